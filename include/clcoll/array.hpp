@@ -1,0 +1,155 @@
+#pragma once
+
+#include <clcoll/view.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <iterator>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace clcoll {
+
+namespace detail {
+
+template <class R, class T>
+concept HostRangeOf =
+    !Collection<R> && std::ranges::input_range<R> && std::convertible_to<std::ranges::range_reference_t<R>, T>;
+
+template <Element T, HostRangeOf<T> R>
+NodePtr upload_range(R&& range) {
+    if constexpr (std::ranges::contiguous_range<R> && std::ranges::sized_range<R> &&
+                  std::same_as<std::ranges::range_value_t<R>, T>) {
+        return upload(host_layout<T>(), std::ranges::data(range), static_cast<std::int64_t>(std::ranges::size(range)));
+    } else {
+        // Wrapped, since `std::vector<bool>` holds no array of `bool`.
+        std::vector<std::array<T, 1>> elements;
+        if constexpr (std::ranges::sized_range<R>) elements.reserve(static_cast<std::size_t>(std::ranges::size(range)));
+        for (auto&& element : range) elements.push_back({static_cast<T>(element)});
+        return upload(host_layout<std::array<T, 1>>(), elements.data(), static_cast<std::int64_t>(elements.size()));
+    }
+}
+
+/// What `a[i]` is: the element as it was when indexed, and the place to write to while it is a temporary.
+template <Element T>
+class ElementOf : public CLScalar<T> {
+public:
+    ElementOf(NodePtr& array, std::int64_t index)
+        : CLScalar<T>(FromNode{}, make_element(array, index)), array_(&array), index_(index) {}
+    ElementOf(const ElementOf&) = default;
+    ElementOf(ElementOf&&) noexcept = default;
+
+    template <ValueOf<T> X>
+    void operator=(X&& value) && {
+        NodePtr element = scalar_node<T>(std::forward<X>(value));
+        this->node_.reset(); // Else the array would have a second owner, and be copied.
+        assign_part(*array_, index_, std::move(element));
+    }
+
+    /// A named copy is a value of its own: `auto v = a[i]; v = 0;` leaves the array alone.
+    template <ValueOf<T> X>
+    ElementOf& operator=(X&& value) & {
+        this->node_ = scalar_node<T>(std::forward<X>(value));
+        return *this;
+    }
+    ElementOf& operator=(const ElementOf&) & = default;
+
+private:
+    NodePtr* array_;
+    std::int64_t index_;
+};
+
+} // namespace detail
+
+/// Elements stored on the device, one buffer for each primitive field.
+template <Element T, int Rank>
+    requires(Rank == 1)
+class CLArray : public detail::CollectionMembers<CLArray<T, Rank>, T> {
+    using Base = detail::CollectionMembers<CLArray, T>;
+
+public:
+    CLArray() = default;
+    CLArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
+
+    /// `n` zeros.
+    explicit CLArray(std::int64_t n) : CLArray(n, zero()) {}
+    explicit CLArray(const Shape<Rank>& shape) : CLArray(shape[0]) {}
+
+    template <detail::ValueOf<T> X = T>
+    CLArray(std::int64_t n, const X& value)
+        : Base(detail::store(detail::make_fill(detail::make_indices("CLArray", n), detail::scalar_node<T>(value)))) {}
+
+    CLArray(std::initializer_list<T> elements) : Base(detail::upload_range<T>(elements)) {}
+
+    template <detail::HostRangeOf<T> R>
+    CLArray(R&& range) : Base(detail::upload_range<T>(std::forward<R>(range))) {}
+
+    template <std::input_iterator Iterator, std::sentinel_for<Iterator> Sentinel>
+    CLArray(Iterator first, Sentinel last) : CLArray(std::ranges::subrange(std::move(first), std::move(last))) {}
+
+    /// Enqueues the work. A filtered source is compacted.
+    template <detail::CollectionOf<T> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
+    CLArray(C&& source) : Base(detail::store(detail::node_as<T>(std::forward<C>(source)))) {}
+
+    /// Takes the source's length. Overwrites this array's memory where nothing else can see it.
+    template <detail::CollectionOf<T> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
+    CLArray& operator=(C&& source) {
+        detail::assign(this->node_, detail::node_as<T>(std::forward<C>(source)));
+        return *this;
+    }
+
+    /// Fills.
+    template <detail::ValueOf<T> X>
+    CLArray& operator=(X&& value) {
+        if (this->node_) {
+            detail::assign(this->node_, detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
+        }
+        return *this;
+    }
+
+    /// Overwrites the elements from `offset` on.
+    template <detail::CollectionOf<T> C = CLArray>
+    void assign(std::int64_t offset, C&& source) {
+        detail::assign_part(stored(), offset, detail::node_as<T>(std::forward<C>(source)));
+    }
+
+    using Base::operator[];
+
+    template <detail::IndexType I>
+    detail::ElementOf<T> operator[](I index) & {
+        return {stored(), static_cast<std::int64_t>(index)};
+    }
+
+private:
+    static T zero() {
+        T value{};
+        detail::for_each_leaf([](auto& leaf) { leaf = {}; }, value); // A struct may have default values of its own.
+        return value;
+    }
+
+    detail::NodePtr& stored() {
+        if (!this->node_) this->node_ = this->node();
+        return this->node_;
+    }
+};
+
+template <detail::Collection C>
+CLArray(C&&) -> CLArray<detail::Plain<C>>;
+
+template <std::ranges::input_range R>
+CLArray(R&&) -> CLArray<std::ranges::range_value_t<R>>;
+
+} // namespace clcoll
+
+template <clcoll::Element T>
+    requires(clcoll::detail::part_count<T> > 0)
+struct std::tuple_size<clcoll::detail::ElementOf<T>> : std::tuple_size<clcoll::CLScalar<T>> {};
+
+template <std::size_t I, clcoll::Element T>
+struct std::tuple_element<I, clcoll::detail::ElementOf<T>> : std::tuple_element<I, clcoll::CLScalar<T>> {};

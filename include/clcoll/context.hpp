@@ -1,0 +1,62 @@
+#pragma once
+
+#include <clcoll/device.hpp>
+#include <clcoll/options.hpp>
+
+#include <iosfwd>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace clcoll {
+
+namespace detail::runtime {
+class Engine;
+}
+
+/// A device with its queues, memory pool and kernel cache. Copies refer to the same context.
+class Context {
+public:
+    explicit Context(const DeviceFilter& filter, const ContextOptions& options = {});
+    explicit Context(const std::vector<Device>& devices, const ContextOptions& options = {});
+    explicit Context(std::shared_ptr<detail::runtime::Engine> engine) : engine_(std::move(engine)) {}
+
+    /// The process's default context: the device that `CLCOLL_DEVICE` names, else a GPU if there is one.
+    static Context best();
+    /// A new context on the default context's device.
+    static Context best(const ContextOptions& options);
+    /// A new context on the best matching device.
+    static Context best(const DeviceFilter& filter, const ContextOptions& options = {});
+    /// This thread's innermost `ScopedContext`, else `best()`.
+    static Context current();
+
+    std::vector<Device> devices() const;
+    const ContextOptions& options() const;
+    Stats stats() const;
+    /// Waits for all queued work.
+    void finish() const;
+
+    friend bool operator==(const Context&, const Context&) = default;
+    friend std::ostream& operator<<(std::ostream& out, const Context& context);
+    friend const std::shared_ptr<detail::runtime::Engine>& clcoll_engine(const Context& context) {
+        return context.engine_;
+    }
+
+private:
+    std::shared_ptr<detail::runtime::Engine> engine_;
+};
+
+/// Makes a context this thread's `Context::current()` until the end of the scope.
+class ScopedContext {
+public:
+    explicit ScopedContext(Context context);
+    ~ScopedContext();
+    ScopedContext(const ScopedContext&) = delete;
+    ScopedContext& operator=(const ScopedContext&) = delete;
+
+private:
+    Context context_;
+    const Context* previous_;
+};
+
+} // namespace clcoll

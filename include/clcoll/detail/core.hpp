@@ -1,0 +1,98 @@
+#pragma once
+// The compiled core, as the templates see it. A node is an untyped collection or scalar: a list of fibers.
+
+#include <clcoll/context.hpp>
+#include <clcoll/detail/trace.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace clcoll::detail {
+
+namespace plan {
+struct Node;
+}
+
+using NodePtr = std::shared_ptr<const plan::Node>;
+
+/// Traces a function whose parameters are the fibers of `inputs`.
+FunctionPtr trace_over(LambdaSite& site, std::span<const NodePtr> inputs, std::size_t result_count, Body body);
+
+// Views. Each takes its inputs' ownership, so that a temporary does not keep an array from being overwritten.
+
+/// An array of no elements, in the current context.
+NodePtr make_empty(std::span<const Type> types);
+/// A scalar of given bits. It belongs to no context until it is combined with something that does.
+NodePtr make_constant(std::span<const Value> values);
+/// 0, 1, ..., n - 1 in the current context.
+NodePtr make_indices(const char* operation, std::int64_t n);
+/// Joins the inputs' fibers position by position, broadcasting scalars, and maps them if there is a function.
+/// The result is a scalar if every input is one.
+NodePtr make_map(std::span<NodePtr> inputs, FunctionPtr function);
+NodePtr make_filter(NodePtr input, FunctionPtr predicate);
+NodePtr make_pick(NodePtr input, std::size_t first_fiber, std::size_t fiber_count);
+NodePtr make_indexed(NodePtr input);
+NodePtr make_slice(NodePtr input, std::int64_t from, std::int64_t to, std::int64_t step);
+NodePtr make_take(NodePtr input, std::int64_t n);
+NodePtr make_drop(NodePtr input, std::int64_t n);
+NodePtr make_reverse(NodePtr input);
+NodePtr make_concat(NodePtr first, NodePtr second);
+/// The scalar at `index`.
+NodePtr make_element(NodePtr input, std::int64_t index);
+/// `scalar`, once for each position of `like`.
+NodePtr make_fill(const NodePtr& like, NodePtr scalar);
+/// The presence mask of a stored collection, or its values without the mask.
+NodePtr presence_of(const NodePtr& stored);
+NodePtr values_of(const NodePtr& stored);
+
+// Reductions.
+
+enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argmin, argmax, any, all, custom };
+
+NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types);
+/// `op(init, total)`. A `kind` other than `custom` says what `op` does, and so that it commutes.
+NodePtr fold(NodePtr input, Reduction kind, const NodePtr& init, const FunctionPtr& op);
+NodePtr variance(const NodePtr& input);
+NodePtr count(NodePtr input);
+NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same);
+
+// Storing.
+
+/// Enqueues the work. A filtered input is compacted.
+NodePtr store(NodePtr input);
+/// Enqueues the work. A filtered input keeps its positions and gains a mask.
+NodePtr store_masked(NodePtr input);
+/// `destination = store(source)`, reusing the destination's fibers where no one else can see them.
+void assign(NodePtr& destination, NodePtr source);
+/// Overwrites from `offset` on with a collection, or one element with a scalar.
+void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source);
+
+// The host.
+
+/// Where each fiber lies in a C++ element.
+struct HostLayout {
+    std::span<const Type> types;
+    std::span<const std::size_t> offsets;
+    std::size_t stride;
+};
+
+NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n);
+/// The same elements, in a form that `size_of` and `download` read without computing.
+NodePtr readable(NodePtr input);
+/// Waits. `capacity` is the room at `elements`.
+void download(const NodePtr& input, const HostLayout& layout, void* elements, std::int64_t capacity);
+NodePtr copy_to_context(NodePtr input, const Context& context);
+std::int64_t size_of(const NodePtr& input);
+bool is_ready(const NodePtr& input);
+void wait_for(NodePtr input);
+Context context_of(const NodePtr& input);
+
+// Text.
+
+std::string explain(const NodePtr& input);
+std::string source_of(const FunctionPtr& function, std::span<const Type> params);
+
+} // namespace clcoll::detail

@@ -1,0 +1,79 @@
+#pragma once
+// The one dispatch behind every operator and math function: traced values compute, collections and scalars map.
+
+#include <clcoll/detail/lambda.hpp>
+
+#include <array>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll::detail {
+
+template <class X>
+Traced<Plain<X>> operand_in_trace(const X& operand, const Value*& in) {
+    if constexpr (HandleOperand<X>) {
+        return read_values<Plain<X>>(in);
+    } else {
+        return lift(operand);
+    }
+}
+
+template <class X>
+void append_input(X&& operand, NodePtr*& out) {
+    if constexpr (HandleOperand<X>) *out++ = clcoll_node(std::forward<X>(operand));
+}
+
+template <class F, class... X>
+auto map_operands(const F& f, X&&... operands) {
+    using R = Plain<std::invoke_result_t<const F&, Traced<Plain<X>>...>>;
+    std::array<NodePtr, (std::size_t{HandleOperand<X>} + ...)> inputs;
+    const auto body = [&](const Value* in, Value* out) {
+        const std::tuple<Traced<Plain<X>>...> arguments{operand_in_trace(operands, in)...};
+        write_values(std::apply(f, arguments), out);
+    };
+    NodePtr* input = inputs.data();
+    (append_input(std::forward<X>(operands), input), ...);
+    FunctionPtr function = trace_over(site_for<F, Plain<X>...>, inputs, fiber_count<R>, Body(body));
+    using Result = std::conditional_t<(Collection<X> || ...), CLView<R>, CLScalar<R>>;
+    return Result(FromNode{}, make_map(inputs, std::move(function)));
+}
+
+/// Applies `f`, a function of traced values, to operands of any kind.
+template <class F, class... X>
+auto elementwise(const F& f, X&&... operands) {
+    if constexpr (!(TracedValue<X> || ...)) {
+        return map_operands(f, std::forward<X>(operands)...);
+    } else if constexpr ((Collection<X> || ...)) {
+        static_assert(never<F>, "clcoll: inside a function, read a captured collection by index, as in table[i]");
+        return std::invoke_result_t<const F&, Traced<Plain<X>>...>{};
+    } else {
+        auto result = f(lift(operands)...);
+        using R = Plain<decltype(result)>;
+        if constexpr (Primitive<R> && ((is_block_result<std::remove_cvref_t<X>> || !TracedValue<X>) && ...)) {
+            return BlockResult<R>(result);
+        } else {
+            return result;
+        }
+    }
+}
+
+/// What a block of plain type gives, and what is computed from it and plain values. Only the run can tell whether
+/// it is traced, so it converts back to `T` for the sake of calls on the host.
+template <Primitive T>
+class BlockResult : public Expr<T> {
+public:
+    using Expr<T>::Expr;
+    using Expr<T>::operator=;
+    explicit BlockResult(const Expr<T>& value) : Expr<T>(value) {}
+
+    operator T() const {
+        if constexpr (std::same_as<T, bool>) {
+            return decide(clcoll_value(*this));
+        } else {
+            return this->get();
+        }
+    }
+};
+
+} // namespace clcoll::detail

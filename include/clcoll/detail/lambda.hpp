@@ -1,0 +1,155 @@
+#pragma once
+// Calling a user's lambda on traced values, and saying what is wrong with one that cannot be traced.
+
+#include <clcoll/detail/handle.hpp>
+
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll::detail {
+
+/// Anything that might be called. Whether it can be traced is for `call` to say, in clcoll's words.
+template <class F>
+concept Lambda = std::is_class_v<F> || std::is_function_v<std::remove_pointer_t<F>>;
+
+template <class X>
+auto spread(X& value) {
+    if constexpr (is_tuple<X>) {
+        return std::apply([](auto&... parts) { return std::tie(parts...); }, value);
+    } else {
+        return std::tie(value);
+    }
+}
+
+template <class F, class Arguments>
+inline constexpr bool is_applicable = false;
+template <class F, class... A>
+inline constexpr bool is_applicable<F, std::tuple<A...>> = std::is_invocable_v<F, A...>;
+
+template <class F, class... X>
+concept TakesParts = (is_tuple<X> || ...) && is_applicable<F, decltype(std::tuple_cat(spread(std::declval<X&>())...))>;
+
+template <class F, class... X>
+concept Takes = std::is_invocable_v<F, X&...> || TakesParts<F, X...>;
+
+/// Stands in for the result of a lambda that has been rejected, so that no second error follows.
+struct Rejected {};
+
+/// Calls `f` with each argument whole, or else with one argument for each part of a pair or tuple.
+template <class F, class... X>
+auto call(const F& f, X&... arguments) {
+    if constexpr (std::is_invocable_v<const F&, X&...>) {
+        return f(arguments...);
+    } else if constexpr (TakesParts<const F&, X...>) {
+        return std::apply(f, std::tuple_cat(spread(arguments)...));
+    } else if constexpr (Takes<F&, X...>) {
+        static_assert(never<F>, "clcoll: a mutable lambda cannot be traced; remove `mutable` and use local variables");
+        return Rejected{};
+    } else {
+        static_assert(never<F>, "clcoll: the function must take `auto` parameters, one for the element or one for each "
+                                "of its parts; write [](auto x) instead of [](float x)");
+        return Rejected{};
+    }
+}
+
+template <class R, class Fallback>
+consteval auto find_result() {
+    if constexpr (ValueOperand<R>) {
+        return std::type_identity<Plain<R>>{};
+    } else {
+        static_assert(std::same_as<R, Rejected>, "clcoll: the function must return one element: a number, an enum, a "
+                                                 "pair, tuple, array or complex, or a CLCOLL_STRUCT type");
+        return std::type_identity<Fallback>{};
+    }
+}
+
+/// The element type that `f` makes of elements of types `First` and `Rest`.
+template <class F, class First, class... Rest>
+using ResultOf = typename decltype(find_result<decltype(call(std::declval<const F&>(), std::declval<Traced<First>&>(),
+                                                             std::declval<Traced<Rest>&>()...)),
+                                               First>())::type;
+
+/// `f(arguments...)`, converted to `R`.
+template <Element R, class F, class... X>
+Traced<R> call_as(const F& f, X&... arguments) {
+    if constexpr (ValueOperand<decltype(call(f, arguments...))>) {
+        return lift_as<R>(call(f, arguments...));
+    } else {
+        static_assert(std::is_void_v<std::void_t<decltype(find_result<decltype(call(f, arguments...)), R>())>>);
+        return {};
+    }
+}
+
+template <class... Key>
+inline LambdaSite site_for;
+
+template <class F>
+LambdaSite& site_of(const F& f) {
+    if constexpr (requires { clcoll_site(f); }) {
+        return clcoll_site(f);
+    } else {
+        return site_for<F>;
+    }
+}
+
+/// The body of a trace: `f` from elements of types `A` to one of type `R`.
+template <Element R, Element... A, class F>
+auto body_of(const F& f) {
+    return [&f]([[maybe_unused]] const Value* in, Value* out) {
+        std::tuple<Traced<A>...> arguments{read_values<A>(in)...};
+        write_values(std::apply([&](auto&... x) { return call_as<R>(f, x...); }, arguments), out);
+    };
+}
+
+template <Element R, Element... A, class F>
+FunctionPtr trace(const F& f) {
+    return trace_function(site_of(f), fiber_types<A...>, fiber_count<R>, Body(body_of<R, A...>(f)));
+}
+
+template <Element R, Element T, class F>
+NodePtr map_node(NodePtr input, const F& f) {
+    return make_map({&input, 1}, trace<R, T>(f));
+}
+
+/// The node of `source`, with elements converted to `T`.
+template <Element T, HandleOperand X>
+NodePtr node_as(X&& source) {
+    if constexpr (std::same_as<Plain<X>, T>) {
+        return clcoll_node(std::forward<X>(source));
+    } else {
+        return map_node<T, Plain<X>>(clcoll_node(std::forward<X>(source)), [](const auto& x) { return x; });
+    }
+}
+
+/// A plain value or a device scalar, as a scalar node of type `T`.
+template <Element T, ValueOperand X>
+NodePtr scalar_node(X&& value) {
+    if constexpr (DeviceScalar<X>) {
+        return node_as<T>(std::forward<X>(value));
+    } else {
+        return constant_node(lower<T>(value));
+    }
+}
+
+template <class From, class To>
+consteval bool find_convertible() {
+    if constexpr (Primitive<From>) {
+        return std::is_convertible_v<From, To> && (Primitive<To> || is_complex<To>);
+    } else {
+        return std::is_constructible_v<To, From> && part_count<From> == part_count<To>;
+    }
+}
+
+/// Elements that C++ assignment would convert.
+template <class From, class To>
+concept ConvertsTo = find_convertible<From, To>();
+
+template <class X, class T>
+concept CollectionOf = Collection<X> && ConvertsTo<Plain<X>, T>;
+
+template <class X, class T>
+concept ValueOf = ValueOperand<X> && ConvertsTo<Plain<X>, T>;
+
+} // namespace clcoll::detail

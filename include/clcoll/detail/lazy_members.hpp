@@ -1,0 +1,110 @@
+#pragma once
+// The members of every collection that return a view.
+
+#include <clcoll/detail/lambda.hpp>
+#include <clcoll/scalar.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+namespace clcoll::detail {
+
+template <class T>
+concept IndexType = std::integral<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::int64_t>);
+
+template <Collection... C>
+CLView<std::tuple<Plain<C>...>> zip_collections(C&&... collections) {
+    std::array<NodePtr, sizeof...(C)> inputs{clcoll_node(std::forward<C>(collections))...};
+    return {FromNode{}, make_map(inputs, nullptr)};
+}
+
+// The rvalue overloads hand their node on: a temporary that kept it would stop `a = a.map(f).map(g)` from
+// running in place.
+template <class Self, Element T>
+class LazyMembers : public Handle<Self, T>, public CollectionTag {
+public:
+    template <Lambda F>
+    auto map(const F& f) const& {
+        using R = ResultOf<F, T>;
+        return CLView<R>(FromNode{}, map_node<R, T>(this->node(), f));
+    }
+
+    template <Lambda F>
+    auto map(const F& f) && {
+        using R = ResultOf<F, T>;
+        FunctionPtr function = trace<R, T>(f); // First, since `f` may read this collection.
+        NodePtr input = clcoll_node(std::move(*this));
+        return CLView<R>(FromNode{}, make_map({&input, 1}, std::move(function)));
+    }
+
+    template <Lambda F>
+    CLView<T> filter(const F& keep) const {
+        return {FromNode{}, make_filter(this->node(), trace<bool, T>(keep))};
+    }
+
+    template <Collection... C>
+    auto zip(C&&... others) const& {
+        return zip_collections(static_cast<const Self&>(*this), std::forward<C>(others)...);
+    }
+
+    template <Collection... C>
+    auto zip(C&&... others) && {
+        return zip_collections(static_cast<Self&&>(*this), std::forward<C>(others)...);
+    }
+
+    auto zip_with_index() const& { return indexed(this->node()); }
+    auto zip_with_index() && { return indexed(clcoll_node(std::move(*this))); }
+
+    /// As NumPy's `a[from:to:step]`: a negative position counts from the end, and both are clamped.
+    CLView<T> slice(std::int64_t from, std::int64_t to, std::int64_t step = 1) const {
+        return {FromNode{}, make_slice(this->node(), from, to, step)};
+    }
+
+    CLView<T> take(std::int64_t n) const { return {FromNode{}, make_take(this->node(), n)}; }
+    CLView<T> drop(std::int64_t n) const { return {FromNode{}, make_drop(this->node(), n)}; }
+    CLView<T> reverse() const { return {FromNode{}, make_reverse(this->node())}; }
+
+    template <Collection Indices>
+        requires IndexType<Plain<Indices>>
+    CLView<T> gather(Indices&& indices) const {
+        const NodePtr table = this->node();
+        return std::forward<Indices>(indices).map([&table](const Expr<Plain<Indices>>& i) {
+            const Value index = clcoll_value(i);
+            return read_captured<T>(table, &index);
+        });
+    }
+
+    /// The element at a plain index.
+    template <IndexType I>
+    CLScalar<T> operator[](I index) const& {
+        return {FromNode{}, make_element(this->node(), static_cast<std::int64_t>(index))};
+    }
+
+    /// The element at a traced index, inside a function.
+    template <IndexType I>
+    Traced<T> operator[](const Expr<I>& index) const& {
+        if (current_tracer() == nullptr) return lift_as<T>((*this)[index.get()].get());
+        const Value value = clcoll_value(index);
+        return read_captured<T>(this->node(), &value);
+    }
+
+    /// The element at an index that is still on the device.
+    template <IndexType I>
+    CLScalar<T> operator[](const CLScalar<I>& index) const& {
+        const auto read = [this](const Expr<I>& i) { return (*this)[i]; };
+        return {FromNode{}, map_node<T, I>(clcoll_node(index), read)};
+    }
+
+protected:
+    using Handle<Self, T>::Handle;
+
+private:
+    static auto indexed(NodePtr input) {
+        return CLView<std::tuple<T, std::int64_t>>(FromNode{}, make_indexed(std::move(input)));
+    }
+};
+
+} // namespace clcoll::detail

@@ -1,0 +1,56 @@
+#pragma once
+// The operations of the expression graph.
+
+#include <cstdint>
+
+// Functions that <cmath> and OpenCL C spell alike, by shape.
+#define CLCOLL_DETAIL_UNARY_MATH(X)                                                                                    \
+    X(sin)                                                                                                             \
+    X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1)   \
+        X(log) X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor)   \
+            X(trunc) X(round) X(rint) X(fabs)
+#define CLCOLL_DETAIL_BINARY_MATH(X)                                                                                   \
+    X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fmin) X(fmax) X(fdim) X(copysign) X(nextafter)
+#define CLCOLL_DETAIL_MATH_TESTS(X) X(isnan) X(isinf) X(isfinite) X(isnormal) X(signbit)
+
+namespace clcoll::detail {
+
+#define CLCOLL_DETAIL_ENUMERATOR(name) name,
+
+// Grouped by number of operands; ir/node.hpp relies on the order.
+// clang-format off
+enum class Op : std::uint8_t {
+    // No operand.
+    literal,  // baked into the kernel's text
+    constant, // passed as a kernel argument
+    param,
+    captured, // a fiber of a captured scalar
+    index,    // the position being computed
+    stream,   // a buffer's element at that position
+    uniform,  // one element of a buffer, the same for all positions
+    // One.
+    lookup, // a fiber of a captured collection, at a checked index
+    load,   // a buffer's element, at an index known to be valid
+    convert, reinterpret, negate, bit_not, logical_not, abs,
+    CLCOLL_DETAIL_UNARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
+    CLCOLL_DETAIL_MATH_TESTS(CLCOLL_DETAIL_ENUMERATOR)
+    // Two.
+    fail, // records a failure and gives zero
+    add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
+    equal, not_equal, less, less_equal, greater, greater_equal,
+    CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
+    // Three.
+    fma,
+    select, // evaluates both arms
+    branch, // evaluates the chosen arm only
+};
+// clang-format on
+
+#undef CLCOLL_DETAIL_ENUMERATOR
+
+constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
+constexpr bool is_math_test(Op op) { return op >= Op::isnan && op <= Op::signbit; }
+constexpr bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
+constexpr bool is_math_function(Op op) { return (op >= Op::sin && op <= Op::fabs) || (op >= Op::pow && op <= Op::fma); }
+
+} // namespace clcoll::detail

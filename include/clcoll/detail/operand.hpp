@@ -1,0 +1,87 @@
+#pragma once
+// The four kinds of thing an operator accepts: plain values, traced values, device scalars and collections.
+
+#include <clcoll/detail/element.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace clcoll::detail {
+
+struct ScalarTag {};
+struct CollectionTag {};
+
+template <class X>
+concept DeviceScalar = std::is_base_of_v<ScalarTag, std::remove_cvref_t<X>>;
+
+template <class X>
+concept Collection = std::is_base_of_v<CollectionTag, std::remove_cvref_t<X>>;
+
+template <Primitive T>
+class BlockResult;
+
+template <class X>
+inline constexpr bool is_expr = false;
+template <class T>
+inline constexpr bool is_expr<Expr<T>> = true;
+template <class T>
+inline constexpr bool is_expr<BlockResult<T>> = true;
+
+template <class X>
+inline constexpr bool is_block_result = false;
+template <class T>
+inline constexpr bool is_block_result<BlockResult<T>> = true;
+
+template <class X>
+struct PlainOf : std::type_identity<X> {};
+
+/// The element type that `X` stands for.
+template <class X>
+using Plain = typename PlainOf<std::remove_cvref_t<X>>::type;
+
+template <class X>
+    requires is_expr<X> || DeviceScalar<X> || Collection<X>
+struct PlainOf<X> : std::type_identity<typename X::value_type> {};
+template <Sequence X>
+struct PlainOf<X> : RebuildParts<Plain, X> {};
+
+template <class T>
+struct TracedOf : std::type_identity<Expr<T>> {};
+
+/// What an element of type `T` is inside a traced lambda.
+template <class T>
+using Traced = typename TracedOf<T>::type;
+
+template <Sequence T>
+struct TracedOf<T> : RebuildParts<Traced, T> {};
+
+template <class X>
+inline constexpr bool holds_expr = is_expr<X>;
+template <class... X>
+inline constexpr bool holds_expr<std::tuple<X...>> = (holds_expr<std::remove_cvref_t<X>> || ...);
+template <class A, class B>
+inline constexpr bool holds_expr<std::pair<A, B>> = holds_expr<std::tuple<A, B>>;
+template <class X, std::size_t N>
+inline constexpr bool holds_expr<std::array<X, N>> = holds_expr<X>;
+
+template <class X>
+concept TracedValue = holds_expr<std::remove_cvref_t<X>>;
+
+template <class X>
+concept Operand = Element<Plain<X>>;
+
+/// One value, wherever it lives.
+template <class X>
+concept ValueOperand = Operand<X> && !Collection<X>;
+
+template <class X>
+concept OwnOperand = TracedValue<X> || DeviceScalar<X> || Collection<X>;
+
+/// Arguments that clcoll's operators take: at least one is clcoll's own.
+template <class... X>
+concept Operands = (OwnOperand<X> || ...) && (Operand<X> && ...);
+
+template <class...>
+inline constexpr bool never = false;
+
+} // namespace clcoll::detail

@@ -1,0 +1,136 @@
+#pragma once
+// The members of every collection that return a scalar.
+
+#include <clcoll/detail/lazy_members.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll::detail {
+
+template <class T>
+struct TotalOf : std::type_identity<T> {};
+
+/// The type of a sum or product: integers widen to 64 bits, except as fields of a struct.
+template <class T>
+using Total = typename TotalOf<T>::type;
+
+template <std::integral T>
+struct TotalOf<T> : std::conditional<std::is_signed_v<T> || std::same_as<T, bool>, std::int64_t, std::uint64_t> {};
+template <Sequence T>
+struct TotalOf<T> : RebuildParts<Total, T> {};
+
+template <class T>
+struct MeanOf : std::type_identity<T> {};
+
+template <class T>
+using Mean = typename MeanOf<T>::type;
+
+template <std::integral T>
+struct MeanOf<T> : std::type_identity<double> {};
+template <Sequence T>
+struct MeanOf<T> : RebuildParts<Mean, T> {};
+
+template <class T>
+concept Ordered = !is_complex<T>;
+
+template <class Self, Element T>
+class ReductionMembers : public LazyMembers<Self, T> {
+public:
+    CLScalar<Total<T>> sum() const { return builtin<Total<T>>(Reduction::sum); }
+
+    CLScalar<Total<T>> product() const {
+        if constexpr (is_complex<T>) {
+            return reduce(T{1}, [](const Expr<T>& a, const Expr<T>& b) { return a * b; });
+        } else {
+            return builtin<Total<T>>(Reduction::product);
+        }
+    }
+
+    CLScalar<Mean<T>> mean() const { return builtin<Mean<T>>(Reduction::mean); }
+
+    /// The population variance.
+    CLScalar<Mean<T>> variance() const
+        requires Number<T>
+    {
+        return {FromNode{}, detail::variance(this->node())};
+    }
+
+    CLScalar<T> min() const
+        requires Ordered<T>
+    {
+        return builtin<T>(Reduction::min);
+    }
+
+    CLScalar<T> max() const
+        requires Ordered<T>
+    {
+        return builtin<T>(Reduction::max);
+    }
+
+    auto minmax() const
+        requires Ordered<T>
+    {
+        return builtin<std::pair<T, T>>(Reduction::minmax);
+    }
+
+    CLScalar<std::int64_t> argmin() const
+        requires Ordered<T>
+    {
+        return builtin<std::int64_t>(Reduction::argmin);
+    }
+
+    CLScalar<std::int64_t> argmax() const
+        requires Ordered<T>
+    {
+        return builtin<std::int64_t>(Reduction::argmax);
+    }
+
+    /// The length, left on the device.
+    CLScalar<std::int64_t> count() const { return {FromNode{}, detail::count(this->node())}; }
+
+    template <Lambda F>
+    CLScalar<std::int64_t> count(const F& test) const {
+        return this->filter(test).count();
+    }
+
+    template <Lambda F = std::identity>
+    CLScalar<bool> any(const F& test = {}) const {
+        return quantify(Reduction::any, test);
+    }
+
+    template <Lambda F = std::identity>
+    CLScalar<bool> all(const F& test = {}) const {
+        return quantify(Reduction::all, test);
+    }
+
+    /// `op` must be associative. Elements convert to the type of `op(init, element)`.
+    template <ValueOperand Init, Lambda F = std::plus<>>
+    auto reduce(const Init& init, const F& op = {}) const {
+        using R = ResultOf<F, Plain<Init>, T>;
+        constexpr Reduction kind = std::same_as<F, std::plus<>>                      ? Reduction::sum
+                                   : std::same_as<F, std::multiplies<>> && Number<R> ? Reduction::product
+                                                                                     : Reduction::custom;
+        NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
+        return CLScalar<R>(FromNode{}, fold(std::move(elements), kind, scalar_node<R>(init), trace<R, R, R>(op)));
+    }
+
+protected:
+    using LazyMembers<Self, T>::LazyMembers;
+
+private:
+    template <Element R>
+    CLScalar<R> builtin(Reduction kind) const {
+        return {FromNode{}, detail::reduce(this->node(), kind, fiber_types<R>)};
+    }
+
+    template <class F>
+    CLScalar<bool> quantify(Reduction kind, const F& test) const {
+        return {FromNode{}, detail::reduce(map_node<bool, T>(this->node(), test), kind, fiber_types<bool>)};
+    }
+};
+
+} // namespace clcoll::detail

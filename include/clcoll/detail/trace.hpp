@@ -1,0 +1,89 @@
+#pragma once
+// The compiled tracer, as the templates see it.
+
+#include <clcoll/detail/op.hpp>
+#include <clcoll/detail/primitive.hpp>
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace clcoll::detail {
+
+namespace ir {
+struct Function;
+class Tracer;
+struct SiteHistory;
+} // namespace ir
+
+using FunctionPtr = std::shared_ptr<const ir::Function>;
+
+/// One primitive: known bits, or a node of a running trace.
+struct Value {
+    std::uint64_t bits = 0;  // The node's id when `trace` is set.
+    std::uint32_t trace = 0; // Tells a value that outlived its trace from one of the current trace.
+    Type type = Type::boolean;
+};
+
+template <Primitive T>
+constexpr Value known(T value) {
+    return {to_bits(value), 0, type_of<T>};
+}
+
+// Each converts its operands to `type`, computes at once if they are known, and else adds to the trace.
+Value compute(Op op, Type type, Value a);
+Value compute(Op op, Type type, Value a, Value b);
+Value compute(Op op, Type type, Value a, Value b, Value c);
+
+/// Which way this run of the lambda goes at an `if`.
+bool decide(Value condition);
+[[noreturn]] void throw_value_is_traced();
+
+/// The trace running on this thread, or null.
+ir::Tracer* current_tracer();
+
+/// Carries a trace into another module, which under `dlopen` may have its own copy of the thread-local.
+class TracerScope {
+public:
+    explicit TracerScope(ir::Tracer* tracer);
+    ~TracerScope();
+    TracerScope(const TracerScope&) = delete;
+    TracerScope& operator=(const TracerScope&) = delete;
+
+private:
+    ir::Tracer* previous_;
+};
+
+/// A borrowed callable that maps parameters to results. It runs once per decision path.
+class Body {
+public:
+    template <std::invocable<const Value*, Value*> F>
+    explicit Body(const F& body)
+        : object_(&body), call_([](const void* object, const Value* params, Value* results) {
+              (*static_cast<const F*>(object))(params, results);
+          }) {}
+
+    void operator()(const Value* params, Value* results) const { call_(object_, params, results); }
+
+private:
+    const void* object_;
+    void (*call_)(const void*, const Value*, Value*);
+};
+
+/// What earlier traces of one lambda type showed.
+struct LambdaSite {
+    std::atomic<ir::SiteHistory*> history{nullptr};
+};
+
+FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body);
+
+/// Explores `body` apart from the paths around it, so that their costs add instead of multiplying.
+void trace_scope(std::span<Value> results, Body body);
+
+/// Reads a captured collection at `index`, or a captured scalar if `index` is null.
+void trace_capture(const std::shared_ptr<const void>& source, const Value* index, std::span<const Type> types,
+                   Value* results);
+
+} // namespace clcoll::detail

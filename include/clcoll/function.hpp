@@ -1,0 +1,94 @@
+#pragma once
+
+#include <clcoll/block.hpp>
+#include <clcoll/errors.hpp>
+#include <clcoll/view.hpp>
+
+#include <concepts>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll {
+
+template <class Signature>
+class CLFunction;
+
+/// A function as a value: callable on the host, passed between modules, and inlined into any kernel that uses it.
+/// It keeps the lambda, and so reads captures at each use.
+template <Element R, Element... A>
+class CLFunction<R(A...)> {
+public:
+    using result_type = R;
+
+    CLFunction() = default;
+
+    template <class F>
+        requires(std::is_class_v<F> && !std::same_as<F, CLFunction> && !detail::Operand<F>)
+    CLFunction(F f)
+        : lambda_(std::make_shared<const F>(std::move(f))), site_(&detail::site_for<F>), run_(&run_lambda<F>) {}
+
+    explicit operator bool() const { return lambda_ != nullptr; }
+
+    /// Plain arguments give a plain `R`, traced ones a traced value, collections a view, and scalars a `CLScalar`.
+    template <detail::Operand... X>
+        requires(sizeof...(X) == sizeof...(A) && (detail::ConvertsTo<detail::Plain<X>, A> && ...))
+    auto operator()(X&&... arguments) const {
+        const Inlined inlined{this};
+        if constexpr ((detail::OwnOperand<X> || ...)) {
+            return detail::elementwise(inlined, std::forward<X>(arguments)...);
+        } else {
+            return detail::lower<R>(run(detail::lift_as<A>(arguments)...));
+        }
+    }
+
+    /// This function, then `next` on its result.
+    template <detail::Lambda F>
+    auto and_then(F next) const {
+        return CLFunction<detail::ResultOf<F, R>(A...)>(
+            [first = *this, next = std::move(next)](const detail::Traced<A>&... arguments) {
+                detail::Traced<R> middle = Inlined{&first}(arguments...);
+                return detail::call(next, middle);
+            });
+    }
+
+    /// The function in OpenCL C, with today's captured values.
+    std::string source() const {
+        return detail::source_of(detail::trace<R, A...>(Inlined{this}), detail::fiber_types<A...>);
+    }
+
+    friend detail::LambdaSite& clcoll_site(const CLFunction& f) { return *f.site_; }
+
+private:
+    using Run = detail::Traced<R> (*)(const void*, detail::ir::Tracer*, detail::Traced<A>...);
+
+    struct Inlined {
+        const CLFunction* function;
+
+        template <class... X>
+            requires(sizeof...(X) == sizeof...(A))
+        detail::Traced<R> operator()(const X&... arguments) const {
+            return detail::in_own_scope<R>([&] { return function->run(detail::lift_as<A>(arguments)...); });
+        }
+    };
+
+    // Instantiated in the module that made the function, which is why the tracer is passed in.
+    template <class F>
+    static detail::Traced<R> run_lambda(const void* lambda, detail::ir::Tracer* tracer,
+                                        detail::Traced<A>... arguments) {
+        const detail::TracerScope scope(tracer);
+        return detail::call_as<R>(*static_cast<const F*>(lambda), arguments...);
+    }
+
+    detail::Traced<R> run(const detail::Traced<A>&... arguments) const {
+        if (!lambda_) throw UsageError("CLFunction: called while empty; assign it a lambda first");
+        return run_(lambda_.get(), detail::current_tracer(), arguments...);
+    }
+
+    std::shared_ptr<const void> lambda_;
+    detail::LambdaSite* site_ = &detail::site_for<CLFunction>;
+    Run run_ = nullptr;
+};
+
+} // namespace clcoll

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <clcoll/detail/lambda.hpp>
+
+#include <concepts>
+#include <ostream>
+#include <utility>
+
+namespace clcoll {
+
+namespace detail {
+
+template <class T>
+void print_element(std::ostream& out, const T& value) {
+    if constexpr (requires { out << value; } && !std::is_array_v<T>) {
+        out << value;
+    } else if constexpr (std::is_enum_v<T>) {
+        out << +static_cast<std::underlying_type_t<T>>(value);
+    } else {
+        const char* separator = "(";
+        for_each_part([&](const auto& part) { print_element(out << std::exchange(separator, ", "), part); }, value);
+        out << ')';
+    }
+}
+
+} // namespace detail
+
+/// One value on the device, possibly unfinished. Arithmetic on it stays there; reading it waits.
+template <Element T>
+class CLScalar : public detail::Handle<CLScalar<T>, T>, public detail::ScalarTag {
+    using Base = detail::Handle<CLScalar<T>, T>;
+
+public:
+    CLScalar() = default;
+    CLScalar(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
+
+    // Explicit from plain values, or `c ? scalar : 0` could convert either way.
+    explicit CLScalar(const T& value) : Base(detail::constant_node(value)) {}
+
+    template <detail::ValueOf<T> X>
+        requires(detail::DeviceScalar<X> && !std::same_as<detail::Plain<X>, T>)
+    CLScalar(const X& other) : Base(detail::node_as<T>(other)) {}
+
+    template <detail::ValueOf<T> X>
+        requires(!std::same_as<std::remove_cvref_t<X>, CLScalar>)
+    CLScalar& operator=(X&& value) & {
+        this->node_ = detail::scalar_node<T>(std::forward<X>(value));
+        return *this;
+    }
+
+    using Base::get;
+
+    /// Waits for the value.
+    T get() const {
+        T value{};
+        if (this->node_) detail::download(detail::readable(this->node_), detail::host_layout<T>(), &value, 1);
+        return value;
+    }
+
+    /// Waits, except that a condition inside a lambda stays on the device.
+    operator T() const {
+        if constexpr (std::same_as<T, bool>) {
+            return static_cast<bool>(detail::read_scalar<bool>(*this));
+        } else {
+            return get();
+        }
+    }
+
+    /// Enqueues the work, so that later uses do not repeat it.
+    CLScalar eval() const { return {detail::FromNode{}, detail::store(this->node())}; }
+
+    CLScalar to(const Context& context) const {
+        return {detail::FromNode{}, detail::copy_to_context(this->node(), context)};
+    }
+
+    friend std::ostream& operator<<(std::ostream& out, const CLScalar& scalar) {
+        detail::print_element(out, scalar.get());
+        return out;
+    }
+};
+
+} // namespace clcoll

@@ -1,0 +1,94 @@
+#pragma once
+// Free functions that make views.
+
+#include <clcoll/operators.hpp>
+#include <clcoll/view.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll {
+
+namespace detail {
+
+/// The number of steps from `from` that stay short of `to`. Integer bounds come as their distance and direction.
+std::int64_t count_steps(std::uint64_t distance, bool ascending, std::uint64_t stride, bool step_is_positive);
+std::int64_t count_steps(double from, double to, double step);
+
+template <Number T, Number Step>
+CLView<std::int64_t> step_indices(T from, T to, Step step) {
+    std::int64_t n = 0;
+    if constexpr (std::floating_point<T>) {
+        n = count_steps(static_cast<double>(from), static_cast<double>(to), static_cast<double>(step));
+    } else {
+        const auto distance = [](auto a, auto b) {
+            return a < b ? static_cast<std::uint64_t>(b) - static_cast<std::uint64_t>(a)
+                         : static_cast<std::uint64_t>(a) - static_cast<std::uint64_t>(b);
+        };
+        n = count_steps(distance(from, to), from < to, distance(Step{0}, step), step > 0);
+    }
+    return {FromNode{}, make_indices("iota", n)};
+}
+
+template <Number A, Number B, Number Step>
+auto stepped_iota(A from, B to, Step step) {
+    using Bound = std::common_type_t<A, B>;
+    using T = std::conditional_t<std::floating_point<Step> && std::integral<Bound>, Step, Bound>;
+    const auto first = static_cast<T>(from);
+    return step_indices(first, static_cast<T>(to), step).map([first, step](const Expr<std::int64_t>& i) {
+        return cast<T>(first + cast<T>(i) * static_cast<T>(step));
+    });
+}
+
+} // namespace detail
+
+/// 0, 1, ..., up to but not including `n`, of `n`'s type.
+template <detail::Number T>
+CLView<T> iota(T n) {
+    return detail::step_indices(T{0}, n, 1);
+}
+
+template <detail::Number A, detail::Number B>
+CLView<std::common_type_t<A, B>> iota(A from, B to) {
+    using T = std::common_type_t<A, B>;
+    const auto first = static_cast<T>(from);
+    return detail::step_indices(first, static_cast<T>(to), 1).map([first](const Expr<std::int64_t>& i) {
+        return cast<T>(first + cast<T>(i));
+    });
+}
+
+template <detail::Number A, detail::Number B, detail::Number Step>
+    requires(!std::same_as<A, B>)
+auto iota(A from, B to, Step step) {
+    return detail::stepped_iota(from, to, step);
+}
+
+// Has the form of `std::iota` and a constraint more, so it wins over it.
+template <detail::Number T, detail::Number Step>
+auto iota(T from, T to, Step step) {
+    return detail::stepped_iota(from, to, step);
+}
+
+/// `value`, a plain one or a `CLScalar`, `n` times.
+template <detail::ValueOperand X>
+CLView<detail::Plain<X>> repeat(const X& value, std::int64_t n) {
+    return {detail::FromNode{},
+            detail::make_fill(detail::make_indices("repeat", n), detail::scalar_node<detail::Plain<X>>(value))};
+}
+
+template <detail::Collection First, detail::Collection... Rest>
+auto zip(First&& first, Rest&&... rest) {
+    return detail::zip_collections(std::forward<First>(first), std::forward<Rest>(rest)...);
+}
+
+/// `a`, then `b`, as their common element type.
+template <detail::Collection A, detail::Collection B>
+auto concat(A&& a, B&& b) {
+    using T = std::common_type_t<detail::Plain<A>, detail::Plain<B>>;
+    return CLView<T>(detail::FromNode{}, detail::make_concat(detail::node_as<T>(std::forward<A>(a)),
+                                                             detail::node_as<T>(std::forward<B>(b))));
+}
+
+} // namespace clcoll

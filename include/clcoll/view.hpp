@@ -1,0 +1,29 @@
+#pragma once
+
+#include <clcoll/detail/collection_members.hpp>
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll {
+
+/// A lazy recipe for a collection. Its type names only the element.
+template <Element T, int Rank>
+    requires(Rank == 1)
+class CLView : public detail::CollectionMembers<CLView<T, Rank>, T> {
+    using Base = detail::CollectionMembers<CLView, T>;
+
+public:
+    CLView() = default;
+    CLView(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
+
+    template <detail::CollectionOf<T> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLView>)
+    CLView(C&& source) : Base(detail::node_as<T>(std::forward<C>(source))) {}
+};
+
+template <detail::Collection C>
+CLView(C&&) -> CLView<detail::Plain<C>>;
+
+} // namespace clcoll
