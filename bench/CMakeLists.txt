@@ -1,0 +1,110 @@
+option(CLCOLL_BENCH_CUDA "Compare with CUB and Thrust, if CUDA is found" ON)
+option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
+option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
+option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
+
+find_package(nlohmann_json 3.9 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND)
+    message(STATUS "Skipping the benchmarks: they need nlohmann-json3-dev")
+    return()
+endif()
+
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+# What both programs use: the harness, the rows and clcoll's side of them.
+add_library(clcoll_bench_common STATIC
+    harness/json.cpp
+    harness/options.cpp
+    harness/program.cpp
+    harness/table.cpp
+    harness/timing.cpp
+    libraries/clcoll.cpp
+    rows/pipelines.cpp)
+target_link_libraries(clcoll_bench_common PUBLIC clcoll::clcoll Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(clcoll_bench_native STATIC libraries/native/serial.cpp)
+target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
+target_compile_options(clcoll_bench_native PRIVATE -O3 -march=native -fopenmp-simd)
+
+add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/peers.cpp)
+target_link_libraries(clcoll_bench PRIVATE clcoll_bench_common)
+
+if(CLCOLL_BENCH_BOOST_COMPUTE)
+    target_sources(clcoll_bench PRIVATE libraries/boost_compute.cpp)
+    target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_BOOST_COMPUTE CL_TARGET_OPENCL_VERSION=120)
+    target_link_libraries(clcoll_bench PRIVATE Boost::headers OpenCL::OpenCL)
+endif()
+
+if(CLCOLL_BENCH_TBB)
+    find_package(TBB CONFIG QUIET)
+    if(TBB_FOUND)
+        target_sources(clcoll_bench_native PRIVATE libraries/native/tbb.cpp)
+        target_link_libraries(clcoll_bench_native PRIVATE TBB::tbb)
+        target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_TBB)
+    endif()
+endif()
+
+if(CLCOLL_BENCH_RANGE_V3)
+    find_package(range-v3 CONFIG QUIET)
+    if(range-v3_FOUND)
+        target_sources(clcoll_bench_native PRIVATE libraries/native/range_v3.cpp)
+        target_link_libraries(clcoll_bench_native PRIVATE range-v3::range-v3)
+        target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_RANGE_V3)
+    endif()
+endif()
+
+if(CLCOLL_BENCH_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+    if(CMAKE_CUDA_COMPILER)
+        if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+            set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "GPU architectures of the CUDA peers")
+        endif()
+        set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+        enable_language(CUDA)
+        if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.9)
+            message(STATUS "Skipping the CUDA peers: cub::DeviceTransform needs CUDA 12.9")
+        else()
+            # C++17, because CMake before 3.25.2 cannot ask nvcc for C++20.
+            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu)
+            set_target_properties(clcoll_bench_cuda PROPERTIES CUDA_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
+            target_link_libraries(clcoll_bench PRIVATE clcoll_bench_cuda)
+            target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CUDA)
+        endif()
+    endif()
+endif()
+
+# After the program's other code, so that the linker keeps the portable copy of any inline function they share.
+target_link_libraries(clcoll_bench PRIVATE clcoll_bench_native)
+
+add_executable(clcoll_user_program costs/user_program.cpp)
+target_link_libraries(clcoll_user_program PRIVATE clcoll::clcoll)
+
+set(include_flags_file ${CMAKE_CURRENT_BINARY_DIR}/user_program_includes.rsp)
+set(include_folders $<TARGET_PROPERTY:clcoll_user_program,INCLUDE_DIRECTORIES>)
+file(GENERATE OUTPUT ${include_flags_file} CONTENT "-I\"$<JOIN:${include_folders},\" -I\">\"\n"
+    CONDITION $<COMPILE_LANGUAGE:CXX>)
+
+add_executable(clcoll_costs
+    costs/driver_clock.cpp
+    costs/host_time.cpp
+    costs/main.cpp
+    costs/processes.cpp
+    costs/scaling.cpp)
+target_link_libraries(clcoll_costs PRIVATE clcoll_bench_common OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_compile_definitions(clcoll_costs PRIVATE
+    CL_TARGET_OPENCL_VERSION=120
+    BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+    BENCH_INCLUDE_FLAGS_FILE="${include_flags_file}"
+    BENCH_USER_PROGRAM_NAME="$<TARGET_FILE_NAME:clcoll_user_program>"
+    BENCH_USER_PROGRAM_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/costs/user_program.cpp")
+add_dependencies(clcoll_costs clcoll_user_program)
+
+# These check results only: the exit status never depends on speed.
+add_test(NAME bench.rows COMMAND clcoll_bench --scale 0.001 --repeats 1)
+add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
+find_program(CLCOLL_OCLGRIND oclgrind)
+if(CLCOLL_OCLGRIND)
+    add_test(NAME bench.gpu_rows
+        COMMAND ${CLCOLL_OCLGRIND} $<TARGET_FILE:clcoll_bench> --device gpu --peers none --scale 0.00001 --repeats 1)
+endif()

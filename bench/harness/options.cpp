@@ -1,0 +1,115 @@
+#include "harness/options.hpp"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <ostream>
+#include <sstream>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+/// More would take the axpy row's running totals past the whole numbers that a float holds exactly.
+constexpr int most_repeats = 500;
+constexpr std::uint32_t smallest_size = 1024;
+
+constexpr option long_options[] = {
+    {"rows", required_argument, nullptr, 'r'},   {"peers", required_argument, nullptr, 'p'},
+    {"device", required_argument, nullptr, 'd'}, {"repeats", required_argument, nullptr, 'n'},
+    {"scale", required_argument, nullptr, 's'},  {"json", required_argument, nullptr, 'j'},
+    {"help", no_argument, nullptr, 'h'},         {},
+};
+
+std::string join(const std::vector<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
+    return text;
+}
+
+[[noreturn]] void reject(const std::string& flag, const std::string& allowed, const std::string& given) {
+    throw std::invalid_argument(flag + " takes " + allowed + "; got '" + given + "'");
+}
+
+std::vector<std::string> parse_names(const std::string& flag, const std::string& list,
+                                     const std::vector<std::string>& known) {
+    std::vector<std::string> names;
+    std::istringstream in(list + ',');
+    for (std::string name; std::getline(in, name, ',');) {
+        if (std::ranges::count(known, name) == 0) reject(flag, "any of " + join(known), name);
+        names.push_back(name);
+    }
+    return names;
+}
+
+template <class Number>
+Number parse_positive(const std::string& flag, const std::string& text, Number most, const std::string& allowed) {
+    Number number = 0;
+    std::istringstream in(text);
+    if (!(in >> number) || !in.eof() || number <= 0 || number > most) reject(flag, allowed, text);
+    return number;
+}
+
+DeviceClass parse_device_class(const std::string& text) {
+    if (text != "gpu" && text != "cpu") reject("--device", "gpu or cpu", text);
+    return text == "gpu" ? DeviceClass::gpu : DeviceClass::cpu;
+}
+
+} // namespace
+
+bool Options::wants_row(const std::string& name) const { return rows.empty() || std::ranges::count(rows, name) > 0; }
+
+std::uint32_t Options::scaled(std::uint32_t size) const {
+    return std::max(smallest_size, static_cast<std::uint32_t>(size * scale));
+}
+
+Options parse_options(int argc, char** argv, const Usage& usage) {
+    Options options;
+    options.peers = usage.peers;
+    for (int key = 0; (key = getopt_long(argc, argv, ":h", long_options, nullptr)) != -1;) {
+        const std::string value = optarg != nullptr ? optarg : "";
+        switch (key) {
+        case 'r': options.rows = parse_names("--rows", value, usage.rows); break;
+        case 'p':
+            if (usage.peers.empty()) throw std::invalid_argument("--peers does not apply: this program has none");
+            options.peers = value == "none" ? std::vector<std::string>() : parse_names("--peers", value, usage.peers);
+            break;
+        case 'd': options.device_class = parse_device_class(value); break;
+        case 'n':
+            options.repeats = parse_positive("--repeats", value, most_repeats,
+                                             "a whole number from 1 to " + std::to_string(most_repeats));
+            break;
+        case 's': options.scale = parse_positive("--scale", value, 1.0, "a number above 0 and at most 1"); break;
+        case 'j':
+            if (value.empty()) reject("--json", "a file name", value);
+            options.json_path = value;
+            break;
+        case 'h': options.help = true; break;
+        case ':': throw std::invalid_argument(std::string(argv[optind - 1]) + " needs a value");
+        default: {
+            const std::string flag =
+                optopt != 0 && optopt != 'h' ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1];
+            throw std::invalid_argument("unknown option '" + flag + "'; see --help");
+        }
+        }
+    }
+    if (optind < argc)
+        throw std::invalid_argument("unexpected argument '" + std::string(argv[optind]) + "'; see --help");
+    return options;
+}
+
+void print_help(std::ostream& out, const Usage& usage) {
+    out << "Usage: " << usage.program << " [OPTION]...\n" << usage.purpose << "\n\n";
+    out << "  --rows A,B        only these of: " << join(usage.rows) << '\n';
+    if (!usage.peers.empty()) out << "  --peers A,B       none, or only these of: " << join(usage.peers) << '\n';
+    out << "  --device gpu|cpu  the class of device (default: that of clcoll's default context)\n"
+        << "  --repeats N       turns for each contender, each an untimed run and 5 ms of timed ones (default: "
+        << Options().repeats << ")\n"
+        << "  --scale X         shrink sizes by this factor, at most 1, to no less than " << smallest_size << '\n'
+        << "  --json FILE       also write the report there\n"
+        << "  --help            show this text\n\n"
+        << "Exit status: 0 if every result is right, whatever the speed; 1 if one is wrong or a row fails;\n"
+        << "2 if nothing could run.\n";
+}
+
+} // namespace bench

@@ -1,0 +1,86 @@
+#pragma once
+// Times the libraries' forms of one row against each other, then checks every element that each produced.
+
+#include "harness/host_array.hpp"
+#include "harness/report.hpp"
+#include "harness/timing.hpp"
+#include "libraries/library.hpp"
+
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+namespace bench {
+
+struct Race {
+    const Libraries& libraries;
+    std::uint32_t size;
+    int turns;
+};
+
+/// The right result: `size` elements, where `at(i, runs)` is element `i` after that many runs.
+template <class ElementAt>
+struct Expected {
+    std::size_t size;
+    ElementAt at;
+    double tolerance;
+};
+
+template <class ElementAt>
+Expected<ElementAt> expect_array(std::size_t size, ElementAt at, double tolerance = 0) {
+    return {size, at, tolerance};
+}
+
+template <class T>
+auto expect_value(T value) {
+    return expect_array(1, [value](std::uint32_t /*i*/, std::int64_t /*runs*/) { return value; });
+}
+
+/// Empty if the result is right, else its first fault.
+template <class T, class ElementAt>
+std::string find_fault(const Contender<T>& contender, std::int64_t runs, const Expected<ElementAt>& expected) {
+    HostArray<T> actual(expected.size);
+    const std::size_t size = contender.fetch(actual.data(), expected.size);
+    if (size != expected.size) return std::to_string(size) + " elements, not " + std::to_string(expected.size);
+
+    const std::size_t wrong = find_index(size, [&](std::uint32_t i) {
+        if constexpr (std::is_floating_point_v<T>) {
+            return !(std::abs(actual[i] - expected.at(i, runs)) <= expected.tolerance); // NaN is wrong too.
+        } else {
+            return actual[i] != expected.at(i, runs);
+        }
+    });
+    if (wrong == size) return {};
+
+    std::ostringstream fault;
+    fault.precision(std::numeric_limits<T>::max_digits10);
+    fault << "element " << wrong << " is " << actual[wrong] << ", not "
+          << expected.at(static_cast<std::uint32_t>(wrong), runs);
+    return fault.str();
+}
+
+/// `enter(library)` gives that library's contender.
+template <class Enter, class ElementAt>
+std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<ElementAt>& expected) {
+    using AnyContender = std::invoke_result_t<Enter, Library&>;
+    std::vector<AnyContender> contenders;
+    std::vector<std::function<void()>> runs;
+    std::vector<Measurement> measurements;
+    for (const std::unique_ptr<Library>& library : race.libraries) {
+        AnyContender contender = enter(*library);
+        if (!contender.run) continue;
+        runs.push_back(std::move(contender.run));
+        contenders.push_back(std::move(contender));
+        measurements.push_back({.library = library->name()});
+    }
+
+    const std::vector<Timing> timings = time_in_turns(runs, race.turns);
+    for (std::size_t i = 0; i < contenders.size(); ++i) {
+        measurements[i].median_microseconds = median(timings[i].microseconds);
+        measurements[i].samples = timings[i].microseconds.size();
+        measurements[i].fault = find_fault(contenders[i], timings[i].runs, expected);
+    }
+    return measurements;
+}
+
+} // namespace bench

@@ -1,0 +1,42 @@
+#include "harness/timing.hpp"
+
+#include <algorithm>
+
+namespace bench {
+namespace {
+
+constexpr double turn_microseconds = 5000;
+constexpr int most_samples_per_turn = 100;
+
+void take_turn(const std::function<void()>& function, Timing& timing) {
+    // Untimed: it builds kernels, refills caches, and pays for the GPU's switch from the last library's context.
+    function();
+    ++timing.runs;
+
+    double elapsed = 0;
+    for (int sample = 0; sample < most_samples_per_turn && elapsed < turn_microseconds; ++sample) {
+        const Clock::time_point start = Clock::now();
+        function();
+        const double microseconds = microseconds_since(start);
+        timing.microseconds.push_back(microseconds);
+        elapsed += microseconds;
+        ++timing.runs;
+    }
+}
+
+} // namespace
+
+double median(std::vector<double> samples) {
+    std::ranges::sort(samples);
+    return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
+}
+
+std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns) {
+    std::vector<Timing> timings(functions.size());
+    for (int turn = 0; turn < turns; ++turn) {
+        for (std::size_t i = 0; i < functions.size(); ++i) take_turn(functions[i], timings[i]);
+    }
+    return timings;
+}
+
+} // namespace bench

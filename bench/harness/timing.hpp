@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace bench {
+
+using Clock = std::chrono::steady_clock;
+
+inline double microseconds_since(Clock::time_point start) {
+    return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
+double median(std::vector<double> samples);
+
+struct Timing {
+    std::vector<double> microseconds;
+    /// Untimed ones too.
+    std::int64_t runs = 0;
+};
+
+/// Gives each function `turns` turns, interleaved, so that a drifting clock rate or load falls on all alike.
+std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns);
+
+} // namespace bench

@@ -1,0 +1,84 @@
+#pragma once
+// What a row asks of clcoll and of its peers. C++17, because CUDA source includes it.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace bench {
+
+/// One library's form of one row, with its inputs stored and its memory allocated. Empty if it has no such form.
+template <class T>
+struct Contender {
+    /// The timed part. Returns when the result is stored and finished.
+    std::function<void()> run;
+    /// Returns the length of the latest result, and copies it to `out` if it fits in `capacity`.
+    std::function<std::size_t(T* out, std::size_t capacity)> fetch;
+};
+
+/// A contender whose result is one value, read on the host inside the timed part.
+template <class T, class Compute>
+Contender<T> scalar_contender(const Compute& compute) {
+    const auto result = std::make_shared<T>();
+    return {[result, compute] { *result = compute(); },
+            [result](T* out, std::size_t /*capacity*/) {
+                *out = *result;
+                return std::size_t{1};
+            }};
+}
+
+/// Host memory that outlives the contender made from it.
+template <class T>
+struct Input {
+    const T* data;
+    std::size_t size;
+};
+
+/// Overrides the rows that it takes part in. A library outlives its contenders.
+class Library {
+public:
+    explicit Library(std::string name) : name_(std::move(name)) {}
+    virtual ~Library() = default;
+
+    const std::string& name() const { return name_; }
+
+    /// `cos(i / 100.0f)` of each element.
+    virtual Contender<float> cosine(Input<std::int32_t> /*i*/) { return {}; }
+    /// `a = b * 2 + 1`.
+    virtual Contender<float> map(Input<float> /*b*/) { return {}; }
+    /// `a += b + c * d`, on its own copy of `a`, once more with every run.
+    virtual Contender<float> axpy(Input<float> /*a*/, Input<float> /*b*/, Input<float> /*c*/, Input<float> /*d*/) {
+        return {};
+    }
+    virtual Contender<float> dot(Input<float> /*a*/, Input<float> /*b*/) { return {}; }
+    /// The sum of the multiples of 3 among `mix(i)`, for `i < n`.
+    virtual Contender<std::uint64_t> stream(std::uint32_t /*n*/) { return {}; }
+    /// The odd values, in order.
+    virtual Contender<std::uint32_t> compact(Input<std::uint32_t> /*values*/) { return {}; }
+    /// The sum of `mass * speed` where `in_region`, over a stored array of `random_record(i)`, for `i < n`.
+    virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
+
+private:
+    std::string name_;
+};
+
+using Libraries = std::vector<std::unique_ptr<Library>>;
+
+/// Works in `Context::current()`.
+std::unique_ptr<Library> make_clcoll();
+
+// Peers. Those that take a device's name are null if they cannot reach it.
+
+std::unique_ptr<Library> make_cub(const std::string& device);
+std::unique_ptr<Library> make_thrust(const std::string& device);
+std::unique_ptr<Library> make_boost_compute(const std::string& platform, const std::string& device);
+std::unique_ptr<Library> make_serial();
+std::unique_ptr<Library> make_branch_free();
+std::unique_ptr<Library> make_tbb();
+std::unique_ptr<Library> make_range_v3();
+
+} // namespace bench

@@ -1,0 +1,25 @@
+#pragma once
+// This folder alone is compiled with -march=native. It shares only plain functions on pointers with the rest, and has
+// no run-time initialisers, so its instructions run in CPU rows only and GPU rows work on any other processor.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bench::native {
+
+struct Loops {
+    void (*cosine)(const std::int32_t* numbers, float* out, std::size_t n) = nullptr;
+    void (*map)(const float* b, float* a, std::size_t n) = nullptr;
+    void (*axpy)(float* a, const float* b, const float* c, const float* d, std::size_t n) = nullptr;
+    float (*dot)(const float* a, const float* b, std::size_t n) = nullptr;
+    std::uint64_t (*stream)(std::uint32_t from, std::uint32_t to) = nullptr;
+    /// Returns how many it kept. `odd` has room for `n`.
+    std::size_t (*compact)(const std::uint32_t* values, std::uint32_t* odd, std::size_t n) = nullptr;
+};
+
+extern const Loops serial_loops;
+extern const Loops branch_free_loops;
+extern const Loops tbb_loops;
+extern const Loops range_v3_loops;
+
+} // namespace bench::native

@@ -1,0 +1,63 @@
+// Plain loops on one core.
+
+#include "libraries/native/loops.hpp"
+#include "rows/workloads.hpp"
+
+#include <cmath>
+
+namespace bench::native {
+namespace {
+
+void cosine(const std::int32_t* numbers, float* out, std::size_t n) {
+    for (std::size_t i = 0; i < n; ++i) out[i] = std::cos(static_cast<float>(numbers[i]) / 100.0F);
+}
+
+void map(const float* b, float* a, std::size_t n) {
+    for (std::size_t i = 0; i < n; ++i) a[i] = b[i] * 2 + 1;
+}
+
+void axpy(float* a, const float* b, const float* c, const float* d, std::size_t n) {
+    for (std::size_t i = 0; i < n; ++i) a[i] += b[i] + c[i] * d[i];
+}
+
+float dot(const float* a, const float* b, std::size_t n) {
+    float total = 0;
+    // Without leave to reorder the sum, the compiler would add one product at a time.
+#pragma omp simd reduction(+ : total)
+    for (std::size_t i = 0; i < n; ++i) total += a[i] * b[i];
+    return total;
+}
+
+std::uint64_t stream(std::uint32_t from, std::uint32_t to) {
+    std::uint64_t total = 0;
+    for (std::uint32_t i = from; i < to; ++i) {
+        const std::uint32_t x = mix(i);
+        total += x % 3 == 0 ? x : 0;
+    }
+    return total;
+}
+
+std::size_t compact(const std::uint32_t* values, std::uint32_t* odd, std::size_t n) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+        if (values[i] % 2 == 1) odd[kept++] = values[i];
+    }
+    return kept;
+}
+
+std::size_t compact_branch_free(const std::uint32_t* values, std::uint32_t* odd, std::size_t n) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+        const std::uint32_t value = values[i];
+        odd[kept] = value;
+        kept += value % 2;
+    }
+    return kept;
+}
+
+} // namespace
+
+constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact};
+constinit const Loops branch_free_loops{.compact = compact_branch_free};
+
+} // namespace bench::native

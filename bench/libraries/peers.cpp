@@ -1,0 +1,68 @@
+#include "libraries/peers.hpp"
+
+#include <algorithm>
+#include <ostream>
+
+namespace bench {
+namespace {
+
+struct Peer {
+    const char* name;
+    std::optional<DeviceClass> only_for;
+    /// Null if the peer was not built.
+    std::unique_ptr<Library> (*make)(const DeviceDescription&);
+};
+
+constexpr Peer peers[] = {
+#ifdef BENCH_HAS_CUDA
+    {"cub", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cub(device.name); }},
+    {"thrust", DeviceClass::gpu, [](const DeviceDescription& device) { return make_thrust(device.name); }},
+#else
+    {"cub", DeviceClass::gpu, nullptr},
+    {"thrust", DeviceClass::gpu, nullptr},
+#endif
+    {"serial", DeviceClass::cpu, [](const DeviceDescription&) { return make_serial(); }},
+    {"branch-free", DeviceClass::cpu, [](const DeviceDescription&) { return make_branch_free(); }},
+#ifdef BENCH_HAS_TBB
+    {"tbb", DeviceClass::cpu, [](const DeviceDescription&) { return make_tbb(); }},
+#else
+    {"tbb", DeviceClass::cpu, nullptr},
+#endif
+#ifdef BENCH_HAS_RANGE_V3
+    {"range-v3", DeviceClass::cpu, [](const DeviceDescription&) { return make_range_v3(); }},
+#else
+    {"range-v3", DeviceClass::cpu, nullptr},
+#endif
+#ifdef BENCH_HAS_BOOST_COMPUTE
+    {"boost-compute", std::nullopt,
+     [](const DeviceDescription& device) { return make_boost_compute(device.platform, device.name); }},
+#else
+    {"boost-compute", std::nullopt, nullptr},
+#endif
+};
+
+} // namespace
+
+std::vector<std::string> peer_names() {
+    std::vector<std::string> names;
+    for (const Peer& peer : peers) names.emplace_back(peer.name);
+    return names;
+}
+
+Libraries make_peers(const std::vector<std::string>& wanted, const DeviceDescription& device, std::ostream& notes) {
+    Libraries libraries;
+    for (const Peer& peer : peers) {
+        if (std::ranges::count(wanted, peer.name) == 0) continue;
+        if (peer.only_for && peer.only_for != device.device_class) continue;
+        if (peer.make == nullptr) {
+            notes << "Without " << peer.name << ": not in this build\n";
+        } else if (std::unique_ptr<Library> library = peer.make(device)) {
+            libraries.push_back(std::move(library));
+        } else {
+            notes << "Without " << peer.name << ": it cannot reach this device\n";
+        }
+    }
+    return libraries;
+}
+
+} // namespace bench

@@ -1,0 +1,117 @@
+// clcoll_bench: the rows, their sizes and their targets.
+
+#include "harness/program.hpp"
+#include "libraries/peers.hpp"
+#include "rows/rows.hpp"
+
+#include <algorithm>
+#include <iostream>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+/// A bound on the ratio against the fastest of `peers`.
+struct Target {
+    std::vector<std::string> peers;
+    double ratio;
+};
+
+/// A row on one class of device. Size 0 means that the class has no such row.
+struct Setting {
+    std::uint32_t size = 0;
+    std::vector<Target> targets = {};
+};
+
+struct Row {
+    std::string name;
+    std::string work;
+    RowFunction race;
+    Setting gpu;
+    Setting cpu;
+};
+
+std::vector<Row> all_rows() {
+    constexpr std::uint32_t gpu_size = 1U << 28;
+    constexpr std::uint32_t cpu_size = 1U << 25;
+    const auto against = [](const char* peer, double ratio) { return Target{{peer}, ratio}; };
+    const auto against_host = [](double ratio) { return Target{{"serial", "tbb"}, ratio}; };
+    // clang-format off
+    return {
+        {"cos", "cos(i / 100.0f) of an int array", race_cosine,
+         {},                                    {10'000'000, {against_host(1.8)}}},
+        {"map", "a = b * 2 + 1", race_map,
+         {gpu_size, {against("thrust", 1.00)}}, {cpu_size, {against_host(0.95)}}},
+        {"axpy", "a += b + c * d", race_axpy,
+         {gpu_size, {against("cub", 1.03)}},    {cpu_size, {against_host(0.95)}}},
+        {"dot", "dot(a, b), read on the host", race_dot,
+         {gpu_size, {against("thrust", 1.02)}}, {cpu_size, {against_host(0.95)}}},
+        {"stream", "iota(n).map(h).filter(x % 3 == 0).sum()", race_stream,
+         {1U << 30, {against("cub", 1.02)}},    {cpu_size, {against_host(1.0), against("range-v3", 3)}}},
+        {"compact", "the odd values of a stored h(i)", race_compact,
+         {gpu_size, {against("cub", 1.00)}},    {cpu_size, {against_host(3), against("branch-free", 1.3)}}},
+        {"small", "dot(a, b), read on the host", race_dot,
+         {1024, {against("thrust", 1.00)}},     {}},
+        {"query", "filter on three of eight fields, sum a product of two others", race_query,
+         {gpu_size, {against("thrust", 0.70)}}, {}},
+    };
+    // clang-format on
+}
+
+/// Unmeasured unless every peer of the target ran: the missing one could be the fastest.
+Finding judge(const Target& target, const std::vector<Measurement>& measurements, DeviceClass device_class) {
+    const bool on_gpu = device_class == DeviceClass::gpu;
+    Finding finding{on_gpu ? "time over " : "speed over ", std::nullopt, on_gpu ? Bound::at_most : Bound::at_least,
+                    target.ratio};
+    if (target.peers.size() > 1) finding.what += "the faster of ";
+    std::vector<double> times;
+    for (const std::string& peer : target.peers) {
+        finding.what += (peer == target.peers.front() ? "" : " and ") + peer;
+        const auto found = std::ranges::find(measurements, peer, &Measurement::library);
+        if (found != measurements.end() && found->fault.empty()) times.push_back(found->median_microseconds);
+    }
+    const Measurement& clcoll = measurements.front();
+    if (times.size() == target.peers.size() && clcoll.fault.empty()) {
+        finding.value = ratio(device_class, clcoll.median_microseconds, std::ranges::min(times));
+    }
+    return finding;
+}
+
+std::vector<PlannedRow> plan_rows(const Options& options, const DeviceDescription& device) {
+    const DeviceClass device_class = device.device_class;
+    const auto libraries = std::make_shared<Libraries>(make_peers(options.peers, device, std::cout));
+    libraries->insert(libraries->begin(), make_clcoll());
+
+    std::vector<PlannedRow> planned;
+    for (const Row& row : all_rows()) {
+        if (!options.wants_row(row.name)) continue;
+        const Setting& setting = device_class == DeviceClass::gpu ? row.gpu : row.cpu;
+        if (setting.size == 0) {
+            if (options.rows.empty()) continue;
+            throw std::invalid_argument("row '" + row.name + "' does not run on a " + name_of(device_class) +
+                                        "; choose another device with --device");
+        }
+        const std::uint32_t size = options.scaled(setting.size);
+        const auto measure = [=, race = row.race, turns = options.repeats](RowReport& report) {
+            report.measurements = race({*libraries, size, turns});
+            for (const Target& target : setting.targets) {
+                report.findings.push_back(judge(target, report.measurements, device_class));
+            }
+        };
+        planned.push_back({{row.name, row.work, size}, measure});
+    }
+    std::cout << (device_class == DeviceClass::gpu
+                      ? "Median times. A ratio is clcoll's time over the peer's: lower is better.\n"
+                      : "Median times. A ratio is clcoll's speed over the peer's: higher is better.\n");
+    return planned;
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) {
+    bench::Usage usage{
+        "clcoll_bench", "Times clcoll beside its peers, and checks every result.", {}, bench::peer_names()};
+    for (const bench::Row& row : bench::all_rows()) usage.rows.push_back(row.name);
+    return bench::run_program(argc, argv, usage, bench::plan_rows);
+}

@@ -1,0 +1,19 @@
+#pragma once
+// A row is a function that makes inputs and says what the result must be. To add one, give `Library` a member for it,
+// override that in clcoll and its peers, and list the row with its sizes and targets in main.cpp.
+
+#include "harness/race.hpp"
+
+namespace bench {
+
+using RowFunction = std::vector<Measurement> (*)(const Race&);
+
+std::vector<Measurement> race_cosine(const Race& race);
+std::vector<Measurement> race_map(const Race& race);
+std::vector<Measurement> race_axpy(const Race& race);
+std::vector<Measurement> race_dot(const Race& race);
+std::vector<Measurement> race_stream(const Race& race);
+std::vector<Measurement> race_compact(const Race& race);
+std::vector<Measurement> race_query(const Race& race);
+
+} // namespace bench
