@@ -1,0 +1,38 @@
+# What `cmake --install` puts down: the library, its headers, a CMake package and clcoll.pc.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/clcoll)
+set(pkg_config_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+get_target_property(library_type clcoll TYPE)
+
+install(TARGETS clcoll EXPORT clcoll_targets)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/clcoll TYPE INCLUDE)
+install(EXPORT clcoll_targets NAMESPACE clcoll:: FILE clcollTargets.cmake DESTINATION ${package_dir})
+
+configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/clcollConfig.cmake.in clcollConfig.cmake
+    INSTALL_DESTINATION ${package_dir})
+# Before 1.0, a new minor version may change the interface.
+write_basic_package_version_file(clcollConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/clcollConfig.cmake ${PROJECT_BINARY_DIR}/clcollConfigVersion.cmake
+    DESTINATION ${package_dir})
+
+# clcoll.pc names folders relative to itself, so that the prefix can move.
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+get_target_property(pc_boost_includedir Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+cmake_path(GET OpenCL_LIBRARY PARENT_PATH opencl_libdir)
+set(link_dependencies "-L${opencl_libdir} -lOpenCL -pthread")
+# A static library's dependencies are public, so that linking works without `--static`.
+if(library_type STREQUAL "STATIC_LIBRARY")
+    set(pc_public_libs ${link_dependencies})
+else()
+    set(pc_private_libs ${link_dependencies})
+endif()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/clcoll.pc.in clcoll.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/clcoll.pc DESTINATION ${pkg_config_dir})
+
+# An absolute folder would be written to whatever prefix the test asked for.
+if(CLCOLL_BUILD_TESTS AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR} AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
+    add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/install_test)
+endif()
