@@ -1,0 +1,70 @@
+find_package(Catch2 REQUIRED)
+find_package(range-v3 QUIET)
+
+# These loop over millions of elements on the host. The others spend their time compiling, so are not optimised.
+set(optimised_sources skeletons_test.cpp)
+if(range-v3_FOUND)
+    list(APPEND optimised_sources random_functions_test.cpp random_pipelines_test.cpp)
+else()
+    message(STATUS "range-v3 not found (librange-v3-dev): skipping the property tests")
+endif()
+set(support_sources support/main.cpp support/profile.cpp support/subprocess.cpp)
+
+add_executable(clcoll_tests
+    access_log_test.cpp
+    arrays_test.cpp
+    concurrency_test.cpp
+    context_test.cpp
+    elements_test.cpp
+    expressions_test.cpp
+    faults_test.cpp
+    functions_test.cpp
+    fusion_test.cpp
+    limits_test.cpp
+    math_test.cpp
+    process_test.cpp
+    reductions_test.cpp
+    views_test.cpp
+    oclgrind/detector_test.cpp
+    ${optimised_sources}
+    ${support_sources})
+target_include_directories(clcoll_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(clcoll_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_compile_options(clcoll_tests PRIVATE -O0 -Wall -Wextra)
+target_link_libraries(clcoll_tests PRIVATE
+    clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
+target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
+set_source_files_properties(${optimised_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# Few machines have a locale with a decimal comma installed, so make one where that is possible.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+if(NOT EXISTS ${locales})
+    file(MAKE_DIRECTORY ${locales})
+    execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${locales}/de_DE OUTPUT_QUIET ERROR_QUIET)
+endif()
+
+# Runs the test cases that match `tags` in one of the profiles of support/profile.hpp. Further arguments are
+# environment variables.
+set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
+function(clcoll_add_suite profile name tags)
+    add_test(NAME ${profile}.${name} COMMAND clcoll_tests --warn NoAssertions "${tags}")
+    set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
+        LOCPATH=${locales} ${ARGN})
+    set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)
+endfunction()
+
+# Each file's cases carry its name as a tag. Those tagged [kernels] as well are repeated in the other profiles.
+get_target_property(areas clcoll_tests SOURCES)
+list(FILTER areas INCLUDE REGEX "^[a-z_]+_test\\.cpp$")
+list(TRANSFORM areas REPLACE "_test\\.cpp$" "")
+foreach(area IN LISTS areas)
+    clcoll_add_suite(default ${area} "[${area}]")
+endforeach()
+foreach(profile portable gpu_skeletons)
+    clcoll_add_suite(${profile} skeletons "[kernels][skeletons]")
+    clcoll_add_suite(${profile} operations "[kernels]~[skeletons]")
+endforeach()
+
+add_subdirectory(misuse)
+add_subdirectory(oclgrind)

@@ -1,0 +1,62 @@
+// Each macro turns on one mistake, which must give exactly one error, holding the text of its comment.
+// With none defined this file compiles.
+
+#include <clcoll/clcoll.hpp>
+
+#include <cmath>
+#include <complex>
+#include <string>
+
+using namespace clcoll;
+
+struct Point {
+    float x, y;
+};
+
+#if defined(MISSING_FIELD) // CLCOLL_STRUCT must list every field of Point
+CLCOLL_STRUCT(Point, x);
+#else
+CLCOLL_STRUCT(Point, x, y);
+#endif
+
+void mistake([[maybe_unused]] const CLArray<float>& a) {
+#if defined(TYPED_PARAMETER) // write [](auto x) instead of [](float x)
+    a.map([](float x) { return x + 1; });
+#elif defined(TYPED_PREDICATE)   // write [](auto x) instead of [](float x)
+    a.filter([](float x) { return x > 1; });
+#elif defined(TYPED_OPERATOR)    // write [](auto x) instead of [](float x)
+    a.reduce(0.0f, [](float x, float y) { return x + y; });
+#elif defined(TYPED_CLFUNCTION)  // write [](auto x) instead of [](float x)
+    const CLFunction<float(float)> f = [](float x) { return x + 1; };
+#elif defined(PARAMETER_COUNT)   // one for the element or one for each of its parts
+    a.zip(a).map([](auto x, auto y, auto z) { return x + y + z; });
+#elif defined(QUALIFIED_MATH)    // call them unqualified, as in cos(x)
+    a.map([](auto x) { return std::cos(x); });
+#elif defined(PLAIN_CAST)        // write cast<int>(x) instead of int(x)
+    a.map([](auto x) { return int(x); });
+#elif defined(MUTABLE_LAMBDA)    // a mutable lambda cannot be traced
+    a.map([calls = 0](auto x) mutable { return x + ++calls; });
+#elif defined(NO_RESULT)         // the function must return one element
+    a.map([](auto) {});
+#elif defined(STRING_RESULT)     // the function must return one element
+    a.filter([](auto) { return std::string(); });
+#elif defined(PLAIN_ACCUMULATOR) // declare it as decltype(x) s = 0
+    a.map([](auto x) {
+        float total = 0;
+        total += x;
+        return total;
+    });
+#elif defined(WHOLE_COLLECTION)  // read a captured collection by index
+    a.map([&a](auto x) { return x + a; });
+#elif defined(FLOAT_REMAINDER)   // for a remainder of floats write fmod(x, y)
+    a.map([](auto x) { return x % 2; });
+#elif defined(STRUCT_PRODUCT)    // write this operation field by field
+    CLArray<Point>().map([](auto p) { return p * p; });
+#elif defined(UNEQUAL_PARTS)     // these elements have different numbers of parts
+    cast<std::array<float, 3>>(CLArray<std::array<float, 2>>());
+#elif defined(COMPLEX_FUNCTION)  // this function has no complex form
+    floor(CLArray<std::complex<float>>());
+#elif defined(COMPLEX_ORDER)     // this operation has no complex form
+    CLArray<std::complex<float>>().map([](auto z) { return z < z; });
+#endif
+}

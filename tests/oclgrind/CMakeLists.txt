@@ -1,0 +1,30 @@
+option(CLCOLL_REQUIRE_OCLGRIND "Fail if the tests cannot run under Oclgrind" OFF)
+
+find_library(OCLGRIND_LIBRARY oclgrind)
+find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
+
+if(NOT (OCLGRIND_LIBRARY AND OCLGRIND_ICD AND OCLGRIND_INCLUDE_DIR))
+    if(CLCOLL_REQUIRE_OCLGRIND)
+        message(FATAL_ERROR "Oclgrind not found: install oclgrind and liboclgrind-dev")
+    endif()
+    message(STATUS "Oclgrind not found (oclgrind, liboclgrind-dev): skipping the race-detector tests")
+    return()
+endif()
+
+add_library(clcoll_oclgrind_plugin MODULE plugin.cpp)
+target_compile_features(clcoll_oclgrind_plugin PRIVATE cxx_std_20)
+target_compile_options(clcoll_oclgrind_plugin PRIVATE -fno-rtti) # As Oclgrind is built.
+target_include_directories(clcoll_oclgrind_plugin SYSTEM PRIVATE ${OCLGRIND_INCLUDE_DIR})
+target_link_libraries(clcoll_oclgrind_plugin PRIVATE ${OCLGRIND_LIBRARY} OpenCL::OpenCL)
+# Oclgrind unloads plugins with each context, and the one instance must outlive them.
+target_link_options(clcoll_oclgrind_plugin PRIVATE LINKER:-z,nodelete)
+
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "${OCLGRIND_ICD}\n")
+set(environment
+    OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors
+    OCLGRIND_PLUGINS=$<TARGET_FILE:clcoll_oclgrind_plugin>
+    OCLGRIND_DATA_RACES=1
+    CLCOLL_DEVICE=Oclgrind)
+clcoll_add_suite(oclgrind skeletons "[oclgrind],[kernels][skeletons]" ${environment})
+clcoll_add_suite(oclgrind operations "[oclgrind],[kernels]~[skeletons]" ${environment})

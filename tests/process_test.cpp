@@ -1,0 +1,179 @@
+// What only a whole process can show: start-up, exit, the environment and the disk cache.
+
+#include "support/checks.hpp"
+#include "support/subprocess.hpp"
+
+#include <csignal>
+#include <fstream>
+#include <iostream>
+#include <list>
+
+using namespace clcoll;
+using namespace test;
+
+namespace fs = std::filesystem;
+
+namespace {
+
+CLArray<float> queue_work() { return cos(iota(1 << 20) * 0.25f); }
+
+CLArray<float> assigned_in_main;
+const CLArray<float> made_before_main = ChildProgram::is_requested("early_global") ? queue_work() : CLArray<float>();
+
+const ChildProgram early_global("early_global", [] { return made_before_main.size() == 1 << 20 ? 0 : 1; });
+
+const ChildProgram late_global("late_global", [] {
+    assigned_in_main = queue_work();
+    return 0;
+});
+
+const ChildProgram dropped_context("dropped_context", [] {
+    const FreshContext context;
+    return queue_work().size() == 1 << 20 ? 0 : 1;
+});
+
+/// Whether `handler` is still in place after a context has run a division.
+bool keeps_sigfpe_handler(void (*handler)(int)) {
+    std::signal(SIGFPE, handler);
+    const bool computed = (6 / CLArray<int>{2, 3}).sum().get() == 5;
+    return std::signal(SIGFPE, SIG_DFL) == handler && computed;
+}
+
+const ChildProgram default_sigfpe("default_sigfpe", [] { return keeps_sigfpe_handler(SIG_DFL) ? 0 : 1; });
+const ChildProgram own_sigfpe("own_sigfpe", [] { return keeps_sigfpe_handler([](int) { std::_Exit(2); }) ? 0 : 1; });
+
+const ChildProgram print_device("print_device", [] {
+    try {
+        std::cout << "using " << Context::best().devices().front().name() << '\n';
+    } catch (const UsageError& error) {
+        std::cout << "UsageError among " << device_list().size() << " devices: " << error.what() << '\n';
+    } catch (const DeviceError& error) {
+        std::cout << "DeviceError among " << device_list().size() << " devices: " << error.what() << '\n';
+    }
+    return 0;
+});
+
+const ChildProgram sum_squares("sum_squares", [] {
+    const std::int64_t total = iota(100).map([](auto x) { return x * x; }).sum();
+    const Stats stats = Context::current().stats();
+    std::cout << (stats.builds > 0 ? "built " : "") << (stats.cache_loads > 0 ? "loaded " : "") << total << '\n';
+    return 0;
+});
+
+std::string output_of(const ChildProgram& program, const Environment& changes = {}) {
+    const Outcome outcome = ChildProcess(program, changes).finish();
+    CAPTURE(program.name(), outcome.output);
+    CHECK(outcome.status == 0);
+    return outcome.output;
+}
+
+Environment cache_in(const fs::path& folder) { return {{"CLCOLL_CACHE_DIR", folder}, {"CLCOLL_SHOW_KERNELS", {}}}; }
+
+std::vector<fs::path> files_in(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
+
+void flip_byte(const fs::path& path, std::uintmax_t position) {
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    const int byte = file.seekg(static_cast<std::streamoff>(position)).get();
+    file.seekp(static_cast<std::streamoff>(position)).put(static_cast<char>(~byte));
+}
+
+} // namespace
+
+TEST_CASE("a program may end while its first kernel is queued", "[process]") {
+    for (const ChildProgram* program : {&early_global, &late_global, &dropped_context}) {
+        for (int run = 0; run < 4; ++run) {
+            // With both caches cold, PoCL is still compiling when main returns.
+            const TemporaryFolder cold;
+            const Environment caches{{"CLCOLL_CACHE_DIR", cold.path() / "clcoll"}, {"POCL_CACHE_DIR", cold.path()}};
+            const Outcome outcome = ChildProcess(*program, caches).finish();
+            CAPTURE(program->name(), outcome.output);
+            CHECK(outcome.status == 0);
+        }
+    }
+}
+
+TEST_CASE("starting clcoll leaves the SIGFPE handler alone", "[process]") {
+    CHECK(ChildProcess(default_sigfpe).finish().status == 0);
+    CHECK(ChildProcess(own_sigfpe).finish().status == 0);
+}
+
+TEST_CASE("CLCOLL_DEVICE chooses the default device", "[process]") {
+    const Device last = device_list().back();
+    CHECK(contains(output_of(print_device, {{"CLCOLL_DEVICE", last.name().substr(1)}}), "using " + last.name()));
+    for (const auto& [kind, filter] : {std::pair{"gpu", device::gpu}, std::pair{"cpu", device::cpu}}) {
+        const std::string expected = device_list(filter).empty() ? "UsageError" : "using";
+        CHECK(contains(output_of(print_device, {{"CLCOLL_DEVICE", kind}}), expected));
+    }
+    const std::string no_match = output_of(print_device, {{"CLCOLL_DEVICE", "abacus"}});
+    CHECK(missing_words(no_match, "UsageError CLCOLL_DEVICE abacus").empty());
+}
+
+TEST_CASE("with no OpenCL platform the list is empty and the error says what to install", "[process]") {
+    const TemporaryFolder no_drivers;
+    const std::string output = output_of(
+        print_device, {{"OCL_ICD_VENDORS", no_drivers.path()}, {"OCL_ICD_FILENAMES", {}}, {"CLCOLL_DEVICE", {}}});
+    CAPTURE(output);
+    CHECK(contains(output, "among 0 devices"));
+    CHECK(contains(output, "pocl"));
+}
+
+TEST_CASE("CLCOLL_SHOW_KERNELS prints the source", "[process]") {
+    CHECK(contains(output_of(sum_squares, {{"CLCOLL_SHOW_KERNELS", "1"}}), "kernel"));
+}
+
+TEST_CASE("a second process loads its kernels from the disk cache", "[process]") {
+    const TemporaryFolder folder;
+    const Environment cache = cache_in(folder.path() / "made" / "on demand");
+    CHECK(output_of(sum_squares, cache) == "built 328350\n");
+    CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
+}
+
+TEST_CASE("eight processes share a cold disk cache", "[process]") {
+    const TemporaryFolder folder;
+    std::list<ChildProcess> processes;
+    for (int i = 0; i < 8; ++i) processes.emplace_back(sum_squares, cache_in(folder.path()));
+    for (ChildProcess& process : processes) {
+        const Outcome outcome = process.finish();
+        CAPTURE(outcome.output);
+        CHECK(outcome.status == 0);
+        CHECK(outcome.output.ends_with(" 328350\n"));
+    }
+    CHECK(output_of(sum_squares, cache_in(folder.path())) == "loaded 328350\n");
+}
+
+TEST_CASE("a damaged cache entry is rebuilt and replaced", "[process]") {
+    const TemporaryFolder folder;
+    const Environment cache = cache_in(folder.path());
+    REQUIRE(output_of(sum_squares, cache) == "built 328350\n");
+
+    using Damage = void (*)(const fs::path&);
+    const std::map<std::string, Damage> damages{
+        {"cut", [](const fs::path& entry) { fs::resize_file(entry, fs::file_size(entry) / 2); }},
+        {"emptied", [](const fs::path& entry) { fs::resize_file(entry, 0); }},
+        {"first byte flipped", [](const fs::path& entry) { flip_byte(entry, 0); }},
+        {"middle byte flipped", [](const fs::path& entry) { flip_byte(entry, fs::file_size(entry) / 2); }},
+        {"last byte flipped", [](const fs::path& entry) { flip_byte(entry, fs::file_size(entry) - 1); }},
+    };
+    for (const auto& damage : damages) {
+        CAPTURE(damage.first);
+        REQUIRE_FALSE(files_in(folder.path()).empty());
+        for (const fs::path& entry : files_in(folder.path())) damage.second(entry);
+        CHECK(output_of(sum_squares, cache) == "built 328350\n");
+    }
+    CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
+}
+
+TEST_CASE("an unusable cache folder is no reason to fail", "[process]") {
+    const TemporaryFolder folder;
+    Environment environment = cache_in(folder.path());
+    SECTION("read-only") { fs::permissions(folder.path(), fs::perms::owner_read | fs::perms::owner_exec); }
+    SECTION("below a file, which stops root too") {
+        std::ofstream(folder.path() / "file") << "not a folder";
+        environment = cache_in(folder.path() / "file" / "cache");
+    }
+    SECTION("no HOME") {
+        environment["CLCOLL_CACHE_DIR"] = environment["XDG_CACHE_HOME"] = environment["HOME"] = std::nullopt;
+        environment["POCL_CACHE_DIR"] = folder.path();
+    }
+    CHECK(output_of(sum_squares, environment).ends_with(" 328350\n"));
+}

@@ -1,0 +1,93 @@
+#include "profile.hpp"
+
+#include "runtime/device_info.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <set>
+#include <stdexcept>
+
+namespace test {
+
+namespace {
+
+using clcoll::Device;
+using clcoll::detail::runtime::DeviceInfo;
+
+template <class Change>
+Device changed(const Device& device, const Change& change) {
+    const auto info = std::make_shared<DeviceInfo>(clcoll_info(device));
+    change(*info);
+    return Device(info);
+}
+
+std::string read_profile_name() {
+    const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
+    std::string name = variable != nullptr ? variable : "default";
+    if (name != "default" && name != "portable" && name != "gpu_skeletons" && name != "oclgrind") {
+        throw std::invalid_argument("CLCOLL_TEST_PROFILE must be default, portable, gpu_skeletons or oclgrind");
+    }
+    return name;
+}
+
+} // namespace
+
+const std::string& profile_name() {
+    static const std::string name = read_profile_name();
+    return name;
+}
+
+bool is_simulated() { return profile_name() == "oclgrind"; }
+
+Device profile_device() {
+    if (is_simulated()) return clcoll::Context::best(clcoll::device::platform("Oclgrind")).devices().front();
+    Device device = clcoll::Context::best().devices().front();
+    if (profile_name() != "gpu_skeletons") return device;
+    return changed(device, [](DeviceInfo& info) {
+        info.is_gpu = true;
+        info.is_cpu = false;
+    });
+}
+
+Device device_without_fp64() {
+    return changed(profile_device(), [](DeviceInfo& info) { info.has_fp64 = false; });
+}
+
+Device device_with_argument_bytes(std::int64_t bytes) {
+    return changed(profile_device(), [bytes](DeviceInfo& info) { info.max_argument_bytes = bytes; });
+}
+
+Device device_with_local_memory(std::int64_t bytes) {
+    return changed(profile_device(), [bytes](DeviceInfo& info) { info.local_memory_bytes = bytes; });
+}
+
+Device device_with_float_lanes(int lanes) {
+    return changed(profile_device(), [lanes](DeviceInfo& info) { info.float_lanes = lanes; });
+}
+
+clcoll::Context new_context(clcoll::ContextOptions options, const Device& device) {
+    if (profile_name() == "portable") options.portable_kernels = true;
+    return clcoll::Context(std::vector{device}, options);
+}
+
+std::int64_t affordable(std::int64_t n) { return is_simulated() ? std::min<std::int64_t>(n, 5003) : n; }
+
+std::vector<std::int64_t> edge_sizes() {
+    if (is_simulated()) return {0, 1, 67, 1025};
+    std::set<std::int64_t> sizes;
+    for (std::int64_t tile = 1; tile <= 1 << 17; tile *= 2) sizes.insert({tile - 1, tile, tile + 1});
+    return {sizes.begin(), sizes.end()};
+}
+
+std::vector<std::int64_t> large_sizes() {
+    if (is_simulated()) return {};
+    return {1'000'003, 4'325'377, 9'999'991};
+}
+
+unsigned seed_count(unsigned usual) {
+    const char* const variable = std::getenv("CLCOLL_TEST_SEEDS");
+    return variable != nullptr ? static_cast<unsigned>(std::stoul(variable)) : usual;
+}
+
+} // namespace test

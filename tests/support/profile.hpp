@@ -1,0 +1,48 @@
+#pragma once
+// The device and options that the tests run with. CLCOLL_TEST_PROFILE chooses them:
+//
+//   default        the default device as it is
+//   portable       the same, with no vendor code
+//   gpu_skeletons  the same, posing as a GPU
+//   oclgrind       the simulator, with sizes that it can finish
+
+#include <clcoll/context.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace test {
+
+const std::string& profile_name();
+bool is_simulated();
+
+// The profile's device, and copies of it that report one property differently.
+clcoll::Device profile_device();
+clcoll::Device device_without_fp64();
+clcoll::Device device_with_argument_bytes(std::int64_t bytes);
+clcoll::Device device_with_local_memory(std::int64_t bytes);
+clcoll::Device device_with_float_lanes(int lanes);
+
+clcoll::Context new_context(clcoll::ContextOptions options = {}, const clcoll::Device& device = profile_device());
+
+/// A context with nothing in it yet, current until the end of the scope.
+class FreshContext : public clcoll::Context {
+public:
+    explicit FreshContext(const clcoll::ContextOptions& options = {}, const clcoll::Device& device = profile_device())
+        : Context(new_context(options, device)), use_(*this) {}
+
+private:
+    clcoll::ScopedContext use_;
+};
+
+/// `n`, or as much of it as the simulator can do.
+std::int64_t affordable(std::int64_t n);
+/// Lengths on, just below and just above every tile edge.
+std::vector<std::int64_t> edge_sizes();
+/// Lengths at which a reduction's grid wraps around. None for the simulator.
+std::vector<std::int64_t> large_sizes();
+/// How many seeds a property test tries: CLCOLL_TEST_SEEDS, else `usual`.
+unsigned seed_count(unsigned usual);
+
+} // namespace test
