@@ -8,6 +8,7 @@
 #include <range/v3/view/transform.hpp>
 
 #include <random>
+#include <set>
 
 using namespace clcoll;
 using namespace test;
@@ -43,7 +44,7 @@ constexpr int table_size = 23;
 
 class TreeMaker {
 public:
-    explicit TreeMaker(unsigned seed) : random_(seed) {}
+    explicit TreeMaker(std::mt19937& random) : random_(random) {}
 
     Tree make(int depth) {
         if (depth == 0) return {below(3) == 0 ? Kind::constant : Kind::input, below(41) - 20, {}};
@@ -51,17 +52,22 @@ public:
         const auto last = static_cast<int>(decisions_left_ > 0 ? Kind::lookup : Kind::scope);
         Tree tree{static_cast<Kind>(first + below(last - first + 1)), below(41) - 20, {}};
         if (tree.kind >= Kind::if_less) --decisions_left_;
-        for (int i = 0; i < 3; ++i) tree.operands.push_back(make(i == 0 ? depth - 1 : below(depth)));
+        const int decisions_before = decisions_left_;
+        tree.operands.push_back(make(depth - 1));
+        const int first_decisions = decisions_before - decisions_left_;
+        tree.operands.push_back(make(below(depth)));
         // A repeated subtree is what the graph shares, across branches too.
-        if (below(4) == 0 && tree.operands[0].kind < Kind::if_less) tree.operands[2] = tree.operands[0];
+        const bool repeats = below(4) == 0 && first_decisions <= decisions_left_;
+        if (repeats) decisions_left_ -= first_decisions;
+        tree.operands.push_back(repeats ? tree.operands[0] : make(below(depth)));
         return tree;
     }
 
 private:
     int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
 
-    std::mt19937 random_;
-    int decisions_left_ = 5;
+    std::mt19937& random_;
+    int decisions_left_ = 6; // Of up to three ways each, which stays under a scope's 1,024 paths.
 };
 
 /// Values stay far from overflow, so the plain run is defined.
@@ -92,6 +98,17 @@ Int evaluate(const Tree& tree, const Int& x, const Lookup& table) {
     }
 }
 
+/// Many random trees are nearly constant, and would hide a wrong branch.
+Tree varied_tree(unsigned seed) {
+    std::mt19937 random(seed);
+    while (true) {
+        Tree tree = TreeMaker(random).make(4);
+        std::set<int> values;
+        for (int x = -50; x <= 50; ++x) values.insert(evaluate(tree, x, [](int i) { return i; }));
+        if (values.size() >= 20) return tree;
+    }
+}
+
 } // namespace
 
 TEST_CASE("random branching functions agree with their plain run", "[random_functions][kernels]") {
@@ -102,7 +119,7 @@ TEST_CASE("random branching functions agree with their plain run", "[random_func
     const auto is_odd = [](auto y) { return y % 2 != 0; };
 
     for (unsigned seed = 0; seed < seed_count(24); ++seed) {
-        const Tree tree = TreeMaker(seed).make(4);
+        const Tree tree = varied_tree(seed);
         const auto traced = [&](Expr<int> x) {
             return evaluate(tree, x, [&](Expr<int> i) { return device_table[i]; });
         };
