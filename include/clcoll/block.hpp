@@ -40,7 +40,7 @@ auto block(const F& f) {
     using Returned = decltype(detail::call(f));
     using R = detail::Plain<std::invoke_result_t<F>>;
     const detail::Traced<R> traced = detail::in_own_scope<R>([&] { return detail::call_as<R>(f); });
-    if constexpr (detail::TracedValue<Returned>) {
+    if constexpr (detail::is_surely_traced<Returned>) {
         return traced;
     } else {
         detail::PlainBlockResult<R> result{};

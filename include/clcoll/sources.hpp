@@ -13,15 +13,11 @@ namespace clcoll {
 
 namespace detail {
 
-/// The number of steps from `from` that stay short of `to`. Integer bounds come as their distance and direction.
-std::int64_t count_steps(std::uint64_t distance, bool ascending, std::uint64_t stride, bool step_is_positive);
-std::int64_t count_steps(double from, double to, double step);
-
 template <Number T, Number Step>
 CLView<std::int64_t> step_indices(T from, T to, Step step) {
     std::int64_t n = 0;
     if constexpr (std::floating_point<T>) {
-        n = count_steps(static_cast<double>(from), static_cast<double>(to), static_cast<double>(step));
+        n = count_steps((to - from) / static_cast<T>(step), static_cast<double>(step)); // In T, as the elements are.
     } else {
         const auto distance = [](auto a, auto b) {
             return a < b ? static_cast<std::uint64_t>(b) - static_cast<std::uint64_t>(a)

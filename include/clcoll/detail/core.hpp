@@ -21,6 +21,10 @@ using NodePtr = std::shared_ptr<const plan::Node>;
 /// Traces a function whose parameters are the fibers of `inputs`.
 FunctionPtr trace_over(LambdaSite& site, std::span<const NodePtr> inputs, std::size_t result_count, Body body);
 
+// The length of an `iota` of integers, and of floats.
+std::int64_t count_steps(std::uint64_t distance, bool ascending, std::uint64_t stride, bool step_is_positive);
+std::int64_t count_steps(double steps_to_end, double step);
+
 // Views. Each takes its inputs' ownership, so that a temporary does not keep an array from being overwritten.
 
 /// An array of no elements, in the current context.

@@ -72,9 +72,10 @@ inline constexpr bool is_element = Primitive<T> || Struct<T>;
 template <Number T>
 inline constexpr bool is_element<std::complex<T>> = std::floating_point<T>;
 template <class... T>
-inline constexpr bool is_element<std::tuple<T...>> = sizeof...(T) > 0 && (is_element<T> && ...);
+inline constexpr bool is_element<std::tuple<T...>> =
+    std::conjunction_v<std::bool_constant<(sizeof...(T) > 0)>, std::bool_constant<is_element<T>>...>;
 template <class A, class B>
-inline constexpr bool is_element<std::pair<A, B>> = is_element<A> && is_element<B>;
+inline constexpr bool is_element<std::pair<A, B>> = is_element<std::tuple<A, B>>;
 template <class T, std::size_t N>
 inline constexpr bool is_element<std::array<T, N>> = N > 0 && is_element<T>;
 template <class T, std::size_t N>

@@ -50,7 +50,8 @@ auto elementwise(const F& f, X&&... operands) {
     } else {
         auto result = f(lift(operands)...);
         using R = Plain<decltype(result)>;
-        if constexpr (Primitive<R> && ((is_block_result<std::remove_cvref_t<X>> || !TracedValue<X>) && ...)) {
+        if constexpr (Primitive<R> &&
+                      !std::disjunction_v<std::bool_constant<is_surely_traced<std::remove_cvref_t<X>>>...>) {
             return BlockResult<R>(result);
         } else {
             return result;

@@ -58,6 +58,9 @@ template <class R, class Fallback>
 consteval auto find_result() {
     if constexpr (ValueOperand<R>) {
         return std::type_identity<Plain<R>>{};
+    } else if constexpr (std::same_as<R, long double>) {
+        // What `std::cos(x)` gives. If that is not the cause, narrowing to `double` is the nearest thing.
+        return std::type_identity<double>{};
     } else {
         static_assert(std::same_as<R, Rejected>, "clcoll: the function must return one element: a number, an enum, a "
                                                  "pair, tuple, array or complex, or a CLCOLL_STRUCT type");
@@ -74,10 +77,13 @@ using ResultOf = typename decltype(find_result<decltype(call(std::declval<const 
 /// `f(arguments...)`, converted to `R`.
 template <Element R, class F, class... X>
 Traced<R> call_as(const F& f, X&... arguments) {
-    if constexpr (ValueOperand<decltype(call(f, arguments...))>) {
+    using Returned = decltype(call(f, arguments...));
+    if constexpr (std::same_as<Returned, long double>) {
+        return lift_as<R>(static_cast<double>(call(f, arguments...)));
+    } else if constexpr (ValueOperand<Returned>) {
         return lift_as<R>(call(f, arguments...));
     } else {
-        static_assert(std::is_void_v<std::void_t<decltype(find_result<decltype(call(f, arguments...)), R>())>>);
+        find_result<Returned, R>(); // Says what is wrong with it.
         return {};
     }
 }

@@ -6,9 +6,10 @@
 // Functions that <cmath> and OpenCL C spell alike, by shape.
 #define CLCOLL_DETAIL_UNARY_MATH(X)                                                                                    \
     X(sin)                                                                                                             \
-    X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1)   \
-        X(log) X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor)   \
-            X(trunc) X(round) X(rint) X(fabs)
+    X(cos)                                                                                                             \
+    X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) X(log)   \
+        X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor) X(trunc) \
+            X(round) X(rint) X(fabs)
 #define CLCOLL_DETAIL_BINARY_MATH(X)                                                                                   \
     X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fmin) X(fmax) X(fdim) X(copysign) X(nextafter)
 #define CLCOLL_DETAIL_MATH_TESTS(X) X(isnan) X(isinf) X(isfinite) X(isnormal) X(signbit)
@@ -31,7 +32,7 @@ enum class Op : std::uint8_t {
     // One.
     lookup, // a fiber of a captured collection, at a checked index
     load,   // a buffer's element, at an index known to be valid
-    convert, reinterpret, negate, bit_not, logical_not, abs,
+    convert, negate, bit_not, logical_not, abs,
     CLCOLL_DETAIL_UNARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     CLCOLL_DETAIL_MATH_TESTS(CLCOLL_DETAIL_ENUMERATOR)
     // Two.

@@ -64,6 +64,17 @@ inline constexpr bool holds_expr<std::pair<A, B>> = holds_expr<std::tuple<A, B>>
 template <class X, std::size_t N>
 inline constexpr bool holds_expr<std::array<X, N>> = holds_expr<X>;
 
+/// Whether `X` holds an `Expr` that could only have come from a trace.
+template <class X>
+inline constexpr bool is_surely_traced = is_expr<X> && !is_block_result<X>;
+template <class... X>
+inline constexpr bool is_surely_traced<std::tuple<X...>> =
+    std::disjunction_v<std::bool_constant<is_surely_traced<std::remove_cvref_t<X>>>...>;
+template <class A, class B>
+inline constexpr bool is_surely_traced<std::pair<A, B>> = is_surely_traced<std::tuple<A, B>>;
+template <class X, std::size_t N>
+inline constexpr bool is_surely_traced<std::array<X, N>> = is_surely_traced<X>;
+
 template <class X>
 concept TracedValue = holds_expr<std::remove_cvref_t<X>>;
 

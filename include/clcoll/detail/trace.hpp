@@ -18,7 +18,7 @@ class Tracer;
 struct SiteHistory;
 } // namespace ir
 
-using FunctionPtr = std::shared_ptr<const ir::Function>;
+using FunctionPtr = std::shared_ptr<ir::Function>;
 
 /// One primitive: known bits, or a node of a running trace.
 struct Value {

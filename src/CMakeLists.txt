@@ -1,0 +1,31 @@
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/generated/kernels/kernels.hpp")
+add_custom_command(
+    OUTPUT "${embedded_kernels}"
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/kernels" "-DOUTPUT=${embedded_kernels}"
+            -P "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
+    DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
+    COMMENT "Embedding the kernels"
+    VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(clcoll ${sources} "${embedded_kernels}")
+add_library(clcoll::clcoll ALIAS clcoll)
+
+set_target_properties(clcoll PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(clcoll PUBLIC cxx_std_20)
+target_include_directories(clcoll
+    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+    PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
+# Position-independent code may otherwise inline none of its own functions.
+target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
+target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Threads::Threads)
+# GCC sees an overread in every move of a boost::container::small_vector.
+target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
+if(CLCOLL_WERROR)
+    target_compile_options(clcoll PRIVATE -Wall -Wextra -Wconversion -Werror)
+endif()

@@ -1,0 +1,72 @@
+#include "algorithms/compact.hpp"
+
+#include "algorithms/tuning.hpp"
+#include "array/transfer.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::algorithms {
+namespace {
+
+using runtime::by_value;
+using runtime::writes;
+
+/// Enough for most filters whose input does not fit; the others run twice.
+constexpr std::int64_t trial_capacity = 1 << 16;
+
+void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const std::int64_t tiles = launcher.groups();
+    const runtime::Buffer states = launcher.engine().allocate(tiles, 8);
+    launcher.engine().fill_with_zeros(states, 8 * tiles);
+    launcher.launch(tiles, {writes(states), writes(count.buffer), by_value(capacity)});
+}
+
+void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const codegen::Form& form = launcher.form();
+    const std::int64_t groups = launcher.groups();
+    const std::int64_t words = ceil_div(launcher.bound(), form.tile()) * form.group_size;
+    const bool has_bit_per_element = form.is_cpu() && form.width == 1;
+    const runtime::Buffer bits = launcher.engine().allocate(has_bit_per_element ? ceil_div(words, 16) : words, 2);
+    const runtime::Buffer counts = launcher.engine().allocate(groups, 8);
+    for (const std::int64_t pass : {0, 1}) {
+        launcher.launch(groups, {writes(bits), writes(counts), writes(count.buffer), by_value(capacity), by_value(pass)});
+    }
+}
+
+/// Counts every survivor, and writes those that fit.
+Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
+    Compacted result{launcher.make_outputs(capacity), array::make_fiber(launcher.engine(), Type::i64, 1), capacity};
+    launcher.bind(as_span(result.values));
+    if (launcher.form().skeleton == codegen::Skeleton::compact_look_back) {
+        launch_look_back(launcher, *result.count, capacity);
+    } else {
+        launch_two_passes(launcher, *result.count, capacity);
+    }
+    for (const array::FiberPtr& fiber : result.values) fiber->statuses = launcher.statuses();
+    result.count->statuses = launcher.statuses();
+    return result;
+}
+
+} // namespace
+
+bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n) {
+    std::int64_t total = 1; // Covers the scratch.
+    std::int64_t widest = 1;
+    for (const ir::Id value : kernel.values) {
+        total += ir::byte_size(kernel.nodes[value].type);
+        widest = std::max(widest, ir::byte_size(kernel.nodes[value].type));
+    }
+    return n <= trial_capacity || (n <= engine.free_bytes() / 2 / total && n <= engine.info().max_allocation_bytes / widest);
+}
+
+Compacted compact(runtime::Engine& engine, const Job& job) {
+    Launcher launcher(engine, job);
+    if (fits_unsized(engine, job.kernel, job.bound)) return compact_into(launcher, job.bound);
+    Compacted trial = compact_into(launcher, trial_capacity);
+    trial.bound = array::read_count(engine, *trial.count);
+    if (trial.bound <= trial_capacity) return trial;
+    trial.values.clear();
+    return compact_into(launcher, trial.bound);
+}
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "algorithms/launcher.hpp"
+
+namespace clcoll::detail::algorithms {
+
+struct Compacted {
+    array::FiberList values;
+    array::FiberPtr count;
+    /// No fewer than the count.
+    std::int64_t bound;
+};
+
+/// Keeps the elements that are present, in order. Waits only if room for all of them would not fit.
+Compacted compact(runtime::Engine& engine, const Job& job);
+
+/// Whether outputs of `n` elements can be allocated on the chance that all are needed.
+bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n);
+
+} // namespace clcoll::detail::algorithms

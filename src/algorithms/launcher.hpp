@@ -1,0 +1,82 @@
+#pragma once
+// A stage made ready to run: its form chosen, its kernel found or built, its arguments in order.
+
+#include "array/fiber.hpp"
+#include "codegen/form.hpp"
+#include "codegen/signature.hpp"
+#include "runtime/engine.hpp"
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clcoll::detail::algorithms {
+
+struct Input {
+    const array::Fiber* fiber;
+    /// In elements.
+    std::int64_t offset;
+};
+
+/// A kernel with its values.
+struct Job {
+    const ir::Kernel& kernel;
+    std::span<const Input> inputs;
+    std::span<const std::uint64_t> constants;
+    /// No fewer than the stage's length.
+    std::int64_t bound;
+};
+
+class Launcher {
+public:
+    /// Builds the kernel if need be, before any output is touched.
+    Launcher(runtime::Engine& engine, const Job& job);
+
+    runtime::Engine& engine() const { return engine_; }
+    const codegen::Form& form() const { return form_; }
+    std::int64_t bound() const { return job_.bound; }
+    std::int64_t groups() const;
+
+    /// Fresh outputs, one for each of the kernel's.
+    array::FiberList make_outputs(std::int64_t capacity) const;
+    /// Sets where the following launches write.
+    void bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset = 0);
+    void launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments = {});
+    /// The failures that the outputs inherit, and the kernel's own.
+    const array::StatusList& statuses() const { return statuses_; }
+
+private:
+    struct PackedFiber {
+        const array::Fiber* fiber;
+        std::int64_t offset;
+        bool is_output;
+    };
+
+    void add_buffer(const array::Fiber& fiber, bool is_output);
+    void add_number(std::uint64_t bits, std::int64_t bytes);
+    void upload_pack();
+
+    runtime::Engine& engine_;
+    Job job_;
+    codegen::Signature signature_;
+    codegen::Form form_;
+    runtime::Program& program_;
+    array::StatusList statuses_;
+    array::StatusPtr own_status_;
+    SmallVector<runtime::Argument, 24> arguments_;
+
+    // Used only over the device's argument limit.
+    std::vector<PackedFiber> packed_;
+    std::vector<std::uint64_t> table_;
+    std::int64_t pack_bytes_ = 0;
+    std::optional<runtime::Buffer> pack_;
+    std::optional<runtime::Buffer> table_buffer_;
+};
+
+/// The program that `kernel` would run as.
+std::string source_for(const runtime::Engine& engine, const ir::Kernel& kernel);
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,24 @@
+#include "algorithms/map.hpp"
+
+#include "algorithms/status.hpp"
+
+namespace clcoll::detail::algorithms {
+
+void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs, std::int64_t offset) {
+    array::StatusList statuses;
+    if (job.bound > 0) {
+        Launcher launcher(engine, job);
+        launcher.bind(outputs, offset);
+        launcher.launch(launcher.groups());
+        statuses = launcher.statuses();
+    } else {
+        for (const Input& input : job.inputs) array::inherit(statuses, input.fiber->statuses);
+    }
+    for (const array::FiberPtr& output : outputs) {
+        if (!job.kernel.shifts_output) output->statuses.clear();
+        array::inherit(output->statuses, statuses);
+        if (job.kernel.shifts_output) shorten(engine, output->statuses);
+    }
+}
+
+} // namespace clcoll::detail::algorithms

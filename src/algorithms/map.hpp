@@ -1,0 +1,10 @@
+#pragma once
+
+#include "algorithms/launcher.hpp"
+
+namespace clcoll::detail::algorithms {
+
+/// Writes the stage's values to `outputs`, from `offset` on. An output may be an input that is read in order.
+void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs, std::int64_t offset = 0);
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,150 @@
+#include "algorithms/tuning.hpp"
+
+#include "runtime/quirks.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace clcoll::detail::algorithms {
+namespace {
+
+using codegen::Form;
+using codegen::Skeleton;
+
+std::int64_t T(const char* name, std::int64_t value) { const char* s = std::getenv(name); return s ? std::atoll(s) : value; }
+
+struct GpuTuning {
+    std::int64_t group_size;
+    /// The most elements, and the most bytes of them, that a work-item holds at once.
+    std::int64_t items;
+    std::int64_t bytes;
+    std::int64_t max_width;
+};
+
+#define TUNE(n, g, i, b, w) GpuTuning{T(n "_G", g), T(n "_I", i), T(n "_B", b), w}
+#define map_tuning TUNE("MAP", 256, 16, 16, 16)
+#define reduce_tuning TUNE("RED", 256, 16, 128, 16)
+#define look_back_tuning TUNE("LB", 256, 64, 256, 4)
+#define compact_tuning TUNE("CP", 256, 16, 64, 16)
+#define groups_per_unit T("GPU_UNIT", 16)
+
+constexpr std::int64_t access_bytes = 16;
+/// Unrolling stops at this many operations, which keeps builds short and the code in its cache.
+constexpr std::int64_t max_unrolled_operations = 2048;
+constexpr std::int64_t warp_size = 32;
+/// The first generation with the memory-order instructions of the look-back.
+constexpr int look_back_ptx_level = 70;
+
+/// Several for each core, so that a core that is busy with something else holds up little.
+constexpr std::int64_t chunks_per_core = 16;
+/// A smaller chunk, in operations, is not worth waking a thread for.
+constexpr std::int64_t min_chunk_operations = 1 << 17;
+constexpr std::int64_t min_chunk_elements = 256;
+
+/// Room for the skeleton's own arguments, the status, the pack and its table.
+constexpr std::int64_t reserved_arguments = 8;
+
+std::int64_t floor_power(std::int64_t value) {
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(value, 1))));
+}
+
+/// The bytes of one element that a stage reads in order, and that it computes.
+struct Traffic {
+    std::int64_t read = 0;
+    std::int64_t computed = 0;
+    std::int64_t widest_access = 1;
+    bool depends_on_position = false;
+};
+
+Traffic measure(const ir::Kernel& kernel) {
+    Traffic traffic;
+    for (const ir::Node& node : kernel.nodes) {
+        traffic.depends_on_position = traffic.depends_on_position || node.op == Op::stream || node.op == Op::index;
+        if (node.op != Op::stream) continue;
+        traffic.read += ir::byte_size(node.type);
+        traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(node.type));
+    }
+    for (const ir::Id value : kernel.values) {
+        const std::int64_t bytes = ir::byte_size(kernel.nodes[value].type);
+        traffic.computed += bytes;
+        if (!kernel.is_fold()) traffic.widest_access = std::max(traffic.widest_access, bytes);
+    }
+    return traffic;
+}
+
+/// `local_bytes(items)` is the local memory that each work-item needs.
+template <class LocalBytes>
+Form gpu_form(Skeleton skeleton, const GpuTuning& tuning, const runtime::Engine& engine, const ir::Kernel& kernel,
+              const Traffic& traffic, const LocalBytes& local_bytes) {
+    const std::int64_t held = std::max({traffic.read, kernel.is_fold() ? 0 : traffic.computed, std::int64_t{1}});
+    const std::int64_t most = floor_power(std::min(tuning.items, max_unrolled_operations / std::ssize(kernel.nodes)));
+    // A whole access is worth more registers than the budget gives, up to a point.
+    const std::int64_t width = std::min({access_bytes / traffic.widest_access, tuning.max_width, most, floor_power(256 / held)});
+    std::int64_t items = std::clamp(floor_power(tuning.bytes / held), width, most);
+
+    std::int64_t group = std::min(tuning.group_size, engine.info().max_group_size);
+    if (engine.options().max_group_size > 0) group = std::min(group, engine.options().max_group_size);
+    const std::int64_t local_limit = engine.info().local_memory_bytes - 256;
+    while (items > 1 && group * local_bytes(items) > local_limit) items /= 2;
+    while (group > 1 && group * local_bytes(items) > local_limit) group /= 2;
+
+    Form form{skeleton, static_cast<std::int32_t>(group), static_cast<std::int32_t>(std::min(width, items))};
+    form.packets = static_cast<std::int32_t>(items) / form.width;
+    return form;
+}
+
+Form choose_gpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
+    if (kernel.is_fold()) {
+        const std::int64_t accumulator = 8 * std::ssize(kernel.values);
+        return gpu_form(Skeleton::reduce_gpu, reduce_tuning, engine, kernel, traffic, [&](std::int64_t) { return accumulator; });
+    }
+    if (kernel.presence == ir::no_id) {
+        return gpu_form(Skeleton::map_gpu, map_tuning, engine, kernel, traffic, [](std::int64_t) { return 0; });
+    }
+    if (engine.info().ptx_level >= look_back_ptx_level && !engine.options().portable_kernels) {
+        Form form = gpu_form(Skeleton::compact_look_back, look_back_tuning, engine, kernel, traffic, [&](std::int64_t items) {
+            return std::min(items, 4 * look_back_tuning.max_width) * traffic.computed;
+        });
+        form.group_size -= form.group_size % static_cast<std::int32_t>(warp_size);
+        if (form.group_size > 0) return form;
+    }
+    return gpu_form(Skeleton::compact_gpu, compact_tuning, engine, kernel, traffic,
+                    [&](std::int64_t items) { return items * traffic.computed + 8; });
+}
+
+Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
+    Form form{kernel.is_fold() ? Skeleton::reduce_cpu : kernel.presence == ir::no_id ? Skeleton::map_cpu : Skeleton::compact_cpu};
+    const bool needs_order = kernel.is_fold() && !kernel.fold.commutes;
+    const bool is_scalar_arithmetic = form.skeleton == Skeleton::map_cpu && !traffic.depends_on_position;
+    if (!needs_order && !is_scalar_arithmetic && std::ssize(kernel.nodes) <= max_unrolled_operations) {
+        form.width = static_cast<std::int32_t>(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
+    }
+    form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info()) ? 1 : 0;
+    return form;
+}
+
+} // namespace
+
+Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature) {
+    const runtime::DeviceInfo& device = engine.info();
+    const Traffic traffic = measure(kernel);
+    Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic) : choose_gpu_form(engine, kernel, traffic);
+    form.is_portable = engine.options().portable_kernels ? 1 : 0;
+    const std::int64_t room = device.max_argument_bytes / 8 - reserved_arguments;
+    if (static_cast<std::int64_t>(signature.argument_count()) > room) form.direct_buffers = static_cast<std::int32_t>(room);
+    return form;
+}
+
+std::int64_t choose_groups(const runtime::Engine& engine, const Form& form, const ir::Kernel& kernel, std::int64_t n) {
+    const std::int64_t units = engine.info().compute_units;
+    if (form.is_cpu()) {
+        const std::int64_t smallest = std::max(min_chunk_operations / std::ssize(kernel.nodes), min_chunk_elements);
+        return std::clamp<std::int64_t>(n / smallest, 1, units * chunks_per_core);
+    }
+    const std::int64_t tiles = std::max<std::int64_t>(ceil_div(n, form.tile()), 1);
+    const bool has_fixed_grid = form.skeleton == Skeleton::reduce_gpu || form.skeleton == Skeleton::compact_gpu;
+    return has_fixed_grid ? std::min(tiles, units * groups_per_unit) : tiles;
+}
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,20 @@
+#pragma once
+// Which skeleton runs a stage, and every size it is run with.
+
+#include "codegen/form.hpp"
+#include "codegen/signature.hpp"
+#include "runtime/engine.hpp"
+
+#include <cstdint>
+
+namespace clcoll::detail::algorithms {
+
+/// Depends on the graph and the device, never on a length, so that a new length builds nothing.
+codegen::Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature);
+
+/// The number of groups for `n` elements.
+std::int64_t choose_groups(const runtime::Engine& engine, const codegen::Form& form, const ir::Kernel& kernel, std::int64_t n);
+
+constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,30 @@
+#include "array/fiber.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::array {
+
+StatusPtr make_status(runtime::Engine& engine) {
+    StatusPtr status = std::make_shared<Status>(engine.allocate(1, sizeof(StatusRecord)));
+    engine.fill_with_zeros(status->buffer, sizeof(StatusRecord));
+    return status;
+}
+
+void inherit(StatusList& into, const StatusList& from) {
+    for (const StatusPtr& status : from) {
+        if (!status->is_clean && std::ranges::find(into, status) == into.end()) into.push_back(status);
+    }
+}
+
+FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity, runtime::FirstUse use) {
+    return std::make_shared<Fiber>(engine.allocate(capacity, ir::byte_size(type), use), type, capacity);
+}
+
+FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber) {
+    FiberPtr copy = make_fiber(engine, fiber.type, fiber.capacity);
+    engine.copy(fiber.buffer, 0, copy->buffer, 0, fiber.bytes());
+    copy->statuses = fiber.statuses;
+    return copy;
+}
+
+} // namespace clcoll::detail::array

@@ -1,0 +1,24 @@
+#pragma once
+// Between the host's elements and the device's fibers.
+
+#include "array/fiber.hpp"
+
+#include <clcoll/detail/core.hpp>
+
+#include <span>
+
+namespace clcoll::detail::array {
+
+FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n);
+
+/// Waits. If a kernel behind the fibers failed, throws and writes nothing.
+void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
+              const HostLayout& layout, void* elements);
+
+/// Waits for the fibers' statuses, and throws the first failure.
+void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers);
+
+/// Waits for the value of a length, whether or not its kernel failed.
+std::int64_t read_count(runtime::Engine& engine, Fiber& count);
+
+} // namespace clcoll::detail::array

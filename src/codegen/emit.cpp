@@ -1,0 +1,187 @@
+#include "codegen/emit.hpp"
+
+#include "codegen/body.hpp"
+#include "codegen/environment.hpp"
+#include "codegen/spelling.hpp"
+#include "kernels/kernels.hpp"
+
+#include <boost/algorithm/string/join.hpp>
+
+#include <vector>
+
+namespace clcoll::detail::codegen {
+namespace {
+
+using ir::Id;
+
+std::string stage_leaf(const ir::Node& node) {
+    switch (node.op) {
+    case Op::constant: return join("env->c", node.slot());
+    case Op::stream: return join("item->in", node.slot());
+    case Op::param: return join(node.slot() % 2 == 0 ? "a" : "b", ".out", node.slot() / 2);
+    default: return join("env->in", node.slot());
+    }
+}
+
+/// The unsigned type that moves `bytes` in one access.
+std::string carrier(std::int64_t bytes) { return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4); }
+
+/// The lists that skeletons loop over with X macros; kernels/prelude.cl describes them.
+std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+    const auto entry = [&](const std::string& name, Type type, const std::string& is_aligned) {
+        return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ", is_aligned, ")");
+    };
+    std::string streams = "#define STREAMS(X)";
+    for (const ir::Node* input : signature.inputs) {
+        const std::string name = join("in", input->slot());
+        if (input->op == Op::stream) streams += entry(name, input->type, input->tag != 0 ? join("env->", name, "_is_aligned") : "true");
+    }
+    std::string values = "\n#define VALUES(X)";
+    std::string sums = "\n#define FLOAT_SUMS(X)";
+    for (std::size_t k = 0; k < kernel.values.size(); ++k) {
+        const Type type = kernel.nodes[kernel.values[k]].type;
+        values += entry(join("out", k), type, "env->out_is_aligned");
+        if (kernel.fold.is_sum && ir::is_float(type)) sums += join(" X(out", k, ")");
+    }
+    return join(streams, values, sums, "\n#define OUTPUTS(X)", kernel.is_fold() ? "" : " VALUES(X)", "\n");
+}
+
+/// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
+class FunctionWriter {
+public:
+    FunctionWriter(const ir::Kernel& kernel, const Form& form, int lanes)
+        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form.guards_trigonometry != 0, stage_leaf),
+          suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
+          position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
+
+    std::string length() const { return returning("long stage_length(const Env* env)", kernel_.length); }
+
+    std::string test() const {
+        return returning(join(expressions_.type(Type::boolean), " test", suffix_, "(const Env* env, ", position_, ")"), kernel_.presence);
+    }
+
+    std::string compute() const {
+        const std::string running = expressions_.is_vector() ? ", const Mask running0" : "";
+        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running, ")"), kernel_.values, false);
+    }
+
+    std::string test_and_compute() const {
+        BodyWriter body = start(false);
+        body.compute({&kernel_.presence, 1});
+        body.line(join("if (!", expressions_.use(kernel_.presence), ") return false;"));
+        assign(body, kernel_.values, "value->out", "");
+        body.line("return true;");
+        return define(join("bool test_and_compute(const Env* env, ", position_, ", Value* value)"), body);
+    }
+
+    std::string monoid() const {
+        return building(join(value_, " identity", suffix_, "(void)"), kernel_.fold.identity, true) +
+               building(join(value_, " combine", suffix_, "(const Env* env, ", value_, " a, ", value_, " b)"), kernel_.fold.combine, true);
+    }
+
+    std::string finish() const {
+        BodyWriter body = start(false);
+        assign(body, kernel_.fold.finish, "env->out", "[0]");
+        return define("void finish(const Env* env, Value a)", body);
+    }
+
+private:
+    static std::string define(const std::string& head, const BodyWriter& body) { return join("INLINE ", head, " {\n", body.text(), "}\n"); }
+
+    BodyWriter start(bool runs_all_lanes) const {
+        BodyWriter body(as_span(kernel_.nodes), expressions_);
+        if (runs_all_lanes && expressions_.is_vector()) body.line("const Mask running0 = ALL_LANES;");
+        return body;
+    }
+
+    void assign(BodyWriter& body, const ir::IdList& roots, std::string_view before, std::string_view after) const {
+        body.compute(as_span(roots));
+        for (std::size_t k = 0; k < roots.size(); ++k) body.line(join(before, k, after, " = ", expressions_.to_storage(roots[k]), ";"));
+    }
+
+    std::string returning(const std::string& head, Id root) const {
+        BodyWriter body = start(true);
+        body.compute({&root, 1});
+        body.line(join("return ", expressions_.use(root), ";"));
+        return define(head, body);
+    }
+
+    std::string building(const std::string& head, const ir::IdList& roots, bool runs_all_lanes) const {
+        BodyWriter body = start(runs_all_lanes);
+        body.line(value_ + " value;");
+        assign(body, roots, "value.out", "");
+        body.line("return value;");
+        return define(head, body);
+    }
+
+    const ir::Kernel& kernel_;
+    Expressions expressions_;
+    std::string suffix_;
+    std::string value_;
+    std::string position_;
+};
+
+std::string functions_text(const ir::Kernel& kernel, const Form& form, int lanes) {
+    const FunctionWriter writer(kernel, form, lanes);
+    if (form.skeleton == Skeleton::compact_look_back) return writer.length() + writer.test_and_compute();
+    std::string text = writer.compute();
+    if (kernel.presence != ir::no_id) text += writer.test();
+    if (kernel.is_fold()) text += writer.monoid();
+    if (lanes == 1) text += writer.length() + (kernel.is_fold() ? writer.finish() : "");
+    return text;
+}
+
+std::string skeleton_text(Skeleton skeleton) {
+    using namespace kernels;
+    switch (skeleton) {
+    case Skeleton::map_gpu: return join(tile, map_gpu);
+    case Skeleton::map_cpu: return join(chunk, map_cpu);
+    case Skeleton::reduce_gpu: return join(tile, fold, reduce_gpu);
+    case Skeleton::reduce_cpu: return join(chunk, fold, reduce_cpu);
+    case Skeleton::compact_look_back: return join(tile, warp_ptx, look_back, compact_look_back);
+    case Skeleton::compact_gpu: return join(tile, compact_gpu);
+    case Skeleton::compact_cpu: break;
+    }
+    return join(chunk, compact_cpu);
+}
+
+} // namespace
+
+std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
+    const Signature signature(kernel);
+    const bool has_lanes = form.is_cpu() && form.width > 1;
+    std::string text = signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
+    text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
+                 "\n#define PORTABLE ", form.is_portable, "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n");
+    text += join(lists_text(kernel, signature, form), kernels::prelude, has_lanes ? kernels::lanes : "",
+                 "\n// The stage.\n\n", environment_text(kernel, signature, form), functions_text(kernel, form, 1));
+    if (has_lanes) text += functions_text(kernel, form, form.width);
+    return join(text, "\n", kernels::element, skeleton_text(form.skeleton));
+}
+
+std::string function_source(const ir::Kernel& kernel, std::span<const Type> params, std::span<const std::uint64_t> constants) {
+    const Expressions expressions(as_span(kernel.nodes), 1, false, [&](const ir::Node& node) {
+        if (node.op == Op::constant) return literal_text(node.type, constants[node.slot()]);
+        return node.op == Op::param ? join("prm", node.slot() + 1) : join("captured", node.slot(), node.op == Op::load ? "" : "[0]");
+    });
+    const Signature signature(kernel);
+    std::vector<std::string> declarations;
+    for (std::size_t k = 0; k < params.size(); ++k) declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
+    for (const ir::Node* input : signature.inputs) {
+        declarations.push_back(join("global const ", storage_name(input->type), "* captured", input->slot()));
+    }
+    if (signature.can_fail) declarations.emplace_back("const Env* env");
+
+    BodyWriter body(as_span(kernel.nodes), expressions);
+    body.compute(as_span(kernel.values));
+    const bool returns = kernel.values.size() == 1;
+    for (std::size_t k = 0; k < kernel.values.size(); ++k) {
+        const Id value = kernel.values[k];
+        body.line(join(returns ? "return " : join("*result", k + 1, " = "), expressions.use(value), ";"));
+        if (!returns) declarations.push_back(join(storage_name(kernel.nodes[value].type), "* result", k + 1));
+    }
+    return join(returns ? expressions.type(kernel.nodes[kernel.values[0]].type) : "void", " function(",
+                boost::algorithm::join(declarations, ", "), ") {\n", body.text(), "}\n");
+}
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,89 @@
+#include "codegen/environment.hpp"
+
+#include "codegen/spelling.hpp"
+
+#include <vector>
+
+namespace clcoll::detail::codegen {
+namespace {
+
+class EnvironmentWriter {
+public:
+    explicit EnvironmentWriter(const Form& form) : form_(form) {}
+
+    /// Each declares the next argument, or takes the next entry of the table, and returns its text.
+    std::string buffer(const std::string& pointer_type, const std::string& name, bool is_unaliased) {
+        if (buffers_++ >= form_.direct_buffers) return join("((", pointer_type, ")(pack + table[", table_size_++, "]))");
+        param(join(pointer_type, is_unaliased ? " restrict " : " ", name));
+        return name;
+    }
+
+    std::string number(Type type, const std::string& name) {
+        if (form_.is_packed()) return join("*(global const ", storage_name(type), "*)(table + ", table_size_++, ")");
+        param(join(storage_name(type), " ", name));
+        return name;
+    }
+
+    void param(const std::string& declaration) { params_ += join(params_.empty() ? "" : ",", " \\\n    ", declaration); }
+
+    void field(const std::string& type, const std::string& name, const std::string& value) {
+        fields_ += join("    ", type, " ", name, ";\n");
+        assignments_ += join(" \\\n    env.", name, " = ", value, ";");
+    }
+
+    std::string text() const {
+        return join("typedef struct {\n", fields_, "} Env;\n#define KERNEL_PARAMS", params_, "\n#define KERNEL_ENV \\\n    Env env;",
+                    assignments_, "\n");
+    }
+
+private:
+    const Form& form_;
+    std::string fields_;
+    std::string params_;
+    std::string assignments_;
+    int buffers_ = 0;
+    int table_size_ = 0;
+};
+
+} // namespace
+
+std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+    EnvironmentWriter env(form);
+    const auto input_type = [&](std::size_t k) { return join("global const ", storage_name(signature.inputs[k]->type), "*"); };
+    const auto output_type = [&](std::size_t k) { return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*"); };
+    std::vector<std::string> buffers;
+    for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
+        // Only a stream can be overwritten in place.
+        buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k]->op != Op::stream));
+    }
+    for (std::size_t k = 0; k < signature.output_count; ++k) buffers.push_back(env.buffer(output_type(k), join("out", k), false));
+    if (signature.can_fail) {
+        env.param("global Status* status");
+        env.field("global Status*", "status", "status");
+    }
+    for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
+        const ir::Node& input = *signature.inputs[k];
+        const std::string offset = input.tag != 0 ? env.number(Type::i64, join("offset", k)) : "0";
+        if (input.op == Op::uniform) {
+            env.field(join(storage_name(input.type)), join("in", k), join(buffers[k], "[", offset, "]"));
+            continue;
+        }
+        env.field(input_type(k), join("in", k), input.tag != 0 ? join(buffers[k], " + ", offset) : buffers[k]);
+        if (input.tag != 0) env.field("bool", join("in", k, "_is_aligned"), join(offset, " % WIDTH == 0"));
+    }
+    const std::string offset = kernel.shifts_output ? env.number(Type::i64, "out_offset") : "0";
+    env.field("bool", "out_is_aligned", join(offset, " % WIDTH == 0"));
+    for (std::size_t k = 0; k < signature.output_count; ++k) {
+        env.field(output_type(k), join("out", k), join(buffers[signature.inputs.size() + k], " + ", offset));
+    }
+    for (std::size_t k = 0; k < signature.constants.size(); ++k) {
+        env.field(join(storage_name(signature.constants[k])), join("c", k), env.number(signature.constants[k], join("c", k)));
+    }
+    if (form.is_packed()) {
+        env.param("global uchar* pack");
+        env.param("global const long* table");
+    }
+    return env.text();
+}
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,137 @@
+#include "codegen/expression.hpp"
+
+#include "codegen/spelling.hpp"
+
+#include <utility>
+
+namespace clcoll::detail::codegen {
+
+using ir::Id;
+
+Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, bool guards_trigonometry, LeafText leaf_text)
+    : nodes_(nodes), lanes_(lanes), guards_trigonometry_(guards_trigonometry), leaf_text_(std::move(leaf_text)) {}
+
+std::string Expressions::type(Type type) const {
+    if (type == Type::boolean) return is_vector() ? "Mask" : "bool";
+    return is_vector() ? join(storage_name(type), lanes_) : join(storage_name(type));
+}
+
+std::string Expressions::splat(Type to, const std::string& scalar) const {
+    if (to == Type::boolean) return is_vector() ? join("(Mask)(-(int)(", scalar, "))") : join("(bool)(", scalar, ")");
+    return is_vector() ? join("(", type(to), ")(", scalar, ")") : scalar;
+}
+
+std::string Expressions::cast(Type to, const std::string& value) const {
+    return is_vector() ? join("CONVERT(", type(to), ", ", value, ")") : join("(", type(to), ")(", value, ")");
+}
+
+std::string Expressions::from_storage(Type of, const std::string& value) const {
+    if (of != Type::boolean) return value;
+    return as_boolean(Type::u8, join(value, " != ", splat(Type::u8, "0")));
+}
+
+std::string Expressions::to_storage(Id id) const { return nodes_[id].type == Type::boolean ? convert(Type::u8, id) : use(id); }
+
+/// A vector comparison gives lanes as wide as its operands.
+std::string Expressions::as_boolean(Type compared, const std::string& comparison) const {
+    const bool has_mask_width = compared == Type::boolean || ir::byte_size(compared) == 4;
+    return is_vector() && !has_mask_width ? cast(Type::i32, comparison) : join("(", comparison, ")");
+}
+
+std::string Expressions::use(Id id) const {
+    const ir::Node& node = nodes_[id];
+    switch (node.op) {
+    case Op::literal: return splat(node.type, literal_text(node.type, node.bits()));
+    case Op::constant:
+    case Op::uniform: return splat(node.type, leaf_text_(node));
+    case Op::stream:
+    case Op::param: return from_storage(node.type, leaf_text_(node));
+    case Op::index: return is_vector() ? "POSITIONS(long, i)" : "i";
+    default: return join("v", id);
+    }
+}
+
+std::string Expressions::select(Type of, const std::string& condition, const std::string& a, const std::string& b) const {
+    const bool needs_resize = is_vector() && of != Type::boolean && ir::byte_size(of) != 4;
+    return join(needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, " ? ", a, " : ", b);
+}
+
+std::string Expressions::convert(Type to, Id id) const {
+    const Type from = nodes_[id].type;
+    if (to == Type::boolean) return as_boolean(from, join(use(id), " != ", splat(from, literal_text(from, 0))));
+    if (from == Type::boolean && is_vector()) return cast(to, join("-", use(id)));
+    // Spares the CPU a vector of 64-bit positions that would only be cut down again.
+    if (nodes_[id].op == Op::index && is_vector() && ir::is_integer(to) && ir::byte_size(to) == 4) {
+        return join("as_", type(to), "(POSITIONS(uint, i))");
+    }
+    return cast(to, use(id));
+}
+
+/// Signed overflow is undefined in OpenCL C, so signed arithmetic is done unsigned.
+std::string Expressions::wrapping(Type of, const std::string& a, Op op, const std::string& b) const {
+    if (!ir::is_signed_integer(of)) return join(a, " ", op_text(op), " ", b);
+    const std::string as_unsigned = join("as_", type(ir::unsigned_of_size(ir::byte_size(of))));
+    return join("as_", type(of), "(", as_unsigned, "(", a, ") ", op_text(op), " ", as_unsigned, "(", b, "))");
+}
+
+std::string Expressions::negate(Type of, const std::string& value) const {
+    return ir::is_float(of) ? join("-", value) : wrapping(of, splat(of, literal_text(of, 0)), Op::subtract, value);
+}
+
+std::string Expressions::call(const ir::Node& node) const {
+    std::string arguments;
+    for (const Id operand : node.operands()) arguments += join(arguments.empty() ? "" : ", ", use(operand));
+    const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
+    if (is_trigonometric && is_vector() && guards_trigonometry_ && node.type == Type::f32) {
+        return join("guarded_", op_text(node.op), "(", arguments, ")");
+    }
+    return join(op_text(node.op), "(", arguments, ")");
+}
+
+std::string Expressions::load(const ir::Node& node, const std::string& mask) const {
+    const std::string index = use(node.words[0]);
+    if (!is_vector()) return from_storage(node.type, join(leaf_text_(node), "[", index, "]"));
+    // Lanes that are not running read element 0, which even an empty buffer has room for.
+    const std::string safe_index = select(Type::i64, mask, index, splat(Type::i64, "0"));
+    return from_storage(node.type, join("gather_", storage_name(node.type), "(", leaf_text_(node), ", ", safe_index, ")"));
+}
+
+std::string Expressions::define(Id id, const std::string& mask) const {
+    const ir::Node& node = nodes_[id];
+    const Type of = nodes_[node.words[0]].type;
+    const std::string a = use(node.words[0]);
+    const std::string b = ir::arity(node.op) > 1 ? use(node.words[1]) : "";
+    if (is_math_function(node.op) || node.op == Op::ldexp) return call(node);
+    if (is_math_test(node.op)) return as_boolean(of, call(node));
+    // Masks are 0 or -1, so they compare the other way round from `false` and `true`.
+    const auto compare = [&](const std::string& x, Op op, const std::string& y) {
+        const bool is_mask = is_vector() && of == Type::boolean;
+        return as_boolean(of, join(is_mask ? y : x, " ", op_text(op), " ", is_mask ? x : y));
+    };
+    if (is_comparison(node.op)) return compare(a, node.op, b);
+    switch (node.op) {
+    case Op::load: return load(node, mask);
+    case Op::convert: return convert(node.type, node.words[0]);
+    case Op::negate: return negate(of, a);
+    case Op::bit_not: return join("~", a);
+    case Op::logical_not: return join(is_vector() ? "~" : "!", a);
+    case Op::abs:
+        if (ir::is_float(of)) return join("fabs(", a, ")");
+        return select(of, compare(a, Op::less, splat(of, literal_text(of, 0))), negate(of, a), a);
+    case Op::fail: {
+        const std::string report = is_vector() ? join("fail_lanes(", mask, ", ") : "fail(";
+        return splat(node.type, join("(", storage_name(node.type), ")", report, "env->status, ", node.tag, ", ", a, ", ", b, ")"));
+    }
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply:
+    case Op::shift_left: return wrapping(of, a, node.op, b);
+    case Op::min: return select(of, compare(b, Op::less, a), b, a);
+    case Op::max: return select(of, compare(a, Op::less, b), b, a);
+    case Op::select:
+    case Op::branch: return select(node.type, a, b, use(node.words[2]));
+    default: return join(a, " ", op_text(node.op), " ", b);
+    }
+}
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,49 @@
+#pragma once
+// One node as an OpenCL C expression, over scalars or over vectors of several lanes.
+
+#include "ir/node.hpp"
+
+#include <functional>
+#include <span>
+#include <string>
+
+namespace clcoll::detail::codegen {
+
+/// How the surrounding function spells a node that has no operands, or the buffer of a `load`, in storage form.
+using LeafText = std::function<std::string(const ir::Node&)>;
+
+/// In vector form a boolean is a mask: an `int` of 0 or -1 in each lane.
+class Expressions {
+public:
+    Expressions(std::span<const ir::Node> nodes, int lanes, bool guards_trigonometry, LeafText leaf_text);
+
+    bool is_vector() const { return lanes_ > 1; }
+    const ir::Node& node(ir::Id id) const { return nodes_[id]; }
+
+    std::string type(Type type) const;
+    /// A leaf's text, or the variable that holds any other node.
+    std::string use(ir::Id id) const;
+    /// Computes a node from its operands. `mask` names the lanes that are running.
+    std::string define(ir::Id id, const std::string& mask) const;
+    std::string select(Type type, const std::string& condition, const std::string& a, const std::string& b) const;
+    /// A node in the form that buffers and structs hold.
+    std::string to_storage(ir::Id id) const;
+
+private:
+    std::string splat(Type type, const std::string& scalar) const;
+    std::string cast(Type to, const std::string& value) const;
+    std::string from_storage(Type type, const std::string& value) const;
+    std::string as_boolean(Type compared, const std::string& comparison) const;
+    std::string convert(Type to, ir::Id id) const;
+    std::string wrapping(Type type, const std::string& a, Op op, const std::string& b) const;
+    std::string negate(Type type, const std::string& value) const;
+    std::string call(const ir::Node& node) const;
+    std::string load(const ir::Node& node, const std::string& mask) const;
+
+    std::span<const ir::Node> nodes_;
+    int lanes_;
+    bool guards_trigonometry_;
+    LeafText leaf_text_;
+};
+
+} // namespace clcoll::detail::codegen

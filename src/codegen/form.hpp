@@ -1,0 +1,35 @@
+#pragma once
+// The choices, beyond its graph, that decide a kernel's text.
+
+#include <cstdint>
+#include <limits>
+
+namespace clcoll::detail::codegen {
+
+enum class Skeleton : std::int32_t { map_gpu, map_cpu, reduce_gpu, reduce_cpu, compact_look_back, compact_gpu, compact_cpu };
+
+/// Only 32-bit fields, so that its bytes can be part of a cache key.
+struct Form {
+    static constexpr std::int32_t all_buffers = std::numeric_limits<std::int32_t>::max();
+
+    Skeleton skeleton = Skeleton::map_gpu;
+    std::int32_t group_size = 1;
+    /// Elements in one memory access on a GPU, or lanes of a vector on a CPU.
+    std::int32_t width = 1;
+    /// Accesses that a GPU work-item has in flight.
+    std::int32_t packets = 1;
+    /// Over the device's argument limit: only this many buffers are arguments. The others lie in one pack, and
+    /// their places and all numbers in one table.
+    std::int32_t direct_buffers = all_buffers;
+    std::int32_t is_portable = 0;
+    std::int32_t guards_trigonometry = 0;
+
+    bool is_cpu() const {
+        return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu;
+    }
+    bool is_packed() const { return direct_buffers != all_buffers; }
+    std::int64_t items() const { return std::int64_t{width} * packets; }
+    std::int64_t tile() const { return items() * group_size; }
+};
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,141 @@
+#include "codegen/schedule.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace clcoll::detail::codegen {
+
+using ir::Id;
+
+namespace {
+
+bool must_not_run_early(const ir::Node& node) { return node.op == Op::load || node.op == Op::fail; }
+
+/// Who needs a node: this block itself, one arm of one condition, or several arms.
+struct Demand {
+    enum class By { arm, several_arms, block };
+
+    By by;
+    Id condition = 0;
+    std::size_t arm = 0;
+
+    void join(const Demand& other) {
+        if (by == By::arm && other.by == By::arm && (condition != other.condition || arm != other.arm)) by = By::several_arms;
+        by = std::max(by, other.by);
+    }
+};
+
+} // namespace
+
+Scheduler::Scheduler(std::span<const ir::Node> nodes)
+    : nodes_(nodes), certain_(nodes.size()), guarded_number_(nodes.size(), ir::no_id), is_done_(nodes.size()) {
+    const auto is_guarded = [this](Id id) { return guarded_number_[id] != ir::no_id; };
+    for (Id id = 0; id < nodes.size(); ++id) {
+        is_done_[id] = static_cast<char>(ir::arity(nodes[id].op) == 0);
+        if (must_not_run_early(nodes[id]) || std::ranges::any_of(nodes[id].operands(), is_guarded)) {
+            guarded_number_[id] = static_cast<Id>(guarded_count_++);
+        }
+    }
+    const boost::dynamic_bitset<> none(guarded_count_);
+    const auto certain = [&](Id id) -> const boost::dynamic_bitset<>& { return is_guarded(id) ? certain_[id] : none; };
+    for (Id id = 0; id < nodes.size(); ++id) {
+        if (!is_guarded(id)) continue;
+        const ir::Node& node = nodes[id];
+        if (node.op == Op::branch) {
+            certain_[id] = certain(node.words[0]) | (certain(node.words[1]) & certain(node.words[2]));
+        } else {
+            certain_[id] = none;
+            for (const Id operand : node.operands()) certain_[id] |= certain(operand);
+        }
+        certain_[id].set(guarded_number_[id]);
+    }
+}
+
+std::vector<Id> Scheduler::pending_below(std::span<const Id> roots) {
+    std::vector<Id> pending;
+    std::unordered_set<Id> seen;
+    const auto reach = [&](Id id) {
+        if (is_done_[id] == 0 && seen.insert(id).second) pending.push_back(id);
+    };
+    std::ranges::for_each(roots, reach);
+    for (std::size_t i = 0; i < pending.size(); ++i) std::ranges::for_each(nodes_[pending[i]].operands(), reach); // NOLINT(modernize-loop-convert): it grows
+    std::ranges::sort(pending);
+    return pending;
+}
+
+std::vector<Id> Scheduler::choose_for_this_block(std::span<const Id> roots, const std::vector<Id>& pending) {
+    boost::dynamic_bitset<> certain(guarded_count_);
+    for (const Id root : roots) {
+        if (guarded_number_[root] != ir::no_id) certain |= certain_[root];
+    }
+    std::unordered_set<Id> risky;
+    for (const Id id : pending) {
+        if (guarded_number_[id] == ir::no_id || certain.test(guarded_number_[id])) continue;
+        const auto is_risky = [&](Id operand) { return risky.contains(operand); };
+        if (must_not_run_early(nodes_[id]) || std::ranges::any_of(nodes_[id].operands(), is_risky)) risky.insert(id);
+    }
+
+    std::unordered_map<Id, Demand> demands;
+    const auto demand = [&](Id id, const Demand& more) { demands.try_emplace(id, more).first->second.join(more); };
+    for (const Id root : roots) demand(root, {Demand::By::block});
+    std::vector<Id> chosen;
+    for (std::size_t i = pending.size(); i-- > 0;) {
+        const ir::Node& node = nodes_[pending[i]];
+        Demand own = demands.at(pending[i]);
+        if (own.by == Demand::By::several_arms && !risky.contains(pending[i])) own.by = Demand::By::block;
+        if (own.by == Demand::By::block) chosen.push_back(pending[i]);
+        for (std::size_t k = 0; k < ir::arity(node.op); ++k) {
+            const bool opens_arm = own.by == Demand::By::block && node.op == Op::branch && k > 0;
+            demand(node.words[k], opens_arm ? Demand{Demand::By::arm, node.words[0], k} : own);
+        }
+    }
+    std::ranges::reverse(chosen);
+    return chosen;
+}
+
+Block Scheduler::schedule(std::span<const Id> roots) {
+    const std::vector<Id> pending = pending_below(roots);
+    const std::vector<Id> chosen = choose_for_this_block(roots, pending);
+
+    // Wave n holds what needs n rounds of `if`s. Branches of one wave and condition can share an `if`.
+    std::unordered_map<Id, int> next_wave;
+    std::map<std::tuple<int, bool, Id>, std::vector<Id>> groups;
+    for (const Id id : pending) {
+        const ir::Node& node = nodes_[id];
+        int wave = 0;
+        for (const Id operand : node.operands()) wave = std::max(wave, next_wave[operand]);
+        const bool is_chosen = std::ranges::binary_search(chosen, id);
+        const bool is_if = is_chosen && node.op == Op::branch;
+        next_wave[id] = is_if ? wave + 1 : wave;
+        if (is_chosen) groups[{wave, is_if, is_if ? node.words[0] : id}].push_back(id);
+    }
+
+    Block block;
+    for (const auto& [order, members] : groups) {
+        Step& step = block.emplace_back(Step{members, {}, {}});
+        if (std::get<bool>(order)) {
+            step.when_true = schedule_arm(members, 1);
+            step.when_false = schedule_arm(members, 2);
+        }
+        for (const Id id : members) {
+            is_done_[id] = 1;
+            done_in_order_.push_back(id);
+        }
+    }
+    return block;
+}
+
+Block Scheduler::schedule_arm(const std::vector<Id>& branches, std::size_t operand) {
+    std::vector<Id> roots;
+    roots.reserve(branches.size());
+    for (const Id id : branches) roots.push_back(nodes_[id].words[operand]);
+    const std::size_t outer = done_in_order_.size();
+    Block block = schedule(roots);
+    for (; done_in_order_.size() > outer; done_in_order_.pop_back()) is_done_[done_in_order_.back()] = 0;
+    return block;
+}
+
+} // namespace clcoll::detail::codegen

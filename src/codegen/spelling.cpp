@@ -1,0 +1,52 @@
+#include "codegen/spelling.hpp"
+
+#include "ir/types.hpp"
+
+#include <array>
+#include <stdexcept>
+
+namespace clcoll::detail::codegen {
+
+std::string_view storage_name(Type type) {
+    constexpr std::array<std::string_view, 11> names{"uchar", "char", "uchar", "short", "ushort", "int",
+                                                     "uint",  "long", "ulong", "float", "double"};
+    return names[static_cast<std::size_t>(type)];
+}
+
+std::string literal_text(Type type, std::uint64_t bits) {
+    const std::string digits = join(bits, ir::byte_size(type) == 8 ? "UL" : "U");
+    if (ir::is_float(type)) return join("as_", storage_name(type), "(", digits, ")");
+    return type == Type::u32 || type == Type::u64 ? digits : join("(", storage_name(type), ")", digits);
+}
+
+std::string_view op_text(Op op) {
+#define NAMED(name) \
+    case Op::name: return #name;
+    switch (op) {
+        CLCOLL_DETAIL_UNARY_MATH(NAMED)
+        CLCOLL_DETAIL_BINARY_MATH(NAMED)
+        CLCOLL_DETAIL_MATH_TESTS(NAMED)
+        NAMED(ldexp)
+        NAMED(fma)
+    case Op::add: return "+";
+    case Op::subtract: return "-";
+    case Op::multiply: return "*";
+    case Op::divide: return "/";
+    case Op::modulo: return "%";
+    case Op::shift_left: return "<<";
+    case Op::shift_right: return ">>";
+    case Op::bit_and: return "&";
+    case Op::bit_or: return "|";
+    case Op::bit_xor: return "^";
+    case Op::equal: return "==";
+    case Op::not_equal: return "!=";
+    case Op::less: return "<";
+    case Op::less_equal: return "<=";
+    case Op::greater: return ">";
+    case Op::greater_equal: return ">=";
+    default: throw std::logic_error("clcoll: an operation with no spelling");
+    }
+#undef NAMED
+}
+
+} // namespace clcoll::detail::codegen

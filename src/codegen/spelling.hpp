@@ -1,0 +1,35 @@
+#pragma once
+// Types, numbers and operators as OpenCL C spells them.
+
+#include <clcoll/detail/op.hpp>
+#include <clcoll/detail/primitive.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace clcoll::detail::codegen {
+
+/// The type in buffers, arguments and structs, where `bool` is not allowed and is a `uchar`.
+std::string_view storage_name(Type type);
+/// Exact, and the same in every locale.
+std::string literal_text(Type type, std::uint64_t bits);
+/// The infix symbol or function name.
+std::string_view op_text(Op op);
+
+inline void append(std::string& out, std::string_view text) { out += text; }
+
+template <std::integral T>
+void append(std::string& out, T number) {
+    out += std::to_string(number);
+}
+
+template <class... Pieces>
+std::string join(const Pieces&... pieces) {
+    std::string text;
+    (append(text, pieces), ...);
+    return text;
+}
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,39 @@
+#pragma once
+// A stage with real data behind each source: the barriers it reads have been stored.
+
+#include "algorithms/launcher.hpp"
+#include "plan/stage.hpp"
+
+#include <memory>
+
+namespace clcoll::detail::exec {
+
+class BoundStage {
+public:
+    BoundStage(const plan::Node& node, const plan::Stage& stage);
+
+    const std::shared_ptr<runtime::Engine>& engine() const { return engine_; }
+    algorithms::Job job() const;
+    const array::FiberPtr& source(std::size_t index) const { return *sources_[index]; }
+    std::int64_t bound() const { return bound_; }
+    /// Waits for a length that is on the device if memory for its bound cannot be had.
+    void tighten_bound(const plan::Node& node);
+    /// One fiber for each of the stage's results; null where none was wanted.
+    array::FiberList results(const array::FiberList& outputs) const;
+
+private:
+    void store_barrier(const plan::Node& barrier);
+
+    const plan::Stage& stage_;
+    std::shared_ptr<runtime::Engine> engine_;
+    std::int64_t bound_;
+    /// Holds what barriers stored, by source, since another thread may replace it in the barrier.
+    array::FiberList from_barriers_;
+    SmallVector<const array::FiberPtr*> sources_;
+    SmallVector<algorithms::Input> inputs_;
+};
+
+/// The node's context, or the current one for a scalar made of host values.
+std::shared_ptr<runtime::Engine> engine_of(const plan::Node& node);
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,89 @@
+// Describes a plan without running it.
+
+#include "algorithms/launcher.hpp"
+#include "codegen/emit.hpp"
+#include "codegen/spelling.hpp"
+#include "exec/bound_stage.hpp"
+#include "plan/build.hpp"
+#include "plan/fuser.hpp"
+
+#include <algorithm>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+namespace clcoll::detail {
+namespace {
+
+using codegen::join;
+
+class Explainer {
+public:
+    void add_stages(const plan::Node& node, plan::Wanted wanted, std::string_view reason) {
+        const plan::Stage stage =
+            node.is_filtered() ? plan::plan_compaction(node, wanted) : plan::plan_store(node, wanted);
+        for (const plan::Source& source : stage.sources) {
+            if (source.barrier != nullptr && seen_.insert(source.barrier).second) add_barrier(*source.barrier, stage);
+        }
+        if (!node.is_filtered() && stage.kernel.values.empty()) return;
+        const std::size_t number = ++stage_count_;
+        summary_ += join("stage ", number, ": ", node.is_filtered() ? "compaction" : "map", " of ",
+                         node.length.count ? "up to " : "", node.length.bound, " elements; reads ", stage.buffer_count,
+                         " and writes ", stage.kernel.values.size(), " buffers; ", reason, "\n");
+        sources_ +=
+            join("\n// ---- stage ", number, " ----\n", algorithms::source_for(*exec::engine_of(node), stage.kernel));
+    }
+
+    void add_cuts(const plan::Node& node) {
+        if (!walked_.insert(&node).second) return;
+        for (const NodePtr& input : node.inputs) add_cuts(*input);
+        const plan::Stored* stored = node.as<plan::Stored>();
+        if (stored != nullptr && stored->cut_reason != nullptr)
+            summary_ += join("an input was stored early: ", stored->cut_reason, "\n");
+    }
+
+    std::string text() const {
+        return (stage_count_ == 0 ? summary_ + "already stored: no kernel is needed\n" : summary_) + sources_;
+    }
+
+private:
+    void add_barrier(const plan::Node& barrier, const plan::Stage& reader) {
+        std::vector<char> wanted(barrier.types.size());
+        for (const plan::Source& source : reader.sources) {
+            if (source.barrier == &barrier && source.barrier_fiber != plan::Source::count_fiber)
+                wanted[source.barrier_fiber] = 1;
+        }
+        add_stages(*barrier.inputs[0], wanted, join("not fused with the next: ", barrier.as<plan::Barrier>()->reason));
+    }
+
+    std::unordered_set<const plan::Node*> seen_;
+    std::unordered_set<const plan::Node*> walked_;
+    std::size_t stage_count_ = 0;
+    std::string summary_;
+    std::string sources_;
+};
+
+} // namespace
+
+std::string explain(const NodePtr& input) {
+    Explainer explainer;
+    explainer.add_cuts(*input);
+    explainer.add_stages(*input, {}, "gives the result");
+    return explainer.text();
+}
+
+std::string source_of(const FunctionPtr& function, std::span<const Type> params) {
+    const plan::NodeList captures = plan::take_captures(*function, 0);
+    plan::Fuser fuser;
+    fuser.start(std::ranges::all_of(captures, [](const NodePtr& capture) { return plan::has_checks(*capture); }));
+    ir::IdList arguments;
+    for (const Type type : params)
+        arguments.push_back(fuser.graph().leaf(Op::param, type, static_cast<ir::Id>(arguments.size())));
+    plan::Stage stage;
+    stage.kernel.values = fuser.call(*function, as_span(arguments), as_span(captures));
+    stage.kernel.length = stage.kernel.values[0];
+    fuser.finish(stage);
+    return codegen::function_source(stage.kernel, params, as_span(stage.constants));
+}
+
+} // namespace clcoll::detail

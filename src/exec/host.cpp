@@ -1,0 +1,135 @@
+// Everything that brings data from the host or waits for it.
+
+#include "array/transfer.hpp"
+#include "exec/bound_stage.hpp"
+#include "plan/build.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <unordered_set>
+#include <utility>
+
+namespace clcoll::detail {
+namespace {
+
+void refuse_while_tracing() {
+    if (current_tracer() != nullptr) {
+        throw TraceError("a function cannot wait for the device while it is traced; use the CLScalar itself instead of "
+                         "get(), and count() instead of the size() of something filtered");
+    }
+}
+
+/// The array that `node` is a plain part of, or null.
+const plan::Node* windowed_array(const plan::Node& node) {
+    const plan::Window* window = node.as<plan::Window>();
+    const bool is_plain = window != nullptr && window->step == 1 && node.inputs.size() == 1 && !node.length.count;
+    return is_plain && node.inputs[0]->as<plan::Stored>() != nullptr ? node.inputs[0].get() : nullptr;
+}
+
+std::int64_t read_length(const NodePtr& count) {
+    const plan::Stored* stored = count->as<plan::Stored>();
+    if (stored == nullptr || stored->fibers[0]->known_count < 0) refuse_while_tracing();
+    const NodePtr ready = store(count);
+    const array::FiberList& fibers = ready->as<plan::Stored>()->fibers;
+    const std::int64_t length = array::read_count(*ready->engine, *fibers[0]);
+    array::throw_if_failed(*ready->engine, as_span(fibers));
+    return length;
+}
+
+bool is_finished(const plan::Node& node, std::unordered_set<const plan::Node*>& seen) {
+    if (!seen.insert(&node).second) return true;
+    const auto input_is_finished = [&](const NodePtr& input) { return !input || is_finished(*input, seen); };
+    const auto is_written = [&](const array::FiberPtr& fiber) {
+        return !fiber || node.engine->is_written(fiber->buffer);
+    };
+    const plan::Stored* stored = node.as<plan::Stored>();
+    if (stored != nullptr && !(std::ranges::all_of(stored->fibers, is_written) && is_written(stored->presence)))
+        return false;
+    return std::ranges::all_of(node.inputs, input_is_finished) && input_is_finished(node.length.count);
+}
+
+void wait_for_stored(const plan::Node& node) {
+    if (node.length.count) wait_for_stored(*node.length.count);
+    const plan::Stored& stored = *node.as<plan::Stored>();
+    array::FiberList fibers = stored.fibers;
+    if (stored.presence) fibers.push_back(stored.presence);
+    for (const array::FiberPtr& fiber : fibers) node.engine->wait_until_written(fiber->buffer);
+    array::throw_if_failed(*node.engine, as_span(fibers));
+}
+
+} // namespace
+
+NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n) {
+    const plan::EnginePtr engine = clcoll_engine(Context::current());
+    return plan::stored(engine, {array::upload(*engine, layout, elements, n), nullptr, nullptr}, {n, nullptr});
+}
+
+NodePtr readable(NodePtr input) {
+    if (input->as<plan::Constant>() != nullptr) return input;
+    refuse_while_tracing();
+    return windowed_array(*input) != nullptr ? std::move(input) : store(std::move(input));
+}
+
+void download(const NodePtr& input, const HostLayout& layout, void* elements, std::int64_t capacity) {
+    if (const plan::Constant* constant = input->as<plan::Constant>()) {
+        for (std::size_t k = 0; k < layout.types.size(); ++k) {
+            std::memcpy(static_cast<std::byte*>(elements) + layout.offsets[k], &constant->bits[k],
+                        static_cast<std::size_t>(ir::byte_size(layout.types[k])));
+        }
+        return;
+    }
+    const std::int64_t n = size_of(input);
+    if (n > capacity) {
+        throw UsageError("copy_to: the collection has " + std::to_string(n) + " elements, but there is room for " +
+                         std::to_string(capacity));
+    }
+    const plan::Node* whole = windowed_array(*input);
+    const plan::Stored& stored = *(whole != nullptr ? *whole : *input).as<plan::Stored>();
+    input->engine->count_host_wait();
+    array::download(*input->engine, as_span(stored.fibers), whole != nullptr ? input->as<plan::Window>()->start : 0, n,
+                    layout, elements);
+}
+
+NodePtr copy_to_context(NodePtr input, const Context& context) {
+    const plan::EnginePtr& target = clcoll_engine(context);
+    if (input->engine == target) return store(std::move(input));
+    refuse_while_tracing();
+    const NodePtr source = store(std::move(input));
+    const std::int64_t n = size_of(source);
+    source->engine->count_host_wait();
+    array::FiberList copies;
+    for (const array::FiberPtr& fiber : source->as<plan::Stored>()->fibers) {
+        const std::size_t offset = 0;
+        const HostLayout layout{{&fiber->type, 1}, {&offset, 1}, static_cast<std::size_t>(ir::byte_size(fiber->type))};
+        const auto bytes = std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(n) * layout.stride);
+        array::download(*source->engine, {&fiber, 1}, 0, n, layout, bytes.get());
+        copies.push_back(array::upload(*target, layout, bytes.get(), n)[0]);
+    }
+    if (source->is_scalar) return plan::stored_scalar(target, std::move(copies));
+    return plan::stored(target, {std::move(copies), nullptr, nullptr}, {n, nullptr});
+}
+
+std::int64_t size_of(const NodePtr& input) {
+    if (!input->is_filtered() && !input->length.count) return input->length.bound;
+    if (input->is_filtered()) refuse_while_tracing();
+    return read_length(count(input));
+}
+
+bool is_ready(const NodePtr& input) {
+    std::unordered_set<const plan::Node*> seen;
+    return is_finished(*input, seen);
+}
+
+void wait_for(NodePtr input) {
+    refuse_while_tracing();
+    const NodePtr stored = store_masked(std::move(input));
+    stored->engine->count_host_wait();
+    wait_for_stored(*stored);
+}
+
+Context context_of(const NodePtr& input) { return Context(exec::engine_of(*input)); }
+
+} // namespace clcoll::detail

@@ -1,0 +1,58 @@
+// Writing to a part of an array, which first gets fibers of its own if it shares them.
+
+#include "algorithms/map.hpp"
+#include "exec/bound_stage.hpp"
+#include "ir/failure.hpp"
+#include "plan/build.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace clcoll::detail {
+namespace {
+
+bool is_sole_owner(const NodePtr& array) {
+    const array::FiberList& fibers = array->as<plan::Stored>()->fibers;
+    return array.use_count() == 1 &&
+           std::ranges::all_of(fibers, [](const array::FiberPtr& f) { return f.use_count() == 1; });
+}
+
+void unshare(NodePtr& array) {
+    plan::Stored own;
+    for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
+        const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1;
+        own.fibers.push_back(is_shared ? array::copy_of(*array->engine, *fiber) : fiber);
+    }
+    array = plan::stored(array->engine, std::move(own), array->length);
+}
+
+} // namespace
+
+void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
+    if (current_tracer() != nullptr) {
+        throw TraceError("an array cannot be written inside a function; return the new value instead");
+    }
+    plan::EnginePtr engine = destination->engine;
+    plan::join_context(engine, *source);
+    if (source->is_filtered() || source->length.count) source = store(std::move(source));
+    const std::int64_t room = size_of(destination);
+    const std::int64_t n = source->is_scalar ? 1 : size_of(source);
+    if (offset < 0 || n > room - offset) {
+        if (source->is_scalar) ir::throw_failure(ir::Failure::bad_index, offset, room);
+        throw UsageError("assign: " + std::to_string(n) + " elements at offset " + std::to_string(offset) +
+                         " do not fit an array of size " + std::to_string(room));
+    }
+    // The source may be the other owner, and then it is the cheaper of the two to copy.
+    if (!is_sole_owner(destination) && source->engine && n < room / 2) source = store(std::move(source));
+    if (!is_sole_owner(destination)) unshare(destination);
+
+    plan::Stage stage = plan::plan_overwrite(*source);
+    stage.bound = n;
+    const exec::BoundStage bound(*destination, stage);
+    algorithms::map(*engine, bound.job(), as_span(destination->as<plan::Stored>()->fibers), offset);
+}
+
+} // namespace clcoll::detail

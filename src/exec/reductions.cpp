@@ -1,0 +1,66 @@
+// Runs reductions, and composes those that are made of others.
+
+#include "algorithms/reduce.hpp"
+#include "exec/bound_stage.hpp"
+#include "plan/build.hpp"
+#include "plan/lengths.hpp"
+#include "plan/reduction.hpp"
+
+#include <array>
+#include <utility>
+
+namespace clcoll::detail {
+namespace {
+
+using ir::Id;
+
+NodePtr run(const plan::Node& node, const plan::Stage& stage) {
+    const exec::BoundStage bound(node, stage);
+    return plan::stored_scalar(bound.engine(), algorithms::reduce(*bound.engine(), bound.job()));
+}
+
+} // namespace
+
+NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
+    if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
+    return run(*input, plan::plan_reduction(*input, kind, result_types));
+}
+
+NodePtr fold(NodePtr input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+    return run(*input, plan::plan_fold(*input, kind, init, *op));
+}
+
+NodePtr count(NodePtr input) {
+    if (input->is_filtered()) return run(*input, plan::plan_count(*input));
+    return plan::count_node(input->length);
+}
+
+// Two passes, since squares of values far from zero lose the digits that matter. Subtracting the mean deviation's
+// square cancels the rounding of the first pass.
+NodePtr variance(const NodePtr& input) {
+    const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
+    std::array centred{input, reduce(input, Reduction::mean, std::array{type})};
+    const NodePtr deviations = plan::map_with(centred, [type](ir::Graph& graph, const ir::IdList& in) {
+        const Id deviation = graph.binary(Op::subtract, graph.convert(type, in[0]), in[1]);
+        return ir::IdList{deviation, graph.binary(Op::multiply, deviation, deviation)};
+    });
+    NodePtr moments = reduce(deviations, Reduction::mean, std::array{type, type});
+    return plan::map_with({&moments, 1}, [type](ir::Graph& graph, const ir::IdList& in) {
+        const Id spread = graph.binary(Op::subtract, in[1], graph.binary(Op::multiply, in[0], in[0]));
+        return ir::IdList{graph.binary(Op::max, spread, graph.literal(type, 0))};
+    });
+}
+
+NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same) {
+    std::array sides{plan::dense(std::move(a)), plan::dense(std::move(b))};
+    NodePtr same_length = plan::lengths_are_equal(sides[0]->length, sides[1]->length);
+    const plan::Length shared = plan::shorter_length(sides[0]->length, sides[1]->length);
+    for (NodePtr& side : sides) side = plan::window(std::move(side), {.is_shifted = false}, nullptr, shared);
+    std::array verdicts{reduce(plan::map(sides, std::move(same)), Reduction::all, std::array{Type::boolean}),
+                        std::move(same_length)};
+    return plan::map_with(verdicts, [](ir::Graph& graph, const ir::IdList& in) {
+        return ir::IdList{graph.binary(Op::bit_and, in[0], in[1])};
+    });
+}
+
+} // namespace clcoll::detail

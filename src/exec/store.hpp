@@ -1,0 +1,20 @@
+#pragma once
+
+#include "plan/stage.hpp"
+
+namespace clcoll::detail::exec {
+
+struct StoredFibers {
+    array::FiberList fibers;
+    /// Only for a filtered node.
+    array::FiberPtr count;
+    std::int64_t bound = 0;
+};
+
+/// Computes the wanted fibers, compacted if the node is filtered.
+StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted = {});
+
+/// `input`, stored now if building more on it would pass a limit of fusion.
+NodePtr within_limits(NodePtr input);
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,13 @@
+#pragma once
+// What can go wrong inside a kernel, and the exception for each.
+
+#include <cstdint>
+
+namespace clcoll::detail::ir {
+
+enum class Failure : std::uint16_t { none, bad_index, division_by_zero, unequal_lengths, empty_input };
+
+/// `a` and `b` are the index and size, or the two lengths.
+[[noreturn]] void throw_failure(Failure failure, std::int64_t a = 0, std::int64_t b = 0);
+
+} // namespace clcoll::detail::ir

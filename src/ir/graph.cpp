@@ -1,0 +1,93 @@
+#include "ir/graph.hpp"
+
+#include <bit>
+
+namespace clcoll::detail::ir {
+
+void Graph::clear() {
+    nodes_.clear();
+    if (++generation_ == 0) {
+        buckets_.assign(buckets_.size(), {});
+        generation_ = 1;
+    }
+}
+
+Id Graph::add(const Node& node) {
+    const auto [first, second, third] = node.words;
+    if (node.op == Op::convert && type(first) == node.type) return first;
+    if (node.op == Op::select || node.op == Op::branch) {
+        if (second == third || is_literal(first, 1)) return second;
+        if (is_literal(first, 0)) return third;
+        if (node.type == Type::boolean && is_literal(second, 1) && is_literal(third, 0)) return first;
+    }
+    return intern(node);
+}
+
+Id Graph::constant(Type type, std::uint64_t bits) {
+    nodes_.push_back(known_node(Op::constant, type, bits));
+    return static_cast<Id>(nodes_.size() - 1);
+}
+
+Id Graph::checked(Id ok, Id value, Failure failure, Id a, Id b) {
+    const Node fail{
+        Op::fail, type(value), static_cast<std::uint16_t>(failure), {convert(Type::i64, a), convert(Type::i64, b), 0}};
+    return branch(ok, value, intern(fail));
+}
+
+Id Graph::checked_index(Id index, Id size, Id value) {
+    const Id is_valid = binary(Op::less, convert(Type::u64, index), convert(Type::u64, size));
+    return checked(is_valid, value, Failure::bad_index, index, size);
+}
+
+Graph::Bucket& Graph::find(const Node& node) {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(node);
+    const std::uint64_t hash = (halves[0] * 0x9e3779b97f4a7c15U + halves[1]) * 0xd6e8feb86659fd93U;
+    const std::size_t mask = buckets_.size() - 1;
+    for (std::size_t at = hash >> static_cast<unsigned>(std::countl_zero(mask));; at = (at + 1) & mask) {
+        Bucket& bucket = buckets_[at];
+        if (bucket.generation != generation_ || nodes_[bucket.id] == node) return bucket;
+    }
+}
+
+Id Graph::intern(const Node& node) {
+    while (nodes_.size() * 2 >= buckets_.size()) grow();
+    Bucket& bucket = find(node);
+    if (bucket.generation != generation_) {
+        bucket = {generation_, static_cast<Id>(nodes_.size())};
+        nodes_.push_back(node);
+    }
+    return bucket.id;
+}
+
+void Graph::grow() {
+    buckets_.assign(buckets_.size() * 2, {});
+    for (Id id = 0; id < nodes_.size(); ++id) {
+        if (nodes_[id].op != Op::constant) find(nodes_[id]) = {generation_, id};
+    }
+}
+
+void Graph::extract(std::span<const std::span<Id>> roots, NodeList& out) {
+    renumbered_.assign(nodes_.size(), no_id);
+    for (const std::span<Id> list : roots) {
+        for (const Id root : list) renumbered_[root] = 0;
+    }
+    std::size_t live = 0;
+    for (std::size_t id = nodes_.size(); id-- > 0;) {
+        if (renumbered_[id] == no_id) continue;
+        ++live;
+        for (const Id operand : nodes_[id].operands()) renumbered_[operand] = 0;
+    }
+    out.resize(live, boost::container::default_init);
+    Id next = 0;
+    for (std::size_t id = 0; id < nodes_.size(); ++id) {
+        if (renumbered_[id] == no_id) continue;
+        Node& copy = out[next] = nodes_[id];
+        for (Id& operand : copy.operands()) operand = renumbered_[operand];
+        renumbered_[id] = next++;
+    }
+    for (const std::span<Id> list : roots) {
+        for (Id& root : list) root = renumbered_[root];
+    }
+}
+
+} // namespace clcoll::detail::ir

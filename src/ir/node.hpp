@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ir/types.hpp"
+
+#include <clcoll/detail/op.hpp>
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace clcoll::detail::ir {
+
+/// A node's place in its graph. Operands always come before their users.
+using Id = std::uint32_t;
+inline constexpr Id no_id = ~Id{0};
+
+constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::fail ? 1 : op < Op::fma ? 2 : 3; }
+
+/// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
+struct Node {
+    Op op = Op::literal;
+    Type type = Type::boolean;
+    /// For `fail`, the `Failure`. For `stream` and `uniform`, whether the buffer comes with an offset.
+    std::uint16_t tag = 0;
+    /// The operands come first. A leaf or load keeps its slot in [1]; a literal or constant its bits in [1] and [2].
+    std::array<Id, 3> words{};
+
+    std::span<const Id> operands() const { return {words.data(), arity(op)}; }
+    std::span<Id> operands() { return {words.data(), arity(op)}; }
+    Id slot() const { return words[1]; }
+    /// Of a `captured` or `lookup`.
+    Id fiber() const { return words[2]; }
+    std::uint64_t bits() const { return words[1] | std::uint64_t{words[2]} << 32U; }
+
+    bool is_known() const { return op == Op::literal || op == Op::constant; }
+    bool reads_buffer() const { return op == Op::stream || op == Op::uniform || op == Op::load; }
+
+    friend bool operator==(const Node&, const Node&) = default;
+};
+
+static_assert(sizeof(Node) == 16);
+
+constexpr bool is_integer_division(const Node& node) {
+    return (node.op == Op::divide || node.op == Op::modulo) && is_integer(node.type);
+}
+
+/// Operations that are much faster when the compiler knows their second operand.
+constexpr bool bakes_operand(const Node& node) { return is_integer_division(node) || is_shift(node.op); }
+
+constexpr Node known_node(Op op, Type type, std::uint64_t bits) {
+    return {op, type, 0, {0, static_cast<Id>(bits), static_cast<Id>(bits >> 32U)}};
+}
+
+} // namespace clcoll::detail::ir

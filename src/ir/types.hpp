@@ -1,0 +1,53 @@
+#pragma once
+// Facts about the primitive types, at run time.
+
+#include <clcoll/detail/primitive.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace clcoll::detail::ir {
+
+constexpr std::int64_t byte_size(Type type) {
+    constexpr std::array<std::int64_t, 11> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    return sizes[static_cast<std::size_t>(type)];
+}
+
+constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
+constexpr bool is_integer(Type type) { return type >= Type::i8 && type <= Type::u64; }
+constexpr bool is_signed_integer(Type type) { return is_integer(type) && static_cast<int>(type) % 2 == 1; }
+
+constexpr Type signed_of_size(std::int64_t bytes) {
+    return bytes == 1 ? Type::i8 : bytes == 2 ? Type::i16 : bytes == 4 ? Type::i32 : Type::i64;
+}
+
+constexpr Type unsigned_of_size(std::int64_t bytes) {
+    return static_cast<Type>(static_cast<int>(signed_of_size(bytes)) + 1);
+}
+
+/// Calls `visit` with a zero of the C++ type that `type` names.
+template <class Visit>
+constexpr auto with_type(Type type, const Visit& visit) {
+    switch (type) {
+    case Type::boolean: return visit(bool{});
+    case Type::i8: return visit(std::int8_t{});
+    case Type::u8: return visit(std::uint8_t{});
+    case Type::i16: return visit(std::int16_t{});
+    case Type::u16: return visit(std::uint16_t{});
+    case Type::i32: return visit(std::int32_t{});
+    case Type::u32: return visit(std::uint32_t{});
+    case Type::i64: return visit(std::int64_t{});
+    case Type::u64: return visit(std::uint64_t{});
+    case Type::f32: return visit(float{});
+    case Type::f64: break;
+    }
+    return visit(double{});
+}
+
+/// The bits of `value` as a `type`.
+template <Primitive T>
+constexpr std::uint64_t bits_as(Type type, T value) {
+    return with_type(type, [value]<class U>(U) { return to_bits(static_cast<U>(value)); });
+}
+
+} // namespace clcoll::detail::ir

@@ -1,0 +1,37 @@
+// A CPU work-item's share: one contiguous chunk, taken as whole vectors and then as single elements.
+
+// Keeps chunks off each other's cache lines, and their vectors aligned.
+#define CHUNK_STEP 64
+
+typedef struct {
+    long begin;
+    long vector_end;
+    long end;
+} Chunk;
+
+INLINE Chunk my_chunk(long n) {
+    const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), (long)get_global_size(0)) * CHUNK_STEP;
+    Chunk chunk;
+    chunk.begin = min((long)get_global_id(0) * size, n);
+    chunk.end = chunk.begin + min(size, n - chunk.begin);
+    chunk.vector_end = WIDTH > 1 ? chunk.end - (chunk.end - chunk.begin) % WIDTH : chunk.begin;
+    return chunk;
+}
+
+#if WIDTH > 1
+#define LOAD_FIELD_LANES(name, type, carrier, is_aligned) LOAD_LANES(type, items.name, env->name + i)
+
+INLINE ItemLanes load_lanes(const Env* env, long i) {
+    ItemLanes items;
+    STREAMS(LOAD_FIELD_LANES)
+    return items;
+}
+#endif
+
+// After the vectors only a few elements are left, and optimising their loop would only slow the build.
+#if WIDTH > 1 && defined(USES_CLANG)
+#define TAIL_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+#else
+#define TAIL_LOOP
+#endif
+

@@ -1,0 +1,102 @@
+// Pass 0 keeps each element's test as a bit and counts the chunk; pass 1 adds up the earlier chunks and writes.
+// The test is not repeated, since its vector and scalar forms may round differently.
+
+#if WIDTH > 1
+// Each of these moves the lanes that `kept` names to `out` and after, and may write WIDTH elements.
+#define PACK_BY_LANE(type, value, out) \
+    { \
+        const SPREAD(type) each = {value}; \
+        global type* next = out; \
+        UNROLL for (int lane = 0; lane < WIDTH; ++lane) { \
+            *next = each.lane[lane]; \
+            next += kept >> lane & 1; \
+        } \
+    }
+
+#if defined(USES_CLANG) && defined(__AVX512F__) && WIDTH == 16
+#define COMPRESS(words, bits) __builtin_ia32_compresssi512_mask(words, words, bits)
+#define PACK_WORDS(type, value, out) STORE_LANES(int, COMPRESS(as_int16(value), kept), out)
+
+// Each bit twice, which packs 64-bit lanes as pairs of words.
+INLINE uint doubled(uint bits) { return bits_of_mask(mask_of_bits(bits).s0011223344556677); }
+
+#define PACK_PAIRS(type, value, out) \
+    STORE_LANES(int, COMPRESS(as_int16(value.lo), doubled(kept)), out) \
+    STORE_LANES(int, COMPRESS(as_int16(value.hi), doubled(kept >> 8)), out + popcount(kept & 0xff))
+#else
+#define PACK_WORDS PACK_BY_LANE
+#define PACK_PAIRS PACK_BY_LANE
+#endif
+
+#define PACK_char PACK_BY_LANE
+#define PACK_uchar PACK_BY_LANE
+#define PACK_short PACK_BY_LANE
+#define PACK_ushort PACK_BY_LANE
+#define PACK_int PACK_WORDS
+#define PACK_uint PACK_WORDS
+#define PACK_float PACK_WORDS
+#define PACK_long PACK_PAIRS
+#define PACK_ulong PACK_PAIRS
+#define PACK_double PACK_PAIRS
+#define PACK(name, type, carrier, is_aligned) PACK_##type(type, values.name, env->name + out)
+#endif
+
+// One word of bits for each vector, or for each 16 single elements.
+#define STEP (WIDTH > 1 ? WIDTH : 16)
+
+INLINE long test_chunk(const Env* env, Chunk chunk, global ushort* bits) {
+    long count = 0;
+#if WIDTH > 1
+    for (long i = chunk.begin; i < chunk.vector_end; i += WIDTH) {
+        const ItemLanes items = load_lanes(env, i);
+        const uint kept = bits_of_mask(test_lanes(env, i, &items));
+        bits[(ulong)i / STEP] = kept;
+        count += popcount(kept);
+    }
+#endif
+    uint kept = 0;
+    TAIL_LOOP for (long i = chunk.vector_end; i < chunk.end; ++i) {
+        const Item item = load_item(env, i);
+        const uint passes = test(env, i, &item);
+        kept = (i % STEP == 0 ? 0 : kept) | passes << (i % STEP);
+        bits[(ulong)i / STEP] = kept;
+        count += passes;
+    }
+    return count;
+}
+
+INLINE void write_chunk(const Env* env, Chunk chunk, global const ushort* bits, long out, long out_end) {
+    long i = chunk.begin;
+#if WIDTH > 1
+    // Stops while a whole vector still fits, since what lies beyond is another chunk's.
+    for (; i < chunk.vector_end && out + WIDTH <= out_end; i += WIDTH) {
+        const uint kept = bits[(ulong)i / STEP];
+        if (kept == 0) continue;
+        const ItemLanes items = load_lanes(env, i);
+        const ValueLanes values = compute_lanes(env, i, &items, mask_of_bits(kept));
+        VALUES(PACK)
+        out += popcount(kept);
+    }
+#endif
+    for (; out < out_end; i += STEP) {
+        TAIL_LOOP for (uint kept = bits[(ulong)i / STEP]; kept != 0 && out < out_end; kept &= kept - 1) {
+            const long at = i + popcount((kept & -kept) - 1);
+            const Item item = load_item(env, at);
+            store_value(env, out++, compute(env, at, &item));
+        }
+    }
+}
+
+KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global long* count, long capacity, long pass) {
+    KERNEL_ENV
+    const Chunk chunk = my_chunk(stage_length(&env));
+    const int me = get_global_id(0);
+    if (pass == 0) {
+        counts[me] = test_chunk(&env, chunk, bits);
+        return;
+    }
+    long out = 0;
+    TAIL_LOOP for (int earlier = 0; earlier < me; ++earlier) out += counts[earlier];
+    if (me == get_global_size(0) - 1) *count = out + counts[me];
+    write_chunk(&env, chunk, bits, out, min(out + counts[me], capacity));
+}

@@ -1,0 +1,13 @@
+// One element at a time.
+
+#define LOAD_FIELD(name, type, carrier, is_aligned) item.name = env->name[i];
+#define STORE_FIELD(name, type, carrier, is_aligned) env->name[i] = value.name;
+
+INLINE Item load_item(const Env* env, long i) {
+    Item item;
+    STREAMS(LOAD_FIELD)
+    return item;
+}
+
+INLINE void store_value(const Env* env, long i, Value value) { OUTPUTS(STORE_FIELD) }
+

@@ -1,0 +1,116 @@
+#include "plan/footprint.hpp"
+
+#include "plan/fuser.hpp"
+#include "plan/ownership.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace clcoll::detail::plan {
+namespace {
+
+constexpr int max_depth = 96;
+constexpr std::int64_t max_operations = 4096;
+/// A view may keep this share of the memory limit alive on its own.
+constexpr std::int64_t pinned_share = 4;
+/// About what writing an element and reading it back costs.
+constexpr std::int64_t costly = 32;
+constexpr std::int64_t math_function_cost = 20;
+constexpr std::int64_t division_cost = 8;
+
+constexpr std::int64_t huge = std::numeric_limits<std::int64_t>::max() / 4;
+
+std::int64_t capped_product(std::int64_t a, std::int64_t b) {
+    std::int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? huge : std::min(product, huge);
+}
+
+void add_capped(std::int64_t& total, std::int64_t more) { total = std::min(total + more, huge); }
+
+void add_function(Footprint& footprint, const ir::Function& function) {
+    footprint.operations += std::ssize(function.nodes);
+    for (const ir::Node& node : function.nodes) {
+        if (ir::arity(node.op) == 0) continue;
+        const bool divides = node.op == Op::divide || node.op == Op::modulo;
+        footprint.cost += is_math_function(node.op) ? math_function_cost : divides ? division_cost : 1;
+        const auto may_be_zero = [&](ir::Id id) {
+            return !function.nodes[id].is_known() || function.nodes[id].bits() == 0;
+        };
+        if (node.op == Op::lookup || (ir::is_integer_division(node) && may_be_zero(node.words[1])))
+            footprint.can_fail = true;
+    }
+}
+
+void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) {
+    footprint.depth = std::max(footprint.depth, input.depth + 1);
+    add_capped(footprint.operations, capped_product(input.operations, uses));
+    add_capped(footprint.cost, capped_product(input.cost, uses));
+    add_capped(footprint.pinned_bytes, input.pinned_bytes);
+    footprint.can_fail = footprint.can_fail || input.can_fail;
+}
+
+} // namespace
+
+std::int64_t lookups_of(const ir::Function& function, std::size_t slot, const Node& table) {
+    if (table.is_scalar) return 1;
+    SmallVector<ir::Id> positions;
+    for (const ir::Node& node : function.nodes) {
+        if (node.op == Op::lookup && node.slot() == slot && std::ranges::count(positions, node.words[0]) == 0) {
+            positions.push_back(node.words[0]);
+        }
+    }
+    return std::ssize(positions);
+}
+
+Footprint estimate_footprint(const Node& node) {
+    Footprint footprint;
+    if (const Stored* stored = node.as<Stored>()) {
+        footprint.operations = std::ssize(node.types);
+        for (const array::FiberPtr& fiber : stored->fibers) footprint.pinned_bytes += fiber->bytes();
+        return footprint;
+    }
+    const Map* map = node.as<Map>();
+    const Filter* filter = node.as<Filter>();
+    const ir::Function* function = map != nullptr      ? map->function.get()
+                                   : filter != nullptr ? filter->predicate.get()
+                                                       : nullptr;
+    const std::size_t first_capture = function == nullptr ? node.inputs.size() : map != nullptr ? map->arity : 1;
+    if (function != nullptr) add_function(footprint, *function);
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+        const Node& input = *node.inputs[i];
+        add_input(footprint, input.footprint, i < first_capture ? 1 : lookups_of(*function, i - first_capture, input));
+    }
+    if (node.length.count) footprint.depth = std::max(footprint.depth, node.length.count->footprint.depth + 1);
+    ++footprint.operations;
+    if (node.as<Barrier>() != nullptr) {
+        footprint = {footprint.depth, std::ssize(node.types), 0, footprint.pinned_bytes, false};
+        add_capped(footprint.pinned_bytes, capped_product(node.length.bound, element_bytes(node)));
+    }
+    // The estimate counts a shared node at each use; before it leads to a cut, count what would really be there.
+    if (footprint.operations > max_operations) footprint.operations = count_fused_operations(node);
+    return footprint;
+}
+
+bool is_worth_storing(const Node& table, std::int64_t positions, std::int64_t lookups) {
+    // Storing one that can fail would check elements that no one asks for.
+    if (table.is_scalar || table.footprint.cost < costly || table.footprint.can_fail) return false;
+    const bool fits = capped_product(table.length.bound, element_bytes(table)) <=
+                      std::min(table.engine->free_bytes() / pinned_share, table.engine->info().max_allocation_bytes);
+    return fits && capped_product(positions, lookups) / 2 >= table.length.bound;
+}
+
+const char* reason_to_cut(const NodePtr& node) {
+    const Footprint& footprint = node->footprint;
+    if (footprint.depth == 0) return nullptr;
+    if (footprint.depth >= max_depth) return "its chain of operations reached the depth limit of one stage";
+    if (footprint.operations > max_operations) return "it reached the size limit of one stage";
+    if (!node->engine) return nullptr;
+    const std::int64_t allowance = std::max(node->engine->memory_limit() / pinned_share,
+                                            capped_product(node->length.bound, 2 * element_bytes(*node)));
+    if (footprint.pinned_bytes > allowance && bytes_held_only_by(node) > allowance) {
+        return "it alone kept more than a quarter of the memory limit alive";
+    }
+    return nullptr;
+}
+
+} // namespace clcoll::detail::plan

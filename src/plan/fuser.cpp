@@ -1,0 +1,208 @@
+#include "plan/fuser.hpp"
+
+#include "ir/division.hpp"
+#include "ir/scratch.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace clcoll::detail::plan {
+
+using ir::Id;
+
+namespace {
+
+bool is_same_data(const Source& a, const Source& b) {
+    if (a.fiber != nullptr && b.fiber != nullptr) return *a.fiber == *b.fiber;
+    return a.barrier == b.barrier && a.barrier_fiber == b.barrier_fiber;
+}
+
+} // namespace
+
+bool has_checks(const Node& node) { return !node.engine || node.engine->options().checks; }
+
+std::int64_t count_fused_operations(const Node& node) {
+    const ir::Scratch<Fuser> fuser;
+    fuser->start(has_checks(node));
+    fuser->row_of(node);
+    return static_cast<std::int64_t>(fuser->graph().size());
+}
+
+void Fuser::start(bool checks) {
+    graph_.clear();
+    checks_ = checks;
+    visits_.clear();
+    slots_.clear();
+    lengths_.clear();
+}
+
+Row Fuser::row_of(const Node& node) { return visit(node, {graph_.leaf(Op::index, Type::i64), Walk::in_order}); }
+
+Id Fuser::length_of(const Node& node) {
+    if (node.length.count) return visit_scalar(*node.length.count).values[0];
+    for (const auto& [known, length] : lengths_) {
+        if (known == &node) return length;
+    }
+    return lengths_.emplace_back(&node, graph_.constant(node.length.bound)).second;
+}
+
+Row Fuser::visit(const Node& node, const Position& asked) {
+    const Position at = node.is_scalar ? Position{graph_.literal(std::int64_t{0}), Walk::fixed} : asked;
+    for (const Visit& earlier : visits_) {
+        if (earlier.node == &node && earlier.index == at.index && earlier.walk == at.walk) return earlier.row;
+    }
+    Row row = std::visit([&](const auto& kind) { return expand(node, kind, at); }, node.kind);
+    visits_.push_back({&node, at.index, at.walk, row});
+    return row;
+}
+
+Id Fuser::read(Source source, Type type, const Position& at) {
+    const bool is_scattered = at.walk == Walk::scattered;
+    source.offset = at.offset;
+    auto slot = std::ranges::find_if(slots_, [&](const Slot& known) {
+        return known.walk == at.walk && (is_scattered || known.index == at.index) && is_same_data(known.source, source);
+    });
+    if (slot == slots_.end()) slot = slots_.insert(slot, {source, at.index, at.walk});
+    const Op op = is_scattered ? Op::load : at.walk == Walk::fixed ? Op::uniform : Op::stream;
+    return graph_.add(
+        {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), 0}});
+}
+
+Row Fuser::expand(const Node& /*node*/, const Stored& stored, const Position& at) {
+    Row row;
+    for (const array::FiberPtr& fiber : stored.fibers) row.values.push_back(read({.fiber = &fiber}, fiber->type, at));
+    if (stored.presence) row.presence = read({.fiber = &stored.presence}, Type::boolean, at);
+    return row;
+}
+
+Row Fuser::expand(const Node& node, const Constant& constant, const Position& /*at*/) {
+    Row row;
+    for (std::size_t k = 0; k < node.types.size(); ++k)
+        row.values.push_back(graph_.constant(node.types[k], constant.bits[k]));
+    return row;
+}
+
+Row Fuser::expand(const Node& /*node*/, const Indices& /*indices*/, const Position& at) { return {{at.index}}; }
+
+Row Fuser::expand(const Node& node, const Map& map, const Position& at) {
+    Row row;
+    for (std::size_t i = 0; i < map.arity; ++i) {
+        const Row input = visit(*node.inputs[i], at);
+        row.values.insert(row.values.end(), input.values.begin(), input.values.end());
+        if (input.presence != ir::no_id) row.presence = input.presence;
+    }
+    if (map.function) {
+        row.values = call(*map.function, as_span(row.values), as_span(node.inputs).subspan(map.arity));
+    } else {
+        row.values.erase(row.values.begin(), row.values.begin() + static_cast<std::ptrdiff_t>(map.first_fiber));
+        row.values.resize(node.types.size());
+    }
+    return row;
+}
+
+Row Fuser::expand(const Node& node, const Filter& filter, const Position& at) {
+    Row row = visit(*node.inputs[0], at);
+    const Id passes = call(*filter.predicate, as_span(row.values), as_span(node.inputs).subspan(1))[0];
+    row.presence = row.presence == ir::no_id ? passes : graph_.branch(row.presence, passes, graph_.literal(false));
+    return row;
+}
+
+Row Fuser::expand(const Node& node, const Window& window, const Position& at) {
+    const bool starts_on_device = node.inputs.size() > 1;
+    if (!window.is_shifted) return visit(*node.inputs[0], at);
+    const Id start = starts_on_device ? visit_scalar(*node.inputs[1]).values[0] : graph_.constant(window.start);
+    const bool is_unit = window.step == 1 || window.step == -1;
+    const Id distance = is_unit ? at.index : graph_.binary(Op::multiply, at.index, graph_.constant(window.step));
+    Position inner{graph_.binary(window.step == -1 ? Op::subtract : Op::add, start, distance), Walk::scattered};
+    if (!starts_on_device && (at.walk == Walk::fixed || (at.walk == Walk::in_order && window.step == 1))) {
+        inner = {inner.index, at.walk, window.start + window.step * at.offset, true};
+    }
+    return visit(*node.inputs[0], inner);
+}
+
+Row Fuser::expand(const Node& node, const Concat& /*concat*/, const Position& at) {
+    const Id split = length_of(*node.inputs[0]);
+    const Id is_first = graph_.binary(Op::less, at.index, split);
+    Row row = visit(*node.inputs[0], {at.index, Walk::scattered});
+    const Row second = visit(*node.inputs[1], {graph_.binary(Op::subtract, at.index, split), Walk::scattered});
+    for (std::size_t k = 0; k < row.values.size(); ++k)
+        row.values[k] = graph_.branch(is_first, row.values[k], second.values[k]);
+    return row;
+}
+
+Row Fuser::expand(const Node& node, const Barrier& /*barrier*/, const Position& at) {
+    Row row;
+    for (std::size_t k = 0; k < node.types.size(); ++k) {
+        row.values.push_back(read({.barrier = &node, .barrier_fiber = k}, node.types[k], at));
+    }
+    return row;
+}
+
+Row Fuser::expand(const Node& node, const Survivors& /*survivors*/, const Position& at) {
+    return {{read({.barrier = node.inputs[0].get(), .barrier_fiber = Source::count_fiber}, Type::i64, at)}};
+}
+
+Id Fuser::look_up(const Node& table, Id index, std::size_t fiber) {
+    const Id value = visit(table, {index, Walk::scattered}).values[fiber];
+    return checks_ ? graph_.checked_index(index, length_of(table), value) : value;
+}
+
+Id Fuser::inline_operation(const ir::Node& node) {
+    const auto [a, b, c] = node.words;
+    if (ir::is_integer_division(node)) return ir::safe_division(graph_, node.op, a, b, checks_);
+    if (node.op == Op::equal || node.op == Op::not_equal) {
+        const Id test =
+            graph_[a].op == Op::modulo ? ir::remainder_test(graph_, a, b) : ir::remainder_test(graph_, b, a);
+        if (test != ir::no_id) return node.op == Op::equal ? test : graph_.unary(Op::logical_not, test);
+    }
+    return graph_.add(node);
+}
+
+ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> arguments, std::span<const NodePtr> captures) {
+    SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        ir::Node node = function.nodes[i];
+        for (Id& operand : node.operands()) operand = ids[operand];
+        switch (node.op) {
+        case Op::param: ids[i] = arguments[node.slot()]; break;
+        case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;
+        case Op::captured: ids[i] = visit_scalar(*captures[node.slot()]).values[node.fiber()]; break;
+        case Op::lookup: ids[i] = look_up(*captures[node.slot()], node.words[0], node.fiber()); break;
+        default: ids[i] = inline_operation(node);
+        }
+    }
+    ir::IdList results;
+    for (const Id result : function.results) results.push_back(ids[result]);
+    return results;
+}
+
+std::optional<Source> Fuser::copied_source(Id value) const {
+    const ir::Node& node = graph_[value];
+    if ((node.op != Op::stream && node.op != Op::uniform) || node.tag != 0) return std::nullopt;
+    return slots_[node.slot()].source;
+}
+
+void Fuser::finish(Stage& stage) {
+    ir::Kernel& kernel = stage.kernel;
+    const std::span<Id> presence(&kernel.presence, kernel.presence == ir::no_id ? 0 : 1);
+    graph_.extract(std::array{std::span<Id>(&kernel.length, 1), presence, as_span(kernel.values),
+                              as_span(kernel.fold.identity), as_span(kernel.fold.combine), as_span(kernel.fold.finish)},
+                   kernel.nodes);
+    new_slots_.assign(slots_.size(), ir::no_id);
+    for (ir::Node& node : kernel.nodes) {
+        if (node.op == Op::constant) {
+            stage.constants.push_back(node.bits());
+            node.words = {0, static_cast<Id>(stage.constants.size() - 1), 0};
+        } else if (node.reads_buffer()) {
+            Id& slot = new_slots_[node.slot()];
+            if (slot == ir::no_id) {
+                slot = static_cast<Id>(stage.sources.size());
+                stage.sources.push_back(slots_[node.slot()].source);
+            }
+            node.words[1] = slot;
+        }
+    }
+    stage.buffer_count = stage.sources.size();
+}
+
+} // namespace clcoll::detail::plan

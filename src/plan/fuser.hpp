@@ -1,0 +1,88 @@
+#pragma once
+// Inlines a collection graph into one expression graph. What no root needs is dropped at the end, which is why
+// unused fibers are never read.
+
+#include "plan/stage.hpp"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace clcoll::detail::plan {
+
+/// A node's element at some position.
+struct Row {
+    ir::IdList values;
+    ir::Id presence = ir::no_id;
+};
+
+class Fuser {
+public:
+    void start(bool checks);
+
+    ir::Graph& graph() { return graph_; }
+    /// At the stage's own position.
+    Row row_of(const Node& node);
+    ir::Id length_of(const Node& node);
+    /// `captures` are those that `take_captures` gave for the function.
+    ir::IdList call(const ir::Function& function, std::span<const ir::Id> arguments, std::span<const NodePtr> captures);
+
+    /// The source that `value` is a plain copy of, if it is one.
+    std::optional<Source> copied_source(ir::Id value) const;
+    /// Completes a stage whose kernel holds roots in this graph.
+    void finish(Stage& stage);
+
+private:
+    enum class Walk : std::uint8_t { in_order, fixed, scattered };
+
+    struct Position {
+        ir::Id index;
+        Walk walk;
+        /// Unless scattered: the distance from the stage's position, or from zero if fixed.
+        std::int64_t offset = 0;
+        bool is_shifted = false;
+    };
+
+    struct Visit {
+        const Node* node;
+        ir::Id index;
+        Walk walk;
+        Row row;
+    };
+
+    struct Slot {
+        Source source;
+        ir::Id index;
+        Walk walk;
+    };
+
+    Row visit(const Node& node, const Position& at);
+    Row visit_scalar(const Node& node) { return visit(node, {}); }
+    Row expand(const Node& node, const Stored& stored, const Position& at);
+    Row expand(const Node& node, const Constant& constant, const Position& at);
+    Row expand(const Node& node, const Indices& indices, const Position& at);
+    Row expand(const Node& node, const Map& map, const Position& at);
+    Row expand(const Node& node, const Filter& filter, const Position& at);
+    Row expand(const Node& node, const Window& window, const Position& at);
+    Row expand(const Node& node, const Concat& concat, const Position& at);
+    Row expand(const Node& node, const Barrier& barrier, const Position& at);
+    Row expand(const Node& node, const Survivors& survivors, const Position& at);
+
+    ir::Id read(Source source, Type type, const Position& at);
+    ir::Id look_up(const Node& table, ir::Id index, std::size_t fiber);
+    ir::Id inline_operation(const ir::Node& node);
+
+    ir::Graph graph_;
+    bool checks_ = true;
+    std::vector<Visit> visits_;
+    std::vector<Slot> slots_;
+    std::vector<std::pair<const Node*, ir::Id>> lengths_;
+    std::vector<ir::Id> new_slots_;
+};
+
+/// Whether the node's context checks indices and divisors.
+bool has_checks(const Node& node);
+
+std::int64_t count_fused_operations(const Node& node);
+
+} // namespace clcoll::detail::plan

@@ -1,0 +1,116 @@
+#pragma once
+// The collection graph. Nodes never change once shared, except that a barrier remembers what it stored.
+
+#include "array/fiber.hpp"
+#include "ir/function.hpp"
+
+#include <clcoll/detail/core.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <variant>
+
+namespace clcoll::detail::plan {
+
+/// A bound that the host knows, and the true length if that is still on the device.
+struct Length {
+    std::int64_t bound = 1;
+    NodePtr count;
+};
+
+struct Stored {
+    array::FiberList fibers;
+    array::FiberPtr presence;
+    /// Why a view was stored without being asked to, or null.
+    const char* cut_reason = nullptr;
+};
+
+/// A scalar that the host knows.
+struct Constant {
+    SmallVector<std::uint64_t, 2> bits;
+};
+
+/// Each position's own number.
+struct Indices {};
+
+/// The first `arity` inputs, position by position; the other inputs are the function's captures.
+struct Map {
+    /// Without one, the result is the inputs' own fibers from `first_fiber` on.
+    FunctionPtr function;
+    std::size_t arity = 1;
+    std::size_t first_fiber = 0;
+};
+
+/// The first input; the others are the predicate's captures.
+struct Filter {
+    FunctionPtr predicate;
+};
+
+/// The first input at `start + step * position`. A second input replaces `start`.
+struct Window {
+    std::int64_t start = 0;
+    std::int64_t step = 1;
+    /// False only where `start` is zero by construction, so that no value changes the kernel.
+    bool is_shifted = true;
+};
+
+struct Concat {};
+
+/// What a barrier has stored so far.
+struct BarrierCache {
+    std::mutex mutex;
+    array::FiberList fibers;
+    array::FiberPtr count;
+};
+
+/// Its input, stored and compacted when first needed: the end of one stage and the start of others.
+struct Barrier {
+    const char* reason;
+    std::unique_ptr<BarrierCache> cache = std::make_unique<BarrierCache>();
+};
+
+/// How many elements its input, a barrier, kept.
+struct Survivors {};
+
+/// Estimates over the nodes that would fuse into this one, with shared nodes counted at each use.
+struct Footprint {
+    int depth = 0;
+    std::int64_t operations = 0;
+    /// Of one element, in additions.
+    std::int64_t cost = 0;
+    std::int64_t pinned_bytes = 0;
+    bool can_fail = false;
+};
+
+using TypeList = SmallVector<Type, 16>;
+using NodeList = SmallVector<NodePtr, 3>;
+
+struct Node {
+    template <class Kind>
+    explicit Node(Kind what) : kind(std::move(what)) {}
+
+    template <class Kind>
+    const Kind* as() const {
+        return std::get_if<Kind>(&kind);
+    }
+
+    bool is_filtered() const { return mask != nullptr; }
+
+    std::variant<Stored, Constant, Indices, Map, Filter, Window, Concat, Barrier, Survivors> kind;
+    NodeList inputs;
+    TypeList types;
+    /// Null for a scalar made only of host values.
+    std::shared_ptr<runtime::Engine> engine;
+    /// For a filtered node, that of its positions, present or not.
+    Length length;
+    bool is_scalar = false;
+    /// Identifies the presence mask. Nodes with the same one line up without being compacted.
+    const void* mask = nullptr;
+    Footprint footprint;
+};
+
+/// The bytes of one element.
+std::int64_t element_bytes(const Node& node);
+
+} // namespace clcoll::detail::plan

@@ -1,0 +1,237 @@
+#include "plan/reduction.hpp"
+
+#include "ir/scratch.hpp"
+#include "plan/build.hpp"
+#include "plan/fuser.hpp"
+
+#include <limits>
+
+namespace clcoll::detail::plan {
+namespace {
+
+using ir::Id;
+using ir::IdList;
+
+Type widened(Type type) {
+    if (ir::is_float(type)) return type;
+    return type == Type::boolean || ir::is_signed_integer(type) ? Type::i64 : Type::u64;
+}
+
+/// The value that loses to every other under `min` or `max`.
+std::uint64_t worst_bits(Op extreme, Type type) {
+    return ir::with_type(type, [extreme]<class T>(T) {
+        using Limits = std::numeric_limits<T>;
+        if constexpr (Limits::has_infinity) {
+            return to_bits(extreme == Op::min ? Limits::infinity() : -Limits::infinity());
+        } else {
+            return to_bits(extreme == Op::min ? Limits::max() : Limits::lowest());
+        }
+    });
+}
+
+/// One accumulator field, as the two parameters of `combine`. `finish` reads `a`.
+struct Field {
+    Id a;
+    Id b;
+};
+
+using Fields = SmallVector<Field>;
+
+class FoldSink {
+public:
+    explicit FoldSink(const Node& node) : node_(node) {
+        fuser_->start(has_checks(node));
+        row_ = fuser_->row_of(node);
+        kernel_.length = fuser_->length_of(node);
+        kernel_.fold.commutes = true;
+        stage_.bound = node.length.bound;
+    }
+
+    void builtin(Reduction kind, std::span<const Type> result_types) {
+        switch (kind) {
+        case Reduction::sum: append_converted(totals(Op::add), result_types); break;
+        case Reduction::product: append_converted(totals(Op::multiply), result_types); break;
+        case Reduction::any: results_.push_back(simple(row_.values[0], Op::bit_or, 0)); break;
+        case Reduction::all: results_.push_back(simple(row_.values[0], Op::bit_and, 1)); break;
+        case Reduction::mean: mean(result_types); break;
+        case Reduction::min: extreme(Op::min); break;
+        case Reduction::max: extreme(Op::max); break;
+        case Reduction::minmax:
+            extreme(Op::min);
+            extreme(Op::max);
+            break;
+        case Reduction::argmin: position_of(Op::min); break;
+        case Reduction::argmax: position_of(Op::max); break;
+        case Reduction::custom: break;
+        }
+        if (kind >= Reduction::mean && kind <= Reduction::argmax) require_an_element();
+    }
+
+    void count() { results_.push_back(element_count()); }
+
+    void fold(Reduction kind, const NodePtr& init, ir::Function& op) {
+        stage_.keep_alive = take_captures(op, node_.length.bound);
+        EnginePtr engine = node_.engine;
+        for (const NodePtr& capture : stage_.keep_alive) join_context(engine, *capture);
+        join_context(engine, *init);
+        const IdList first = fuser_->row_of(*init).values;
+        if (kind == Reduction::custom) {
+            custom(first, op);
+        } else {
+            append_converted(totals(kind == Reduction::sum ? Op::add : Op::multiply), as_span(node_.types));
+            results_ = apply(op, first, results_);
+        }
+    }
+
+    Stage finish() {
+        fuser_->finish(stage_);
+        return std::move(stage_);
+    }
+
+private:
+    Field add_field(Id value, std::uint64_t identity_bits) {
+        const Type type = graph_.type(value);
+        const Id identity = graph_.literal(type, identity_bits);
+        const auto number = static_cast<Id>(kernel_.values.size());
+        kernel_.values.push_back(row_.presence == ir::no_id ? value : graph_.branch(row_.presence, value, identity));
+        kernel_.fold.identity.push_back(identity);
+        return {graph_.leaf(Op::param, type, 2 * number), graph_.leaf(Op::param, type, 2 * number + 1)};
+    }
+
+    Id simple(Id value, Op op, int identity) {
+        const Field field = add_field(value, ir::bits_as(graph_.type(value), identity));
+        kernel_.fold.combine.push_back(graph_.binary(op, field.a, field.b));
+        return field.a;
+    }
+
+    IdList totals(Op op) {
+        kernel_.fold.is_sum = op == Op::add;
+        IdList fields;
+        for (const Id value : row_.values) {
+            fields.push_back(simple(graph_.convert(widened(graph_.type(value)), value), op, op == Op::add ? 0 : 1));
+        }
+        return fields;
+    }
+
+    void append_converted(const IdList& values, std::span<const Type> types) {
+        for (std::size_t k = 0; k < values.size(); ++k) results_.push_back(graph_.convert(types[k], values[k]));
+    }
+
+    Id element_count() {
+        if (row_.presence == ir::no_id) return kernel_.length;
+        if (count_ == ir::no_id) count_ = simple(graph_.literal(std::int64_t{1}), Op::add, 0);
+        return count_;
+    }
+
+    void mean(std::span<const Type> result_types) {
+        for (Id& value : row_.values) {
+            if (!ir::is_float(graph_.type(value))) value = graph_.convert(Type::f64, value);
+        }
+        IdList means = totals(Op::add);
+        const Id n = element_count();
+        for (Id& total : means) total = graph_.binary(Op::divide, total, graph_.convert(graph_.type(total), n));
+        append_converted(means, result_types);
+    }
+
+    Fields add_candidates(Op extreme) {
+        Fields fields;
+        for (const Id value : row_.values) fields.push_back(add_field(value, worst_bits(extreme, graph_.type(value))));
+        return fields;
+    }
+
+    /// NaN beats every number, which is how it propagates.
+    Id beats(Op extreme, Id x, Id y) {
+        if (!ir::is_float(graph_.type(x))) return graph_.binary(extreme == Op::min ? Op::less : Op::greater, x, y);
+        const Id is_no_better = graph_.binary(extreme == Op::min ? Op::greater_equal : Op::less_equal, x, y);
+        return graph_.binary(Op::bit_and, graph_.unary(Op::logical_not, is_no_better), graph_.binary(Op::equal, y, y));
+    }
+
+    /// Compares field by field, and takes the winner whole.
+    void choose(const Fields& fields, Op extreme, Id b_wins_a_tie) {
+        Id b_wins = b_wins_a_tie;
+        for (std::size_t k = row_.values.size(); k-- > 0;) {
+            const auto [a, b] = fields[k];
+            const Id wins_later = graph_.select(beats(extreme, a, b), graph_.literal(false), b_wins);
+            b_wins = graph_.select(beats(extreme, b, a), graph_.literal(true), wins_later);
+        }
+        for (const auto [a, b] : fields) kernel_.fold.combine.push_back(graph_.select(b_wins, b, a));
+    }
+
+    void extreme(Op which) {
+        const Fields fields = add_candidates(which);
+        choose(fields, which, graph_.literal(false));
+        for (const Field& field : fields) results_.push_back(field.a);
+    }
+
+    void position_of(Op which) {
+        Fields fields = add_candidates(which);
+        const Field index =
+            fields.emplace_back(add_field(graph_.leaf(Op::index, Type::i64), worst_bits(Op::min, Type::i64)));
+        choose(fields, which, graph_.binary(Op::less, index.b, index.a));
+        results_.push_back(index.a);
+    }
+
+    void require_an_element() {
+        if (!node_.length.count && node_.length.bound == 0) ir::throw_failure(ir::Failure::empty_input);
+        if (!node_.is_filtered() && !node_.length.count) return;
+        const Id zero = graph_.literal(std::int64_t{0});
+        const Id has_any = graph_.binary(Op::greater, element_count(), zero);
+        for (Id& result : results_) result = graph_.checked(has_any, result, ir::Failure::empty_input, zero, zero);
+    }
+
+    IdList apply(const ir::Function& op, IdList left, const IdList& right) {
+        left.insert(left.end(), right.begin(), right.end());
+        return fuser_->call(op, as_span(left), as_span(stage_.keep_alive));
+    }
+
+    /// The user's operator has no known identity, so a flag says whether an accumulator holds anything.
+    void custom(const IdList& init, const ir::Function& op) {
+        kernel_.fold.commutes = false;
+        const Field holds = add_field(graph_.literal(true), 0);
+        kernel_.fold.combine.push_back(graph_.binary(Op::bit_or, holds.a, holds.b));
+        IdList left;
+        IdList right;
+        for (const Id value : row_.values) {
+            const Field field = add_field(value, 0);
+            left.push_back(field.a);
+            right.push_back(field.b);
+        }
+        const IdList both = apply(op, left, right);
+        const IdList with_init = apply(op, init, left);
+        for (std::size_t k = 0; k < left.size(); ++k) {
+            kernel_.fold.combine.push_back(graph_.branch(holds.a, graph_.branch(holds.b, both[k], left[k]), right[k]));
+            results_.push_back(graph_.branch(holds.a, with_init[k], init[k]));
+        }
+    }
+
+    const Node& node_;
+    ir::Scratch<Fuser> fuser_;
+    ir::Graph& graph_ = fuser_->graph();
+    Stage stage_;
+    ir::Kernel& kernel_ = stage_.kernel;
+    IdList& results_ = kernel_.fold.finish;
+    Row row_;
+    Id count_ = ir::no_id;
+};
+
+} // namespace
+
+Stage plan_reduction(const Node& node, Reduction kind, std::span<const Type> result_types) {
+    FoldSink sink(node);
+    sink.builtin(kind, result_types);
+    return sink.finish();
+}
+
+Stage plan_count(const Node& filtered) {
+    FoldSink sink(filtered);
+    sink.count();
+    return sink.finish();
+}
+
+Stage plan_fold(const Node& node, Reduction kind, const NodePtr& init, ir::Function& op) {
+    FoldSink sink(node);
+    sink.fold(kind, init, op);
+    return sink.finish();
+}
+
+} // namespace clcoll::detail::plan

@@ -1,0 +1,110 @@
+// The sinks that store.
+
+#include "plan/stage.hpp"
+
+#include "ir/scratch.hpp"
+#include "plan/fuser.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::plan {
+namespace {
+
+using ir::Id;
+
+class StoreSink {
+public:
+    explicit StoreSink(const Node& node) : node_(node) {
+        fuser_->start(has_checks(node));
+        row = fuser_->row_of(node);
+        stage.kernel.length = fuser_->length_of(node);
+        stage.bound = node.length.bound;
+    }
+
+    void skip() { stage.results.emplace_back(); }
+
+    /// Equal fibers are written once and shared.
+    void write(Id value) {
+        ir::IdList& values = stage.kernel.values;
+        auto found = std::ranges::find(values, value);
+        if (found == values.end()) found = values.insert(found, value);
+        stage.results.push_back({Result::From::output, static_cast<std::size_t>(found - values.begin())});
+    }
+
+    void pass_or_write(Id value, Id presence) {
+        const std::optional<Source> source = fuser_->copied_source(value);
+        if (source && can_pass(*source, fuser_->graph()[value].op)) {
+            stage.results.push_back({Result::From::source, passed_.size()});
+            passed_.push_back(*source);
+            return;
+        }
+        ir::Graph& graph = fuser_->graph();
+        write(presence == ir::no_id ? value : graph.branch(presence, value, graph.literal(graph.type(value), 0)));
+    }
+
+    void finish() {
+        fuser_->finish(stage);
+        for (Result& result : stage.results) {
+            if (result.from == Result::From::source) result.index += stage.buffer_count;
+        }
+        stage.sources.insert(stage.sources.end(), passed_.begin(), passed_.end());
+    }
+
+    Row row;
+    Stage stage;
+
+private:
+    /// A short prefix is copied after all, so that it does not keep a long array's memory.
+    bool can_pass(const Source& source, Op read) const {
+        if (read == Op::uniform) return node_.is_scalar;
+        const std::int64_t capacity =
+            source.fiber != nullptr ? (*source.fiber)->capacity : source.barrier->length.bound;
+        return capacity / 2 <= node_.length.bound;
+    }
+
+    const Node& node_;
+    ir::Scratch<Fuser> fuser_;
+    SmallVector<Source> passed_;
+};
+
+bool is_wanted(Wanted wanted, std::size_t fiber) { return wanted.empty() || wanted[fiber] != 0; }
+
+} // namespace
+
+Stage plan_store(const Node& node, Wanted wanted) {
+    StoreSink sink(node);
+    for (std::size_t k = 0; k < node.types.size(); ++k) {
+        if (is_wanted(wanted, k)) {
+            sink.pass_or_write(sink.row.values[k], sink.row.presence);
+        } else {
+            sink.skip();
+        }
+    }
+    if (node.is_filtered()) sink.pass_or_write(sink.row.presence, ir::no_id);
+    sink.finish();
+    return std::move(sink.stage);
+}
+
+Stage plan_overwrite(const Node& node) {
+    StoreSink sink(node);
+    sink.stage.kernel.values = sink.row.values;
+    sink.stage.kernel.shifts_output = true;
+    sink.finish();
+    return std::move(sink.stage);
+}
+
+Stage plan_compaction(const Node& node, Wanted wanted) {
+    StoreSink sink(node);
+    for (std::size_t k = 0; k < node.types.size(); ++k) {
+        if (is_wanted(wanted, k)) {
+            sink.write(sink.row.values[k]);
+        } else {
+            sink.skip();
+        }
+    }
+    sink.stage.kernel.presence = sink.row.presence;
+    sink.finish();
+    return std::move(sink.stage);
+}
+
+} // namespace clcoll::detail::plan

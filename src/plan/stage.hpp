@@ -1,0 +1,56 @@
+#pragma once
+// One kernel's worth of a plan: an index space, a presence condition, some values and one sink.
+
+#include "ir/kernel.hpp"
+#include "plan/node.hpp"
+
+#include <cstdint>
+#include <limits>
+#include <span>
+
+namespace clcoll::detail::plan {
+
+/// A stored fiber, or one that a barrier has yet to store.
+struct Source {
+    static constexpr std::size_t count_fiber = std::numeric_limits<std::size_t>::max();
+
+    /// Points into the graph, and so adds no owner.
+    const array::FiberPtr* fiber = nullptr;
+    const Node* barrier = nullptr;
+    std::size_t barrier_fiber = 0;
+    /// In elements.
+    std::int64_t offset = 0;
+};
+
+/// Where one fiber of the stored result comes from.
+struct Result {
+    enum class From : std::uint8_t { nowhere, output, source };
+
+    From from = From::nowhere;
+    std::size_t index = 0;
+};
+
+struct Stage {
+    ir::Kernel kernel;
+    /// The kernel's buffers by slot, and after them those that only pass through to the result.
+    SmallVector<Source> sources;
+    std::size_t buffer_count = 0;
+    SmallVector<std::uint64_t, 16> constants;
+    /// For a store or compaction: one for each fiber, then one for the mask if it is kept.
+    SmallVector<Result> results;
+    /// Owns what `sources` point into, where the planned node does not.
+    NodeList keep_alive;
+    std::int64_t bound = 0;
+};
+
+/// Which fibers are asked for. Empty means all.
+using Wanted = std::span<const char>;
+
+/// Writes every position, and the mask of a filtered node. Unchanged fibers pass through.
+Stage plan_store(const Node& node, Wanted wanted = {});
+/// Writes every fiber of an unfiltered node into another array, from an offset on.
+Stage plan_overwrite(const Node& node);
+/// Writes the elements that are present, side by side.
+Stage plan_compaction(const Node& node, Wanted wanted = {});
+
+} // namespace clcoll::detail::plan

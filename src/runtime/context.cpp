@@ -1,0 +1,98 @@
+#include "runtime/discovery.hpp"
+#include "runtime/engine.hpp"
+
+#include <clcoll/context.hpp>
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <ostream>
+#include <string>
+#include <tuple>
+
+namespace clcoll {
+namespace {
+
+using detail::runtime::all_devices;
+using detail::runtime::describe_available_devices;
+
+thread_local const Context* scoped_context = nullptr;
+
+std::vector<Device> matches_of(const DeviceFilter& filter, const std::string& subject = "the filter") {
+    std::vector<Device> devices = device_list(filter);
+    if (devices.empty()) throw UsageError("no device matches " + subject + "; " + describe_available_devices());
+    return devices;
+}
+
+Device best_of(const std::vector<Device>& devices) {
+    return std::ranges::max(devices, {}, [](const Device& device) {
+        const bool is_simulator = device.is_gpu() && device.is_cpu();
+        return std::tuple(!is_simulator, device.is_gpu(), device.compute_units(), device.memory_bytes());
+    });
+}
+
+Device default_device() {
+    if (all_devices().empty()) throw DeviceError(describe_available_devices());
+    const char* variable = std::getenv("CLCOLL_DEVICE");
+    const std::string wanted = variable != nullptr ? variable : "";
+    const DeviceFilter filter = wanted == "gpu" ? device::gpu : wanted == "cpu" ? device::cpu : device::name(wanted);
+    return best_of(matches_of(filter, "CLCOLL_DEVICE=" + wanted));
+}
+
+void validate(const std::vector<Device>& devices, const ContextOptions& options) {
+    if (devices.empty()) throw UsageError("Context: the list of devices is empty; " + describe_available_devices());
+    if (devices.size() > 1) {
+        throw UsageError("Context: a context runs on one device, but got " + std::to_string(devices.size()) +
+                         "; use Context::best(filter), or add && device::count(1)");
+    }
+    if (options.memory_limit < 0 || options.max_group_size < 0) {
+        throw UsageError("Context: memory_limit and max_group_size must not be negative, but are " +
+                         std::to_string(options.memory_limit) + " and " + std::to_string(options.max_group_size));
+    }
+    const auto is_share = [](double weight) { return std::isfinite(weight) && weight > 0; };
+    if (!options.weights.empty() &&
+        (options.weights.size() != devices.size() || !std::ranges::all_of(options.weights, is_share))) {
+        throw UsageError("Context: weights must hold one positive number for each device");
+    }
+}
+
+} // namespace
+
+Context::Context(const DeviceFilter& filter, const ContextOptions& options) : Context(matches_of(filter), options) {}
+
+Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
+    validate(devices, options);
+    engine_ = detail::runtime::Engine::create(devices.front(), options);
+}
+
+Context Context::best() {
+    static const Context& shared = *new Context(best(ContextOptions{})); // Outlives every static array.
+    return shared;
+}
+
+Context Context::best(const ContextOptions& options) { return Context(std::vector{default_device()}, options); }
+
+Context Context::best(const DeviceFilter& filter, const ContextOptions& options) {
+    return Context(std::vector{best_of(matches_of(filter))}, options);
+}
+
+Context Context::current() { return scoped_context != nullptr ? *scoped_context : best(); }
+
+std::vector<Device> Context::devices() const { return {engine_->device()}; }
+const ContextOptions& Context::options() const { return engine_->options(); }
+Stats Context::stats() const { return engine_->stats(); }
+
+void Context::finish() const {
+    engine_->count_host_wait();
+    engine_->finish();
+}
+
+std::ostream& operator<<(std::ostream& out, const Context& context) { return out << context.engine_->device(); }
+
+ScopedContext::ScopedContext(Context context)
+    : context_(std::move(context)), previous_(std::exchange(scoped_context, &context_)) {}
+
+ScopedContext::~ScopedContext() { scoped_context = previous_; }
+
+} // namespace clcoll

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/device_info.hpp"
+
+#include <boost/compute/buffer.hpp>
+
+#include <cstdint>
+
+namespace clcoll::detail::runtime {
+
+/// A new buffer, of the kind that is fastest on the device. Throws `OutOfMemory`.
+boost::compute::buffer create_device_memory(const boost::compute::context& context, const DeviceInfo& device,
+                                            std::int64_t bytes);
+
+} // namespace clcoll::detail::runtime

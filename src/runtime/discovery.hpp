@@ -1,0 +1,16 @@
+#pragma once
+
+#include <clcoll/device.hpp>
+
+#include <string>
+#include <vector>
+
+namespace clcoll::detail::runtime {
+
+/// The usable devices of every platform, found once.
+const std::vector<Device>& all_devices();
+
+/// The devices there are, or what to install if there is none; for error messages.
+std::string describe_available_devices();
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,109 @@
+#pragma once
+// One device at work: its memory, queues and kernels. This is all that the layers above see of OpenCL.
+// Every member may be called from any thread.
+
+#include "runtime/device_info.hpp"
+
+#include <clcoll/device.hpp>
+#include <clcoll/options.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace clcoll::detail::runtime {
+
+struct Allocation;
+struct Program;
+class Engine;
+
+/// Owns device memory. Dropping it returns the memory to the pool at once; its events go with it.
+class Buffer {
+public:
+    Buffer(std::shared_ptr<Engine> engine, Allocation* allocation)
+        : engine_(std::move(engine)), allocation_(allocation) {}
+    Buffer(Buffer&& other) noexcept = default;
+    Buffer& operator=(Buffer&&) = delete;
+    ~Buffer();
+
+    Allocation& allocation() const { return *allocation_; }
+
+private:
+    std::shared_ptr<Engine> engine_;
+    Allocation* allocation_;
+};
+
+/// A kernel argument: a buffer with the way it is used, or the low `size` bytes of `bits`.
+struct Argument {
+    const Buffer* buffer = nullptr;
+    bool is_written = false;
+    std::uint8_t size = 0;
+    std::uint64_t bits = 0;
+};
+
+inline Argument reads(const Buffer& buffer) { return {&buffer, false, 0, 0}; }
+inline Argument writes(const Buffer& buffer) { return {&buffer, true, 0, 0}; }
+inline Argument by_value(std::int64_t value) {
+    return {nullptr, false, sizeof value, static_cast<std::uint64_t>(value)};
+}
+
+enum class FirstUse : std::uint8_t {
+    on_device,
+    /// The host fills it, and so should not get memory that queued kernels still use.
+    upload
+};
+
+class Engine : public std::enable_shared_from_this<Engine> {
+public:
+    static std::shared_ptr<Engine> create(const Device& device, const ContextOptions& options);
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+    ~Engine();
+
+    const Device& device() const { return device_; }
+    const DeviceInfo& info() const { return clcoll_info(device_); }
+    const ContextOptions& options() const { return options_; }
+    Stats stats() const;
+
+    /// Throws `OutOfMemory`.
+    Buffer allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use = FirstUse::on_device);
+    std::int64_t memory_limit() const;
+    std::int64_t free_bytes() const;
+
+    /// Null until `build` has been called with an equal key.
+    Program* find_program(std::string_view key);
+    /// From the disk cache if it is there. The source defines one kernel, named `run`.
+    Program& build(std::string_view key, const std::string& source);
+
+    // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
+    void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size);
+    void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
+              std::int64_t bytes);
+    void fill_with_zeros(const Buffer& buffer, std::int64_t bytes);
+
+    // These block.
+    void upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source);
+    void download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination);
+    void wait_until_written(const Buffer& buffer);
+    void finish();
+
+    bool is_written(const Buffer& buffer);
+    /// Counts one wait for a result, which may take several of the blocking calls.
+    void count_host_wait();
+
+private:
+    struct Parts;
+    friend class Buffer;
+
+    Engine(const Device& device, const ContextOptions& options);
+
+    Device device_;
+    ContextOptions options_;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,123 @@
+#include "runtime/pool.hpp"
+
+#include "runtime/check.hpp"
+#include "runtime/device_memory.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <string>
+#include <utility>
+
+namespace clcoll::detail::runtime {
+namespace {
+
+constexpr std::int64_t granule = 256;
+// Reusing a busy buffer chains unrelated work. For small ones it is cheaper to keep several.
+constexpr std::int64_t small_bytes = 1 << 20;
+constexpr std::size_t busy_small_buffers = 16;
+// The share of the device's memory that may lie idle when more is asked of the driver.
+constexpr std::int64_t idle_share = 4;
+
+std::int64_t round_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step * step; }
+
+} // namespace
+
+Pool::Pool(boost::compute::context context, const DeviceInfo& device, std::int64_t memory_limit, Scheduler& scheduler,
+           Counters& counters)
+    : context_(std::move(context)), device_(device), scheduler_(scheduler), counters_(counters),
+      limit_(memory_limit > 0 ? std::min(memory_limit, device.memory_bytes) : device.memory_bytes),
+      has_user_limit_(memory_limit > 0) {}
+
+/// Eight sizes for each power of two, unless the slack would count against a limit.
+std::int64_t Pool::size_class(std::int64_t bytes) const {
+    const std::int64_t tight = round_up(std::max<std::int64_t>(bytes, 1), granule);
+    const auto step = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(tight)) / 8);
+    const std::int64_t loose = round_up(tight, step);
+    return has_user_limit_ || loose > std::min(device_.max_allocation_bytes, limit_ - in_use_) ? tight : loose;
+}
+
+std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
+    if (bytes > device_.max_allocation_bytes) {
+        throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: the largest buffer on " + device_.name +
+                          " is " + std::to_string(device_.max_allocation_bytes));
+    }
+    const std::int64_t size = size_class(bytes);
+    if (size > limit_ - in_use_) {
+        throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: " + std::to_string(in_use_) +
+                          " are in use, of " + (has_user_limit_ ? "a memory_limit of " : "the device's ") +
+                          std::to_string(limit_));
+    }
+    std::unique_ptr<Allocation> allocation = reuse(size, use);
+    if (!allocation) allocation = create(size);
+    in_use_ += size;
+    peak_ = std::max(peak_, in_use_);
+    return allocation;
+}
+
+std::unique_ptr<Allocation> Pool::reuse(std::int64_t bytes, FirstUse use) {
+    const auto found = shelves_.find(bytes);
+    if (found == shelves_.end() || found->second.empty()) return nullptr;
+    Shelf& shelf = found->second;
+    std::unique_ptr<Allocation> allocation;
+    if (scheduler_.settle(shelf.back()->log, false)) {
+        allocation = std::move(shelf.back());
+        shelf.pop_back();
+    } else {
+        const bool prefers_new = use == FirstUse::upload || (bytes <= small_bytes && shelf.size() < busy_small_buffers);
+        if (prefers_new && !scheduler_.settle(shelf.front()->log, true)) return nullptr;
+        allocation = std::move(shelf.front());
+        shelf.pop_front();
+    }
+    pooled_ -= bytes;
+    return allocation;
+}
+
+std::unique_ptr<Allocation> Pool::create(std::int64_t bytes) {
+    while (pooled_ > limit_ - in_use_ - bytes) evict_oldest(true);
+    while (pooled_ > device_.memory_bytes / idle_share) evict_oldest(false);
+    auto allocation = std::make_unique<Allocation>();
+    allocation->bytes = bytes;
+    try {
+        allocation->memory = create_device_memory(context_, device_, bytes);
+    } catch (const OutOfMemory&) {
+        trim();
+        allocation->memory = create_device_memory(context_, device_, bytes);
+    }
+    return allocation;
+}
+
+void Pool::release(std::unique_ptr<Allocation> allocation) {
+    in_use_ -= allocation->bytes;
+    pooled_ += allocation->bytes;
+    allocation->released_at = ++releases_;
+    Shelf& shelf = shelves_[allocation->bytes];
+    shelf.push_back(std::move(allocation));
+}
+
+void Pool::evict_oldest(bool must_be_gone) {
+    std::erase_if(shelves_, [](const auto& entry) { return entry.second.empty(); });
+    const auto age = [](const auto& entry) { return entry.second.front()->released_at; };
+    Shelf& shelf = std::ranges::min_element(shelves_, {}, age)->second;
+    BufferLog& log = shelf.front()->log;
+    // The driver frees a buffer only after its last command.
+    if (must_be_gone && !scheduler_.settle(log, true)) {
+        ++counters_.host_waits;
+        log.before_write([](const EventPtr& event) { event->wait(); });
+    }
+    pooled_ -= shelf.front()->bytes;
+    shelf.pop_front();
+}
+
+void Pool::trim() {
+    while (pooled_ > 0) evict_oldest(true);
+}
+
+void Pool::drop_finished_events() {
+    for (auto& [bytes, shelf] : shelves_) {
+        for (const std::unique_ptr<Allocation>& allocation : shelf) scheduler_.settle(allocation->log, false);
+    }
+}
+
+} // namespace clcoll::detail::runtime

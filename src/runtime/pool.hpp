@@ -1,0 +1,59 @@
+#pragma once
+// Keeps freed buffers for reuse, and all buffers under the memory limit. Guarded by the engine's lock.
+
+#include "runtime/engine.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <boost/compute/buffer.hpp>
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+
+namespace clcoll::detail::runtime {
+
+struct Allocation {
+    boost::compute::buffer memory;
+    std::int64_t bytes = 0;
+    BufferLog log;
+    std::uint64_t released_at = 0;
+};
+
+class Pool {
+public:
+    Pool(boost::compute::context context, const DeviceInfo& device, std::int64_t memory_limit, Scheduler& scheduler,
+         Counters& counters);
+
+    std::unique_ptr<Allocation> acquire(std::int64_t bytes, FirstUse use);
+    void release(std::unique_ptr<Allocation> allocation);
+    /// Gives every idle buffer back to the driver.
+    void trim();
+    void drop_finished_events();
+
+    std::int64_t limit() const { return limit_; }
+    std::int64_t bytes_in_use() const { return in_use_; }
+    std::int64_t peak_bytes() const { return peak_; }
+
+private:
+    using Shelf = std::deque<std::unique_ptr<Allocation>>;
+
+    std::int64_t size_class(std::int64_t bytes) const;
+    std::unique_ptr<Allocation> reuse(std::int64_t bytes, FirstUse use);
+    std::unique_ptr<Allocation> create(std::int64_t bytes);
+    void evict_oldest(bool must_be_gone);
+
+    boost::compute::context context_;
+    const DeviceInfo& device_;
+    Scheduler& scheduler_;
+    Counters& counters_;
+    std::int64_t limit_;
+    bool has_user_limit_;
+    std::map<std::int64_t, Shelf> shelves_;
+    std::int64_t in_use_ = 0;
+    std::int64_t pooled_ = 0;
+    std::int64_t peak_ = 0;
+    std::uint64_t releases_ = 0;
+};
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,69 @@
+#pragma once
+// Built kernels by opaque key, in memory and on disk. Thread-safe; each kernel is built once.
+
+#include "runtime/counters.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <boost/compute/kernel.hpp>
+#include <boost/compute/program.hpp>
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace clcoll::detail::runtime {
+
+struct Program {
+    boost::compute::program program;
+    /// Its arguments are set under the engine's lock.
+    boost::compute::kernel kernel;
+    /// Set from the build until the first launch, if the binary is to be saved.
+    std::string disk_key;
+    std::mutex building;
+    std::atomic<bool> is_built{false};
+};
+
+class ProgramCache {
+public:
+    ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters);
+
+    Program* find(std::string_view key);
+    Program& build(std::string_view key, const std::string& source);
+
+    /// PoCL compiles to machine code at the first launch, so a binary is worth saving only after that.
+    void save_after(Program& program, EventPtr first_launch);
+    void save_launched();
+
+private:
+    struct KeyHash : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+
+    struct Unsaved {
+        boost::compute::program program;
+        std::string disk_key;
+        EventPtr first_launch;
+    };
+
+    bool load(Program& program, const std::string& disk_key);
+    void compile(Program& program, const std::string& source);
+    cl_int link(Program& program);
+
+    boost::compute::context context_;
+    const DeviceInfo& device_;
+    Counters& counters_;
+    std::string options_;
+    DiskCache disk_;
+    std::mutex mutex_;
+    std::unordered_map<std::string, Program, KeyHash, std::equal_to<>> programs_;
+    std::vector<Unsaved> unsaved_;
+    std::atomic<bool> has_unsaved_{false};
+};
+
+} // namespace clcoll::detail::runtime

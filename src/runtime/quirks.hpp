@@ -1,0 +1,35 @@
+#pragma once
+// Every driver fault that clcoll works around.
+
+#include "runtime/device_info.hpp"
+
+#include <csignal>
+#include <string>
+
+namespace clcoll::detail::runtime {
+
+inline bool is_pocl(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
+
+/// Vector `sin`, `cos` and `tan` are wrong in small lanes when another lane is 2^23 or more, or infinite.
+inline bool large_lanes_spoil_trigonometry(const DeviceInfo& device) { return is_pocl(device); }
+
+/// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`.
+inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+
+/// PoCL aborts when memory runs out, unless it is asked for host memory.
+inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
+
+/// PoCL installs a SIGFPE handler as it starts, under which the host program's own `7 / 0` gives 7. Generated
+/// kernels never trap, so the user's handler is put back.
+class KeepDivisionTrap {
+public:
+    KeepDivisionTrap() { sigaction(SIGFPE, nullptr, &saved_); }
+    ~KeepDivisionTrap() { sigaction(SIGFPE, &saved_, nullptr); }
+    KeepDivisionTrap(const KeepDivisionTrap&) = delete;
+    KeepDivisionTrap& operator=(const KeepDivisionTrap&) = delete;
+
+private:
+    struct sigaction saved_{};
+};
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,143 @@
+#include "runtime/scheduler.hpp"
+
+#include "runtime/check.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clcoll::detail::runtime {
+namespace {
+
+// A queue holds at most twice this many commands, or a host that never reads would fill its memory with them.
+constexpr std::uint64_t backlog = 1024;
+
+boost::compute::command_queue make_queue(const boost::compute::context& context, const boost::compute::device& device) {
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = clCreateCommandQueue(context.get(), device.id(), 0, &code);
+    check(code, "clCreateCommandQueue");
+    return boost::compute::command_queue(queue, false);
+}
+
+} // namespace
+
+Event::Event(cl_event event, std::size_t queue_index, std::uint64_t number, Counters& counters)
+    : handle(event, false), queue(queue_index), serial(number), counters_(counters) {
+    counters_.live_events.fetch_add(1, std::memory_order_relaxed);
+}
+
+Event::~Event() { counters_.live_events.fetch_sub(1, std::memory_order_relaxed); }
+
+void Event::wait() const { check(clWaitForEvents(1, &handle.get()), "waiting for a kernel"); }
+
+bool Event::poll() const {
+    cl_int status = CL_QUEUED;
+    check(clGetEventInfo(handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+          "clGetEventInfo");
+    if (status < 0) throw_driver_error(status, "a kernel");
+    return status == CL_COMPLETE;
+}
+
+Scheduler::Scheduler(boost::compute::context context, boost::compute::device device, Counters& counters)
+    : context_(std::move(context)), device_(std::move(device)), counters_(counters),
+      transfers_(make_queue(context_, device_)) {}
+
+Placement Scheduler::place(std::span<const Access> accesses) {
+    std::array<const Event*, queue_count> latest{};
+    const auto depend_on = [&](const EventPtr& event) {
+        const Event*& known = latest[event->queue];
+        if (!is_known_finished(*event) && (known == nullptr || known->serial < event->serial)) known = event.get();
+    };
+    for (const Access& access : accesses) {
+        if (access.is_write) {
+            access.log->before_write(depend_on);
+        } else {
+            access.log->before_read(depend_on);
+        }
+    }
+
+    // Following the last command of a queue costs no event, and waits for nothing unrelated.
+    const Event* followed = nullptr;
+    for (const Event* event : latest) {
+        const bool is_tail = event != nullptr && event == queues_[event->queue].tail.get();
+        if (is_tail && (followed == nullptr || followed->serial < event->serial)) followed = event;
+    }
+    Placement placement;
+    placement.queue_index = followed != nullptr ? followed->queue : least_busy_queue();
+    for (const Event* event : latest) {
+        if (event != nullptr && event->queue != placement.queue_index) placement.waits.push_back(event->handle.get());
+    }
+    Queue& queue = queues_[placement.queue_index];
+    if (queue.handle.get() == nullptr) queue.handle = make_queue(context_, device_);
+    placement.queue = queue.handle.get();
+    return placement;
+}
+
+std::size_t Scheduler::least_busy_queue() {
+    std::size_t oldest = 0;
+    for (std::size_t i = 0; i < queue_count; ++i) {
+        const EventPtr tail = queues_[i].tail;
+        if (!tail || is_finished(*tail)) return i;
+        if (tail->serial < queues_[oldest].tail->serial) oldest = i;
+    }
+    return oldest;
+}
+
+EventPtr Scheduler::commit(const Placement& placement, std::span<const Access> accesses, cl_event event) {
+    Queue& queue = queues_[placement.queue_index];
+    EventPtr command = std::make_shared<const Event>(event, placement.queue_index, ++serial_, counters_);
+    queue.tail = command;
+    for (const Access& access : accesses) {
+        if (access.is_write) {
+            access.log->record_write(command);
+        } else {
+            access.log->record_read(command);
+        }
+    }
+    // Starts the work, and lets other queues wait for it.
+    check(clFlush(placement.queue), "clFlush");
+    limit_backlog(queue);
+    return command;
+}
+
+void Scheduler::limit_backlog(Queue& queue) {
+    if (++queue.commands % backlog != 0) return;
+    if (const EventPtr earlier = std::exchange(queue.milestone, queue.tail)) {
+        earlier->wait();
+        note_finished(*earlier);
+    }
+}
+
+cl_command_queue Scheduler::queue_ending_in(const Event& event) const {
+    const Queue& queue = queues_[event.queue];
+    return queue.tail.get() == &event ? queue.handle.get() : nullptr;
+}
+
+std::array<EventPtr, queue_count> Scheduler::tails() const {
+    std::array<EventPtr, queue_count> events;
+    std::ranges::transform(queues_, events.begin(), &Queue::tail);
+    return events;
+}
+
+bool Scheduler::is_finished(const Event& event) {
+    if (is_known_finished(event)) return true;
+    if (!event.poll()) return false;
+    note_finished(event);
+    return true;
+}
+
+void Scheduler::note_finished(const Event& event) {
+    Queue& queue = queues_[event.queue];
+    queue.finished = std::max(queue.finished, event.serial);
+}
+
+bool Scheduler::settle(BufferLog& log, bool may_poll) {
+    bool is_idle = true;
+    log.prune([&](const EventPtr& event) {
+        const bool finished = may_poll && is_idle ? is_finished(*event) : is_known_finished(*event);
+        is_idle = is_idle && finished;
+        return finished;
+    });
+    return is_idle;
+}
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,100 @@
+#pragma once
+// Places commands on a few in-order queues: dependent work stays on one, independent work spreads out.
+// Not thread-safe; the engine's lock guards it and every access log.
+
+#include "runtime/access_log.hpp"
+#include "runtime/counters.hpp"
+
+#include <boost/compute/command_queue.hpp>
+#include <boost/container/small_vector.hpp>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace clcoll::detail::runtime {
+
+inline constexpr std::size_t queue_count = 4;
+
+class Event {
+public:
+    Event(cl_event event, std::size_t queue_index, std::uint64_t number, Counters& counters);
+    Event(const Event&) = delete;
+    Event& operator=(const Event&) = delete;
+    ~Event();
+
+    /// Needs no lock. Throws `DeviceError` if the command failed.
+    void wait() const;
+    bool poll() const;
+
+    const boost::compute::event handle;
+    const std::size_t queue;
+    /// Rises with each command, over all queues.
+    const std::uint64_t serial;
+
+private:
+    Counters& counters_;
+};
+
+using EventPtr = std::shared_ptr<const Event>;
+using BufferLog = AccessLog<EventPtr, queue_count>;
+
+struct Access {
+    BufferLog* log;
+    bool is_write;
+};
+
+/// Where a command goes, and the events on other queues that it must wait for.
+struct Placement {
+    std::size_t queue_index = 0;
+    cl_command_queue queue = nullptr;
+    boost::container::small_vector<cl_event, queue_count> waits;
+
+    cl_uint wait_count() const { return static_cast<cl_uint>(waits.size()); }
+    const cl_event* wait_list() const { return waits.empty() ? nullptr : waits.data(); }
+};
+
+class Scheduler {
+public:
+    Scheduler(boost::compute::context context, boost::compute::device device, Counters& counters);
+
+    Placement place(std::span<const Access> accesses);
+    /// Takes over `event`, the command that was enqueued as placed.
+    EventPtr commit(const Placement& placement, std::span<const Access> accesses, cl_event event);
+
+    /// For the host's transfers, which should never sit behind a kernel they do not need.
+    cl_command_queue transfer_queue() const { return transfers_.get(); }
+    /// The queue that `event` is the last command of, or null.
+    cl_command_queue queue_ending_in(const Event& event) const;
+    /// The last command of each queue.
+    std::array<EventPtr, queue_count> tails() const;
+
+    /// From what is known already; asks no driver.
+    bool is_known_finished(const Event& event) const { return event.serial <= queues_[event.queue].finished; }
+    bool is_finished(const Event& event);
+    void note_finished(const Event& event);
+    /// Drops finished events, and says whether all were.
+    bool settle(BufferLog& log, bool may_poll);
+
+private:
+    struct Queue {
+        boost::compute::command_queue handle;
+        std::uint64_t finished = 0;
+        EventPtr tail;
+        std::uint64_t commands = 0;
+        EventPtr milestone;
+    };
+
+    std::size_t least_busy_queue();
+    void limit_backlog(Queue& queue);
+
+    boost::compute::context context_;
+    boost::compute::device device_;
+    Counters& counters_;
+    boost::compute::command_queue transfers_;
+    std::array<Queue, queue_count> queues_;
+    std::uint64_t serial_ = 0;
+};
+
+} // namespace clcoll::detail::runtime

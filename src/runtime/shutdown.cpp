@@ -1,0 +1,57 @@
+#include "runtime/shutdown.hpp"
+
+#include "runtime/engine.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+namespace clcoll::detail::runtime {
+namespace {
+
+struct Registry {
+    std::mutex mutex;
+    std::vector<std::weak_ptr<Engine>> engines;
+};
+
+Registry& registry() {
+    static Registry& instance = *new Registry; // Needed after statics are destroyed.
+    return instance;
+}
+
+void drain_all() {
+    std::unique_lock lock(registry().mutex);
+    const std::vector<std::weak_ptr<Engine>> engines = registry().engines;
+    lock.unlock();
+    for (const std::weak_ptr<Engine>& entry : engines) {
+        try {
+            if (const std::shared_ptr<Engine> engine = entry.lock()) engine->finish();
+        } catch (const Error&) {
+            continue; // No one is left to tell.
+        }
+    }
+}
+
+// `atexit` alone is too late: the driver's compiler makes statics while it runs, and those are destroyed first.
+// The exiting thread's thread-locals go before any static.
+struct DrainWithThread {
+    ~DrainWithThread() { drain_all(); }
+};
+
+[[maybe_unused]] const bool main_thread_drains = [] {
+    thread_local const DrainWithThread guard;
+    return true;
+}();
+
+} // namespace
+
+void drain_at_exit(const std::shared_ptr<Engine>& engine) {
+    [[maybe_unused]] static const int registered = std::atexit(drain_all); // For an exit from another thread.
+    const std::lock_guard lock(registry().mutex);
+    std::erase_if(registry().engines, [](const std::weak_ptr<Engine>& entry) { return entry.expired(); });
+    registry().engines.push_back(engine);
+}
+
+} // namespace clcoll::detail::runtime

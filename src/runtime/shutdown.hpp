@@ -1,0 +1,12 @@
+#pragma once
+// A process that exits while a driver thread still compiles or runs a kernel may crash, so queues are drained first.
+
+#include <memory>
+
+namespace clcoll::detail::runtime {
+
+class Engine;
+
+void drain_at_exit(const std::shared_ptr<Engine>& engine);
+
+} // namespace clcoll::detail::runtime
