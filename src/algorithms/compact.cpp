@@ -29,7 +29,8 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
     const runtime::Buffer bits = launcher.engine().allocate(has_bit_per_element ? ceil_div(words, 16) : words, 2);
     const runtime::Buffer counts = launcher.engine().allocate(groups, 8);
     for (const std::int64_t pass : {0, 1}) {
-        launcher.launch(groups, {writes(bits), writes(counts), writes(count.buffer), by_value(capacity), by_value(pass)});
+        launcher.launch(groups,
+                        {writes(bits), writes(counts), writes(count.buffer), by_value(capacity), by_value(pass)});
     }
 }
 
@@ -56,7 +57,8 @@ bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::
         total += ir::byte_size(kernel.nodes[value].type);
         widest = std::max(widest, ir::byte_size(kernel.nodes[value].type));
     }
-    return n <= trial_capacity || (n <= engine.free_bytes() / 2 / total && n <= engine.info().max_allocation_bytes / widest);
+    return n <= trial_capacity ||
+           (n <= engine.free_bytes() / 2 / total && n <= engine.info().max_allocation_bytes / widest);
 }
 
 Compacted compact(runtime::Engine& engine, const Job& job) {

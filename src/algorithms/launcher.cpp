@@ -18,11 +18,12 @@ class Key {
 public:
     Key(const ir::Kernel& kernel, const codegen::Form& form) {
         const ir::Fold& fold = kernel.fold;
-        const std::array<std::size_t, 7> facts{kernel.length,  kernel.presence, kernel.values.size(), fold.finish.size(),
+        const std::array<std::size_t, 7> facts{kernel.length, kernel.presence, kernel.values.size(), fold.finish.size(),
                                                fold.commutes, fold.is_sum,     kernel.shifts_output};
         append(&form, 1);
         append(facts.data(), facts.size());
-        for (const ir::IdList* roots : {&kernel.values, &fold.identity, &fold.combine, &fold.finish}) append(roots->data(), roots->size());
+        for (const ir::IdList* roots : {&kernel.values, &fold.identity, &fold.combine, &fold.finish})
+            append(roots->data(), roots->size());
         append(kernel.nodes.data(), kernel.nodes.size());
     }
 
@@ -44,8 +45,9 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel,
     const Key key(kernel, form);
     if (runtime::Program* program = engine.find_program(key.text())) return *program;
     if (signature.uses_doubles && !engine.info().has_fp64) {
-        throw BuildError("this computes in double, which " + engine.info().name +
-                         " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function or mean");
+        throw BuildError(
+            "this computes in double, which " + engine.info().name +
+            " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function or mean");
     }
     return engine.build(key.text(), codegen::kernel_source(kernel, form));
 }
@@ -68,7 +70,8 @@ std::int64_t Launcher::groups() const { return choose_groups(engine_, form_, job
 
 array::FiberList Launcher::make_outputs(std::int64_t capacity) const {
     array::FiberList outputs;
-    for (const ir::Id id : job_.kernel.outputs()) outputs.push_back(array::make_fiber(engine_, job_.kernel.nodes[id].type, capacity));
+    for (const ir::Id id : job_.kernel.outputs())
+        outputs.push_back(array::make_fiber(engine_, job_.kernel.nodes[id].type, capacity));
     return outputs;
 }
 
@@ -102,7 +105,8 @@ void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t outpu
         if (signature_.inputs[k]->tag != 0) add_number(static_cast<std::uint64_t>(job_.inputs[k].offset), 8);
     }
     if (job_.kernel.shifts_output) add_number(static_cast<std::uint64_t>(output_offset), 8);
-    for (std::size_t k = 0; k < job_.constants.size(); ++k) add_number(job_.constants[k], ir::byte_size(signature_.constants[k]));
+    for (std::size_t k = 0; k < job_.constants.size(); ++k)
+        add_number(job_.constants[k], ir::byte_size(signature_.constants[k]));
     if (form_.is_packed()) upload_pack();
 }
 
@@ -111,7 +115,8 @@ void Launcher::upload_pack() {
     table_buffer_.emplace(engine_.allocate(std::ssize(table_), 8, runtime::FirstUse::upload));
     engine_.upload(*table_buffer_, 0, 8 * std::ssize(table_), table_.data());
     for (const PackedFiber& entry : packed_) {
-        if (!entry.is_output || job_.kernel.shifts_output) engine_.copy(entry.fiber->buffer, 0, *pack_, entry.offset, entry.fiber->bytes());
+        if (!entry.is_output || job_.kernel.shifts_output)
+            engine_.copy(entry.fiber->buffer, 0, *pack_, entry.offset, entry.fiber->bytes());
     }
     arguments_.push_back(runtime::writes(*pack_));
     arguments_.push_back(runtime::reads(*table_buffer_));

@@ -12,7 +12,10 @@ namespace {
 using codegen::Form;
 using codegen::Skeleton;
 
-std::int64_t T(const char* name, std::int64_t value) { const char* s = std::getenv(name); return s ? std::atoll(s) : value; }
+std::int64_t T(const char* name, std::int64_t value) {
+    const char* s = std::getenv(name);
+    return s ? std::atoll(s) : value;
+}
 
 struct GpuTuning {
     std::int64_t group_size;
@@ -22,7 +25,8 @@ struct GpuTuning {
     std::int64_t max_width;
 };
 
-#define TUNE(n, g, i, b, w) GpuTuning{T(n "_G", g), T(n "_I", i), T(n "_B", b), w}
+#define TUNE(n, g, i, b, w)                                                                                            \
+    GpuTuning { T(n "_G", g), T(n "_I", i), T(n "_B", b), w }
 #define map_tuning TUNE("MAP", 256, 16, 16, 16)
 #define reduce_tuning TUNE("RED", 256, 16, 128, 16)
 #define look_back_tuning TUNE("LB", 256, 64, 256, 4)
@@ -80,7 +84,8 @@ Form gpu_form(Skeleton skeleton, const GpuTuning& tuning, const runtime::Engine&
     const std::int64_t held = std::max({traffic.read, kernel.is_fold() ? 0 : traffic.computed, std::int64_t{1}});
     const std::int64_t most = floor_power(std::min(tuning.items, max_unrolled_operations / std::ssize(kernel.nodes)));
     // A whole access is worth more registers than the budget gives, up to a point.
-    const std::int64_t width = std::min({access_bytes / traffic.widest_access, tuning.max_width, most, floor_power(256 / held)});
+    const std::int64_t width =
+        std::min({access_bytes / traffic.widest_access, tuning.max_width, most, floor_power(256 / held)});
     std::int64_t items = std::clamp(floor_power(tuning.bytes / held), width, most);
 
     std::int64_t group = std::min(tuning.group_size, engine.info().max_group_size);
@@ -97,15 +102,17 @@ Form gpu_form(Skeleton skeleton, const GpuTuning& tuning, const runtime::Engine&
 Form choose_gpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
     if (kernel.is_fold()) {
         const std::int64_t accumulator = 8 * std::ssize(kernel.values);
-        return gpu_form(Skeleton::reduce_gpu, reduce_tuning, engine, kernel, traffic, [&](std::int64_t) { return accumulator; });
+        return gpu_form(Skeleton::reduce_gpu, reduce_tuning, engine, kernel, traffic,
+                        [&](std::int64_t) { return accumulator; });
     }
     if (kernel.presence == ir::no_id) {
         return gpu_form(Skeleton::map_gpu, map_tuning, engine, kernel, traffic, [](std::int64_t) { return 0; });
     }
     if (engine.info().ptx_level >= look_back_ptx_level && !engine.options().portable_kernels) {
-        Form form = gpu_form(Skeleton::compact_look_back, look_back_tuning, engine, kernel, traffic, [&](std::int64_t items) {
-            return std::min(items, 4 * look_back_tuning.max_width) * traffic.computed;
-        });
+        Form form =
+            gpu_form(Skeleton::compact_look_back, look_back_tuning, engine, kernel, traffic, [&](std::int64_t items) {
+                return std::min(items, 4 * look_back_tuning.max_width) * traffic.computed;
+            });
         form.group_size -= form.group_size % static_cast<std::int32_t>(warp_size);
         if (form.group_size > 0) return form;
     }
@@ -114,7 +121,9 @@ Form choose_gpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
 }
 
 Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
-    Form form{kernel.is_fold() ? Skeleton::reduce_cpu : kernel.presence == ir::no_id ? Skeleton::map_cpu : Skeleton::compact_cpu};
+    Form form{kernel.is_fold()               ? Skeleton::reduce_cpu
+              : kernel.presence == ir::no_id ? Skeleton::map_cpu
+                                             : Skeleton::compact_cpu};
     const bool needs_order = kernel.is_fold() && !kernel.fold.commutes;
     const bool is_scalar_arithmetic = form.skeleton == Skeleton::map_cpu && !traffic.depends_on_position;
     if (!needs_order && !is_scalar_arithmetic && std::ssize(kernel.nodes) <= max_unrolled_operations) {
@@ -129,10 +138,12 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
 Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature) {
     const runtime::DeviceInfo& device = engine.info();
     const Traffic traffic = measure(kernel);
-    Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic) : choose_gpu_form(engine, kernel, traffic);
+    Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic)
+                                                : choose_gpu_form(engine, kernel, traffic);
     form.is_portable = engine.options().portable_kernels ? 1 : 0;
     const std::int64_t room = device.max_argument_bytes / 8 - reserved_arguments;
-    if (static_cast<std::int64_t>(signature.argument_count()) > room) form.direct_buffers = static_cast<std::int32_t>(room);
+    if (static_cast<std::int64_t>(signature.argument_count()) > room)
+        form.direct_buffers = static_cast<std::int32_t>(room);
     return form;
 }
 

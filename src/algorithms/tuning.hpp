@@ -13,7 +13,8 @@ namespace clcoll::detail::algorithms {
 codegen::Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature);
 
 /// The number of groups for `n` elements.
-std::int64_t choose_groups(const runtime::Engine& engine, const codegen::Form& form, const ir::Kernel& kernel, std::int64_t n);
+std::int64_t choose_groups(const runtime::Engine& engine, const codegen::Form& form, const ir::Kernel& kernel,
+                           std::int64_t n);
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 

@@ -21,7 +21,8 @@ void BodyWriter::write(const Block& block) {
     for (const Step& step : block) {
         if (step.when_true.empty() && step.when_false.empty()) {
             for (const Id id : step.nodes) {
-                line(join("const ", expressions_.type(expressions_.node(id).type), " v", id, " = ", expressions_.define(id, mask()), ";"));
+                line(join("const ", expressions_.type(expressions_.node(id).type), " v", id, " = ",
+                          expressions_.define(id, mask()), ";"));
             }
             continue;
         }
@@ -38,7 +39,8 @@ void BodyWriter::write_if(const Step& step) {
     const auto write_arm = [&](const Block& block, std::size_t operand) {
         ++depth_;
         write(block);
-        for (const Id id : step.nodes) line(join("v", id, " = ", expressions_.use(expressions_.node(id).words[operand]), ";"));
+        for (const Id id : step.nodes)
+            line(join("v", id, " = ", expressions_.use(expressions_.node(id).words[operand]), ";"));
         --depth_;
     };
     line(join("if (", expressions_.use(expressions_.node(step.nodes[0]).words[0]), ") {"));
@@ -59,7 +61,8 @@ void BodyWriter::write_masked(const Step& step) {
         for (const Id id : step.nodes) {
             const ir::Node& node = expressions_.node(id);
             const std::string value = expressions_.use(node.words[operand]);
-            line(join("v", id, " = ", operand == 1 ? value : expressions_.select(node.type, condition, join("v", id), value), ";"));
+            line(join("v", id, " = ",
+                      operand == 1 ? value : expressions_.select(node.type, condition, join("v", id), value), ";"));
         }
         --depth_;
         line("}");
@@ -72,11 +75,12 @@ void BodyWriter::write_masked(const Step& step) {
 bool BodyWriter::is_worth_skipping(const Block& block) const {
     constexpr std::size_t long_arm = 24;
     return block.size() >= long_arm || std::ranges::any_of(block, [this](const Step& step) {
-        const ir::Node& node = expressions_.node(step.nodes[0]);
-        const bool is_library_call = is_math_function(node.op) && (node.op < Op::ceil || node.op > Op::fabs) && node.op < Op::fmin;
-        return node.op == Op::load || node.op == Op::fail || is_library_call || is_worth_skipping(step.when_true) ||
-               is_worth_skipping(step.when_false);
-    });
+               const ir::Node& node = expressions_.node(step.nodes[0]);
+               const bool is_library_call =
+                   is_math_function(node.op) && (node.op < Op::ceil || node.op > Op::fabs) && node.op < Op::fmin;
+               return node.op == Op::load || node.op == Op::fail || is_library_call ||
+                      is_worth_skipping(step.when_true) || is_worth_skipping(step.when_false);
+           });
 }
 
 } // namespace clcoll::detail::codegen

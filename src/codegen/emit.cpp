@@ -24,17 +24,21 @@ std::string stage_leaf(const ir::Node& node) {
 }
 
 /// The unsigned type that moves `bytes` in one access.
-std::string carrier(std::int64_t bytes) { return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4); }
+std::string carrier(std::int64_t bytes) {
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
+}
 
 /// The lists that skeletons loop over with X macros; kernels/prelude.cl describes them.
 std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
     const auto entry = [&](const std::string& name, Type type, const std::string& is_aligned) {
-        return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ", is_aligned, ")");
+        return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ",
+                    is_aligned, ")");
     };
     std::string streams = "#define STREAMS(X)";
     for (const ir::Node* input : signature.inputs) {
         const std::string name = join("in", input->slot());
-        if (input->op == Op::stream) streams += entry(name, input->type, input->tag != 0 ? join("env->", name, "_is_aligned") : "true");
+        if (input->op == Op::stream)
+            streams += entry(name, input->type, input->tag != 0 ? join("env->", name, "_is_aligned") : "true");
     }
     std::string values = "\n#define VALUES(X)";
     std::string sums = "\n#define FLOAT_SUMS(X)";
@@ -57,12 +61,14 @@ public:
     std::string length() const { return returning("long stage_length(const Env* env)", kernel_.length); }
 
     std::string test() const {
-        return returning(join(expressions_.type(Type::boolean), " test", suffix_, "(const Env* env, ", position_, ")"), kernel_.presence);
+        return returning(join(expressions_.type(Type::boolean), " test", suffix_, "(const Env* env, ", position_, ")"),
+                         kernel_.presence);
     }
 
     std::string compute() const {
         const std::string running = expressions_.is_vector() ? ", const Mask running0" : "";
-        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running, ")"), kernel_.values, false);
+        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running, ")"), kernel_.values,
+                        false);
     }
 
     std::string test_and_compute() const {
@@ -76,7 +82,8 @@ public:
 
     std::string monoid() const {
         return building(join(value_, " identity", suffix_, "(void)"), kernel_.fold.identity, true) +
-               building(join(value_, " combine", suffix_, "(const Env* env, ", value_, " a, ", value_, " b)"), kernel_.fold.combine, true);
+               building(join(value_, " combine", suffix_, "(const Env* env, ", value_, " a, ", value_, " b)"),
+                        kernel_.fold.combine, true);
     }
 
     std::string finish() const {
@@ -86,7 +93,9 @@ public:
     }
 
 private:
-    static std::string define(const std::string& head, const BodyWriter& body) { return join("INLINE ", head, " {\n", body.text(), "}\n"); }
+    static std::string define(const std::string& head, const BodyWriter& body) {
+        return join("INLINE ", head, " {\n", body.text(), "}\n");
+    }
 
     BodyWriter start(bool runs_all_lanes) const {
         BodyWriter body(as_span(kernel_.nodes), expressions_);
@@ -96,7 +105,8 @@ private:
 
     void assign(BodyWriter& body, const ir::IdList& roots, std::string_view before, std::string_view after) const {
         body.compute(as_span(roots));
-        for (std::size_t k = 0; k < roots.size(); ++k) body.line(join(before, k, after, " = ", expressions_.to_storage(roots[k]), ";"));
+        for (std::size_t k = 0; k < roots.size(); ++k)
+            body.line(join(before, k, after, " = ", expressions_.to_storage(roots[k]), ";"));
     }
 
     std::string returning(const std::string& head, Id root) const {
@@ -150,7 +160,8 @@ std::string skeleton_text(Skeleton skeleton) {
 std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     const Signature signature(kernel);
     const bool has_lanes = form.is_cpu() && form.width > 1;
-    std::string text = signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
+    std::string text =
+        signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
     text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
                  "\n#define PORTABLE ", form.is_portable, "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n");
     text += join(lists_text(kernel, signature, form), kernels::prelude, has_lanes ? kernels::lanes : "",
@@ -159,14 +170,17 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     return join(text, "\n", kernels::element, skeleton_text(form.skeleton));
 }
 
-std::string function_source(const ir::Kernel& kernel, std::span<const Type> params, std::span<const std::uint64_t> constants) {
+std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,
+                            std::span<const std::uint64_t> constants) {
     const Expressions expressions(as_span(kernel.nodes), 1, false, [&](const ir::Node& node) {
         if (node.op == Op::constant) return literal_text(node.type, constants[node.slot()]);
-        return node.op == Op::param ? join("prm", node.slot() + 1) : join("captured", node.slot(), node.op == Op::load ? "" : "[0]");
+        return node.op == Op::param ? join("prm", node.slot() + 1)
+                                    : join("captured", node.slot(), node.op == Op::load ? "" : "[0]");
     });
     const Signature signature(kernel);
     std::vector<std::string> declarations;
-    for (std::size_t k = 0; k < params.size(); ++k) declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
+    for (std::size_t k = 0; k < params.size(); ++k)
+        declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
     for (const ir::Node* input : signature.inputs) {
         declarations.push_back(join("global const ", storage_name(input->type), "* captured", input->slot()));
     }

@@ -14,6 +14,7 @@ namespace clcoll::detail::codegen {
 std::string kernel_source(const ir::Kernel& kernel, const Form& form);
 
 /// The kernel's values as one function of its params, for people to read.
-std::string function_source(const ir::Kernel& kernel, std::span<const Type> params, std::span<const std::uint64_t> constants);
+std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,
+                            std::span<const std::uint64_t> constants);
 
 } // namespace clcoll::detail::codegen

@@ -13,7 +13,8 @@ public:
 
     /// Each declares the next argument, or takes the next entry of the table, and returns its text.
     std::string buffer(const std::string& pointer_type, const std::string& name, bool is_unaliased) {
-        if (buffers_++ >= form_.direct_buffers) return join("((", pointer_type, ")(pack + table[", table_size_++, "]))");
+        if (buffers_++ >= form_.direct_buffers)
+            return join("((", pointer_type, ")(pack + table[", table_size_++, "]))");
         param(join(pointer_type, is_unaliased ? " restrict " : " ", name));
         return name;
     }
@@ -24,7 +25,9 @@ public:
         return name;
     }
 
-    void param(const std::string& declaration) { params_ += join(params_.empty() ? "" : ",", " \\\n    ", declaration); }
+    void param(const std::string& declaration) {
+        params_ += join(params_.empty() ? "" : ",", " \\\n    ", declaration);
+    }
 
     void field(const std::string& type, const std::string& name, const std::string& value) {
         fields_ += join("    ", type, " ", name, ";\n");
@@ -32,8 +35,8 @@ public:
     }
 
     std::string text() const {
-        return join("typedef struct {\n", fields_, "} Env;\n#define KERNEL_PARAMS", params_, "\n#define KERNEL_ENV \\\n    Env env;",
-                    assignments_, "\n");
+        return join("typedef struct {\n", fields_, "} Env;\n#define KERNEL_PARAMS", params_,
+                    "\n#define KERNEL_ENV \\\n    Env env;", assignments_, "\n");
     }
 
 private:
@@ -49,14 +52,19 @@ private:
 
 std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
     EnvironmentWriter env(form);
-    const auto input_type = [&](std::size_t k) { return join("global const ", storage_name(signature.inputs[k]->type), "*"); };
-    const auto output_type = [&](std::size_t k) { return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*"); };
+    const auto input_type = [&](std::size_t k) {
+        return join("global const ", storage_name(signature.inputs[k]->type), "*");
+    };
+    const auto output_type = [&](std::size_t k) {
+        return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*");
+    };
     std::vector<std::string> buffers;
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
         // Only a stream can be overwritten in place.
         buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k]->op != Op::stream));
     }
-    for (std::size_t k = 0; k < signature.output_count; ++k) buffers.push_back(env.buffer(output_type(k), join("out", k), false));
+    for (std::size_t k = 0; k < signature.output_count; ++k)
+        buffers.push_back(env.buffer(output_type(k), join("out", k), false));
     if (signature.can_fail) {
         env.param("global Status* status");
         env.field("global Status*", "status", "status");
@@ -77,7 +85,8 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.field(output_type(k), join("out", k), join(buffers[signature.inputs.size() + k], " + ", offset));
     }
     for (std::size_t k = 0; k < signature.constants.size(); ++k) {
-        env.field(join(storage_name(signature.constants[k])), join("c", k), env.number(signature.constants[k], join("c", k)));
+        env.field(join(storage_name(signature.constants[k])), join("c", k),
+                  env.number(signature.constants[k], join("c", k)));
     }
     if (form.is_packed()) {
         env.param("global uchar* pack");

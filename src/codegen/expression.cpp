@@ -30,7 +30,9 @@ std::string Expressions::from_storage(Type of, const std::string& value) const {
     return as_boolean(Type::u8, join(value, " != ", splat(Type::u8, "0")));
 }
 
-std::string Expressions::to_storage(Id id) const { return nodes_[id].type == Type::boolean ? convert(Type::u8, id) : use(id); }
+std::string Expressions::to_storage(Id id) const {
+    return nodes_[id].type == Type::boolean ? convert(Type::u8, id) : use(id);
+}
 
 /// A vector comparison gives lanes as wide as its operands.
 std::string Expressions::as_boolean(Type compared, const std::string& comparison) const {
@@ -51,7 +53,8 @@ std::string Expressions::use(Id id) const {
     }
 }
 
-std::string Expressions::select(Type of, const std::string& condition, const std::string& a, const std::string& b) const {
+std::string Expressions::select(Type of, const std::string& condition, const std::string& a,
+                                const std::string& b) const {
     const bool needs_resize = is_vector() && of != Type::boolean && ir::byte_size(of) != 4;
     return join(needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, " ? ", a, " : ", b);
 }
@@ -93,7 +96,8 @@ std::string Expressions::load(const ir::Node& node, const std::string& mask) con
     if (!is_vector()) return from_storage(node.type, join(leaf_text_(node), "[", index, "]"));
     // Lanes that are not running read element 0, which even an empty buffer has room for.
     const std::string safe_index = select(Type::i64, mask, index, splat(Type::i64, "0"));
-    return from_storage(node.type, join("gather_", storage_name(node.type), "(", leaf_text_(node), ", ", safe_index, ")"));
+    return from_storage(node.type,
+                        join("gather_", storage_name(node.type), "(", leaf_text_(node), ", ", safe_index, ")"));
 }
 
 std::string Expressions::define(Id id, const std::string& mask) const {
@@ -120,7 +124,8 @@ std::string Expressions::define(Id id, const std::string& mask) const {
         return select(of, compare(a, Op::less, splat(of, literal_text(of, 0))), negate(of, a), a);
     case Op::fail: {
         const std::string report = is_vector() ? join("fail_lanes(", mask, ", ") : "fail(";
-        return splat(node.type, join("(", storage_name(node.type), ")", report, "env->status, ", node.tag, ", ", a, ", ", b, ")"));
+        return splat(node.type,
+                     join("(", storage_name(node.type), ")", report, "env->status, ", node.tag, ", ", a, ", ", b, ")"));
     }
     case Op::add:
     case Op::subtract:

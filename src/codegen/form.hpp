@@ -6,7 +6,15 @@
 
 namespace clcoll::detail::codegen {
 
-enum class Skeleton : std::int32_t { map_gpu, map_cpu, reduce_gpu, reduce_cpu, compact_look_back, compact_gpu, compact_cpu };
+enum class Skeleton : std::int32_t {
+    map_gpu,
+    map_cpu,
+    reduce_gpu,
+    reduce_cpu,
+    compact_look_back,
+    compact_gpu,
+    compact_cpu
+};
 
 /// Only 32-bit fields, so that its bytes can be part of a cache key.
 struct Form {

@@ -23,7 +23,8 @@ struct Demand {
     std::size_t arm = 0;
 
     void join(const Demand& other) {
-        if (by == By::arm && other.by == By::arm && (condition != other.condition || arm != other.arm)) by = By::several_arms;
+        if (by == By::arm && other.by == By::arm && (condition != other.condition || arm != other.arm))
+            by = By::several_arms;
         by = std::max(by, other.by);
     }
 };
@@ -61,7 +62,8 @@ std::vector<Id> Scheduler::pending_below(std::span<const Id> roots) {
         if (is_done_[id] == 0 && seen.insert(id).second) pending.push_back(id);
     };
     std::ranges::for_each(roots, reach);
-    for (std::size_t i = 0; i < pending.size(); ++i) std::ranges::for_each(nodes_[pending[i]].operands(), reach); // NOLINT(modernize-loop-convert): it grows
+    for (std::size_t i = 0; i < pending.size(); ++i)
+        std::ranges::for_each(nodes_[pending[i]].operands(), reach); // NOLINT(modernize-loop-convert): it grows
     std::ranges::sort(pending);
     return pending;
 }

@@ -20,7 +20,7 @@ std::string literal_text(Type type, std::uint64_t bits) {
 }
 
 std::string_view op_text(Op op) {
-#define NAMED(name) \
+#define NAMED(name)                                                                                                    \
     case Op::name: return #name;
     switch (op) {
         CLCOLL_DETAIL_UNARY_MATH(NAMED)

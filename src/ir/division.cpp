@@ -46,7 +46,8 @@ Id safe_division(Graph& graph, Op op, Id a, Id b, bool checks) {
     const Id is_nonzero = graph.binary(Op::not_equal, b, zero);
     Id is_ordinary = is_nonzero;
     if (may_overflow) {
-        is_ordinary = graph.binary(Op::bit_and, is_nonzero, graph.binary(Op::not_equal, b, graph.literal(type, minus_one)));
+        is_ordinary =
+            graph.binary(Op::bit_and, is_nonzero, graph.binary(Op::not_equal, b, graph.literal(type, minus_one)));
     }
     Id result = graph.binary(op, a, graph.select(is_ordinary, b, graph.literal(type, 1)));
     if (may_overflow && op == Op::divide) result = graph.select(is_ordinary, result, graph.unary(Op::negate, a));

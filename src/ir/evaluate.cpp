@@ -16,9 +16,9 @@ template <std::floating_point T>
 std::uint64_t evaluate_float(Op op, const Operands& operands) {
     const T a = from_bits<T>(operands[0]);
     const T b = from_bits<T>(operands[1]);
-#define UNARY(name) \
+#define UNARY(name)                                                                                                    \
     case Op::name: return to_bits(std::name(a));
-#define BINARY(name) \
+#define BINARY(name)                                                                                                   \
     case Op::name: return to_bits(std::name(a, b));
     switch (op) {
         CLCOLL_DETAIL_UNARY_MATH(UNARY)

@@ -59,7 +59,9 @@ private:
     };
 
     Type result_type(Op op, Id a) const { return is_comparison(op) || is_math_test(op) ? Type::boolean : type(a); }
-    bool is_literal(Id id, std::uint64_t bits) const { return nodes_[id].op == Op::literal && nodes_[id].bits() == bits; }
+    bool is_literal(Id id, std::uint64_t bits) const {
+        return nodes_[id].op == Op::literal && nodes_[id].bits() == bits;
+    }
     Id intern(const Node& node);
     Bucket& find(const Node& node);
     void grow();

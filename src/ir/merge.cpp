@@ -90,7 +90,8 @@ private:
 
 } // namespace
 
-void merge_paths(Graph& graph, std::span<const PathStep> steps, std::span<const Id> path_results, std::span<Id> merged) {
+void merge_paths(Graph& graph, std::span<const PathStep> steps, std::span<const Id> path_results,
+                 std::span<Id> merged) {
     if (!Merger(graph, false).run(steps, path_results, merged)) Merger(graph, true).run(steps, path_results, merged);
 }
 

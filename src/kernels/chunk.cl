@@ -34,4 +34,3 @@ INLINE ItemLanes load_lanes(const Env* env, long i) {
 #else
 #define TAIL_LOOP
 #endif
-

@@ -3,14 +3,14 @@
 
 #if WIDTH > 1
 // Each of these moves the lanes that `kept` names to `out` and after, and may write WIDTH elements.
-#define PACK_BY_LANE(type, value, out) \
-    { \
-        const SPREAD(type) each = {value}; \
-        global type* next = out; \
-        UNROLL for (int lane = 0; lane < WIDTH; ++lane) { \
-            *next = each.lane[lane]; \
-            next += kept >> lane & 1; \
-        } \
+#define PACK_BY_LANE(type, value, out)                                                                                 \
+    {                                                                                                                  \
+        const SPREAD(type) each = {value};                                                                             \
+        global type* next = out;                                                                                       \
+        UNROLL for (int lane = 0; lane < WIDTH; ++lane) {                                                              \
+            *next = each.lane[lane];                                                                                   \
+            next += kept >> lane & 1;                                                                                  \
+        }                                                                                                              \
     }
 
 #if defined(USES_CLANG) && defined(__AVX512F__) && WIDTH == 16
@@ -20,8 +20,8 @@
 // Each bit twice, which packs 64-bit lanes as pairs of words.
 INLINE uint doubled(uint bits) { return bits_of_mask(mask_of_bits(bits).s0011223344556677); }
 
-#define PACK_PAIRS(type, value, out) \
-    STORE_LANES(int, COMPRESS(as_int16(value.lo), doubled(kept)), out) \
+#define PACK_PAIRS(type, value, out)                                                                                   \
+    STORE_LANES(int, COMPRESS(as_int16(value.lo), doubled(kept)), out)                                                 \
     STORE_LANES(int, COMPRESS(as_int16(value.hi), doubled(kept >> 8)), out + popcount(kept & 0xff))
 #else
 #define PACK_WORDS PACK_BY_LANE

@@ -69,7 +69,9 @@ KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global 
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (at = me; at < min(staged, capacity - out); at += GROUP) { VALUES(UNSTAGE) }
+        for (at = me; at < min(staged, capacity - out); at += GROUP) {
+            VALUES(UNSTAGE)
+        }
         out += staged;
     }
 }

@@ -42,7 +42,8 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
         kept[b] = 0;
         UNROLL for (int j = 0; j < BATCH_ITEMS; ++j) {
             const int k = b * BATCH_ITEMS + j;
-            if (OFFSET_OF(k, STRIDE) < room && test_and_compute(&env, first + OFFSET_OF(k, STRIDE), &items[k], &values[k])) {
+            if (OFFSET_OF(k, STRIDE) < room &&
+                test_and_compute(&env, first + OFFSET_OF(k, STRIDE), &items[k], &values[k])) {
                 kept[b] |= 1U << j;
                 counts += 1U << (j / WIDTH * 8);
             }
@@ -86,7 +87,9 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
         const int fitting = (int)clamp(capacity - out, 0L, (long)staged);
         UNROLL for (int j = 0; j < BATCH_ITEMS; ++j) {
             const int at = j * WARP + lane;
-            if (at < fitting) { VALUES(UNSTAGE) }
+            if (at < fitting) {
+                VALUES(UNSTAGE)
+            }
         }
         sync_warp();
         out += staged;

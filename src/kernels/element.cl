@@ -10,4 +10,3 @@ INLINE Item load_item(const Env* env, long i) {
 }
 
 INLINE void store_value(const Env* env, long i, Value value) { OUTPUTS(STORE_FIELD) }
-

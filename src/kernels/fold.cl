@@ -4,13 +4,12 @@
 #define RESTORE_LOST(name) run.name += lost->name;
 #define MEASURE_LOST(name) lost->name = next.name - next.name == 0 ? run.name - (next.name - total->name) : 0;
 
-#define DEFINE_ABSORB(absorb, Type, combine) \
-    INLINE void absorb(const Env* env, Type* total, Type* lost, Type run) { \
-        FLOAT_SUMS(RESTORE_LOST) \
-        const Type next = combine(env, *total, run); \
-        FLOAT_SUMS(MEASURE_LOST) \
-        *total = next; \
+#define DEFINE_ABSORB(absorb, Type, combine)                                                                           \
+    INLINE void absorb(const Env* env, Type* total, Type* lost, Type run) {                                            \
+        FLOAT_SUMS(RESTORE_LOST)                                                                                       \
+        const Type next = combine(env, *total, run);                                                                   \
+        FLOAT_SUMS(MEASURE_LOST)                                                                                       \
+        *total = next;                                                                                                 \
     }
 
 DEFINE_ABSORB(absorb, Value, combine)
-

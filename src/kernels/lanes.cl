@@ -7,7 +7,8 @@
 #define LANES(type) PASTE(type, WIDTH)
 
 #if WIDTH == 16
-#define EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+#define EACH_LANE(X)                                                                                                   \
+    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
 #elif WIDTH == 8
 #define EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
 #else
@@ -18,15 +19,15 @@
 #define USES_CLANG
 #define CONVERT(Type, value) __builtin_convertvector(value, Type)
 #define UNALIGNED(type) typedef LANES(type) __attribute__((aligned(1))) Unaligned
-#define LOAD_LANES(type, into, address) \
-    { \
-        UNALIGNED(type); \
-        into = *(global const Unaligned*)(address); \
+#define LOAD_LANES(type, into, address)                                                                                \
+    {                                                                                                                  \
+        UNALIGNED(type);                                                                                               \
+        into = *(global const Unaligned*)(address);                                                                    \
     }
-#define STORE_LANES(type, value, address) \
-    { \
-        UNALIGNED(type); \
-        *(global Unaligned*)(address) = value; \
+#define STORE_LANES(type, value, address)                                                                              \
+    {                                                                                                                  \
+        UNALIGNED(type);                                                                                               \
+        *(global Unaligned*)(address) = value;                                                                         \
     }
 #else
 #define CONVERT(Type, value) PASTE(convert_, Type)(value)
@@ -39,10 +40,10 @@ typedef LANES(int) Mask;
 #define LANE_NUMBER(lane) lane
 #define LANE_BIT(lane) 1 << lane
 #define POSITIONS(type, i) ((LANES(type))((type)(i)) + (LANES(type))(EACH_LANE(LANE_NUMBER)))
-#define SPREAD(type) \
-    union { \
-        LANES(type) all; \
-        type lane[WIDTH]; \
+#define SPREAD(type)                                                                                                   \
+    union {                                                                                                            \
+        LANES(type) all;                                                                                               \
+        type lane[WIDTH];                                                                                              \
     }
 
 #define DECLARE_LANES(name, type, carrier, is_aligned) LANES(type) name;
@@ -74,10 +75,10 @@ INLINE Mask mask_of_bits(uint bits) { return ((Mask)(bits) & (Mask)(EACH_LANE(LA
 INLINE bool any_lane(Mask mask) { return bits_of_mask(mask) != 0; }
 
 #define GATHER_LANE(number) buffer[at.lane[number]]
-#define DEFINE_GATHER(type) \
-    INLINE LANES(type) gather_##type(global const type* buffer, LANES(long) indices) { \
-        const SPREAD(long) at = {indices}; \
-        return (LANES(type))(EACH_LANE(GATHER_LANE)); \
+#define DEFINE_GATHER(type)                                                                                            \
+    INLINE LANES(type) gather_##type(global const type* buffer, LANES(long) indices) {                                 \
+        const SPREAD(long) at = {indices};                                                                             \
+        return (LANES(type))(EACH_LANE(GATHER_LANE));                                                                  \
     }
 
 DEFINE_GATHER(char)
@@ -102,12 +103,12 @@ INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long)
 }
 
 // For drivers whose vector form goes wrong in every lane when one lane is large.
-#define DEFINE_GUARDED(function) \
-    INLINE LANES(float) guarded_##function(LANES(float) x) { \
-        if (!any_lane((PASTE(as_, LANES(int))(x) & 0x7fffffff) >= as_int(0x1p23f))) return function(x); \
-        SPREAD(float) each = {x}; \
-        NO_UNROLL for (int lane = 0; lane < WIDTH; ++lane) each.lane[lane] = function(each.lane[lane]); \
-        return each.all; \
+#define DEFINE_GUARDED(function)                                                                                       \
+    INLINE LANES(float) guarded_##function(LANES(float) x) {                                                           \
+        if (!any_lane((PASTE(as_, LANES(int))(x) & 0x7fffffff) >= as_int(0x1p23f))) return function(x);                \
+        SPREAD(float) each = {x};                                                                                      \
+        NO_UNROLL for (int lane = 0; lane < WIDTH; ++lane) each.lane[lane] = function(each.lane[lane]);                \
+        return each.all;                                                                                               \
     }
 
 DEFINE_GUARDED(sin)

@@ -25,4 +25,3 @@ INLINE ulong look_back(global ulong* tiles, long tile, uint count, int lane) {
     if (lane == 0) store_relaxed(tiles + tile, HAS_PREFIX | (before + count));
     return before;
 }
-

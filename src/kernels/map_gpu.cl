@@ -9,7 +9,8 @@ KERNEL void run(KERNEL_PARAMS) {
         Item items[ITEMS];
         Value values[ITEMS];
         load_items(&env, first, GROUP * WIDTH, true, TILE, items);
-        UNROLL for (int k = 0; k < ITEMS; ++k) values[k] = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
+        UNROLL for (int k = 0; k < ITEMS; ++k) values[k] =
+            compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
         store_values(&env, first, GROUP * WIDTH, values);
         return;
     }

@@ -23,7 +23,8 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
         Item items[ITEMS];
         load_items(env, first, stride, true, TILE, items);
         run = compute(env, first, &items[0]);
-        UNROLL for (int k = 1; k < ITEMS; ++k) run = combine(env, run, compute(env, first + OFFSET_OF(k, stride), &items[k]));
+        UNROLL for (int k = 1; k < ITEMS; ++k) run =
+            combine(env, run, compute(env, first + OFFSET_OF(k, stride), &items[k]));
         return run;
     }
     const int room = room_after(first, n);
@@ -44,7 +45,8 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count) {
     Value lost = identity();
 
     const int share = CEIL_DIV((int)partial_count, GROUP);
-    for (int k = me * share; k < min((me + 1) * share, (int)partial_count); ++k) absorb(&env, &total, &lost, partials[k]);
+    for (int k = me * share; k < min((me + 1) * share, (int)partial_count); ++k)
+        absorb(&env, &total, &lost, partials[k]);
 
 #if COMMUTES
     for (long tile = get_group_id(0); tile < tiles; tile += get_num_groups(0)) {

@@ -54,4 +54,3 @@ INLINE ulong warp_sum(ulong value) {
     }
     return value;
 }
-

@@ -7,8 +7,9 @@
 #define CLCOLL_DETAIL_UNARY_MATH(X)                                                                                    \
     X(sin)                                                                                                             \
     X(cos)                                                                                                             \
-    X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) X(log)   \
-        X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor) X(trunc) \
+    X(tan)                                                                                                             \
+    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) X(log) X(log2)  \
+        X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor) X(trunc)         \
             X(round) X(rint) X(fabs)
 #define CLCOLL_DETAIL_BINARY_MATH(X)                                                                                   \
     X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fmin) X(fmax) X(fdim) X(copysign) X(nextafter)
