@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <new>
 #include <span>
 #include <string_view>
 
@@ -21,7 +22,8 @@ using namespace demo;
 
 constexpr std::string_view usage =
     "usage: clcoll_demo [--count-only] [FILE]\n"
-    "Counts the lines, words and bytes of FILE (default: the README), then times three pipelines.\n";
+    "Counts the lines, words and bytes of FILE (default: the README), then times three pipelines.\n"
+    "Only ASCII white space separates words.\n";
 
 void print_counts(const std::filesystem::path& path) {
     clcoll::CLArray<unsigned char> text;
@@ -82,6 +84,9 @@ int main(int argc, char** argv) try {
     return count_only || print_races() ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const clcoll::OutOfMemory& error) {
     std::cerr << "clcoll_demo: " << error.what() << "\nThe file must fit in one device buffer. Try a smaller one.\n";
+    return EXIT_FAILURE;
+} catch (const std::bad_alloc&) {
+    std::cerr << "clcoll_demo: out of memory. The file is read whole; try a smaller one.\n";
     return EXIT_FAILURE;
 } catch (const std::exception& error) {
     std::cerr << "clcoll_demo: " << error.what() << '\n';
