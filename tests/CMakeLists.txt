@@ -48,7 +48,7 @@ endif()
 # environment variables.
 set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
 function(clcoll_add_suite profile name tags)
-    add_test(NAME ${profile}.${name} COMMAND clcoll_tests --warn NoAssertions "${tags}")
+    add_test(NAME ${profile}.${name} COMMAND clcoll_tests "${tags}")
     set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
         LOCPATH=${locales} ${ARGN})
     set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)

@@ -63,7 +63,7 @@ private:
     struct Punctuation : std::numpunct<char> {
         char do_decimal_point() const override { return ','; }
         char do_thousands_sep() const override { return '.'; }
-        std::string do_grouping() const override { return "\1"; }
+        std::string do_grouping() const override { return "\3"; }
     };
 
     std::locale previous_;

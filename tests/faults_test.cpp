@@ -63,19 +63,19 @@ TEST_CASE("one fault among many elements reaches every kind of sink", "[faults][
     }
 }
 
-TEST_CASE("many faults at once report one of them, the same each time", "[faults][kernels]") {
-    const CLArray<int> table(3, 1);
-    const auto message = [&] {
-        try {
-            table.gather(iota(affordable(100'000))).eval().wait();
-        } catch (const EvaluationError& error) {
-            return std::string(error.what());
-        }
-        return std::string();
-    };
-    const std::string first = message();
-    CHECK(contains(first, "index"));
-    CHECK(message() == first);
+TEST_CASE("many faults at once report one of them, with its own size", "[faults][kernels]") {
+    const CLArray<int> three(3, 1);
+    const CLArray<int> five(5, 1);
+    const auto faulty =
+        iota(affordable(100'000)).map([&](auto i) { return i % 2 == 0 ? three[70] + i : five[i - i + 90]; });
+    try {
+        faulty.eval().wait();
+        FAIL("no error");
+    } catch (const EvaluationError& error) {
+        const bool is_first = contains(error.what(), "70") && contains(error.what(), "size 3");
+        const bool is_second = contains(error.what(), "90") && contains(error.what(), "size 5");
+        CHECK(is_first != is_second);
+    }
 }
 
 TEST_CASE("every form of integer division by zero fails", "[faults]") {

@@ -14,10 +14,13 @@ using runtime::writes;
 /// Enough for most filters whose input does not fit; the others run twice.
 constexpr std::int64_t trial_capacity = 1 << 16;
 
+/// As spaced in kernels/look_back.cl.
+constexpr std::int64_t tile_state_bytes = 32;
+
 void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const std::int64_t tiles = launcher.groups();
-    const runtime::Buffer states = launcher.engine().allocate(tiles, 8);
-    launcher.engine().fill_with_zeros(states, 8 * tiles);
+    const runtime::Buffer states = launcher.engine().allocate(tiles, tile_state_bytes);
+    launcher.engine().fill_with_zeros(states, tiles * tile_state_bytes);
     launcher.launch(tiles, {writes(states), writes(count.buffer), by_value(capacity)});
 }
 

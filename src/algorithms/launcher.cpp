@@ -124,8 +124,9 @@ void Launcher::upload_pack() {
 
 void Launcher::launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments) {
     const std::size_t stage_arguments = arguments_.size();
+    if (form_.is_cpu()) arguments_.push_back(runtime::by_value(groups));
     arguments_.insert(arguments_.end(), skeleton_arguments);
-    engine_.launch(program_, as_span(arguments_), groups, form_.group_size);
+    engine_.launch(program_, as_span(arguments_), form_.is_cpu() ? cpu_grid(engine_) : groups, form_.group_size);
     arguments_.resize(stage_arguments);
     for (const PackedFiber& entry : packed_) {
         if (entry.is_output) engine_.copy(*pack_, entry.offset, entry.fiber->buffer, 0, entry.fiber->bytes());

@@ -4,18 +4,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace clcoll::detail::algorithms {
 namespace {
 
 using codegen::Form;
 using codegen::Skeleton;
-
-std::int64_t T(const char* name, std::int64_t value) {
-    const char* s = std::getenv(name);
-    return s ? std::atoll(s) : value;
-}
 
 struct GpuTuning {
     std::int64_t group_size;
@@ -25,26 +19,27 @@ struct GpuTuning {
     std::int64_t max_width;
 };
 
-#define TUNE(n, g, i, b, w)                                                                                            \
-    GpuTuning { T(n "_G", g), T(n "_I", i), T(n "_B", b), w }
-#define map_tuning TUNE("MAP", 256, 16, 16, 16)
-#define reduce_tuning TUNE("RED", 256, 16, 128, 16)
-#define look_back_tuning TUNE("LB", 256, 64, 256, 4)
-#define compact_tuning TUNE("CP", 256, 16, 64, 16)
-#define groups_per_unit T("GPU_UNIT", 16)
+// Measured on the H100 and H200.
+constexpr GpuTuning one_input_map_tuning{128, 16, 16, 16};
+constexpr GpuTuning map_tuning{256, 16, 16, 16};
+constexpr GpuTuning reduce_tuning{256, 16, 128, 16};
+constexpr GpuTuning look_back_tuning{128, 64, 256, 4};
+constexpr GpuTuning compact_tuning{256, 16, 64, 16};
+constexpr std::int64_t groups_per_unit = 16;
 
 constexpr std::int64_t access_bytes = 16;
 /// Unrolling stops at this many operations, which keeps builds short and the code in its cache.
 constexpr std::int64_t max_unrolled_operations = 2048;
+constexpr std::int64_t long_operation = 16;
 constexpr std::int64_t warp_size = 32;
 /// The first generation with the memory-order instructions of the look-back.
 constexpr int look_back_ptx_level = 70;
 
+constexpr std::int64_t max_vector_operations = 4096;
 /// Several for each core, so that a core that is busy with something else holds up little.
 constexpr std::int64_t chunks_per_core = 16;
-/// A smaller chunk, in operations, is not worth waking a thread for.
-constexpr std::int64_t min_chunk_operations = 1 << 17;
-constexpr std::int64_t min_chunk_elements = 256;
+/// Less work than this is not worth sharing between threads.
+constexpr std::int64_t min_parallel_operations = 1 << 18;
 
 /// Room for the skeleton's own arguments, the status, the pack and its table.
 constexpr std::int64_t reserved_arguments = 8;
@@ -59,12 +54,15 @@ struct Traffic {
     std::int64_t computed = 0;
     std::int64_t widest_access = 1;
     bool depends_on_position = false;
+    /// Weighed by the code each becomes.
+    std::int64_t operations = 0;
 };
 
 Traffic measure(const ir::Kernel& kernel) {
     Traffic traffic;
     for (const ir::Node& node : kernel.nodes) {
         traffic.depends_on_position = traffic.depends_on_position || node.op == Op::stream || node.op == Op::index;
+        traffic.operations += node.op == Op::load || is_library_call(node.op) ? long_operation : 1;
         if (node.op != Op::stream) continue;
         traffic.read += ir::byte_size(node.type);
         traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(node.type));
@@ -82,7 +80,7 @@ template <class LocalBytes>
 Form gpu_form(Skeleton skeleton, const GpuTuning& tuning, const runtime::Engine& engine, const ir::Kernel& kernel,
               const Traffic& traffic, const LocalBytes& local_bytes) {
     const std::int64_t held = std::max({traffic.read, kernel.is_fold() ? 0 : traffic.computed, std::int64_t{1}});
-    const std::int64_t most = floor_power(std::min(tuning.items, max_unrolled_operations / std::ssize(kernel.nodes)));
+    const std::int64_t most = floor_power(std::min(tuning.items, max_unrolled_operations / traffic.operations));
     // A whole access is worth more registers than the budget gives, up to a point.
     const std::int64_t width =
         std::min({access_bytes / traffic.widest_access, tuning.max_width, most, floor_power(256 / held)});
@@ -106,7 +104,8 @@ Form choose_gpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
                         [&](std::int64_t) { return accumulator; });
     }
     if (kernel.presence == ir::no_id) {
-        return gpu_form(Skeleton::map_gpu, map_tuning, engine, kernel, traffic, [](std::int64_t) { return 0; });
+        const GpuTuning& tuning = traffic.read <= traffic.widest_access ? one_input_map_tuning : map_tuning;
+        return gpu_form(Skeleton::map_gpu, tuning, engine, kernel, traffic, [](std::int64_t) { return 0; });
     }
     if (engine.info().ptx_level >= look_back_ptx_level && !engine.options().portable_kernels) {
         Form form =
@@ -126,7 +125,7 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
                                              : Skeleton::compact_cpu};
     const bool needs_order = kernel.is_fold() && !kernel.fold.commutes;
     const bool is_scalar_arithmetic = form.skeleton == Skeleton::map_cpu && !traffic.depends_on_position;
-    if (!needs_order && !is_scalar_arithmetic && std::ssize(kernel.nodes) <= max_unrolled_operations) {
+    if (!needs_order && !is_scalar_arithmetic && traffic.operations <= max_vector_operations) {
         form.width = static_cast<std::int32_t>(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
     }
     form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info()) ? 1 : 0;
@@ -141,18 +140,18 @@ Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const 
     Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic)
                                                 : choose_gpu_form(engine, kernel, traffic);
     form.is_portable = engine.options().portable_kernels ? 1 : 0;
+    form.posts_results = form.skeleton == Skeleton::reduce_gpu && engine.has_mailbox() ? 1 : 0;
     const std::int64_t room = device.max_argument_bytes / 8 - reserved_arguments;
     if (static_cast<std::int64_t>(signature.argument_count()) > room)
         form.direct_buffers = static_cast<std::int32_t>(room);
     return form;
 }
 
+std::int64_t cpu_grid(const runtime::Engine& engine) { return engine.info().compute_units * chunks_per_core; }
+
 std::int64_t choose_groups(const runtime::Engine& engine, const Form& form, const ir::Kernel& kernel, std::int64_t n) {
     const std::int64_t units = engine.info().compute_units;
-    if (form.is_cpu()) {
-        const std::int64_t smallest = std::max(min_chunk_operations / std::ssize(kernel.nodes), min_chunk_elements);
-        return std::clamp<std::int64_t>(n / smallest, 1, units * chunks_per_core);
-    }
+    if (form.is_cpu()) return n < min_parallel_operations / measure(kernel).operations ? 1 : cpu_grid(engine);
     const std::int64_t tiles = std::max<std::int64_t>(ceil_div(n, form.tile()), 1);
     const bool has_fixed_grid = form.skeleton == Skeleton::reduce_gpu || form.skeleton == Skeleton::compact_gpu;
     return has_fixed_grid ? std::min(tiles, units * groups_per_unit) : tiles;

@@ -16,6 +16,10 @@ codegen::Form choose_form(const runtime::Engine& engine, const ir::Kernel& kerne
 std::int64_t choose_groups(const runtime::Engine& engine, const codegen::Form& form, const ir::Kernel& kernel,
                            std::int64_t n);
 
+/// The groups of every launch on a CPU, however few have work. PoCL 3.1 aborts if a kernel starts on a larger grid
+/// while it still runs on a smaller one.
+std::int64_t cpu_grid(const runtime::Engine& engine);
+
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 } // namespace clcoll::detail::algorithms

@@ -46,6 +46,8 @@ struct Fiber {
     Type type;
     std::int64_t capacity;
     StatusList statuses;
+    /// For the result of a reduction: its ticket in the engine's mailbox, or 0.
+    std::uint64_t ticket = 0;
     /// For a length: its value once the host has waited for it, else -1.
     std::atomic<std::int64_t> known_count{-1};
 };

@@ -20,6 +20,17 @@ void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::by
     });
 }
 
+void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first, std::int64_t n, void* destination) {
+    const std::int64_t size = ir::byte_size(fiber.type);
+    const std::optional<std::uint64_t> posted =
+        fiber.ticket != 0 ? engine.collect(fiber.buffer, fiber.ticket, size) : std::nullopt;
+    if (posted) {
+        std::memcpy(destination, &*posted, static_cast<std::size_t>(size));
+    } else {
+        engine.download(fiber.buffer, first * size, n * size, destination);
+    }
+}
+
 bool is_one_run(const HostLayout& layout) {
     return layout.types.size() == 1 && static_cast<std::int64_t>(layout.stride) == ir::byte_size(layout.types[0]);
 }
@@ -62,14 +73,13 @@ void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::in
               const HostLayout& layout, void* elements) {
     throw_if_failed(engine, fibers);
     if (is_one_run(layout)) {
-        const std::int64_t size = ir::byte_size(layout.types[0]);
-        engine.download(fibers[0]->buffer, first * size, n * size, elements);
+        read_fiber(engine, *fibers[0], first, n, elements);
         return;
     }
     for_each_piece(layout, n,
                    [&](std::size_t k, std::int64_t start, std::int64_t count, std::size_t at, std::byte* staging) {
                        const std::int64_t size = ir::byte_size(layout.types[k]);
-                       engine.download(fibers[k]->buffer, (first + start) * size, count * size, staging);
+                       read_fiber(engine, *fibers[k], first + start, count, staging);
                        copy_strided(layout.types[k], static_cast<std::byte*>(elements) + at, layout.stride, staging,
                                     static_cast<std::size_t>(size), count);
                    });
@@ -91,7 +101,7 @@ std::int64_t read_count(runtime::Engine& engine, Fiber& count) {
     std::int64_t value = count.known_count;
     if (value < 0) {
         engine.count_host_wait();
-        engine.download(count.buffer, 0, sizeof value, &value);
+        read_fiber(engine, count, 0, 1, &value);
         count.known_count = value;
     }
     return value;

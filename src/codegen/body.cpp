@@ -76,9 +76,8 @@ bool BodyWriter::is_worth_skipping(const Block& block) const {
     constexpr std::size_t long_arm = 24;
     return block.size() >= long_arm || std::ranges::any_of(block, [this](const Step& step) {
                const ir::Node& node = expressions_.node(step.nodes[0]);
-               const bool is_library_call =
-                   is_math_function(node.op) && (node.op < Op::ceil || node.op > Op::fabs) && node.op < Op::fmin;
-               return node.op == Op::load || node.op == Op::fail || is_library_call ||
+
+               return node.op == Op::load || node.op == Op::fail || is_library_call(node.op) ||
                       is_worth_skipping(step.when_true) || is_worth_skipping(step.when_false);
            });
 }

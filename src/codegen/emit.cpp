@@ -47,7 +47,11 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
         values += entry(join("out", k), type, "env->out_is_aligned");
         if (kernel.fold.is_sum && ir::is_float(type)) sums += join(" X(out", k, ")");
     }
-    return join(streams, values, sums, "\n#define OUTPUTS(X)", kernel.is_fold() ? "" : " VALUES(X)", "\n");
+    std::string results = "\n#define RESULTS(X)";
+    for (std::size_t k = 0; k < kernel.fold.finish.size(); ++k) {
+        results += join(" X(out", k, ", ", storage_name(kernel.nodes[kernel.fold.finish[k]].type), ", ", k, ")");
+    }
+    return join(streams, values, sums, results, "\n#define OUTPUTS(X)", kernel.is_fold() ? "" : " VALUES(X)", "\n");
 }
 
 /// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
@@ -141,12 +145,12 @@ std::string functions_text(const ir::Kernel& kernel, const Form& form, int lanes
     return text;
 }
 
-std::string skeleton_text(Skeleton skeleton) {
+std::string skeleton_text(const Form& form) {
     using namespace kernels;
-    switch (skeleton) {
+    switch (form.skeleton) {
     case Skeleton::map_gpu: return join(tile, map_gpu);
     case Skeleton::map_cpu: return join(chunk, map_cpu);
-    case Skeleton::reduce_gpu: return join(tile, fold, reduce_gpu);
+    case Skeleton::reduce_gpu: return join(tile, fold, form.posts_results != 0 ? mailbox : "", reduce_gpu);
     case Skeleton::reduce_cpu: return join(chunk, fold, reduce_cpu);
     case Skeleton::compact_look_back: return join(tile, warp_ptx, look_back, compact_look_back);
     case Skeleton::compact_gpu: return join(tile, compact_gpu);
@@ -163,11 +167,12 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     std::string text =
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
     text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
-                 "\n#define PORTABLE ", form.is_portable, "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n");
+                 "\n#define PORTABLE ", form.is_portable, "\n#define POSTS ", form.posts_results, "\n#define COMMUTES ",
+                 int{kernel.fold.commutes}, "\n");
     text += join(lists_text(kernel, signature, form), kernels::prelude, has_lanes ? kernels::lanes : "",
                  "\n// The stage.\n\n", environment_text(kernel, signature, form), functions_text(kernel, form, 1));
     if (has_lanes) text += functions_text(kernel, form, form.width);
-    return join(text, "\n", kernels::element, skeleton_text(form.skeleton));
+    return join(text, "\n", kernels::element, skeleton_text(form));
 }
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,

@@ -31,6 +31,7 @@ struct Form {
     std::int32_t direct_buffers = all_buffers;
     std::int32_t is_portable = 0;
     std::int32_t guards_trigonometry = 0;
+    std::int32_t posts_results = 0;
 
     bool is_cpu() const {
         return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu;

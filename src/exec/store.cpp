@@ -93,9 +93,11 @@ StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted) {
     return {bound.results(compacted.values), std::move(compacted.count), compacted.bound};
 }
 
-NodePtr within_limits(NodePtr input) {
-    const char* reason = plan::reason_to_cut(input);
-    return reason == nullptr ? std::move(input) : stored_like(*input, map_fibers(*input, {}), reason);
+NodePtr within_limits(NodePtr input, plan::Use use) {
+    if (const NodePtr* twin = input->twin.get()) return *twin;
+    const char* reason = plan::reason_to_cut(input, use);
+    if (reason == nullptr) return input;
+    return input->twin.get_or([&] { return stored_like(*input, map_fibers(*input, {}), reason); });
 }
 
 } // namespace exec

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/footprint.hpp"
 #include "plan/stage.hpp"
 
 namespace clcoll::detail::exec {
@@ -15,6 +16,6 @@ struct StoredFibers {
 StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted = {});
 
 /// `input`, stored now if building more on it would pass a limit of fusion.
-NodePtr within_limits(NodePtr input);
+NodePtr within_limits(NodePtr input, plan::Use use = plan::Use::in_step);
 
 } // namespace clcoll::detail::exec

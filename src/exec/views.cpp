@@ -21,16 +21,18 @@ void require_count(const char* operation, std::int64_t n) {
         throw UsageError(std::string(operation) + ": the count must not be negative, but is " + std::to_string(n));
 }
 
+NodePtr movable(NodePtr input) { return exec::within_limits(std::move(input), plan::Use::at_other_positions); }
+
 void bound_captures(ir::Function& function) {
     for (std::shared_ptr<const void>& capture : function.captures) {
-        capture = exec::within_limits(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)));
+        capture = movable(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)));
     }
 }
 
 NodePtr positioned(NodePtr input) { return plan::dense(exec::within_limits(std::move(input))); }
 
 NodePtr sliced(NodePtr input, std::int64_t from, std::int64_t to, std::int64_t step, bool is_shifted) {
-    input = positioned(std::move(input));
+    input = positioned(is_shifted ? movable(std::move(input)) : std::move(input));
     plan::SliceBounds bounds = plan::slice_bounds(input->length, from, to, step);
     return plan::window(std::move(input), {bounds.start, step, is_shifted}, std::move(bounds.device_start),
                         std::move(bounds.length));
@@ -107,7 +109,7 @@ NodePtr make_drop(NodePtr input, std::int64_t n) {
 NodePtr make_reverse(NodePtr input) { return sliced(std::move(input), -1, -to_the_end - 1, -1, true); }
 
 NodePtr make_concat(NodePtr first, NodePtr second) {
-    return plan::concat(exec::within_limits(std::move(first)), exec::within_limits(std::move(second)));
+    return plan::concat(movable(std::move(first)), movable(std::move(second)));
 }
 
 NodePtr make_element(NodePtr input, std::int64_t index) {

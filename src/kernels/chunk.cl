@@ -9,8 +9,9 @@ typedef struct {
     long end;
 } Chunk;
 
-INLINE Chunk my_chunk(long n) {
-    const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), (long)get_global_size(0)) * CHUNK_STEP;
+// The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
+INLINE Chunk my_chunk(long n, long chunks) {
+    const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), chunks) * CHUNK_STEP;
     Chunk chunk;
     chunk.begin = min((long)get_global_id(0) * size, n);
     chunk.end = chunk.begin + min(size, n - chunk.begin);

@@ -7,7 +7,8 @@
     {                                                                                                                  \
         const SPREAD(type) each = {value};                                                                             \
         global type* next = out;                                                                                       \
-        UNROLL for (int lane = 0; lane < WIDTH; ++lane) {                                                              \
+        UNROLL                                                                                                         \
+        for (int lane = 0; lane < WIDTH; ++lane) {                                                                     \
             *next = each.lane[lane];                                                                                   \
             next += kept >> lane & 1;                                                                                  \
         }                                                                                                              \
@@ -55,7 +56,8 @@ INLINE long test_chunk(const Env* env, Chunk chunk, global ushort* bits) {
     }
 #endif
     uint kept = 0;
-    TAIL_LOOP for (long i = chunk.vector_end; i < chunk.end; ++i) {
+    TAIL_LOOP
+    for (long i = chunk.vector_end; i < chunk.end; ++i) {
         const Item item = load_item(env, i);
         const uint passes = test(env, i, &item);
         kept = (i % STEP == 0 ? 0 : kept) | passes << (i % STEP);
@@ -79,7 +81,8 @@ INLINE void write_chunk(const Env* env, Chunk chunk, global const ushort* bits, 
     }
 #endif
     for (; out < out_end; i += STEP) {
-        TAIL_LOOP for (uint kept = bits[(ulong)i / STEP]; kept != 0 && out < out_end; kept &= kept - 1) {
+        TAIL_LOOP
+        for (uint kept = bits[(ulong)i / STEP]; kept != 0 && out < out_end; kept &= kept - 1) {
             const long at = i + popcount((kept & -kept) - 1);
             const Item item = load_item(env, at);
             store_value(env, out++, compute(env, at, &item));
@@ -87,16 +90,19 @@ INLINE void write_chunk(const Env* env, Chunk chunk, global const ushort* bits, 
     }
 }
 
-KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global long* count, long capacity, long pass) {
+KERNEL void run(KERNEL_PARAMS, long chunks, global ushort* bits, global long* counts, global long* count, long capacity,
+                long pass) {
+    if (get_global_id(0) >= chunks) return;
     KERNEL_ENV
-    const Chunk chunk = my_chunk(stage_length(&env));
+    const Chunk chunk = my_chunk(stage_length(&env), chunks);
     const int me = get_global_id(0);
     if (pass == 0) {
         counts[me] = test_chunk(&env, chunk, bits);
         return;
     }
     long out = 0;
-    TAIL_LOOP for (int earlier = 0; earlier < me; ++earlier) out += counts[earlier];
-    if (me == get_global_size(0) - 1) *count = out + counts[me];
+    TAIL_LOOP
+    for (int earlier = 0; earlier < me; ++earlier) out += counts[earlier];
+    if (me == chunks - 1) *count = out + counts[me];
     write_chunk(&env, chunk, bits, out, min(out + counts[me], capacity));
 }

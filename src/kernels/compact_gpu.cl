@@ -41,7 +41,8 @@ KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global 
         Item items[ITEMS];
         load_items(&env, first, WIDTH, room >= ITEMS, room, items);
         uint kept = 0;
-        UNROLL for (int k = 0; k < ITEMS; ++k) {
+        UNROLL
+        for (int k = 0; k < ITEMS; ++k) {
             if (k < room && test(&env, first + k, &items[k])) kept |= 1U << k;
         }
         bits[tile * GROUP + me] = kept;
@@ -61,7 +62,8 @@ KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global 
         const uint kept = bits[tile * GROUP + me];
         long staged;
         int at = exclusive_sum(sums, popcount(kept), &staged);
-        UNROLL for (int k = 0; k < ITEMS; ++k) {
+        UNROLL
+        for (int k = 0; k < ITEMS; ++k) {
             if ((kept >> k & 1) != 0) {
                 const Value value = compute(&env, first + k, &items[k]);
                 VALUES(STAGE)

@@ -37,10 +37,12 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
     uint before_me[BATCHES];
     uint totals[BATCHES];
     uint warp_count = 0;
-    UNROLL for (int b = 0; b < BATCHES; ++b) {
+    UNROLL
+    for (int b = 0; b < BATCHES; ++b) {
         uint counts = 0;
         kept[b] = 0;
-        UNROLL for (int j = 0; j < BATCH_ITEMS; ++j) {
+        UNROLL
+        for (int j = 0; j < BATCH_ITEMS; ++j) {
             const int k = b * BATCH_ITEMS + j;
             if (OFFSET_OF(k, STRIDE) < room &&
                 test_and_compute(&env, first + OFFSET_OF(k, STRIDE), &items[k], &values[k])) {
@@ -58,7 +60,8 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
     barrier(CLK_LOCAL_MEM_FENCE);
     uint before_warp = 0;
     uint tile_count = 0;
-    UNROLL for (int w = 0; w < WARPS; ++w) {
+    UNROLL
+    for (int w = 0; w < WARPS; ++w) {
         if (w == warp) before_warp = tile_count;
         tile_count += warp_counts[w];
     }
@@ -70,11 +73,14 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
     barrier(CLK_LOCAL_MEM_FENCE);
 
     long out = tile_offset + before_warp;
-    UNROLL for (int b = 0; b < BATCHES; ++b) {
+    UNROLL
+    for (int b = 0; b < BATCHES; ++b) {
         int staged = 0;
-        UNROLL for (int p = 0; p < BATCH; ++p) {
+        UNROLL
+        for (int p = 0; p < BATCH; ++p) {
             int at = staged + (before_me[b] >> (8 * p) & 0xff);
-            UNROLL for (int j = p * WIDTH; j < (p + 1) * WIDTH; ++j) {
+            UNROLL
+            for (int j = p * WIDTH; j < (p + 1) * WIDTH; ++j) {
                 const int k = b * BATCH_ITEMS + j;
                 if ((kept[b] >> j & 1) != 0) {
                     VALUES(STAGE)
@@ -85,7 +91,8 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, global long* count, long cap
         }
         sync_warp();
         const int fitting = (int)clamp(capacity - out, 0L, (long)staged);
-        UNROLL for (int j = 0; j < BATCH_ITEMS; ++j) {
+        UNROLL
+        for (int j = 0; j < BATCH_ITEMS; ++j) {
             const int at = j * WARP + lane;
             if (at < fitting) {
                 VALUES(UNSTAGE)

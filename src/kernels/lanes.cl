@@ -66,7 +66,8 @@ INLINE uint bits_of_mask(Mask mask) {
 #else
     const SPREAD(int) weighted = {mask & (Mask)(EACH_LANE(LANE_BIT))};
     uint bits = 0;
-    UNROLL for (int lane = 0; lane < WIDTH; ++lane) bits |= weighted.lane[lane];
+    UNROLL
+    for (int lane = 0; lane < WIDTH; ++lane) bits |= weighted.lane[lane];
     return bits;
 #endif
 }
@@ -107,7 +108,8 @@ INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long)
     INLINE LANES(float) guarded_##function(LANES(float) x) {                                                           \
         if (!any_lane((PASTE(as_, LANES(int))(x) & 0x7fffffff) >= as_int(0x1p23f))) return function(x);                \
         SPREAD(float) each = {x};                                                                                      \
-        NO_UNROLL for (int lane = 0; lane < WIDTH; ++lane) each.lane[lane] = function(each.lane[lane]);                \
+        NO_UNROLL                                                                                                      \
+        for (int lane = 0; lane < WIDTH; ++lane) each.lane[lane] = function(each.lane[lane]);                          \
         return each.all;                                                                                               \
     }
 

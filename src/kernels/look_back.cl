@@ -4,17 +4,19 @@
 #define HAS_OWN_COUNT (1UL << 62)
 #define HAS_PREFIX (1UL << 63)
 #define COUNT_BITS (HAS_OWN_COUNT - 1)
+// A word has its 32-byte memory sector to itself; neighbours that poll a shared one slow its writers by a fifth.
+#define SPACING 4
 
 // Called by one whole warp. Publishes this tile's count, and returns the sum of all earlier ones.
 INLINE ulong look_back(global ulong* tiles, long tile, uint count, int lane) {
-    if (lane == 0 && tile > 0) store_relaxed(tiles + tile, HAS_OWN_COUNT | count);
+    if (lane == 0 && tile > 0) store_relaxed(tiles + tile * SPACING, HAS_OWN_COUNT | count);
     ulong before = 0;
     for (long nearest = tile - 1; nearest >= 0; nearest -= WARP) {
         ulong word;
         uint needed;
         uint prefixes;
         do {
-            word = nearest >= lane ? load_relaxed(tiles + nearest - lane) : HAS_PREFIX;
+            word = nearest >= lane ? load_relaxed(tiles + (nearest - lane) * SPACING) : HAS_PREFIX;
             prefixes = ballot(word >= HAS_PREFIX);
             needed = prefixes ^ (prefixes - 1); // The lanes up to the nearest prefix, or all.
         } while ((ballot(word == 0) & needed) != 0);
@@ -22,6 +24,6 @@ INLINE ulong look_back(global ulong* tiles, long tile, uint count, int lane) {
         if (prefixes != 0) break;
     }
     before = warp_sum(before);
-    if (lane == 0) store_relaxed(tiles + tile, HAS_PREFIX | (before + count));
+    if (lane == 0) store_relaxed(tiles + tile * SPACING, HAS_PREFIX | (before + count));
     return before;
 }

@@ -9,13 +9,14 @@ KERNEL void run(KERNEL_PARAMS) {
         Item items[ITEMS];
         Value values[ITEMS];
         load_items(&env, first, GROUP * WIDTH, true, TILE, items);
-        UNROLL for (int k = 0; k < ITEMS; ++k) values[k] =
-            compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
+        UNROLL
+        for (int k = 0; k < ITEMS; ++k) values[k] = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
         store_values(&env, first, GROUP * WIDTH, values);
         return;
     }
     const int room = room_after(tile_start, n);
-    NO_UNROLL for (int k = me; k < room; k += GROUP) {
+    NO_UNROLL
+    for (int k = me; k < room; k += GROUP) {
         const Item item = load_item(&env, tile_start + k);
         store_value(&env, tile_start + k, compute(&env, tile_start + k, &item));
     }

@@ -3,10 +3,15 @@
 //   STREAMS(X), VALUES(X)                        X(name, type, carrier, is_aligned) for each buffer read in order,
 //                                                and for each value computed; `carrier` holds WIDTH of `type`
 //   OUTPUTS(X)                                   the values again, unless they are folded instead of stored
+//   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name) for each value that is a sum of floats
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
+#ifdef NO_INLINING
+#define INLINE static
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))

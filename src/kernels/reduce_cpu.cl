@@ -21,7 +21,8 @@ INLINE void fold_vectors(const Env* env, long begin, long end, Value* result, Va
         absorb_lanes(env, &total, &lost, run);
     }
     VALUES(SPREAD_FIELD)
-    TAIL_LOOP for (int lane = 0; lane < WIDTH; ++lane) {
+    TAIL_LOOP
+    for (int lane = 0; lane < WIDTH; ++lane) {
         Value value;
         VALUES(TAKE_LANE)
         absorb(env, result, result_lost, value);
@@ -29,24 +30,27 @@ INLINE void fold_vectors(const Env* env, long begin, long end, Value* result, Va
 }
 #endif
 
-KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count) {
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* partials, long partial_count) {
+    if (get_global_id(0) >= chunks) return;
     KERNEL_ENV
-    const Chunk chunk = my_chunk(partial_count == 0 ? stage_length(&env) : 0);
+    const Chunk chunk = my_chunk(partial_count == 0 ? stage_length(&env) : 0, chunks);
     Value total = identity();
     Value lost = identity();
-    TAIL_LOOP for (long k = 0; k < partial_count; ++k) absorb(&env, &total, &lost, partials[k]);
+    TAIL_LOOP
+    for (long k = 0; k < partial_count; ++k) absorb(&env, &total, &lost, partials[k]);
 #if WIDTH > 1
     fold_vectors(&env, chunk.begin, chunk.vector_end, &total, &lost);
 #endif
     for (long i = chunk.vector_end; i < chunk.end;) {
         Value run = identity();
-        TAIL_LOOP for (const long stop = i + min(chunk.end - i, (long)RUN); i < stop; ++i) {
+        TAIL_LOOP
+        for (const long stop = i + min(chunk.end - i, (long)RUN); i < stop; ++i) {
             const Item item = load_item(&env, i);
             run = combine(&env, run, compute(&env, i, &item));
         }
         absorb(&env, &total, &lost, run);
     }
-    if (get_global_size(0) == 1) {
+    if (chunks == 1) {
         finish(&env, total);
     } else {
         partials[get_global_id(0)] = total;

@@ -23,19 +23,25 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
         Item items[ITEMS];
         load_items(env, first, stride, true, TILE, items);
         run = compute(env, first, &items[0]);
-        UNROLL for (int k = 1; k < ITEMS; ++k) run =
-            combine(env, run, compute(env, first + OFFSET_OF(k, stride), &items[k]));
+        UNROLL
+        for (int k = 1; k < ITEMS; ++k) run = combine(env, run, compute(env, first + OFFSET_OF(k, stride), &items[k]));
         return run;
     }
     const int room = room_after(first, n);
-    NO_UNROLL for (int k = 0; k < ITEMS && OFFSET_OF(k, stride) < room; ++k) {
+    NO_UNROLL
+    for (int k = 0; k < ITEMS && OFFSET_OF(k, stride) < room; ++k) {
         const Item item = load_item(env, first + OFFSET_OF(k, stride));
         run = combine(env, run, compute(env, first + OFFSET_OF(k, stride), &item));
     }
     return run;
 }
 
-KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count) {
+KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count
+#if POSTS
+                ,
+                ulong mailbox, long ticket
+#endif
+) {
     KERNEL_ENV
     local Value shared[GROUP];
     const int me = get_local_id(0);
@@ -66,6 +72,9 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count) {
     if (me != 0) return;
     if (get_num_groups(0) == 1) {
         finish(&env, total);
+#if POSTS
+        post_results(&env, (global ulong2*)mailbox, ticket);
+#endif
     } else {
         partials[get_group_id(0)] = total;
     }

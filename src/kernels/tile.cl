@@ -12,26 +12,32 @@
 
 #define LOAD_PACKETS(name, type, carrier, is_aligned)                                                                  \
     if (is_whole && is_aligned) {                                                                                      \
-        UNROLL for (int p = 0; p < PACKETS; ++p) {                                                                     \
+        UNROLL                                                                                                         \
+        for (int p = 0; p < PACKETS; ++p) {                                                                            \
             PACKET(type, carrier) packet;                                                                              \
             packet.raw = *(global const carrier*)(env->name + first + p * stride);                                     \
-            UNROLL for (int w = 0; w < WIDTH; ++w) items[p * WIDTH + w].name = packet.lane[w];                         \
+            UNROLL                                                                                                     \
+            for (int w = 0; w < WIDTH; ++w) items[p * WIDTH + w].name = packet.lane[w];                                \
         }                                                                                                              \
     } else {                                                                                                           \
-        UNROLL for (int k = 0; k < ITEMS; ++k) {                                                                       \
+        UNROLL                                                                                                         \
+        for (int k = 0; k < ITEMS; ++k) {                                                                              \
             items[k].name = is_whole || OFFSET_OF(k, stride) < room ? env->name[first + OFFSET_OF(k, stride)] : 0;     \
         }                                                                                                              \
     }
 
 #define STORE_PACKETS(name, type, carrier, is_aligned)                                                                 \
     if (is_aligned) {                                                                                                  \
-        UNROLL for (int p = 0; p < PACKETS; ++p) {                                                                     \
+        UNROLL                                                                                                         \
+        for (int p = 0; p < PACKETS; ++p) {                                                                            \
             PACKET(type, carrier) packet;                                                                              \
-            UNROLL for (int w = 0; w < WIDTH; ++w) packet.lane[w] = values[p * WIDTH + w].name;                        \
+            UNROLL                                                                                                     \
+            for (int w = 0; w < WIDTH; ++w) packet.lane[w] = values[p * WIDTH + w].name;                               \
             *(global carrier*)(env->name + first + p * stride) = packet.raw;                                           \
         }                                                                                                              \
     } else {                                                                                                           \
-        UNROLL for (int k = 0; k < ITEMS; ++k) env->name[first + OFFSET_OF(k, stride)] = values[k].name;               \
+        UNROLL                                                                                                         \
+        for (int k = 0; k < ITEMS; ++k) env->name[first + OFFSET_OF(k, stride)] = values[k].name;                      \
     }
 
 // Elements from `first` to the end, as far as one tile can tell the difference.

@@ -41,7 +41,8 @@ INLINE void store_relaxed(global ulong* address, ulong value) {
 }
 
 INLINE uint warp_inclusive_sum(uint value, int lane) {
-    UNROLL for (int distance = 1; distance < WARP; distance *= 2) {
+    UNROLL
+    for (int distance = 1; distance < WARP; distance *= 2) {
         const uint below = shuffle_up(value, distance);
         if (lane >= distance) value += below;
     }
@@ -49,7 +50,8 @@ INLINE uint warp_inclusive_sum(uint value, int lane) {
 }
 
 INLINE ulong warp_sum(ulong value) {
-    UNROLL for (int lanes = 1; lanes < WARP; lanes *= 2) {
+    UNROLL
+    for (int lanes = 1; lanes < WARP; lanes *= 2) {
         value += upsample(shuffle_xor(value >> 32, lanes), shuffle_xor(value, lanes));
     }
     return value;

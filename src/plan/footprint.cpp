@@ -11,6 +11,10 @@ namespace {
 
 constexpr int max_depth = 96;
 constexpr std::int64_t max_operations = 4096;
+/// Reading a view at several positions multiplies the work of every level below it. Storing one that can fail
+/// checks elements that may never be used, so that is put off for longer.
+constexpr std::int64_t max_repeats = 8;
+constexpr std::int64_t max_fallible_repeats = 48;
 /// A view may keep this share of the memory limit alive on its own.
 constexpr std::int64_t pinned_share = 4;
 /// About what writing an element and reading it back costs.
@@ -32,7 +36,7 @@ void add_function(Footprint& footprint, const ir::Function& function) {
     for (const ir::Node& node : function.nodes) {
         if (ir::arity(node.op) == 0) continue;
         const bool divides = node.op == Op::divide || node.op == Op::modulo;
-        footprint.cost += is_math_function(node.op) ? math_function_cost : divides ? division_cost : 1;
+        footprint.cost += is_library_call(node.op) ? math_function_cost : divides ? division_cost : 1;
         const auto may_be_zero = [&](ir::Id id) {
             return !function.nodes[id].is_known() || function.nodes[id].bits() == 0;
         };
@@ -44,6 +48,7 @@ void add_function(Footprint& footprint, const ir::Function& function) {
 void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) {
     footprint.depth = std::max(footprint.depth, input.depth + 1);
     add_capped(footprint.operations, capped_product(input.operations, uses));
+    footprint.moves = footprint.moves || input.moves;
     add_capped(footprint.cost, capped_product(input.cost, uses));
     add_capped(footprint.pinned_bytes, input.pinned_bytes);
     footprint.can_fail = footprint.can_fail || input.can_fail;
@@ -78,16 +83,20 @@ Footprint estimate_footprint(const Node& node) {
     if (function != nullptr) add_function(footprint, *function);
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
         const Node& input = *node.inputs[i];
-        add_input(footprint, input.footprint, i < first_capture ? 1 : lookups_of(*function, i - first_capture, input));
+        const std::int64_t uses = i < first_capture ? 1 : lookups_of(*function, i - first_capture, input);
+        add_input(footprint, input.footprint, uses);
+        const bool moves = i >= first_capture || node.as<Window>() != nullptr || node.as<Concat>() != nullptr;
+        footprint.moves = footprint.moves || (moves && !input.is_scalar);
     }
     if (node.length.count) footprint.depth = std::max(footprint.depth, node.length.count->footprint.depth + 1);
     ++footprint.operations;
     if (node.as<Barrier>() != nullptr) {
-        footprint = {footprint.depth, std::ssize(node.types), 0, footprint.pinned_bytes, false};
+        footprint = {
+            .depth = footprint.depth, .operations = std::ssize(node.types), .pinned_bytes = footprint.pinned_bytes};
         add_capped(footprint.pinned_bytes, capped_product(node.length.bound, element_bytes(node)));
     }
     // The estimate counts a shared node at each use; before it leads to a cut, count what would really be there.
-    if (footprint.operations > max_operations) footprint.operations = count_fused_operations(node);
+    if (footprint.operations > max_operations) footprint.operations = measure_fused(node).operations;
     return footprint;
 }
 
@@ -99,11 +108,15 @@ bool is_worth_storing(const Node& table, std::int64_t positions, std::int64_t lo
     return fits && capped_product(positions, lookups) / 2 >= table.length.bound;
 }
 
-const char* reason_to_cut(const NodePtr& node) {
+const char* reason_to_cut(const NodePtr& node, Use use) {
     const Footprint& footprint = node->footprint;
     if (footprint.depth == 0) return nullptr;
     if (footprint.depth >= max_depth) return "its chain of operations reached the depth limit of one stage";
     if (footprint.operations > max_operations) return "it reached the size limit of one stage";
+    if (use == Use::at_other_positions && footprint.moves &&
+        measure_fused(*node).repeats >= (footprint.can_fail ? max_fallible_repeats : max_repeats)) {
+        return "it already computes its inputs at several positions, which another level would multiply";
+    }
     if (!node->engine) return nullptr;
     const std::int64_t allowance = std::max(node->engine->memory_limit() / pinned_share,
                                             capped_product(node->length.bound, 2 * element_bytes(*node)));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 namespace clcoll::detail::plan {
 
@@ -21,11 +22,11 @@ bool is_same_data(const Source& a, const Source& b) {
 
 bool has_checks(const Node& node) { return !node.engine || node.engine->options().checks; }
 
-std::int64_t count_fused_operations(const Node& node) {
+FusedSize measure_fused(const Node& node) {
     const ir::Scratch<Fuser> fuser;
     fuser->start(has_checks(node));
     fuser->row_of(node);
-    return static_cast<std::int64_t>(fuser->graph().size());
+    return {static_cast<std::int64_t>(fuser->graph().size()), fuser->repeats()};
 }
 
 void Fuser::start(bool checks) {
@@ -47,6 +48,7 @@ Id Fuser::length_of(const Node& node) {
 }
 
 Row Fuser::visit(const Node& node, const Position& asked) {
+    if (const NodePtr* twin = node.twin.get()) return visit(**twin, asked);
     const Position at = node.is_scalar ? Position{graph_.literal(std::int64_t{0}), Walk::fixed} : asked;
     for (const Visit& earlier : visits_) {
         if (earlier.node == &node && earlier.index == at.index && earlier.walk == at.walk) return earlier.row;
@@ -174,6 +176,14 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
     ir::IdList results;
     for (const Id result : function.results) results.push_back(ids[result]);
     return results;
+}
+
+std::int64_t Fuser::repeats() const {
+    std::unordered_set<const Node*> seen;
+    return std::ranges::count_if(visits_, [&](const Visit& earlier) {
+        return !earlier.node->inputs.empty() && earlier.node->as<Barrier>() == nullptr &&
+               !seen.insert(earlier.node).second;
+    });
 }
 
 std::optional<Source> Fuser::copied_source(Id value) const {

@@ -27,6 +27,8 @@ public:
     /// `captures` are those that `take_captures` gave for the function.
     ir::IdList call(const ir::Function& function, std::span<const ir::Id> arguments, std::span<const NodePtr> captures);
 
+    /// How often so far a node has been computed once more, at another position.
+    std::int64_t repeats() const;
     /// The source that `value` is a plain copy of, if it is one.
     std::optional<Source> copied_source(ir::Id value) const;
     /// Completes a stage whose kernel holds roots in this graph.
@@ -83,6 +85,11 @@ private:
 /// Whether the node's context checks indices and divisors.
 bool has_checks(const Node& node);
 
-std::int64_t count_fused_operations(const Node& node);
+struct FusedSize {
+    std::int64_t operations;
+    std::int64_t repeats;
+};
+
+FusedSize measure_fused(const Node& node);
 
 } // namespace clcoll::detail::plan

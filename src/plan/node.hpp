@@ -1,11 +1,13 @@
 #pragma once
-// The collection graph. Nodes never change once shared, except that a barrier remembers what it stored.
+// The collection graph. Nodes never change once shared, except to remember what has been stored for them.
 
 #include "array/fiber.hpp"
 #include "ir/function.hpp"
 
 #include <clcoll/detail/core.hpp>
 
+#include <atomic>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -81,6 +83,27 @@ struct Footprint {
     std::int64_t cost = 0;
     std::int64_t pinned_bytes = 0;
     bool can_fail = false;
+    /// Whether a slice, concatenation or lookup lies below.
+    bool moves = false;
+};
+
+/// A stored copy of a node, set at most once, which every later stage reads instead of computing it again.
+class StoredTwin {
+public:
+    const NodePtr* get() const { return is_set_.load(std::memory_order_acquire) ? &twin_ : nullptr; }
+
+    template <std::invocable Store>
+    const NodePtr& get_or(const Store& store) const {
+        const std::lock_guard lock(mutex_);
+        if (!twin_) twin_ = store();
+        is_set_.store(true, std::memory_order_release);
+        return twin_;
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable NodePtr twin_;
+    mutable std::atomic<bool> is_set_{false};
 };
 
 using TypeList = SmallVector<Type, 16>;
@@ -108,6 +131,7 @@ struct Node {
     /// Identifies the presence mask. Nodes with the same one line up without being compacted.
     const void* mask = nullptr;
     Footprint footprint;
+    StoredTwin twin;
 };
 
 /// The bytes of one element.

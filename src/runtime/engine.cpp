@@ -1,6 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "runtime/check.hpp"
+#include "runtime/mailbox.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
 #include "runtime/quirks.hpp"
@@ -33,7 +34,10 @@ boost::compute::context make_context(const DeviceInfo& device) {
 struct Engine::Parts {
     Parts(const DeviceInfo& device, const ContextOptions& options)
         : context(make_context(device)), scheduler(context, boost::compute::device(device.id), counters),
-          pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {}
+          pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {
+        if (addresses_pinned_memory(device) && !options.portable_kernels)
+            mailbox.emplace(context, scheduler.transfer_queue());
+    }
 
     /// Call with the lock held.
     template <std::invocable<const Placement&, cl_event*> Enqueue>
@@ -76,6 +80,7 @@ struct Engine::Parts {
     Scheduler scheduler;
     Pool pool;
     ProgramCache programs;
+    std::optional<Mailbox> mailbox;
     std::int64_t launches = 0;
 };
 
@@ -150,7 +155,8 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, std::
         }
         Allocation& allocation = argument.buffer->allocation();
         accesses.push_back({&allocation.log, argument.is_written});
-        check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), &allocation.memory.get()), "clSetKernelArg");
+        const void* memory = static_cast<const void*>(&allocation.memory.get());
+        check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
     }
     EventPtr event = parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel",
                                     [&](const Placement& at, cl_event* done) {
@@ -222,6 +228,22 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 void Engine::wait_until_written(const Buffer& buffer) {
     parts_->wait(parts_->unfinished_write(buffer));
     parts_->programs.save_launched();
+}
+
+bool Engine::has_mailbox() const { return parts_->mailbox.has_value(); }
+
+Argument Engine::mailbox() const {
+    // As a number: passing a mapped buffer costs the driver more than the download it would save.
+    return by_value(reinterpret_cast<std::intptr_t>(parts_->mailbox->address()));
+}
+
+std::uint64_t Engine::take_tickets(std::uint64_t count) { return parts_->mailbox->take_tickets(count); }
+
+std::optional<std::uint64_t> Engine::collect(const Buffer& written, std::uint64_t ticket, std::int64_t bytes) {
+    wait_until_written(written);
+    const std::optional<std::uint64_t> value = parts_->mailbox->collect(ticket);
+    if (value) parts_->counters.bytes_downloaded += bytes;
+    return value;
 }
 
 bool Engine::is_written(const Buffer& buffer) {

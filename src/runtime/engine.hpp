@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,7 +38,7 @@ private:
     Allocation* allocation_;
 };
 
-/// A kernel argument: a buffer with the way it is used, or the low `size` bytes of `bits`.
+/// A kernel argument: a buffer with the way it is used, or else the low `size` bytes of `bits`.
 struct Argument {
     const Buffer* buffer = nullptr;
     bool is_written = false;
@@ -90,6 +91,13 @@ public:
     void download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination);
     void wait_until_written(const Buffer& buffer);
     void finish();
+
+    // See mailbox.hpp.
+    bool has_mailbox() const;
+    Argument mailbox() const;
+    std::uint64_t take_tickets(std::uint64_t count);
+    /// Waits for `written`'s kernel, and gives what it posted with `ticket` if that is still there.
+    std::optional<std::uint64_t> collect(const Buffer& written, std::uint64_t ticket, std::int64_t bytes);
 
     bool is_written(const Buffer& buffer);
     /// Counts one wait for a result, which may take several of the blocking calls.

@@ -17,7 +17,7 @@ namespace {
 std::string build_options(const DeviceInfo& device) {
     std::string options = "-w -cl-std=CL1.2";
     if (device.rounds_divide_and_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-    if (needs_unoptimised_kernels(device)) options += " -cl-opt-disable";
+    if (needs_unoptimised_kernels(device)) options += " -cl-opt-disable -D NO_INLINING";
     return options;
 }
 

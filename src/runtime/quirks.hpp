@@ -1,5 +1,5 @@
 #pragma once
-// Every driver fault that clcoll works around.
+// Every driver fault that clcoll works around, and every vendor's trait that it relies on.
 
 #include "runtime/device_info.hpp"
 
@@ -13,11 +13,14 @@ inline bool is_pocl(const DeviceInfo& device) { return device.platform == "Porta
 /// Vector `sin`, `cos` and `tan` are wrong in small lanes when another lane is 2^23 or more, or infinite.
 inline bool large_lanes_spoil_trigonometry(const DeviceInfo& device) { return is_pocl(device); }
 
-/// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`.
+/// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`, or of an inlined struct result.
 inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
+
+/// Pinned host memory has the same address on the device.
+inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.ptx_level >= 70; }
 
 /// PoCL installs a SIGFPE handler as it starts, under which the host program's own `7 / 0` gives 7. Generated
 /// kernels never trap, so the user's handler is put back.

@@ -3,15 +3,13 @@
 
 #include <cstdint>
 
+// clang-format off
 // Functions that <cmath> and OpenCL C spell alike, by shape.
-#define CLCOLL_DETAIL_UNARY_MATH(X)                                                                                    \
-    X(sin)                                                                                                             \
-    X(cos)                                                                                                             \
-    X(tan)                                                                                                             \
-    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) X(log) X(log2)  \
-        X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) X(floor) X(trunc)         \
-            X(round) X(rint) X(fabs)
-#define CLCOLL_DETAIL_BINARY_MATH(X)                                                                                   \
+#define CLCOLL_DETAIL_UNARY_MATH(X) \
+    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) \
+    X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sqrt) X(cbrt) X(erf) X(erfc) X(tgamma) X(lgamma) X(ceil) \
+    X(floor) X(trunc) X(round) X(rint) X(fabs)
+#define CLCOLL_DETAIL_BINARY_MATH(X) \
     X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fmin) X(fmax) X(fdim) X(copysign) X(nextafter)
 #define CLCOLL_DETAIL_MATH_TESTS(X) X(isnan) X(isinf) X(isfinite) X(isnormal) X(signbit)
 
@@ -20,7 +18,6 @@ namespace clcoll::detail {
 #define CLCOLL_DETAIL_ENUMERATOR(name) name,
 
 // Grouped by number of operands; ir/node.hpp relies on the order.
-// clang-format off
 enum class Op : std::uint8_t {
     // No operand.
     literal,  // baked into the kernel's text
@@ -53,6 +50,10 @@ enum class Op : std::uint8_t {
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 constexpr bool is_math_test(Op op) { return op >= Op::isnan && op <= Op::signbit; }
 constexpr bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
+/// A math function that is more than an instruction or two.
+constexpr bool is_library_call(Op op) {
+    return (op >= Op::sin && op <= Op::lgamma) || (op >= Op::pow && op <= Op::remainder);
+}
 constexpr bool is_math_function(Op op) { return (op >= Op::sin && op <= Op::fabs) || (op >= Op::pow && op <= Op::fma); }
 
 } // namespace clcoll::detail

@@ -1,0 +1,34 @@
+#pragma once
+// Host memory that a kernel posts small results to, so that reading one takes no transfer after the kernel.
+// Slots are reused, so each word carries its ticket, and a reader that finds another downloads the result as usual.
+// kernels/mailbox.cl is the other end.
+
+#include <boost/compute/buffer.hpp>
+#include <boost/compute/command_queue.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+namespace clcoll::detail::runtime {
+
+class Mailbox {
+public:
+    Mailbox(const boost::compute::context& context, cl_command_queue queue);
+    Mailbox(const Mailbox&) = delete;
+    Mailbox& operator=(const Mailbox&) = delete;
+    ~Mailbox();
+
+    const void* address() const { return words_; }
+    /// The first of `count` consecutive tickets, never 0.
+    std::uint64_t take_tickets(std::uint64_t count) { return next_ticket_.fetch_add(count); }
+    std::optional<std::uint64_t> collect(std::uint64_t ticket) const;
+
+private:
+    boost::compute::command_queue queue_;
+    boost::compute::buffer buffer_;
+    std::uint64_t* words_ = nullptr;
+    std::atomic<std::uint64_t> next_ticket_{1};
+};
+
+} // namespace clcoll::detail::runtime
