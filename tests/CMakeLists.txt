@@ -15,6 +15,7 @@ add_executable(clcoll_tests
     arrays_test.cpp
     concurrency_test.cpp
     context_test.cpp
+    division_test.cpp
     elements_test.cpp
     expressions_test.cpp
     faults_test.cpp
@@ -24,12 +25,13 @@ add_executable(clcoll_tests
     math_test.cpp
     process_test.cpp
     reductions_test.cpp
+    scheduler_test.cpp
     views_test.cpp
     oclgrind/detector_test.cpp
     ${optimised_sources}
     ${support_sources})
 target_include_directories(clcoll_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(clcoll_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(clcoll_tests PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
 target_compile_options(clcoll_tests PRIVATE -O0 -Wall -Wextra)
 target_link_libraries(clcoll_tests PRIVATE
     clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)

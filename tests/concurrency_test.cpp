@@ -120,3 +120,10 @@ TEST_CASE("threads read one array, view and scalar while writing their own copie
     });
     CHECK_RESULT(totals, tabulate(8, [](std::int64_t thread) { return 499'500 + 50'000 * thread + 500 + 999 + 999; }));
 }
+
+TEST_CASE("thousands of unread sums each keep their own value", "[concurrency]") {
+    const CLArray<std::int64_t> a{1, 2, 3};
+    const auto sums = tabulate(3000, [&](std::int64_t k) { return (a + (k << 33)).sum(); });
+    CHECK_RESULT(mapped(sums, [](const auto& sum) { return sum.get(); }),
+                 tabulate(3000, [](std::int64_t k) { return 6 + 3 * (k << 33); }));
+}

@@ -170,3 +170,20 @@ TEST_CASE("a failed update leaves its destination alone", "[faults]") {
     CHECK_ERROR(UsageError, "3 2", a += iota(2));
     CHECK_RESULT(a, {1, 2, 3});
 }
+
+TEST_CASE("a wide window of lookups is checked only where it is taken", "[faults]") {
+    const CLArray<int> ones(100, 1);
+    const auto window = iota(100).map([&](auto i) {
+        decltype(i) total = 0;
+        for (int k = 0; k < 40; ++k) total += ones[i + k];
+        return total;
+    });
+    CHECK_RESULT(window.slice(1, 61).sum(), 60 * 40);
+}
+
+TEST_CASE("one fault survives a long loop of checked steps", "[faults]") {
+    const CLArray<int> table{0, 1};
+    CLArray<int> total(2);
+    for (int step = 0; step < 40; ++step) total += table.gather(iota(2) + (step == 3 ? 76 : 0)).take(1).sum();
+    CHECK_ERROR(EvaluationError, "76 2", total.to_vector());
+}

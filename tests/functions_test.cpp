@@ -94,10 +94,7 @@ TEST_CASE("block opens a new scope", "[functions]") {
 TEST_CASE("blocks nest, return tuples and stay under the branch around them", "[functions]") {
     check_against_host([](auto x) -> decltype(x) {
         if (x == 0) return -1;
-        const auto parts = block([&] {
-            const decltype(x) next = block([&] { return collatz_step(x); });
-            return std::pair{next, 1000 / x};
-        });
+        const auto parts = block([&] { return std::pair{block([&] { return collatz_step(x); }), 1000 / x}; });
         return parts.first + parts.second;
     });
 }

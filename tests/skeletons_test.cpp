@@ -224,3 +224,15 @@ TEST_CASE("vendor kernels agree with their portable twins", "[skeletons]") {
         CHECK_FALSE(contains(twin.filter(key_below(50)).explain(), "asm volatile"));
     }
 }
+
+TEST_CASE("outputs that are written past the cache", "[skeletons]") {
+    const FreshContext context({}, device_without_cache());
+    const auto widths = [](auto i) { return std::tuple{cast<std::uint8_t>(i), cast<float>(i), i * 3}; };
+    const auto expected = tabulate(100'003, widths);
+    CLArray all = iota(std::ssize(expected)).map(widths);
+    CHECK_RESULT(all, expected);
+    for (const std::int64_t offset : {1, 16}) {
+        all.assign(offset, iota(offset, std::ssize(expected)).map(widths));
+        CHECK_RESULT(all, expected);
+    }
+}

@@ -1,16 +1,14 @@
 #pragma once
 // A stage made ready to run: its form chosen, its kernel found or built, its arguments in order.
 
+#include "algorithms/tuning.hpp"
 #include "array/fiber.hpp"
-#include "codegen/form.hpp"
-#include "codegen/signature.hpp"
 #include "runtime/engine.hpp"
 
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 namespace clcoll::detail::algorithms {
@@ -36,7 +34,7 @@ public:
     Launcher(runtime::Engine& engine, const Job& job);
 
     runtime::Engine& engine() const { return engine_; }
-    const codegen::Form& form() const { return form_; }
+    const codegen::Form& form() const { return layout_.form; }
     std::int64_t bound() const { return job_.bound; }
     std::int64_t groups() const;
 
@@ -61,9 +59,8 @@ private:
 
     runtime::Engine& engine_;
     Job job_;
-    codegen::Signature signature_;
-    codegen::Form form_;
     runtime::Program& program_;
+    const Layout& layout_;
     array::StatusList statuses_;
     array::StatusPtr own_status_;
     SmallVector<runtime::Argument, 24> arguments_;
@@ -75,8 +72,5 @@ private:
     std::optional<runtime::Buffer> pack_;
     std::optional<runtime::Buffer> table_buffer_;
 };
-
-/// The program that `kernel` would run as.
-std::string source_for(const runtime::Engine& engine, const ir::Kernel& kernel);
 
 } // namespace clcoll::detail::algorithms

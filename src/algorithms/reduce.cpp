@@ -7,7 +7,7 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     Launcher launcher(engine, job);
     array::FiberList results = launcher.make_outputs(1);
     launcher.bind(as_span(results));
-    const bool posts = launcher.form().posts_results != 0;
+    const bool posts = launcher.form().posts_results;
     std::uint64_t ticket = posts ? engine.take_tickets(results.size()) : 0;
     const auto launch = [&](std::int64_t groups, const runtime::Argument& partials, std::int64_t partial_count) {
         if (posts) {

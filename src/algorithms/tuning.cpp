@@ -36,8 +36,8 @@ constexpr std::int64_t warp_size = 32;
 constexpr int look_back_ptx_level = 70;
 
 constexpr std::int64_t max_vector_operations = 4096;
-/// Several for each core, so that a core that is busy with something else holds up little.
-constexpr std::int64_t chunks_per_core = 16;
+/// PoCL's first thread takes one chunk more than its share, so chunks are kept small.
+constexpr std::int64_t chunks_per_core = 64;
 /// Less work than this is not worth sharing between threads.
 constexpr std::int64_t min_parallel_operations = 1 << 18;
 
@@ -128,30 +128,32 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
     if (!needs_order && !is_scalar_arithmetic && traffic.operations <= max_vector_operations) {
         form.width = static_cast<std::int32_t>(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
     }
-    form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info()) ? 1 : 0;
+    form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());
     return form;
 }
 
 } // namespace
 
-Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature) {
+Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
+    const codegen::Signature signature(kernel);
     const runtime::DeviceInfo& device = engine.info();
     const Traffic traffic = measure(kernel);
     Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic)
                                                 : choose_gpu_form(engine, kernel, traffic);
-    form.is_portable = engine.options().portable_kernels ? 1 : 0;
-    form.posts_results = form.skeleton == Skeleton::reduce_gpu && engine.has_mailbox() ? 1 : 0;
+    form.is_portable = engine.options().portable_kernels;
+    form.posts_results = form.skeleton == Skeleton::reduce_gpu && engine.has_mailbox();
     const std::int64_t room = device.max_argument_bytes / 8 - reserved_arguments;
     if (static_cast<std::int64_t>(signature.argument_count()) > room)
         form.direct_buffers = static_cast<std::int32_t>(room);
-    return form;
+    return {signature, form, traffic.operations};
 }
 
 std::int64_t cpu_grid(const runtime::Engine& engine) { return engine.info().compute_units * chunks_per_core; }
 
-std::int64_t choose_groups(const runtime::Engine& engine, const Form& form, const ir::Kernel& kernel, std::int64_t n) {
+std::int64_t choose_groups(const runtime::Engine& engine, const Layout& layout, std::int64_t n) {
+    const Form& form = layout.form;
     const std::int64_t units = engine.info().compute_units;
-    if (form.is_cpu()) return n < min_parallel_operations / measure(kernel).operations ? 1 : cpu_grid(engine);
+    if (form.is_cpu()) return n < min_parallel_operations / layout.operations ? 1 : cpu_grid(engine);
     const std::int64_t tiles = std::max<std::int64_t>(ceil_div(n, form.tile()), 1);
     const bool has_fixed_grid = form.skeleton == Skeleton::reduce_gpu || form.skeleton == Skeleton::compact_gpu;
     return has_fixed_grid ? std::min(tiles, units * groups_per_unit) : tiles;

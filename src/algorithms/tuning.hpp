@@ -9,12 +9,18 @@
 
 namespace clcoll::detail::algorithms {
 
+struct Layout {
+    codegen::Signature signature;
+    codegen::Form form;
+    /// The work of one element.
+    std::int64_t operations;
+};
+
 /// Depends on the graph and the device, never on a length, so that a new length builds nothing.
-codegen::Form choose_form(const runtime::Engine& engine, const ir::Kernel& kernel, const codegen::Signature& signature);
+Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel);
 
 /// The number of groups for `n` elements.
-std::int64_t choose_groups(const runtime::Engine& engine, const codegen::Form& form, const ir::Kernel& kernel,
-                           std::int64_t n);
+std::int64_t choose_groups(const runtime::Engine& engine, const Layout& layout, std::int64_t n);
 
 /// The groups of every launch on a CPU, however few have work. PoCL 3.1 aborts if a kernel starts on a larger grid
 /// while it still runs on a smaller one.

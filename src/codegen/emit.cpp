@@ -35,10 +35,10 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
                     is_aligned, ")");
     };
     std::string streams = "#define STREAMS(X)";
-    for (const ir::Node* input : signature.inputs) {
-        const std::string name = join("in", input->slot());
-        if (input->op == Op::stream)
-            streams += entry(name, input->type, input->tag != 0 ? join("env->", name, "_is_aligned") : "true");
+    for (const ir::Node& input : signature.inputs) {
+        const std::string name = join("in", input.slot());
+        if (input.op == Op::stream)
+            streams += entry(name, input.type, input.tag != 0 ? join("env->", name, "_is_aligned") : "true");
     }
     std::string values = "\n#define VALUES(X)";
     std::string sums = "\n#define FLOAT_SUMS(X)";
@@ -58,7 +58,7 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
 class FunctionWriter {
 public:
     FunctionWriter(const ir::Kernel& kernel, const Form& form, int lanes)
-        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form.guards_trigonometry != 0, stage_leaf),
+        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form.guards_trigonometry, stage_leaf),
           suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
           position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
 
@@ -150,7 +150,7 @@ std::string skeleton_text(const Form& form) {
     switch (form.skeleton) {
     case Skeleton::map_gpu: return join(tile, map_gpu);
     case Skeleton::map_cpu: return join(chunk, map_cpu);
-    case Skeleton::reduce_gpu: return join(tile, fold, form.posts_results != 0 ? mailbox : "", reduce_gpu);
+    case Skeleton::reduce_gpu: return join(tile, fold, form.posts_results ? mailbox : "", reduce_gpu);
     case Skeleton::reduce_cpu: return join(chunk, fold, reduce_cpu);
     case Skeleton::compact_look_back: return join(tile, warp_ptx, look_back, compact_look_back);
     case Skeleton::compact_gpu: return join(tile, compact_gpu);
@@ -167,8 +167,8 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     std::string text =
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
     text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
-                 "\n#define PORTABLE ", form.is_portable, "\n#define POSTS ", form.posts_results, "\n#define COMMUTES ",
-                 int{kernel.fold.commutes}, "\n");
+                 "\n#define PORTABLE ", int{form.is_portable}, "\n#define POSTS ", int{form.posts_results},
+                 "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n");
     text += join(lists_text(kernel, signature, form), kernels::prelude, has_lanes ? kernels::lanes : "",
                  "\n// The stage.\n\n", environment_text(kernel, signature, form), functions_text(kernel, form, 1));
     if (has_lanes) text += functions_text(kernel, form, form.width);
@@ -186,8 +186,8 @@ std::string function_source(const ir::Kernel& kernel, std::span<const Type> para
     std::vector<std::string> declarations;
     for (std::size_t k = 0; k < params.size(); ++k)
         declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
-    for (const ir::Node* input : signature.inputs) {
-        declarations.push_back(join("global const ", storage_name(input->type), "* captured", input->slot()));
+    for (const ir::Node& input : signature.inputs) {
+        declarations.push_back(join("global const ", storage_name(input.type), "* captured", input.slot()));
     }
     if (signature.can_fail) declarations.emplace_back("const Env* env");
 

@@ -53,7 +53,7 @@ private:
 std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
     EnvironmentWriter env(form);
     const auto input_type = [&](std::size_t k) {
-        return join("global const ", storage_name(signature.inputs[k]->type), "*");
+        return join("global const ", storage_name(signature.inputs[k].type), "*");
     };
     const auto output_type = [&](std::size_t k) {
         return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*");
@@ -61,7 +61,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
     std::vector<std::string> buffers;
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
         // Only a stream can be overwritten in place.
-        buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k]->op != Op::stream));
+        buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k].op != Op::stream));
     }
     for (std::size_t k = 0; k < signature.output_count; ++k)
         buffers.push_back(env.buffer(output_type(k), join("out", k), false));
@@ -70,7 +70,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.field("global Status*", "status", "status");
     }
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
-        const ir::Node& input = *signature.inputs[k];
+        const ir::Node& input = signature.inputs[k];
         const std::string offset = input.tag != 0 ? env.number(Type::i64, join("offset", k)) : "0";
         if (input.op == Op::uniform) {
             env.field(join(storage_name(input.type)), join("in", k), join(buffers[k], "[", offset, "]"));

@@ -6,7 +6,7 @@
 
 namespace clcoll::detail::codegen {
 
-enum class Skeleton : std::int32_t {
+enum class Skeleton : std::uint8_t {
     map_gpu,
     map_cpu,
     reduce_gpu,
@@ -16,7 +16,6 @@ enum class Skeleton : std::int32_t {
     compact_cpu
 };
 
-/// Only 32-bit fields, so that its bytes can be part of a cache key.
 struct Form {
     static constexpr std::int32_t all_buffers = std::numeric_limits<std::int32_t>::max();
 
@@ -29,9 +28,9 @@ struct Form {
     /// Over the device's argument limit: only this many buffers are arguments. The others lie in one pack, and
     /// their places and all numbers in one table.
     std::int32_t direct_buffers = all_buffers;
-    std::int32_t is_portable = 0;
-    std::int32_t guards_trigonometry = 0;
-    std::int32_t posts_results = 0;
+    bool is_portable = false;
+    bool guards_trigonometry = false;
+    bool posts_results = false;
 
     bool is_cpu() const {
         return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu;

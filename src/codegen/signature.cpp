@@ -7,7 +7,7 @@ Signature::Signature(const ir::Kernel& kernel)
     for (const ir::Node& node : kernel.nodes) {
         if (node.op == Op::constant) constants.push_back(node.type);
         if (node.reads_buffer() && node.slot() == inputs.size()) {
-            inputs.push_back(&node);
+            inputs.push_back(node);
             offset_count += node.tag;
         }
         can_fail = can_fail || node.op == Op::fail;

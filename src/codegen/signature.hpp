@@ -8,7 +8,7 @@ namespace clcoll::detail::codegen {
 
 struct Signature {
     /// The node that reads each input buffer, by slot.
-    SmallVector<const ir::Node*> inputs;
+    SmallVector<ir::Node> inputs;
     SmallVector<Type, 16> constants;
     std::size_t output_count = 0;
     std::size_t offset_count = 0;

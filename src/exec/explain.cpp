@@ -1,6 +1,6 @@
 // Describes a plan without running it.
 
-#include "algorithms/launcher.hpp"
+#include "algorithms/programs.hpp"
 #include "codegen/emit.hpp"
 #include "codegen/spelling.hpp"
 #include "exec/bound_stage.hpp"

@@ -12,7 +12,7 @@ void Graph::clear() {
     }
 }
 
-Id Graph::add(const Node& node) {
+Id Graph::add(Node node) {
     const auto [first, second, third] = node.words;
     if (node.op == Op::convert && type(first) == node.type) return first;
     if (node.op == Op::select || node.op == Op::branch) {
@@ -39,17 +39,21 @@ Id Graph::checked_index(Id index, Id size, Id value) {
     return checked(is_valid, value, Failure::bad_index, index, size);
 }
 
-Graph::Bucket& Graph::find(const Node& node) {
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(node);
-    const std::uint64_t hash = (halves[0] * 0x9e3779b97f4a7c15U + halves[1]) * 0xd6e8feb86659fd93U;
+inline Graph::Bucket& Graph::find(Node node) {
+    struct Halves {
+        std::uint64_t low, high;
+        bool operator==(const Halves&) const = default;
+    };
+    const auto halves = std::bit_cast<Halves>(node);
+    const std::uint64_t hash = (halves.low * 0x9e3779b97f4a7c15U + halves.high) * 0xd6e8feb86659fd93U;
     const std::size_t mask = buckets_.size() - 1;
     for (std::size_t at = hash >> static_cast<unsigned>(std::countl_zero(mask));; at = (at + 1) & mask) {
         Bucket& bucket = buckets_[at];
-        if (bucket.generation != generation_ || nodes_[bucket.id] == node) return bucket;
+        if (bucket.generation != generation_ || std::bit_cast<Halves>(nodes_[bucket.id]) == halves) return bucket;
     }
 }
 
-Id Graph::intern(const Node& node) {
+Id Graph::intern(Node node) {
     while (nodes_.size() * 2 >= buckets_.size()) grow();
     Bucket& bucket = find(node);
     if (bucket.generation != generation_) {
@@ -67,26 +71,34 @@ void Graph::grow() {
 }
 
 void Graph::extract(std::span<const std::span<Id>> roots, NodeList& out) {
-    renumbered_.assign(nodes_.size(), no_id);
+    const std::size_t size = nodes_.size();
+    renumbered_.assign(size + 1, no_id);
+    const Node* const nodes = nodes_.data();
+    Id* const renumbered = renumbered_.data();
+    // Words that are no operand go to a spare entry: a branch on each node's arity would mispredict.
+    const auto entry = [&](const Node& node, std::size_t k) -> Id& {
+        return renumbered[k < arity(node.op) ? node.words[k] : size];
+    };
+
     for (const std::span<Id> list : roots) {
-        for (const Id root : list) renumbered_[root] = 0;
+        for (const Id root : list) renumbered[root] = 0;
     }
     std::size_t live = 0;
-    for (std::size_t id = nodes_.size(); id-- > 0;) {
-        if (renumbered_[id] == no_id) continue;
+    for (std::size_t id = size; id-- > 0;) {
+        if (renumbered[id] == no_id) continue;
         ++live;
-        for (const Id operand : nodes_[id].operands()) renumbered_[operand] = 0;
+        entry(nodes[id], 0) = entry(nodes[id], 1) = entry(nodes[id], 2) = 0;
     }
     out.resize(live, boost::container::default_init);
+    Node* const copies = out.data();
     Id next = 0;
-    for (std::size_t id = 0; id < nodes_.size(); ++id) {
-        if (renumbered_[id] == no_id) continue;
-        Node& copy = out[next] = nodes_[id];
-        for (Id& operand : copy.operands()) operand = renumbered_[operand];
-        renumbered_[id] = next++;
+    for (std::size_t id = 0; id < size; ++id) {
+        if (renumbered[id] == no_id) continue;
+        copies[next] = nodes[id].renamed(renumbered);
+        renumbered[id] = next++;
     }
     for (const std::span<Id> list : roots) {
-        for (Id& root : list) root = renumbered_[root];
+        for (Id& root : list) root = renumbered[root];
     }
 }
 

@@ -20,11 +20,12 @@ public:
     void clear();
 
     std::size_t size() const { return nodes_.size(); }
+    std::span<const Node> nodes() const { return nodes_; }
     const Node& operator[](Id id) const { return nodes_[id]; }
     Type type(Id id) const { return nodes_[id].type; }
 
     /// Folds only what holds for every value, NaN included, and never looks at a constant's bits.
-    Id add(const Node& node);
+    Id add(Node node);
 
     /// Always a new node: were equal constants shared, a captured value could change the graph's shape.
     Id constant(Type type, std::uint64_t bits);
@@ -40,7 +41,7 @@ public:
     }
 
     Id leaf(Op op, Type type, Id slot = 0) { return intern({op, type, 0, {0, slot, 0}}); }
-    Id convert(Type to, Id a) { return add({Op::convert, to, 0, {a, 0, 0}}); }
+    Id convert(Type to, Id a) { return type(a) == to ? a : intern({Op::convert, to, 0, {a, 0, 0}}); }
     Id unary(Op op, Id a) { return add({op, result_type(op, a), 0, {a, 0, 0}}); }
     Id binary(Op op, Id a, Id b) { return add({op, result_type(op, a), 0, {a, b, 0}}); }
     Id select(Id condition, Id a, Id b) { return add({Op::select, type(a), 0, {condition, a, b}}); }
@@ -62,8 +63,8 @@ private:
     bool is_literal(Id id, std::uint64_t bits) const {
         return nodes_[id].op == Op::literal && nodes_[id].bits() == bits;
     }
-    Id intern(const Node& node);
-    Bucket& find(const Node& node);
+    Id intern(Node node);
+    Bucket& find(Node node);
     void grow();
 
     std::vector<Node> nodes_;

@@ -14,7 +14,9 @@ namespace clcoll::detail::ir {
 using Id = std::uint32_t;
 inline constexpr Id no_id = ~Id{0};
 
-constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::fail ? 1 : op < Op::fma ? 2 : 3; }
+constexpr std::size_t arity(Op op) {
+    return std::size_t{op >= Op::lookup} + std::size_t{op >= Op::fail} + std::size_t{op >= Op::fma};
+}
 
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
 struct Node {
@@ -31,6 +33,16 @@ struct Node {
     /// Of a `captured` or `lookup`.
     Id fiber() const { return words[2]; }
     std::uint64_t bits() const { return words[1] | std::uint64_t{words[2]} << 32U; }
+
+    /// This node with each operand replaced by `ids[operand]`. Written without a loop or narrow stores, since it is
+    /// the inner step of every launch.
+    Node renamed(const Id* ids) const {
+        const std::size_t n = arity(op);
+        return {op,
+                type,
+                tag,
+                {n > 0 ? ids[words[0]] : words[0], n > 1 ? ids[words[1]] : words[1], n > 2 ? ids[words[2]] : words[2]}};
+    }
 
     bool is_known() const { return op == Op::literal || op == Op::constant; }
     bool reads_buffer() const { return op == Op::stream || op == Op::uniform || op == Op::load; }

@@ -29,7 +29,7 @@ constexpr Type operand_type(Op op, Type type, std::size_t position) {
 
 template <std::size_t N>
 Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
-    ir::Node node{op, is_comparison(op) || is_math_test(op) ? Type::boolean : type, 0, {}};
+    const ir::Node node{op, is_comparison(op) || is_math_test(op) ? Type::boolean : type, 0, {}};
     if (std::ranges::all_of(operands, [](const Value& value) { return value.trace == 0; })) {
         std::array<std::uint64_t, 3> bits{};
         for (std::size_t i = 0; i < N; ++i) {
@@ -40,8 +40,8 @@ Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
         if (!is_deferred) return {op == Op::convert ? bits[0] : ir::evaluate(op, type, bits), 0, node.type};
     }
     ir::Tracer& tracer = running_tracer();
-    for (std::size_t i = 0; i < N; ++i) node.words[i] = tracer.node_of(operands[i], operand_type(op, type, i));
-    return tracer.value_of(tracer.add(node));
+    const auto word = [&](std::size_t i) { return i < N ? tracer.node_of(operands[i], operand_type(op, type, i)) : 0; };
+    return tracer.value_of(tracer.add({op, node.type, 0, {word(0), word(1), word(2)}}));
 }
 
 void trace_into(ir::Function& function, std::span<const Type> params, std::size_t result_count, Body body) {

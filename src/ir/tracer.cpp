@@ -44,6 +44,7 @@ void throw_side_effects() {
 void Tracer::trace(std::span<const Type> params, std::size_t result_count, Body body, Function& out) {
     graph_.clear();
     serial_ = next_serial();
+    has_forked_ = false;
     SmallVector<Value, 16> arguments;
     for (const Type type : params) {
         arguments.push_back(value_of(graph_.leaf(Op::param, type, static_cast<Id>(arguments.size()))));
@@ -55,9 +56,13 @@ void Tracer::trace(std::span<const Type> params, std::size_t result_count, Body 
         captures_.clear();
         throw;
     }
-    graph_.extract(std::array{as_span(out.results)}, out.nodes);
-    out.captures = std::move(captures_);
-    captures_.clear();
+    // Merging leaves much behind. One path leaves little, and fusion drops that.
+    if (has_forked_) {
+        graph_.extract(std::array{as_span(out.results)}, out.nodes);
+    } else {
+        out.nodes.assign(graph_.nodes().begin(), graph_.nodes().end());
+    }
+    if (!captures_.empty()) out.captures.swap(captures_);
 }
 
 void Tracer::nested_scope(std::span<Value> results, Body body) {
@@ -95,6 +100,7 @@ void Tracer::explore(const Value* params, Body body, std::span<Id> results) {
     if (steps.size() == 1) {
         std::ranges::copy(path_results, results.begin());
     } else {
+        has_forked_ = true;
         merge_paths(graph_, as_span(steps), as_span(path_results), results);
     }
 }

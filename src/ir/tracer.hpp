@@ -19,7 +19,7 @@ public:
     /// `value` as a node of type `type`.
     Id node_of(Value value, Type type);
     Value value_of(Id id) const { return {id, serial_, graph_.type(id)}; }
-    Id add(const Node& node) { return graph_.add(node); }
+    Id add(Node node) { return graph_.add(node); }
     bool decide(Id condition);
     Id capture(const std::shared_ptr<const void>& source);
 
@@ -52,6 +52,7 @@ private:
 
     Graph graph_;
     std::uint32_t serial_ = 0;
+    bool has_forked_ = false;
     Scope* scope_ = nullptr;
     decltype(Function::captures) captures_;
 };

@@ -14,7 +14,11 @@
 #endif
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#ifdef ANY_GROUP_SIZE
+#define KERNEL kernel
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
 

@@ -149,7 +149,7 @@ Id Fuser::look_up(const Node& table, Id index, std::size_t fiber) {
     return checks_ ? graph_.checked_index(index, length_of(table), value) : value;
 }
 
-Id Fuser::inline_operation(const ir::Node& node) {
+Id Fuser::inline_operation(ir::Node node) {
     const auto [a, b, c] = node.words;
     if (ir::is_integer_division(node)) return ir::safe_division(graph_, node.op, a, b, checks_);
     if (node.op == Op::equal || node.op == Op::not_equal) {
@@ -163,8 +163,7 @@ Id Fuser::inline_operation(const ir::Node& node) {
 ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> arguments, std::span<const NodePtr> captures) {
     SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
     for (std::size_t i = 0; i < ids.size(); ++i) {
-        ir::Node node = function.nodes[i];
-        for (Id& operand : node.operands()) operand = ids[operand];
+        const ir::Node node = function.nodes[i].renamed(ids.data());
         switch (node.op) {
         case Op::param: ids[i] = arguments[node.slot()]; break;
         case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;

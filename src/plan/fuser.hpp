@@ -72,7 +72,7 @@ private:
 
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, ir::Id index, std::size_t fiber);
-    ir::Id inline_operation(const ir::Node& node);
+    ir::Id inline_operation(ir::Node node);
 
     ir::Graph graph_;
     bool checks_ = true;

@@ -39,7 +39,7 @@ using Fields = SmallVector<Field>;
 
 class FoldSink {
 public:
-    explicit FoldSink(const Node& node) : node_(node) {
+    FoldSink(const Node& node, Stage& stage) : node_(node), stage_(stage) {
         fuser_->start(has_checks(node));
         row_ = fuser_->row_of(node);
         kernel_.length = fuser_->length_of(node);
@@ -83,10 +83,7 @@ public:
         }
     }
 
-    Stage finish() {
-        fuser_->finish(stage_);
-        return std::move(stage_);
-    }
+    void finish() { fuser_->finish(stage_); }
 
 private:
     Field add_field(Id value, std::uint64_t identity_bits) {
@@ -207,7 +204,7 @@ private:
     const Node& node_;
     ir::Scratch<Fuser> fuser_;
     ir::Graph& graph_ = fuser_->graph();
-    Stage stage_;
+    Stage& stage_;
     ir::Kernel& kernel_ = stage_.kernel;
     IdList& results_ = kernel_.fold.finish;
     Row row_;
@@ -217,21 +214,27 @@ private:
 } // namespace
 
 Stage plan_reduction(const Node& node, Reduction kind, std::span<const Type> result_types) {
-    FoldSink sink(node);
+    Stage stage;
+    FoldSink sink(node, stage);
     sink.builtin(kind, result_types);
-    return sink.finish();
+    sink.finish();
+    return stage;
 }
 
 Stage plan_count(const Node& filtered) {
-    FoldSink sink(filtered);
+    Stage stage;
+    FoldSink sink(filtered, stage);
     sink.count();
-    return sink.finish();
+    sink.finish();
+    return stage;
 }
 
 Stage plan_fold(const Node& node, Reduction kind, const NodePtr& init, ir::Function& op) {
-    FoldSink sink(node);
+    Stage stage;
+    FoldSink sink(node, stage);
     sink.fold(kind, init, op);
-    return sink.finish();
+    sink.finish();
+    return stage;
 }
 
 } // namespace clcoll::detail::plan

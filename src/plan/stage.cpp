@@ -14,27 +14,27 @@ using ir::Id;
 
 class StoreSink {
 public:
-    explicit StoreSink(const Node& node) : node_(node) {
+    StoreSink(const Node& node, Stage& stage) : node_(node), stage_(stage) {
         fuser_->start(has_checks(node));
         row = fuser_->row_of(node);
-        stage.kernel.length = fuser_->length_of(node);
-        stage.bound = node.length.bound;
+        stage_.kernel.length = fuser_->length_of(node);
+        stage_.bound = node.length.bound;
     }
 
-    void skip() { stage.results.emplace_back(); }
+    void skip() { stage_.results.emplace_back(); }
 
     /// Equal fibers are written once and shared.
     void write(Id value) {
-        ir::IdList& values = stage.kernel.values;
+        ir::IdList& values = stage_.kernel.values;
         auto found = std::ranges::find(values, value);
         if (found == values.end()) found = values.insert(found, value);
-        stage.results.push_back({Result::From::output, static_cast<std::size_t>(found - values.begin())});
+        stage_.results.push_back({Result::From::output, static_cast<std::size_t>(found - values.begin())});
     }
 
     void pass_or_write(Id value, Id presence) {
         const std::optional<Source> source = fuser_->copied_source(value);
         if (source && can_pass(*source, fuser_->graph()[value].op)) {
-            stage.results.push_back({Result::From::source, passed_.size()});
+            stage_.results.push_back({Result::From::source, passed_.size()});
             passed_.push_back(*source);
             return;
         }
@@ -43,15 +43,14 @@ public:
     }
 
     void finish() {
-        fuser_->finish(stage);
-        for (Result& result : stage.results) {
-            if (result.from == Result::From::source) result.index += stage.buffer_count;
+        fuser_->finish(stage_);
+        for (Result& result : stage_.results) {
+            if (result.from == Result::From::source) result.index += stage_.buffer_count;
         }
-        stage.sources.insert(stage.sources.end(), passed_.begin(), passed_.end());
+        stage_.sources.insert(stage_.sources.end(), passed_.begin(), passed_.end());
     }
 
     Row row;
-    Stage stage;
 
 private:
     /// A short prefix is copied after all, so that it does not keep a long array's memory.
@@ -63,6 +62,7 @@ private:
     }
 
     const Node& node_;
+    Stage& stage_;
     ir::Scratch<Fuser> fuser_;
     SmallVector<Source> passed_;
 };
@@ -72,7 +72,8 @@ bool is_wanted(Wanted wanted, std::size_t fiber) { return wanted.empty() || want
 } // namespace
 
 Stage plan_store(const Node& node, Wanted wanted) {
-    StoreSink sink(node);
+    Stage stage;
+    StoreSink sink(node, stage);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
         if (is_wanted(wanted, k)) {
             sink.pass_or_write(sink.row.values[k], sink.row.presence);
@@ -82,19 +83,21 @@ Stage plan_store(const Node& node, Wanted wanted) {
     }
     if (node.is_filtered()) sink.pass_or_write(sink.row.presence, ir::no_id);
     sink.finish();
-    return std::move(sink.stage);
+    return stage;
 }
 
 Stage plan_overwrite(const Node& node) {
-    StoreSink sink(node);
-    sink.stage.kernel.values = sink.row.values;
-    sink.stage.kernel.shifts_output = true;
+    Stage stage;
+    StoreSink sink(node, stage);
+    stage.kernel.values = sink.row.values;
+    stage.kernel.shifts_output = true;
     sink.finish();
-    return std::move(sink.stage);
+    return stage;
 }
 
 Stage plan_compaction(const Node& node, Wanted wanted) {
-    StoreSink sink(node);
+    Stage stage;
+    StoreSink sink(node, stage);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
         if (is_wanted(wanted, k)) {
             sink.write(sink.row.values[k]);
@@ -102,9 +105,9 @@ Stage plan_compaction(const Node& node, Wanted wanted) {
             sink.skip();
         }
     }
-    sink.stage.kernel.presence = sink.row.presence;
+    stage.kernel.presence = sink.row.presence;
     sink.finish();
-    return std::move(sink.stage);
+    return stage;
 }
 
 } // namespace clcoll::detail::plan

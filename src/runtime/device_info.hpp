@@ -28,6 +28,7 @@ struct DeviceInfo {
     std::int64_t max_group_size = 1;
     std::int64_t max_argument_bytes = 0;
     std::int64_t local_memory_bytes = 0;
+    std::int64_t cache_bytes = 0;
     std::int64_t memory_bytes = 0;
     std::int64_t max_allocation_bytes = 0;
 };

@@ -41,6 +41,7 @@ Device describe(const compute::platform& platform, const compute::device& device
         std::min(device.max_work_group_size(), device.get_info<CL_DEVICE_MAX_WORK_ITEM_SIZES>().front()));
     info->max_argument_bytes = static_cast<std::int64_t>(device.get_info<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE));
     info->local_memory_bytes = static_cast<std::int64_t>(device.local_memory_size());
+    info->cache_bytes = static_cast<std::int64_t>(device.get_info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE));
     info->memory_bytes = static_cast<std::int64_t>(device.global_memory_size());
     info->max_allocation_bytes = static_cast<std::int64_t>(device.max_memory_alloc_size());
     return Device(std::move(info));

@@ -139,7 +139,12 @@ std::int64_t Engine::free_bytes() const {
 }
 
 Program* Engine::find_program(std::string_view key) { return parts_->programs.find(key); }
-Program& Engine::build(std::string_view key, const std::string& source) { return parts_->programs.build(key, source); }
+
+Program& Engine::build(std::string_view key, const std::string& source, std::any notes) {
+    return parts_->programs.build(key, source, std::move(notes));
+}
+
+const std::any& notes_of(const Program& program) { return program.notes; }
 
 void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups,
                     std::int64_t group_size) {

@@ -7,6 +7,7 @@
 #include <clcoll/device.hpp>
 #include <clcoll/options.hpp>
 
+#include <any>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -21,6 +22,9 @@ namespace clcoll::detail::runtime {
 struct Allocation;
 struct Program;
 class Engine;
+
+/// Whatever the caller that built the program wanted kept with it.
+const std::any& notes_of(const Program& program);
 
 /// Owns device memory. Dropping it returns the memory to the pool at once; its events go with it.
 class Buffer {
@@ -78,7 +82,7 @@ public:
     /// Null until `build` has been called with an equal key.
     Program* find_program(std::string_view key);
     /// From the disk cache if it is there. The source defines one kernel, named `run`.
-    Program& build(std::string_view key, const std::string& source);
+    Program& build(std::string_view key, const std::string& source, std::any notes = {});
 
     // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
     void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size);

@@ -18,6 +18,7 @@ std::string build_options(const DeviceInfo& device) {
     std::string options = "-w -cl-std=CL1.2";
     if (device.rounds_divide_and_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (needs_unoptimised_kernels(device)) options += " -cl-opt-disable -D NO_INLINING";
+    if (rejects_required_group_size(device)) options += " -D ANY_GROUP_SIZE";
     return options;
 }
 
@@ -37,7 +38,7 @@ Program* ProgramCache::find(std::string_view key) {
     return found != programs_.end() && found->second.is_built ? &found->second : nullptr;
 }
 
-Program& ProgramCache::build(std::string_view key, const std::string& source) {
+Program& ProgramCache::build(std::string_view key, const std::string& source, std::any notes) {
     std::unique_lock lock(mutex_);
     Program& program = programs_[std::string(key)];
     lock.unlock();
@@ -55,6 +56,7 @@ Program& ProgramCache::build(std::string_view key, const std::string& source) {
         ++counters_.builds;
         if (disk_.is_enabled()) program.disk_key = std::move(disk_key);
     }
+    program.notes = std::move(notes);
     program.is_built = true;
     return program;
 }

@@ -9,6 +9,7 @@
 #include <boost/compute/kernel.hpp>
 #include <boost/compute/program.hpp>
 
+#include <any>
 #include <atomic>
 #include <functional>
 #include <mutex>
@@ -25,6 +26,7 @@ struct Program {
     boost::compute::kernel kernel;
     /// Set from the build until the first launch, if the binary is to be saved.
     std::string disk_key;
+    std::any notes;
     std::mutex building;
     std::atomic<bool> is_built{false};
 };
@@ -34,7 +36,7 @@ public:
     ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters);
 
     Program* find(std::string_view key);
-    Program& build(std::string_view key, const std::string& source);
+    Program& build(std::string_view key, const std::string& source, std::any notes);
 
     /// PoCL compiles to machine code at the first launch, so a binary is worth saving only after that.
     void save_after(Program& program, EventPtr first_launch);

@@ -16,6 +16,10 @@ inline bool large_lanes_spoil_trigonometry(const DeviceInfo& device) { return is
 /// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`, or of an inlined struct result.
 inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
+/// PoCL 3.1 aborts if a program's binary is fetched while a kernel of it with `reqd_work_group_size` runs. It
+/// specialises kernels for their group size anyway.
+inline bool rejects_required_group_size(const DeviceInfo& device) { return is_pocl(device); }
+
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
 

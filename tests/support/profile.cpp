@@ -66,6 +66,10 @@ Device device_with_float_lanes(int lanes) {
     return changed(profile_device(), [lanes](DeviceInfo& info) { info.float_lanes = lanes; });
 }
 
+Device device_without_cache() {
+    return changed(profile_device(), [](DeviceInfo& info) { info.cache_bytes = 0; });
+}
+
 clcoll::Context new_context(clcoll::ContextOptions options, const Device& device) {
     if (profile_name() == "portable") options.portable_kernels = true;
     return clcoll::Context(std::vector{device}, options);

@@ -23,6 +23,7 @@ clcoll::Device device_without_fp64();
 clcoll::Device device_with_argument_bytes(std::int64_t bytes);
 clcoll::Device device_with_local_memory(std::int64_t bytes);
 clcoll::Device device_with_float_lanes(int lanes);
+clcoll::Device device_without_cache();
 
 clcoll::Context new_context(clcoll::ContextOptions options = {}, const clcoll::Device& device = profile_device());
 

@@ -2,6 +2,7 @@
 #include "runtime/engine.hpp"
 
 #include <clcoll/context.hpp>
+#include <clcoll/detail/trace.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -84,6 +85,8 @@ const ContextOptions& Context::options() const { return engine_->options(); }
 Stats Context::stats() const { return engine_->stats(); }
 
 void Context::finish() const {
+    if (detail::current_tracer() != nullptr)
+        throw TraceError("a function cannot wait for the device while it is traced");
     engine_->count_host_wait();
     engine_->finish();
 }

@@ -1,0 +1,62 @@
+#include "algorithms/programs.hpp"
+
+#include "codegen/emit.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <array>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll::detail::algorithms {
+namespace {
+
+using Key = SmallVector<char, 1024>;
+
+/// The whole structure of a kernel as bytes, so that a hit has compared everything.
+void write_key(const ir::Kernel& kernel, Key& key) {
+    static_assert(std::has_unique_object_representations_v<ir::Node>);
+    const ir::Fold& fold = kernel.fold;
+    const auto count = [](const ir::IdList& list) { return static_cast<ir::Id>(list.size()); };
+    const std::array<ir::Id, 7> facts{kernel.length, kernel.presence, count(kernel.values), count(fold.finish),
+                                      fold.commutes, fold.is_sum,     kernel.shifts_output};
+    const std::array<std::span<const std::byte>, 6> pieces{
+        std::as_bytes(std::span(facts)),       std::as_bytes(as_span(kernel.values)),
+        std::as_bytes(as_span(fold.identity)), std::as_bytes(as_span(fold.combine)),
+        std::as_bytes(as_span(fold.finish)),   std::as_bytes(as_span(kernel.nodes))};
+    std::size_t size = 0;
+    for (const std::span<const std::byte> piece : pieces) size += piece.size();
+    key.resize(size, boost::container::default_init);
+    char* out = key.data();
+    for (const std::span<const std::byte> piece : pieces) {
+        std::memcpy(out, piece.data(), piece.size());
+        out += piece.size();
+    }
+}
+
+} // namespace
+
+runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel) {
+    Key bytes;
+    write_key(kernel, bytes);
+    const std::string_view key(bytes.data(), bytes.size());
+    if (runtime::Program* program = engine.find_program(key)) return *program;
+
+    Layout layout = choose_layout(engine, kernel);
+    if (layout.signature.uses_doubles && !engine.info().has_fp64) {
+        throw BuildError(
+            "this computes in double, which " + engine.info().name +
+            " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function or mean");
+    }
+    const std::string source = codegen::kernel_source(kernel, layout.form);
+    return engine.build(key, source, std::move(layout));
+}
+
+const Layout& layout_of(const runtime::Program& program) { return std::any_cast<const Layout&>(notes_of(program)); }
+
+std::string source_for(const runtime::Engine& engine, const ir::Kernel& kernel) {
+    return codegen::kernel_source(kernel, choose_layout(engine, kernel).form);
+}
+
+} // namespace clcoll::detail::algorithms
