@@ -25,10 +25,16 @@ struct Command {
 
 class Queues {
 public:
+    // A driver may wait for them as the context goes.
+    ~Queues() {
+        for (const compute::user_event& event : events_) clSetUserEventStatus(event.get(), CL_COMPLETE);
+    }
+
     Command submit(std::initializer_list<Access> accesses) {
         Command command{scheduler_.place(accesses), compute::user_event(context_)};
         clRetainEvent(command.event.get());
         scheduler_.commit(command.placement, accesses, command.event.get());
+        events_.push_back(command.event);
         return command;
     }
 
@@ -37,6 +43,7 @@ private:
     compute::device device_{clcoll_info(test::profile_device()).id};
     compute::context context_{device_};
     Scheduler scheduler_{context_, device_, counters_};
+    std::vector<compute::user_event> events_;
 };
 
 } // namespace

@@ -3,7 +3,6 @@
 #define STORE_FIELD_LANES(name, type, carrier, is_aligned)                                                             \
     if (bypasses_cache && env.out_is_aligned && sizeof(values.name) >= 16) {                                           \
         __builtin_nontemporal_store(values.name, (global LANES(type)*)(env.name + i));                                 \
-        __asm__ volatile(""); /* Keeps the compiler from merging this with the plain store. */                         \
     } else                                                                                                             \
         STORE_LANES(type, values.name, env.name + i)
 #define FINISH_STORES() __builtin_ia32_sfence()
