@@ -4,6 +4,7 @@ project(clcoll VERSION 0.1.0 DESCRIPTION "Fused collection pipelines on OpenCL" 
 option(CLCOLL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_BUILD_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLCOLL_UNITY_BUILD "Compile the library in a few large units" ON)
 option(CLCOLL_WERROR "Compile the library's own source with warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

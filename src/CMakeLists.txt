@@ -12,8 +12,16 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
 
+# Parsing Boost and the standard library anew for each small file is most of the build.
+file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp algorithms/*.cpp exec/*.cpp)
+file(GLOB runtime runtime/*.cpp)
+set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
+set_source_files_properties(${runtime} PROPERTIES UNITY_GROUP runtime)
+
 set_target_properties(clcoll PROPERTIES
     POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ${CLCOLL_UNITY_BUILD}
+    UNITY_BUILD_MODE GROUP
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(clcoll PUBLIC cxx_std_20)

@@ -187,3 +187,10 @@ TEST_CASE("one fault survives a long loop of checked steps", "[faults]") {
     for (int step = 0; step < 40; ++step) total += table.gather(iota(2) + (step == 3 ? 76 : 0)).take(1).sum();
     CHECK_ERROR(EvaluationError, "76 2", total.to_vector());
 }
+
+TEST_CASE("overwriting all of a failed array mends it", "[faults]") {
+    const CLArray<int> divisors{2, 0};
+    CLArray<int> quotients = 4 / divisors;
+    quotients.assign(0, divisors);
+    CHECK_RESULT(quotients, {2, 0});
+}

@@ -218,3 +218,38 @@ TEST_CASE("an exception from a lambda ends its trace", "[functions]") {
     CHECK_ERROR(std::domain_error, "mine", iota(4).map(throws_on_one_path));
     CHECK_RESULT(iota(4).sum(), 6);
 }
+
+TEST_CASE("numeric_limits of a traced type are those of the plain one", "[functions]") {
+    const auto nearest = [](auto x) {
+        auto best = std::numeric_limits<decltype(x)>::max();
+        best = min(best, abs(x - 10.0f));
+        return best < std::numeric_limits<decltype(x)>::epsilon() ? -x : best;
+    };
+    CHECK_RESULT(CLArray<float>{7, 10}.map(nearest), {3, -10});
+}
+
+TEST_CASE("a traced value cannot leave a block through an outer variable", "[functions]") {
+    const auto leaks = [](auto x) {
+        decltype(x) outer = 0;
+        block([&] {
+            if (x > 0) outer = x + 1;
+            return 0;
+        });
+        return outer;
+    };
+    CHECK_ERROR(TraceError, "block", CLArray<int>{-7}.map(leaks));
+}
+
+TEST_CASE("hundreds of math calls in one function", "[functions]") {
+    const auto settle = [](auto x) {
+        for (int k = 0; k < 100; ++k) x = atan2(cos(x), 1.0f);
+        return x;
+    };
+    for (const float x : CLArray<float>(40, 3.0f).map(settle).to_vector()) CHECK(is_close(x, settle(3.0f), 1e-5));
+}
+
+TEST_CASE("a CLFunction's parameters may be const references", "[functions]") {
+    const CLFunction<int(const std::pair<int, int>&)> product = [](const auto& p) { return p.first * p.second; };
+    CHECK(product(std::pair{3, 4}) == 12);
+    CHECK_RESULT(CLArray<std::pair<int, int>>{{2, 5}}.map(product), {10});
+}

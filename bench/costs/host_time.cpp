@@ -24,11 +24,35 @@ std::int64_t expected_total() {
     return total;
 }
 
+clcoll::CLScalar<std::int64_t> pipeline(const clcoll::CLArray<int>& a) {
+    return a.map(scale).filter(is_even).map(square).sum();
+}
+
+void check_total(std::int64_t total) {
+    static const std::int64_t expected = expected_total();
+    if (total != expected)
+        throw std::runtime_error("the sum is " + std::to_string(total) + ", not " + std::to_string(expected));
+}
+
+/// With no wait between pipelines, as when the host's time is what limits a program.
+double back_to_back(const clcoll::CLArray<int>& a, const DriverClock& clock, int repeats) {
+    std::vector<double> samples;
+    std::vector<clcoll::CLScalar<std::int64_t>> sums(runs_per_repeat);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        for (clcoll::CLScalar<std::int64_t>& sum : sums) {
+            const HostTime start = HostTime::now();
+            sum = pipeline(a);
+            samples.push_back(clock.microseconds_between(start, HostTime::now()));
+        }
+        for (const clcoll::CLScalar<std::int64_t>& sum : sums) check_total(sum.get());
+    }
+    return median(std::move(samples));
+}
+
 } // namespace
 
 void measure_host_time(const Options& options, RowReport& row) {
     const clcoll::CLArray<int> a = clcoll::iota(0, length);
-    const std::int64_t expected = expected_total();
     const DriverClock clock;
 
     std::vector<double> until_enqueued;
@@ -39,21 +63,22 @@ void measure_host_time(const Options& options, RowReport& row) {
         std::int64_t total = 0;
         const HostTime start = HostTime::now();
         {
-            const clcoll::CLScalar<std::int64_t> sum = a.map(scale).filter(is_even).map(square).sum();
+            const clcoll::CLScalar<std::int64_t> sum = pipeline(a);
             enqueued = HostTime::now();
             total = sum.get();
         }
         const HostTime end = HostTime::now();
 
-        if (total != expected) {
-            throw std::runtime_error("the sum is " + std::to_string(total) + ", not " + std::to_string(expected));
-        }
+        check_total(total);
         if (end.driver_calls == start.driver_calls) throw std::runtime_error("no OpenCL call was intercepted");
         until_enqueued.push_back(clock.microseconds_between(start, enqueued));
         until_read.push_back(until_enqueued.back() + clock.microseconds_between(enqueued, end));
     }
-    row.findings = {{"microseconds until enqueued", median(until_enqueued), Bound::at_most, target_microseconds},
-                    {"microseconds until read and released", median(until_read), Bound::at_most, target_microseconds}};
+    row.findings = {
+        {"microseconds each, back to back", back_to_back(a, clock, options.repeats), Bound::at_most,
+         target_microseconds},
+        {"microseconds until enqueued, after a wait", median(until_enqueued), Bound::at_most, target_microseconds},
+        {"microseconds until read and released", median(until_read), Bound::at_most, target_microseconds}};
 }
 
 } // namespace bench

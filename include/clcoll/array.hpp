@@ -73,6 +73,7 @@ class CLArray : public detail::CollectionMembers<CLArray<T, Rank>, T> {
 
 public:
     CLArray() = default;
+    CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLArray);
     CLArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     /// `n` zeros.
@@ -99,14 +100,14 @@ public:
     /// Takes the source's length. Overwrites this array's memory where nothing else can see it.
     template <detail::CollectionOf<T> C>
         requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
-    CLArray& operator=(C&& source) {
+    CLArray& operator=(C&& source) & {
         detail::assign(this->node_, detail::node_as<T>(std::forward<C>(source)));
         return *this;
     }
 
     /// Fills.
     template <detail::ValueOf<T> X>
-    CLArray& operator=(X&& value) {
+    CLArray& operator=(X&& value) & {
         if (this->node_) {
             detail::assign(this->node_, detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
         }
@@ -115,7 +116,7 @@ public:
 
     /// Overwrites the elements from `offset` on.
     template <detail::CollectionOf<T> C = CLArray>
-    void assign(std::int64_t offset, C&& source) {
+    void assign(std::int64_t offset, C&& source) & {
         detail::assign_part(stored(), offset, detail::node_as<T>(std::forward<C>(source)));
     }
 

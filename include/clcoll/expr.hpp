@@ -4,6 +4,7 @@
 #include <clcoll/detail/trace.hpp>
 
 #include <concepts>
+#include <limits>
 #include <ostream>
 #include <type_traits>
 #include <utility>
@@ -170,3 +171,20 @@ struct std::tuple_size<clcoll::Expr<T>> : std::tuple_size<T> {};
 
 template <std::size_t I, clcoll::detail::Sequence T>
 struct std::tuple_element<I, clcoll::Expr<T>> : std::tuple_element<I, clcoll::detail::Traced<T>> {};
+
+/// Else `numeric_limits<decltype(x)>::max()` would compile in a lambda, and be zero.
+template <clcoll::detail::Number T>
+class std::numeric_limits<clcoll::Expr<T>> : public std::numeric_limits<T> {
+    using Plain = std::numeric_limits<T>;
+
+public:
+    static constexpr clcoll::Expr<T> min() { return Plain::min(); }
+    static constexpr clcoll::Expr<T> max() { return Plain::max(); }
+    static constexpr clcoll::Expr<T> lowest() { return Plain::lowest(); }
+    static constexpr clcoll::Expr<T> epsilon() { return Plain::epsilon(); }
+    static constexpr clcoll::Expr<T> round_error() { return Plain::round_error(); }
+    static constexpr clcoll::Expr<T> infinity() { return Plain::infinity(); }
+    static constexpr clcoll::Expr<T> quiet_NaN() { return Plain::quiet_NaN(); }
+    static constexpr clcoll::Expr<T> signaling_NaN() { return Plain::signaling_NaN(); }
+    static constexpr clcoll::Expr<T> denorm_min() { return Plain::denorm_min(); }
+};

@@ -15,6 +15,7 @@ class CLFilteredArray : public detail::CollectionMembers<CLFilteredArray<T>, T> 
 
 public:
     CLFilteredArray() = default;
+    CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLFilteredArray);
     CLFilteredArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     /// Enqueues the work.

@@ -91,4 +91,12 @@ private:
     Run run_ = nullptr;
 };
 
+/// Parameters may be spelled as they would be for `std::function`.
+template <Element R, class... A>
+    requires((std::is_reference_v<A> || ...) && (std::is_convertible_v<const std::remove_cvref_t<A>&, A> && ...))
+class CLFunction<R(A...)> : public CLFunction<R(std::remove_cvref_t<A>...)> {
+public:
+    using CLFunction<R(std::remove_cvref_t<A>...)>::CLFunction;
+};
+
 } // namespace clcoll

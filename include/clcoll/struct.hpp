@@ -7,14 +7,19 @@
 #include <boost/preprocessor/seq/for_each_i.hpp>
 #include <boost/preprocessor/variadic/to_seq.hpp>
 
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
 #include <tuple>
 #include <type_traits>
 
 #define CLCOLL_DETAIL_TRACED_FIELD(r, Type, field) ::clcoll::detail::Traced<decltype(Type::field)> field;
 #define CLCOLL_DETAIL_MEMBER_POINTER(r, Type, i, field) BOOST_PP_COMMA_IF(i) & Type::field
+#define CLCOLL_DETAIL_OFFSET(r, Type, field) offsetof(Type, field),
 #define CLCOLL_DETAIL_EMPTY_BRACES(r, Type, field) {},
 
-/// Makes a struct an element type. Write it after the struct, in its namespace or the global one, and list every field.
+/// Makes a struct an element type. Write it after the struct, in its namespace or the global one, and list every field,
+/// in order.
 #define CLCOLL_STRUCT(Type, ...)                                                                                       \
     [[maybe_unused]] inline auto clcoll_describe(::clcoll::detail::StructTag<Type>) {                                  \
         constexpr auto has_more_fields = []<class ClcollStruct>(ClcollStruct*) {                                       \
@@ -25,6 +30,15 @@
         };                                                                                                             \
         static_assert(!has_more_fields(static_cast<Type*>(nullptr)),                                                   \
                       "clcoll: CLCOLL_STRUCT must list every field of " #Type "; one left out would be lost");         \
+        constexpr auto is_in_order = []<class ClcollStruct>(ClcollStruct*) {                                           \
+            if constexpr (std::is_standard_layout_v<ClcollStruct>) {                                                   \
+                return ::clcoll::detail::is_ascending({BOOST_PP_SEQ_FOR_EACH(CLCOLL_DETAIL_OFFSET, ClcollStruct,       \
+                                                                             BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))}); \
+            }                                                                                                          \
+            return true;                                                                                               \
+        };                                                                                                             \
+        static_assert(is_in_order(static_cast<Type*>(nullptr)),                                                        \
+                      "clcoll: CLCOLL_STRUCT must list the fields of " #Type " in the order of their declaration");    \
         struct ClcollFields {                                                                                          \
             BOOST_PP_SEQ_FOR_EACH(CLCOLL_DETAIL_TRACED_FIELD, Type, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))             \
             auto clcoll_tie() { return std::tie(__VA_ARGS__); }                                                        \
@@ -39,6 +53,14 @@
     static_assert(::clcoll::Element<Type>)
 
 namespace clcoll {
+
+namespace detail {
+
+consteval bool is_ascending(std::initializer_list<std::size_t> offsets) {
+    return std::is_sorted(offsets.begin(), offsets.end());
+}
+
+} // namespace detail
 
 /// A struct while it is traced: the same fields, each an `Expr`.
 template <detail::Struct T>

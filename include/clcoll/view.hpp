@@ -16,6 +16,7 @@ class CLView : public detail::CollectionMembers<CLView<T, Rank>, T> {
 
 public:
     CLView() = default;
+    CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLView);
     CLView(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     template <detail::CollectionOf<T> C>

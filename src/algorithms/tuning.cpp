@@ -31,6 +31,7 @@ constexpr std::int64_t access_bytes = 16;
 /// Unrolling stops at this many operations, which keeps builds short and the code in its cache.
 constexpr std::int64_t max_unrolled_operations = 2048;
 constexpr std::int64_t long_operation = 16;
+constexpr std::int64_t max_inlined_calls = 32;
 constexpr std::int64_t warp_size = 32;
 /// The first generation with the memory-order instructions of the look-back.
 constexpr int look_back_ptx_level = 70;
@@ -140,6 +141,7 @@ Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
     const Traffic traffic = measure(kernel);
     Form form = device.is_cpu && !device.is_gpu ? choose_cpu_form(engine, kernel, traffic)
                                                 : choose_gpu_form(engine, kernel, traffic);
+    form.outlines_math = std::ranges::count_if(kernel.nodes, is_library_call, &ir::Node::op) > max_inlined_calls;
     form.is_portable = engine.options().portable_kernels;
     form.posts_results = form.skeleton == Skeleton::reduce_gpu && engine.has_mailbox();
     const std::int64_t room = device.max_argument_bytes / 8 - reserved_arguments;

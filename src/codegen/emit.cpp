@@ -58,9 +58,11 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
 class FunctionWriter {
 public:
     FunctionWriter(const ir::Kernel& kernel, const Form& form, int lanes)
-        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form.guards_trigonometry, stage_leaf),
+        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form, stage_leaf),
           suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
           position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
+
+    std::string helpers() const { return expressions_.outlined_functions(); }
 
     std::string length() const { return returning("long stage_length(const Env* env)", kernel_.length); }
 
@@ -137,8 +139,9 @@ private:
 
 std::string functions_text(const ir::Kernel& kernel, const Form& form, int lanes) {
     const FunctionWriter writer(kernel, form, lanes);
-    if (form.skeleton == Skeleton::compact_look_back) return writer.length() + writer.test_and_compute();
-    std::string text = writer.compute();
+    if (form.skeleton == Skeleton::compact_look_back)
+        return writer.helpers() + writer.length() + writer.test_and_compute();
+    std::string text = writer.helpers() + writer.compute();
     if (kernel.presence != ir::no_id) text += writer.test();
     if (kernel.is_fold()) text += writer.monoid();
     if (lanes == 1) text += writer.length() + (kernel.is_fold() ? writer.finish() : "");
@@ -177,7 +180,7 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,
                             std::span<const std::uint64_t> constants) {
-    const Expressions expressions(as_span(kernel.nodes), 1, false, [&](const ir::Node& node) {
+    const Expressions expressions(as_span(kernel.nodes), 1, {}, [&](const ir::Node& node) {
         if (node.op == Op::constant) return literal_text(node.type, constants[node.slot()]);
         return node.op == Op::param ? join("prm", node.slot() + 1)
                                     : join("captured", node.slot(), node.op == Op::load ? "" : "[0]");

@@ -2,14 +2,17 @@
 
 #include "codegen/spelling.hpp"
 
+#include <boost/algorithm/string/join.hpp>
+
+#include <set>
 #include <utility>
 
 namespace clcoll::detail::codegen {
 
 using ir::Id;
 
-Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, bool guards_trigonometry, LeafText leaf_text)
-    : nodes_(nodes), lanes_(lanes), guards_trigonometry_(guards_trigonometry), leaf_text_(std::move(leaf_text)) {}
+Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text)
+    : nodes_(nodes), lanes_(lanes), form_(form), leaf_text_(std::move(leaf_text)) {}
 
 std::string Expressions::type(Type type) const {
     if (type == Type::boolean) return is_vector() ? "Mask" : "bool";
@@ -81,14 +84,34 @@ std::string Expressions::negate(Type of, const std::string& value) const {
     return ir::is_float(of) ? join("-", value) : wrapping(of, splat(of, literal_text(of, 0)), Op::subtract, value);
 }
 
+std::string Expressions::function_name(const ir::Node& node) const {
+    const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
+    const bool is_guarded = is_trigonometric && is_vector() && form_.guards_trigonometry && node.type == Type::f32;
+    return join(is_guarded ? "guarded_" : "", op_text(node.op));
+}
+
+std::string Expressions::outlined_name(const ir::Node& node) const {
+    return join(op_text(node.op), "_of_", type(node.type));
+}
+
+std::string Expressions::outlined_functions() const {
+    std::set<std::string> definitions;
+    for (const ir::Node& node : nodes_) {
+        if (!form_.outlines_math || !is_library_call(node.op)) continue;
+        const std::string of = type(node.type);
+        const bool is_binary = ir::arity(node.op) == 2;
+        definitions.insert(join("static __attribute__((noinline)) ", of, " ", outlined_name(node), "(", of, " a",
+                                is_binary ? join(", ", of, " b") : "", ") { return ", function_name(node),
+                                is_binary ? "(a, b)" : "(a)", "; }\n"));
+    }
+    return boost::algorithm::join(definitions, "");
+}
+
 std::string Expressions::call(const ir::Node& node) const {
     std::string arguments;
     for (const Id operand : node.operands()) arguments += join(arguments.empty() ? "" : ", ", use(operand));
-    const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
-    if (is_trigonometric && is_vector() && guards_trigonometry_ && node.type == Type::f32) {
-        return join("guarded_", op_text(node.op), "(", arguments, ")");
-    }
-    return join(op_text(node.op), "(", arguments, ")");
+    return join(form_.outlines_math && is_library_call(node.op) ? outlined_name(node) : function_name(node), "(",
+                arguments, ")");
 }
 
 std::string Expressions::load(const ir::Node& node, const std::string& mask) const {

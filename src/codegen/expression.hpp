@@ -1,6 +1,7 @@
 #pragma once
 // One node as an OpenCL C expression, over scalars or over vectors of several lanes.
 
+#include "codegen/form.hpp"
 #include "ir/node.hpp"
 
 #include <functional>
@@ -15,7 +16,7 @@ using LeafText = std::function<std::string(const ir::Node&)>;
 /// In vector form a boolean is a mask: an `int` of 0 or -1 in each lane.
 class Expressions {
 public:
-    Expressions(std::span<const ir::Node> nodes, int lanes, bool guards_trigonometry, LeafText leaf_text);
+    Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text);
 
     bool is_vector() const { return lanes_ > 1; }
     const ir::Node& node(ir::Id id) const { return nodes_[id]; }
@@ -28,6 +29,8 @@ public:
     std::string select(Type type, const std::string& condition, const std::string& a, const std::string& b) const;
     /// A node in the form that buffers and structs hold.
     std::string to_storage(ir::Id id) const;
+    /// The definitions that calls need, where the form outlines math functions.
+    std::string outlined_functions() const;
 
 private:
     std::string splat(Type type, const std::string& scalar) const;
@@ -37,12 +40,14 @@ private:
     std::string convert(Type to, ir::Id id) const;
     std::string wrapping(Type type, const std::string& a, Op op, const std::string& b) const;
     std::string negate(Type type, const std::string& value) const;
+    std::string function_name(const ir::Node& node) const;
+    std::string outlined_name(const ir::Node& node) const;
     std::string call(const ir::Node& node) const;
     std::string load(const ir::Node& node, const std::string& mask) const;
 
     std::span<const ir::Node> nodes_;
     int lanes_;
-    bool guards_trigonometry_;
+    Form form_;
     LeafText leaf_text_;
 };
 

@@ -31,6 +31,8 @@ struct Form {
     bool is_portable = false;
     bool guards_trigonometry = false;
     bool posts_results = false;
+    /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
+    bool outlines_math = false;
 
     bool is_cpu() const {
         return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu;

@@ -45,6 +45,8 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
         throw UsageError("assign: " + std::to_string(n) + " elements at offset " + std::to_string(offset) +
                          " do not fit an array of size " + std::to_string(room));
     }
+    // Replacing everything also ends any failure that the old contents carried.
+    if (!source->is_scalar && n == room) return assign(destination, std::move(source));
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     if (!is_sole_owner(destination) && source->engine && n < room / 2) source = store(std::move(source));
     if (!is_sole_owner(destination)) unshare(destination);

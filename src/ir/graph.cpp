@@ -72,14 +72,9 @@ void Graph::grow() {
 
 void Graph::extract(std::span<const std::span<Id>> roots, NodeList& out) {
     const std::size_t size = nodes_.size();
-    renumbered_.assign(size + 1, no_id);
+    renumbered_.assign(size, no_id);
     const Node* const nodes = nodes_.data();
     Id* const renumbered = renumbered_.data();
-    // Words that are no operand go to a spare entry: a branch on each node's arity would mispredict.
-    const auto entry = [&](const Node& node, std::size_t k) -> Id& {
-        return renumbered[k < arity(node.op) ? node.words[k] : size];
-    };
-
     for (const std::span<Id> list : roots) {
         for (const Id root : list) renumbered[root] = 0;
     }
@@ -87,7 +82,10 @@ void Graph::extract(std::span<const std::span<Id>> roots, NodeList& out) {
     for (std::size_t id = size; id-- > 0;) {
         if (renumbered[id] == no_id) continue;
         ++live;
-        entry(nodes[id], 0) = entry(nodes[id], 1) = entry(nodes[id], 2) = 0;
+        const Node& node = nodes[id];
+        if (arity(node.op) > 0) renumbered[node.words[0]] = 0;
+        if (arity(node.op) > 1) renumbered[node.words[1]] = 0;
+        if (arity(node.op) > 2) renumbered[node.words[2]] = 0;
     }
     out.resize(live, boost::container::default_init);
     Node* const copies = out.data();

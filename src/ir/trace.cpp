@@ -70,8 +70,9 @@ bool decide(Value condition) {
 }
 
 void throw_value_is_traced() {
-    throw TraceError("a traced value was used outside its own function or as a plain number; it has no value until "
-                     "the kernel runs, so return it instead");
+    throw TraceError(
+        "a traced value was used outside its own function or block, in a nested collection operation, or as "
+        "a plain number; it has no value until the kernel runs, so it can only be returned");
 }
 
 ir::Tracer* current_tracer() { return active_tracer; }

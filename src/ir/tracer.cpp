@@ -15,10 +15,12 @@ constexpr std::size_t max_paths = 1024;
 constexpr std::size_t max_decisions = 256;
 
 std::uint32_t next_serial() {
-    static std::atomic<std::uint32_t> counter{0};
-    std::uint32_t serial = 0;
-    while (serial == 0) serial = counter.fetch_add(1, std::memory_order_relaxed) + 1;
-    return serial;
+    // Threads take them in blocks, to stay off the shared counter.
+    constexpr std::uint32_t block = 1 << 12;
+    static std::atomic<std::uint32_t> next_block{0};
+    thread_local std::uint32_t last = block - 1;
+    if (++last % block == 0) last = next_block.fetch_add(block, std::memory_order_relaxed) + 1;
+    return last;
 }
 
 template <class T>
@@ -60,7 +62,8 @@ void Tracer::trace(std::span<const Type> params, std::size_t result_count, Body 
     if (has_forked_) {
         graph_.extract(std::array{as_span(out.results)}, out.nodes);
     } else {
-        out.nodes.assign(graph_.nodes().begin(), graph_.nodes().end());
+        out.nodes.resize(graph_.size(), boost::container::default_init);
+        std::ranges::copy(graph_.nodes(), out.nodes.data());
     }
     if (!captures_.empty()) out.captures.swap(captures_);
 }
@@ -79,6 +82,7 @@ void Tracer::nested_scope(std::span<Value> results, Body body) {
 
 void Tracer::explore(const Value* params, Body body, std::span<Id> results) {
     Scope scope;
+    scope.outer = scope_;
     const Restore<Scope*> current(scope_, &scope);
     SmallVector<Id, 16> path_results;
     SmallVector<PathStep, 16> steps;
@@ -106,14 +110,16 @@ void Tracer::explore(const Value* params, Body body, std::span<Id> results) {
 }
 
 void Tracer::run_path(const Value* params, Body body, std::size_t result_count, SmallVector<Id, 16>& results) {
+    scope_->serial = next_serial();
     scope_->next_decision = 0;
     scope_->next_on_tape = 0;
     SmallVector<Value, 16> values(result_count);
     body(params, values.data());
     // Thrown only now, since the lambda may be `noexcept`.
     if (scope_->fault == Fault::too_many_decisions) {
-        throw TraceError("a while or for loop whose condition depends on the data cannot be traced; loop a plain "
-                         "number of times and use select(c, a, b) in its body");
+        throw TraceError(
+            "a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
+            "decisions); loop a plain number of times, with select(c, a, b) in place of if, break and return");
     }
     if (scope_->fault == Fault::replay_differs || scope_->next_decision != scope_->decisions.size()) {
         throw_side_effects();
@@ -127,9 +133,18 @@ Id Tracer::record(Id id) {
     return id;
 }
 
+bool Tracer::is_visible(Value value) const {
+    for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
+        if (value.trace == scope->serial) return true;
+    }
+    return value.trace == serial_;
+}
+
 Id Tracer::node_of(Value value, Type type) {
-    if (value.trace == serial_) return graph_.convert(type, static_cast<Id>(value.bits));
-    if (value.trace != 0) throw_value_is_traced();
+    if (value.trace != 0) {
+        if (!is_visible(value)) throw_value_is_traced();
+        return graph_.convert(type, static_cast<Id>(value.bits));
+    }
     const std::uint64_t bits = convert_bits(value.type, type, value.bits);
     if (!is_replaying()) return record(graph_.constant(type, bits));
     const Id id = replay();

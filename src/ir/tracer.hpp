@@ -18,7 +18,7 @@ public:
 
     /// `value` as a node of type `type`.
     Id node_of(Value value, Type type);
-    Value value_of(Id id) const { return {id, serial_, graph_.type(id)}; }
+    Value value_of(Id id) const { return {id, scope_ != nullptr ? scope_->serial : serial_, graph_.type(id)}; }
     Id add(Node node) { return graph_.add(node); }
     bool decide(Id condition);
     Id capture(const std::shared_ptr<const void>& source);
@@ -35,6 +35,9 @@ private:
 
     /// The state of one function or block that is being explored.
     struct Scope {
+        const Scope* outer = nullptr;
+        /// New for each run, so that a value left in an outer variable is refused rather than used on every path.
+        std::uint32_t serial = 0;
         SmallVector<Decision> decisions;
         std::size_t next_decision = 0;
         /// The constants, captures and nested results of the current path, so that a replay meets the same nodes.
@@ -46,6 +49,7 @@ private:
 
     void explore(const Value* params, Body body, std::span<Id> results);
     void run_path(const Value* params, Body body, std::size_t result_count, SmallVector<Id, 16>& results);
+    bool is_visible(Value value) const;
     bool is_replaying() const { return scope_->next_on_tape < scope_->tape.size(); }
     Id replay() { return scope_->tape[scope_->next_on_tape++]; }
     Id record(Id id);

@@ -16,8 +16,8 @@ namespace {
 using Draft = std::shared_ptr<Node>;
 
 template <class Kind>
-Draft draft(Kind kind) {
-    return std::make_shared<Node>(std::move(kind));
+Draft draft(Kind&& kind) {
+    return std::make_shared<Node>(std::forward<Kind>(kind));
 }
 
 /// A node with the input's elements and positions.
@@ -65,7 +65,7 @@ Draft draft_zip(std::span<NodePtr> inputs, Map map) {
     return node;
 }
 
-Draft draft_stored(EnginePtr engine, Stored data) {
+Draft draft_stored(EnginePtr engine, Stored&& data) {
     Draft node = draft(std::move(data));
     const Stored& contents = *node->as<Stored>();
     node->engine = std::move(engine);
@@ -107,13 +107,13 @@ void join_context(EnginePtr& engine, const Node& node) {
     }
 }
 
-NodePtr stored(EnginePtr engine, Stored data, Length length) {
+NodePtr stored(EnginePtr engine, Stored&& data, Length length) {
     Draft node = draft_stored(std::move(engine), std::move(data));
     node->length = std::move(length);
     return publish(std::move(node));
 }
 
-NodePtr stored_scalar(EnginePtr engine, array::FiberList fibers) {
+NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers) {
     Draft node = draft_stored(std::move(engine), {std::move(fibers), nullptr, nullptr});
     node->is_scalar = true;
     return publish(std::move(node));

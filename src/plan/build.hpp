@@ -10,8 +10,8 @@ namespace clcoll::detail::plan {
 
 using EnginePtr = std::shared_ptr<runtime::Engine>;
 
-NodePtr stored(EnginePtr engine, Stored data, Length length);
-NodePtr stored_scalar(EnginePtr engine, array::FiberList fibers);
+NodePtr stored(EnginePtr engine, Stored&& data, Length length);
+NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);
 /// Takes the inputs. Filtered ones are compacted, unless all share one mask.

@@ -4,6 +4,7 @@
 #include "plan/ownership.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace clcoll::detail::plan {
@@ -31,18 +32,27 @@ std::int64_t capped_product(std::int64_t a, std::int64_t b) {
 
 void add_capped(std::int64_t& total, std::int64_t more) { total = std::min(total + more, huge); }
 
-void add_function(Footprint& footprint, const ir::Function& function) {
-    footprint.operations += std::ssize(function.nodes);
-    for (const ir::Node& node : function.nodes) {
-        if (ir::arity(node.op) == 0) continue;
-        const bool divides = node.op == Op::divide || node.op == Op::modulo;
-        footprint.cost += is_library_call(node.op) ? math_function_cost : divides ? division_cost : 1;
-        const auto may_be_zero = [&](ir::Id id) {
-            return !function.nodes[id].is_known() || function.nodes[id].bits() == 0;
-        };
-        if (node.op == Op::lookup || (ir::is_integer_division(node) && may_be_zero(node.words[1])))
-            footprint.can_fail = true;
+constexpr auto costs = [] {
+    std::array<std::int64_t, static_cast<std::size_t>(Op::branch) + 1> table{};
+    for (std::size_t k = 0; k < table.size(); ++k) {
+        const auto op = static_cast<Op>(k);
+        const bool divides = op == Op::divide || op == Op::modulo;
+        table[k] = ir::arity(op) == 0 ? 0 : is_library_call(op) ? math_function_cost : divides ? division_cost : 1;
     }
+    return table;
+}();
+
+void add_function(Footprint& footprint, const ir::Function& function) {
+    const auto may_be_zero = [](const ir::Node& divisor) { return !divisor.is_known() || divisor.bits() == 0; };
+    std::int64_t cost = 0;
+    for (const ir::Node& node : function.nodes) {
+        cost += costs[static_cast<std::size_t>(node.op)];
+        if (node.op == Op::lookup || (ir::is_integer_division(node) && may_be_zero(function.nodes[node.words[1]]))) {
+            footprint.can_fail = true;
+        }
+    }
+    footprint.operations += std::ssize(function.nodes);
+    footprint.cost += cost;
 }
 
 void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) {

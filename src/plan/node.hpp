@@ -111,7 +111,8 @@ using NodeList = SmallVector<NodePtr, 3>;
 
 struct Node {
     template <class Kind>
-    explicit Node(Kind what) : kind(std::move(what)) {}
+        requires(!std::same_as<std::remove_cvref_t<Kind>, Node>)
+    explicit Node(Kind&& what) : kind(std::forward<Kind>(what)) {}
 
     template <class Kind>
     const Kind* as() const {

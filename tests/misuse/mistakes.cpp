@@ -15,6 +15,8 @@ struct Point {
 
 #if defined(MISSING_FIELD) // CLCOLL_STRUCT must list every field of Point
 CLCOLL_STRUCT(Point, x);
+#elif defined(FIELD_ORDER) // in the order of their declaration
+CLCOLL_STRUCT(Point, y, x);
 #else
 CLCOLL_STRUCT(Point, x, y);
 #endif
@@ -46,6 +48,8 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
         total += x;
         return total;
     });
+#elif defined(ASSIGNED_SLICE)    // assigning to it does nothing
+    a.take(2) += 1;
 #elif defined(WHOLE_COLLECTION)  // read a captured collection by index
     a.map([&a](auto x) { return x + a; });
 #elif defined(FLOAT_REMAINDER)   // for a remainder of floats write fmod(x, y)

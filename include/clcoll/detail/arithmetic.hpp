@@ -1,6 +1,7 @@
 #pragma once
 // C++'s typing rules for each operation, on traced primitives and, part by part, on compound values.
 
+#include <clcoll/detail/own_operators.hpp>
 #include <clcoll/expr.hpp>
 
 #include <concepts>
@@ -58,10 +59,12 @@ struct Compute {
         requires(part_count<A> > 0 && !is_complex<Plain<A>> && !is_complex<Plain<B>>)
     auto operator()(const A& a, const B& b) const {
         if constexpr (op == Op::add || op == Op::subtract) {
+            require_field_by_field<op, Plain<A>>();
             Traced<std::common_type_t<Plain<A>, Plain<B>>> result{};
             for_each_leaf([this](auto& r, const auto& x, const auto& y) { r = (*this)(x, y); }, result, a, b);
             return result;
         } else if constexpr (op == Op::equal || op == Op::not_equal) {
+            require_field_by_field<op, Plain<A>>();
             Expr<bool> same = true;
             for_each_leaf([&](const auto& x, const auto& y) { same = both(same, Compute<Op::equal>{}(x, y)); }, a, b);
             return op == Op::equal ? same : negation(same);

@@ -10,6 +10,20 @@
 #include <span>
 #include <vector>
 
+// A slice or field is a value of its own, so `a.take(2) = b` would change nothing that anyone sees.
+#define CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(Class)                                                                         \
+    Class(const Class&) = default;                                                                                     \
+    Class(Class&&) noexcept = default;                                                                                 \
+    Class& operator=(const Class&)& = default;                                                                         \
+    Class& operator=(Class&&)& noexcept = default;                                                                     \
+    template <class X>                                                                                                 \
+    void operator=(X&& /*source*/)&& {                                                                                 \
+        static_assert(detail::never<X>,                                                                                \
+                      "clcoll: a slice, field or other temporary is a copy, so assigning to it does "                  \
+                      "nothing; write a.assign(offset, values), or a = a.map(...)");                                   \
+    }                                                                                                                  \
+    ~Class() = default
+
 namespace clcoll::detail {
 
 template <class Self, Element T>

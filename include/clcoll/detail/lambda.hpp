@@ -47,9 +47,14 @@ auto call(const F& f, X&... arguments) {
     } else if constexpr (Takes<F&, X...>) {
         static_assert(never<F>, "clcoll: a mutable lambda cannot be traced; remove `mutable` and use local variables");
         return Rejected{};
+    } else if constexpr (!std::is_class_v<F> || requires { &F::operator(); }) {
+        static_assert(never<F>,
+                      "clcoll: the function must take `auto` parameters; write [](auto x) instead of [](float x)");
+        return Rejected{};
     } else {
-        static_assert(never<F>, "clcoll: the function must take `auto` parameters, one for the element or one for each "
-                                "of its parts; write [](auto x) instead of [](float x)");
+        static_assert(never<F>,
+                      "clcoll: the function cannot be called with this element; mend any error in its body, and "
+                      "give it parameters: one for the element or one for each of its parts");
         return Rejected{};
     }
 }
