@@ -178,7 +178,7 @@ TEST_CASE("a wide window of lookups is checked only where it is taken", "[faults
         for (int k = 0; k < 40; ++k) total += ones[i + k];
         return total;
     });
-    CHECK_RESULT(window.slice(1, 61).sum(), 60 * 40);
+    CHECK_RESULT(window.slice(1, 61).sum(), 2400);
 }
 
 TEST_CASE("one fault survives a long loop of checked steps", "[faults]") {

@@ -96,3 +96,41 @@ TEST_CASE("math on integers has C++'s types", "[math]") {
 }
 
 TEST_CASE("an unqualified abs of a plain float does not truncate", "[math]") { CHECK(::abs(-1.5f) == 1.5f); }
+
+namespace {
+
+/// Every pair of awkward values, so that each meets the others in one vector.
+template <class T>
+void check_extremes() {
+    using Limits = std::numeric_limits<T>;
+    std::vector<T> values{Limits::denorm_min(), Limits::min(),      Limits::max(),
+                          Limits::lowest(),     Limits::infinity(), Limits::quiet_NaN()};
+    for (const double x : {0.0, 1.0, -1.0, 0.5, -6.875, 3.0, 1e-20, 100.0, -100.0, 1e10, 1e30})
+        values.push_back(static_cast<T>(x));
+    std::vector<std::pair<T, T>> pairs;
+    for (const T x : values) {
+        for (const T y : values) pairs.emplace_back(y, x);
+    }
+    const auto functions = [](auto x, auto y) {
+        return std::array{pow(x, y), fmod(x, y), remainder(x, y), atan2(x, y), hypot(x, y),
+                          sin(x),    exp(x),     log(x),          tanh(x)};
+    };
+    const auto actual = CLArray(pairs).map(functions).to_vector();
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const auto expected = std::apply(functions, pairs[i]);
+        for (std::size_t function = 0; function < expected.size(); ++function) {
+            const T got = actual[i][function];
+            const T wanted = expected[function];
+            CAPTURE(pairs[i].first, pairs[i].second, function, got, wanted);
+            const T tolerance = 16 * Limits::epsilon() * std::fabs(wanted) + Limits::min();
+            CHECK((is_identical(got, wanted) || (std::isfinite(wanted) && std::fabs(got - wanted) <= tolerance)));
+        }
+    }
+}
+
+} // namespace
+
+TEST_CASE("extreme arguments give the host's results", "[math]") {
+    check_extremes<float>();
+    check_extremes<double>();
+}

@@ -90,7 +90,8 @@ public:
     CLArray(R&& range) : Base(detail::upload_range<T>(std::forward<R>(range))) {}
 
     template <std::input_iterator Iterator, std::sentinel_for<Iterator> Sentinel>
-    CLArray(Iterator first, Sentinel last) : CLArray(std::ranges::subrange(std::move(first), std::move(last))) {}
+    CLArray(Iterator first, Sentinel last) // NOLINT(performance-unnecessary-value-param): it may be move-only
+        : CLArray(std::ranges::subrange(std::move(first), std::move(last))) {}
 
     /// Enqueues the work. A filtered source is compacted.
     template <detail::CollectionOf<T> C>

@@ -129,6 +129,7 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
     if (!needs_order && !is_scalar_arithmetic && traffic.operations <= max_vector_operations) {
         form.width = static_cast<std::int32_t>(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
     }
+    form.splits_double_powers = runtime::double_vectors_spoil_powers(engine.info());
     form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());
     return form;
 }

@@ -187,6 +187,7 @@ std::string function_source(const ir::Kernel& kernel, std::span<const Type> para
     });
     const Signature signature(kernel);
     std::vector<std::string> declarations;
+    declarations.reserve(params.size() + signature.argument_count());
     for (std::size_t k = 0; k < params.size(); ++k)
         declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
     for (const ir::Node& input : signature.inputs) {

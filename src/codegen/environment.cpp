@@ -59,6 +59,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*");
     };
     std::vector<std::string> buffers;
+    buffers.reserve(signature.buffer_count());
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
         // Only a stream can be overwritten in place.
         buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k].op != Op::stream));

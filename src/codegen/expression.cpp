@@ -87,7 +87,9 @@ std::string Expressions::negate(Type of, const std::string& value) const {
 std::string Expressions::function_name(const ir::Node& node) const {
     const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
     const bool is_guarded = is_trigonometric && is_vector() && form_.guards_trigonometry && node.type == Type::f32;
-    return join(is_guarded ? "guarded_" : "", op_text(node.op));
+    const bool is_power_or_remainder = node.op == Op::pow || node.op == Op::fmod || node.op == Op::remainder;
+    const bool is_split = is_power_or_remainder && is_vector() && form_.splits_double_powers && node.type == Type::f64;
+    return join(is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op));
 }
 
 std::string Expressions::outlined_name(const ir::Node& node) const {

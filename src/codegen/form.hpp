@@ -30,6 +30,7 @@ struct Form {
     std::int32_t direct_buffers = all_buffers;
     bool is_portable = false;
     bool guards_trigonometry = false;
+    bool splits_double_powers = false;
     bool posts_results = false;
     /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
     bool outlines_math = false;

@@ -62,8 +62,8 @@ std::vector<Id> Scheduler::pending_below(std::span<const Id> roots) {
         if (is_done_[id] == 0 && seen.insert(id).second) pending.push_back(id);
     };
     std::ranges::for_each(roots, reach);
-    for (std::size_t i = 0; i < pending.size(); ++i)
-        std::ranges::for_each(nodes_[pending[i]].operands(), reach); // NOLINT(modernize-loop-convert): it grows
+    std::size_t expanded = 0;
+    while (expanded < pending.size()) std::ranges::for_each(nodes_[pending[expanded++]].operands(), reach);
     std::ranges::sort(pending);
     return pending;
 }

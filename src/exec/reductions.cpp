@@ -26,11 +26,11 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
     return run(*input, plan::plan_reduction(*input, kind, result_types));
 }
 
-NodePtr fold(NodePtr input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
     return run(*input, plan::plan_fold(*input, kind, init, *op));
 }
 
-NodePtr count(NodePtr input) {
+NodePtr count(const NodePtr& input) {
     if (input->is_filtered()) return run(*input, plan::plan_count(*input));
     return plan::count_node(input->length);
 }

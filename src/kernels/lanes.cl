@@ -116,3 +116,18 @@ INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long)
 DEFINE_GUARDED(sin)
 DEFINE_GUARDED(cos)
 DEFINE_GUARDED(tan)
+
+// For drivers whose vector form is wrong where the scalar one is right.
+#define DEFINE_SPLIT(function)                                                                                         \
+    INLINE LANES(double) split_##function(LANES(double) x, LANES(double) y) {                                          \
+        SPREAD(double) a = {x}, b = {y};                                                                               \
+        NO_UNROLL                                                                                                      \
+        for (int lane = 0; lane < WIDTH; ++lane) a.lane[lane] = function(a.lane[lane], b.lane[lane]);                  \
+        return a.all;                                                                                                  \
+    }
+
+#ifdef USES_DOUBLES
+DEFINE_SPLIT(pow)
+DEFINE_SPLIT(fmod)
+DEFINE_SPLIT(remainder)
+#endif

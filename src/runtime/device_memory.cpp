@@ -33,7 +33,7 @@ boost::compute::buffer create_on_huge_pages(const boost::compute::context& conte
     boost::compute::buffer buffer = create(context, CL_MEM_USE_HOST_PTR, bytes, host.get());
     const auto free_host = [](cl_mem /*memory*/, void* pointer) { std::free(pointer); };
     check(clSetMemObjectDestructorCallback(buffer.get(), free_host, host.get()), "clSetMemObjectDestructorCallback");
-    static_cast<void>(host.release());
+    [[maybe_unused]] const void* freed_by_callback = host.release();
     return buffer;
 }
 

@@ -13,6 +13,9 @@ inline bool is_pocl(const DeviceInfo& device) { return device.platform == "Porta
 /// Vector `sin`, `cos` and `tan` are wrong in small lanes when another lane is 2^23 or more, or infinite.
 inline bool large_lanes_spoil_trigonometry(const DeviceInfo& device) { return is_pocl(device); }
 
+/// On vectors of doubles, `pow` is wrong for very large and very small results, and `fmod` may never return.
+inline bool double_vectors_spoil_powers(const DeviceInfo& device) { return is_pocl(device); }
+
 /// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`, or of an inlined struct result.
 inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 

@@ -58,9 +58,9 @@ enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argm
 
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types);
 /// `op(init, total)`. A `kind` other than `custom` says what `op` does, and so that it commutes.
-NodePtr fold(NodePtr input, Reduction kind, const NodePtr& init, const FunctionPtr& op);
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op);
 NodePtr variance(const NodePtr& input);
-NodePtr count(NodePtr input);
+NodePtr count(const NodePtr& input);
 NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same);
 
 // Storing.

@@ -58,7 +58,8 @@ struct TracedOf<T> : RebuildParts<Traced, T> {};
 template <class X>
 inline constexpr bool holds_expr = is_expr<X>;
 template <class... X>
-inline constexpr bool holds_expr<std::tuple<X...>> = (holds_expr<std::remove_cvref_t<X>> || ...);
+inline constexpr bool holds_expr<std::tuple<X...>> =
+    std::disjunction_v<std::bool_constant<holds_expr<std::remove_cvref_t<X>>>...>;
 template <class A, class B>
 inline constexpr bool holds_expr<std::pair<A, B>> = holds_expr<std::tuple<A, B>>;
 template <class X, std::size_t N>

@@ -114,8 +114,8 @@ public:
         constexpr Reduction kind = std::same_as<F, std::plus<>>                      ? Reduction::sum
                                    : std::same_as<F, std::multiplies<>> && Number<R> ? Reduction::product
                                                                                      : Reduction::custom;
-        NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
-        return CLScalar<R>(FromNode{}, fold(std::move(elements), kind, scalar_node<R>(init), trace<R, R, R>(op)));
+        const NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
+        return CLScalar<R>(FromNode{}, fold(elements, kind, scalar_node<R>(init), trace<R, R, R>(op)));
     }
 
 protected:
