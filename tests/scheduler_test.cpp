@@ -40,8 +40,8 @@ public:
 
 private:
     Counters counters_;
-    compute::device device_{clcoll_info(test::profile_device()).id};
-    compute::context context_{device_};
+    DeviceInfo device_ = clcoll_info(test::profile_device());
+    compute::context context_{compute::device(device_.id)};
     Scheduler scheduler_{context_, device_, counters_};
     std::vector<compute::user_event> events_;
 };

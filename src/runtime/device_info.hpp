@@ -19,6 +19,8 @@ struct DeviceInfo {
     bool is_gpu = false;
     bool is_cpu = false;
     bool has_fp64 = false;
+    /// Whether to spread independent work over several queues. A simulator runs one kernel at a time anyway.
+    bool overlaps_kernels = true;
     bool rounds_divide_and_sqrt = false;
     /// NVIDIA's compute capability times ten, or 0.
     int ptx_level = 0;

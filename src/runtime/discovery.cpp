@@ -31,6 +31,7 @@ Device describe(const compute::platform& platform, const compute::device& device
     info->driver_version = device.driver_version();
     info->is_gpu = (device.type() & CL_DEVICE_TYPE_GPU) != 0;
     info->is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
+    info->overlaps_kernels = !(info->is_gpu && info->is_cpu);
     info->has_fp64 = device.supports_extension("cl_khr_fp64");
     info->rounds_divide_and_sqrt =
         (device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;

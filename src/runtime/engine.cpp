@@ -33,7 +33,7 @@ boost::compute::context make_context(const DeviceInfo& device) {
 
 struct Engine::Parts {
     Parts(const DeviceInfo& device, const ContextOptions& options)
-        : context(make_context(device)), scheduler(context, boost::compute::device(device.id), counters),
+        : context(make_context(device)), scheduler(context, device, counters),
           pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {
         if (addresses_pinned_memory(device) && !options.portable_kernels)
             mailbox.emplace(context, scheduler.transfer_queue());

@@ -37,8 +37,8 @@ bool Event::poll() const {
     return status == CL_COMPLETE;
 }
 
-Scheduler::Scheduler(boost::compute::context context, boost::compute::device device, Counters& counters)
-    : context_(std::move(context)), device_(std::move(device)), counters_(counters),
+Scheduler::Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters)
+    : context_(std::move(context)), device_(device.id), overlaps_(device.overlaps_kernels), counters_(counters),
       transfers_(make_queue(context_, device_)) {}
 
 Placement Scheduler::place(std::span<const Access> accesses) {
@@ -62,7 +62,7 @@ Placement Scheduler::place(std::span<const Access> accesses) {
         if (is_tail && (followed == nullptr || followed->serial < event->serial)) followed = event;
     }
     Placement placement;
-    placement.queue_index = followed != nullptr ? followed->queue : least_busy_queue();
+    placement.queue_index = followed != nullptr ? followed->queue : overlaps_ ? least_busy_queue() : 0;
     for (const Event* event : latest) {
         if (event != nullptr && event->queue != placement.queue_index) placement.waits.push_back(event->handle.get());
     }

@@ -4,6 +4,7 @@
 
 #include "runtime/access_log.hpp"
 #include "runtime/counters.hpp"
+#include "runtime/device_info.hpp"
 
 #include <boost/compute/command_queue.hpp>
 #include <boost/container/small_vector.hpp>
@@ -57,7 +58,7 @@ struct Placement {
 
 class Scheduler {
 public:
-    Scheduler(boost::compute::context context, boost::compute::device device, Counters& counters);
+    Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters);
 
     Placement place(std::span<const Access> accesses);
     /// Takes over `event`, the command that was enqueued as placed.
@@ -91,6 +92,7 @@ private:
 
     boost::compute::context context_;
     boost::compute::device device_;
+    bool overlaps_;
     Counters& counters_;
     boost::compute::command_queue transfers_;
     std::array<Queue, queue_count> queues_;

@@ -47,6 +47,7 @@ Device profile_device() {
     return changed(device, [](DeviceInfo& info) {
         info.is_gpu = true;
         info.is_cpu = false;
+        info.overlaps_kernels = false; // PoCL 3.1 aborts if a kernel overlaps itself on a larger grid.
     });
 }
 
