@@ -1,8 +1,8 @@
+#include "exec/host.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
 
 #include <clcoll/context.hpp>
-#include <clcoll/detail/trace.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -85,8 +85,7 @@ const ContextOptions& Context::options() const { return engine_->options(); }
 Stats Context::stats() const { return engine_->stats(); }
 
 void Context::finish() const {
-    if (detail::current_tracer() != nullptr)
-        throw TraceError("a function cannot wait for the device while it is traced");
+    detail::refuse_while_tracing();
     engine_->count_host_wait();
     engine_->finish();
 }

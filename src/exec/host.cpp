@@ -1,5 +1,7 @@
 // Everything that brings data from the host or waits for it.
 
+#include "exec/host.hpp"
+
 #include "array/transfer.hpp"
 #include "exec/bound_stage.hpp"
 #include "plan/build.hpp"
@@ -14,13 +16,6 @@
 
 namespace clcoll::detail {
 namespace {
-
-void refuse_while_tracing() {
-    if (current_tracer() != nullptr) {
-        throw TraceError("a function cannot wait for the device while it is traced; use the CLScalar itself instead of "
-                         "get(), and count() instead of the size() of something filtered");
-    }
-}
 
 /// The array that `node` is a plain part of, or null.
 const plan::Node* windowed_array(const plan::Node& node) {
@@ -61,6 +56,13 @@ void wait_for_stored(const plan::Node& node) {
 }
 
 } // namespace
+
+void refuse_while_tracing() {
+    if (current_tracer() != nullptr) {
+        throw TraceError("a function cannot wait for the device while it is traced; use the CLScalar itself instead of "
+                         "get(), and count() instead of the size() of something filtered");
+    }
+}
 
 NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n) {
     const plan::EnginePtr engine = clcoll_engine(Context::current());

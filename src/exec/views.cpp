@@ -32,7 +32,7 @@ void bound_captures(ir::Function& function) {
 NodePtr positioned(NodePtr input) { return plan::dense(exec::within_limits(std::move(input))); }
 
 NodePtr sliced(NodePtr input, std::int64_t from, std::int64_t to, std::int64_t step, bool is_shifted) {
-    input = positioned(is_shifted ? movable(std::move(input)) : std::move(input));
+    input = is_shifted ? plan::dense(movable(std::move(input))) : positioned(std::move(input));
     plan::SliceBounds bounds = plan::slice_bounds(input->length, from, to, step);
     return plan::window(std::move(input), {bounds.start, step, is_shifted}, std::move(bounds.device_start),
                         std::move(bounds.length));

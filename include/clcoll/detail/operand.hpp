@@ -55,26 +55,19 @@ using Traced = typename TracedOf<T>::type;
 template <Sequence T>
 struct TracedOf<T> : RebuildParts<Traced, T> {};
 
-template <class X>
-inline constexpr bool holds_expr = is_expr<X>;
-template <class... X>
-inline constexpr bool holds_expr<std::tuple<X...>> =
-    std::disjunction_v<std::bool_constant<holds_expr<std::remove_cvref_t<X>>>...>;
-template <class A, class B>
-inline constexpr bool holds_expr<std::pair<A, B>> = holds_expr<std::tuple<A, B>>;
-template <class X, std::size_t N>
-inline constexpr bool holds_expr<std::array<X, N>> = holds_expr<X>;
+template <class X, bool CountsBlockResults = true>
+inline constexpr bool holds_expr = is_expr<X> && (CountsBlockResults || !is_block_result<X>);
+template <class... X, bool Counts>
+inline constexpr bool holds_expr<std::tuple<X...>, Counts> =
+    std::disjunction_v<std::bool_constant<holds_expr<std::remove_cvref_t<X>, Counts>>...>;
+template <class A, class B, bool Counts>
+inline constexpr bool holds_expr<std::pair<A, B>, Counts> = holds_expr<std::tuple<A, B>, Counts>;
+template <class X, std::size_t N, bool Counts>
+inline constexpr bool holds_expr<std::array<X, N>, Counts> = holds_expr<X, Counts>;
 
 /// Whether `X` holds an `Expr` that could only have come from a trace.
 template <class X>
-inline constexpr bool is_surely_traced = is_expr<X> && !is_block_result<X>;
-template <class... X>
-inline constexpr bool is_surely_traced<std::tuple<X...>> =
-    std::disjunction_v<std::bool_constant<is_surely_traced<std::remove_cvref_t<X>>>...>;
-template <class A, class B>
-inline constexpr bool is_surely_traced<std::pair<A, B>> = is_surely_traced<std::tuple<A, B>>;
-template <class X, std::size_t N>
-inline constexpr bool is_surely_traced<std::array<X, N>> = is_surely_traced<X>;
+inline constexpr bool is_surely_traced = holds_expr<X, false>;
 
 template <class X>
 concept TracedValue = holds_expr<std::remove_cvref_t<X>>;
