@@ -14,8 +14,10 @@ add_library(clcoll::clcoll ALIAS clcoll)
 
 # Parsing Boost and the standard library anew for each small file is most of the build.
 file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp algorithms/*.cpp exec/*.cpp)
+file(GLOB codegen codegen/*.cpp)
 file(GLOB runtime runtime/*.cpp)
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
+set_source_files_properties(${codegen} PROPERTIES UNITY_GROUP codegen)
 set_source_files_properties(${runtime} PROPERTIES UNITY_GROUP runtime)
 
 set_target_properties(clcoll PROPERTIES

@@ -39,12 +39,17 @@ template <Element T>
 class ElementOf : public CLScalar<T> {
 public:
     ElementOf(NodePtr& array, std::int64_t index)
-        : CLScalar<T>(FromNode{}, make_element(array, index)), array_(&array), index_(index) {}
+        : CLScalar<T>(FromNode{}, read_element(array, &array, index)), array_(&array), index_(index) {}
     ElementOf(const ElementOf&) = default;
     ElementOf(ElementOf&&) noexcept = default;
 
     template <ValueOf<T> X>
     void operator=(X&& value) && {
+        if (current_tracer() != nullptr) {
+            const Value index = known(index_);
+            store_into(read_captured<T>(*array_, &index, {array_, true}), value);
+            return;
+        }
         NodePtr element = scalar_node<T>(std::forward<X>(value));
         this->node_.reset(); // Else the array would have a second owner, and be copied.
         assign_part(*array_, index_, std::move(element));
@@ -74,6 +79,7 @@ class CLArray : public detail::CollectionMembers<CLArray<T, Rank>, T> {
 public:
     CLArray() = default;
     CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLArray);
+    ~CLArray() { detail::forget_array(&this->node_); }
     CLArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     /// `n` zeros.
@@ -127,6 +133,16 @@ public:
     detail::ElementOf<T> operator[](I index) & {
         return {stored(), static_cast<std::int64_t>(index)};
     }
+
+    /// The element at a traced index. In a `parallel_for`, assigning to it or to a field of it stores.
+    template <detail::IndexType I>
+    detail::Storable<T> operator[](const Expr<I>& index) & {
+        if (detail::current_tracer() == nullptr) return std::as_const(*this)[index];
+        const detail::Value value = clcoll_value(index);
+        return detail::read_captured<T>(stored(), &value, {&this->node_, true});
+    }
+
+    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
 
 private:
     static T zero() {

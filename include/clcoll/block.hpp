@@ -16,8 +16,7 @@ Traced<R> in_own_scope(const F& body) {
     if (current_tracer() == nullptr) return body();
     std::array<Value, fiber_count<R>> results;
     trace_scope(results, Body([&](const Value* /*params*/, Value* out) { write_values(body(), out); }));
-    const Value* in = results.data();
-    return read_values<R>(in);
+    return element_of_values<R>(results.data());
 }
 
 template <class T>
@@ -47,6 +46,15 @@ auto block(const F& f) {
         detail::convert_into(result, traced);
         return result;
     }
+}
+
+/// The same for a group of stores, in a `parallel_for`.
+template <std::invocable F>
+    requires std::is_void_v<std::invoke_result_t<F>>
+void block(const F& f) {
+    if (detail::current_tracer() == nullptr) return detail::call(f);
+    detail::trace_scope(
+        {}, detail::Body([&](const detail::Value* /*params*/, detail::Value* /*results*/) { detail::call(f); }));
 }
 
 } // namespace clcoll

@@ -23,10 +23,12 @@ public:
         detail::convert_into(*this, value);
     }
 
+    CLCOLL_DETAIL_ASSIGN_OR_STORE(value_type)
+
     Expr<T> real() const { return real_; }
     Expr<T> imag() const { return imag_; }
-    void real(const Expr<T>& value) { real_ = value; }
-    void imag(const Expr<T>& value) { imag_ = value; }
+    void real(const Expr<T>& value) & { real_ = value; }
+    void imag(const Expr<T>& value) & { imag_ = value; }
 
     /// The plain value. Throws `TraceError` if it is not known until the kernel runs.
     value_type get() const { return detail::lower<value_type>(*this); }

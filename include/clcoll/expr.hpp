@@ -3,6 +3,7 @@
 #include <clcoll/detail/operand.hpp>
 #include <clcoll/detail/trace.hpp>
 
+#include <array>
 #include <concepts>
 #include <limits>
 #include <ostream>
@@ -75,6 +76,48 @@ Traced<T> read_values(const Value*& in) {
     return result;
 }
 
+template <Element T, class X>
+std::array<Value, fiber_count<T>> values_of_element(const X& value) {
+    std::array<Value, fiber_count<T>> values;
+    Value* out = values.data();
+    write_values(lift_as<T>(value), out);
+    return values;
+}
+
+template <Element T>
+Traced<T> element_of_values(const Value* values) {
+    return read_values<T>(values);
+}
+
+/// `element = value`, where `element` is a temporary that was read from an array. Gives what was stored.
+template <class E, class X>
+Traced<Plain<E>> store_into(const E& element, const X& value) {
+    const Traced<Plain<E>> stored = lift_as<Plain<E>>(value);
+    for_each_leaf([](const auto& from, const auto& to) { store_element(clcoll_value(to), clcoll_value(from)); }, stored,
+                  element);
+    return stored;
+}
+
+template <class T>
+consteval bool find_holds_sequence() {
+    if constexpr (Sequence<T> || part_count<T> == 0) {
+        return Sequence<T>;
+    } else {
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return (find_holds_sequence<PartType<I, T>>() || ...);
+        }(std::make_index_sequence<part_count<T>>{});
+    }
+}
+
+/// `Result`, but const if it holds a pair, tuple or array. Those let a temporary be assigned to, and `a[i] = x` would
+/// then compile and store nothing.
+template <class Result>
+using ElementRead = std::conditional_t<find_holds_sequence<Plain<Result>>(), const Result, Result>;
+
+/// What `a[i]` is in a function, for an array that can be stored into.
+template <Element T>
+using Storable = ElementRead<Expr<T>>;
+
 void narrow_integer_literal_does_not_fit_use_cast();
 
 } // namespace detail
@@ -118,6 +161,13 @@ public:
         return *this;
     }
 
+    /// On `a[i]` or a field of it, in a `parallel_for`: a store. A named copy is a value of its own.
+    template <detail::ValueOperand X>
+        requires std::is_convertible_v<detail::Plain<X>, T>
+    Expr operator=(const X& other) const&& {
+        return detail::store_into(*this, other);
+    }
+
     /// The plain value. Throws `TraceError` if it is not known until the kernel runs.
     T get() const {
         if (value_.trace != 0) detail::throw_value_is_traced();
@@ -141,6 +191,10 @@ public:
     Expr& operator--() & { return *this = *this - 1; }
     Expr operator++(int) & { return std::exchange(*this, Expr(*this + 1)); }
     Expr operator--(int) & { return std::exchange(*this, Expr(*this - 1)); }
+    Expr operator++() const&& { return std::move(*this) = *this + 1; }
+    Expr operator--() const&& { return std::move(*this) = *this - 1; }
+    Expr operator++(int) const&& { return ++std::move(*this), *this; }
+    Expr operator--(int) const&& { return --std::move(*this), *this; }
 
     friend constexpr detail::Value clcoll_value(const Expr& expr) { return expr.value_; }
 
@@ -154,7 +208,17 @@ private:
     detail::Value value_{0, 0, detail::type_of<T>};
 };
 
-/// Lets a parameter be spelled `Expr<std::pair<A, B>>`; an `auto` parameter is the pair of `Expr`s itself.
+// The assignments of a compound `Expr`: to a named one as usual, and to `a[i]` as a store.
+#define CLCOLL_DETAIL_ASSIGN_OR_STORE(T)                                                                               \
+    Expr(const Expr&) = default;                                                                                       \
+    Expr& operator=(const Expr&)& = default;                                                                           \
+    template <detail::ValueOperand X = T>                                                                              \
+    detail::Traced<T> operator=(const X& other) const&& {                                                              \
+        return detail::store_into(*this, other);                                                                       \
+    }
+
+/// Lets a parameter be spelled `Expr<std::pair<A, B>>`, and `a[i]` be stored into. An `auto` parameter is the pair of
+/// `Expr`s itself.
 template <detail::Sequence T>
 class Expr<T> : public detail::Traced<T> {
 public:
@@ -162,6 +226,32 @@ public:
 
     Expr() = default;
     Expr(const detail::Traced<T>& parts) : detail::Traced<T>(parts) {}
+    CLCOLL_DETAIL_ASSIGN_OR_STORE(T)
+
+    /// As the assignments of the pair, tuple or array itself.
+    template <class X = detail::Traced<T>>
+        requires std::is_assignable_v<detail::Traced<T>&, const X&>
+    Expr& operator=(const X& other) & {
+        detail::Traced<T>::operator=(other);
+        return *this;
+    }
+
+    decltype(auto) operator[](std::size_t k) &
+        requires detail::is_array<T>
+    {
+        return this->data()[k];
+    }
+    decltype(auto) operator[](std::size_t k) const&
+        requires detail::is_array<T>
+    {
+        return this->data()[k];
+    }
+    /// A temporary again, so that `a[i][k] = x` stores.
+    decltype(auto) operator[](std::size_t k) const&&
+        requires detail::is_array<T>
+    {
+        return detail::Storable<detail::Plain<decltype(this->data()[k])>>(this->data()[k]);
+    }
 };
 
 } // namespace clcoll

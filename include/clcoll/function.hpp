@@ -4,6 +4,7 @@
 #include <clcoll/errors.hpp>
 #include <clcoll/view.hpp>
 
+#include <array>
 #include <concepts>
 #include <memory>
 #include <string>
@@ -14,6 +15,30 @@ namespace clcoll {
 
 template <class Signature>
 class CLFunction;
+
+namespace detail {
+
+/// What `CLFunction::compile` gives.
+template <Element R, Element... A>
+class Compiled {
+public:
+    explicit Compiled(CLFunction<R(A...)> function) : function_(std::move(function)) {}
+
+    template <ValueOperand... X>
+        requires(sizeof...(X) == sizeof...(A) && (ConvertsTo<Plain<X>, A> && ...))
+    CLScalar<R> operator()(const X&... arguments) const {
+        std::array<NodePtr, sizeof...(A)> inputs{scalar_node<A>(arguments)...};
+        const typename CLFunction<R(A...)>::Inlined inlined{&function_};
+        FunctionPtr traced =
+            trace_function(clcoll_site(function_), fiber_types<A...>, fiber_count<R>, Body(body_of<R, A...>(inlined)));
+        return {FromNode{}, store(make_map(inputs, std::move(traced)))};
+    }
+
+private:
+    CLFunction<R(A...)> function_;
+};
+
+} // namespace detail
 
 /// A function as a value: callable on the host, passed between modules, and inlined into any kernel that uses it.
 /// It keeps the lambda, and so reads captures at each use.
@@ -53,6 +78,29 @@ public:
             });
     }
 
+    /// A function whose body is OpenCL C, with parameters named `prm1`, `prm2` and so on. Called on plain values, it
+    /// runs on the device and waits.
+    static CLFunction from_source(std::string body)
+        requires(detail::Primitive<R> && (detail::Primitive<A> && ...))
+    {
+        const auto* external = &detail::define_external(std::move(body), detail::type_of<R>, detail::fiber_types<A...>);
+        const auto call = [external](const Expr<A>&... arguments) {
+            const std::array<detail::Value, sizeof...(A)> values{clcoll_value(arguments)...};
+            return Expr<R>(detail::call_external(*external, values.data()));
+        };
+        return [call](const Expr<A>&... arguments) -> Expr<R> {
+            if (detail::current_tracer() != nullptr) return call(arguments...);
+            return CLFunction(call).compile()(arguments.get()...).get();
+        };
+    }
+
+    /// A callable that runs the function as a kernel of its own, on plain values or `CLScalar`s, and gives an
+    /// unfinished `CLScalar<R>`.
+    detail::Compiled<R, A...> compile() const {
+        require_lambda();
+        return detail::Compiled<R, A...>(*this);
+    }
+
     /// The function in OpenCL C, with today's captured values.
     std::string source() const {
         return detail::source_of(detail::trace<R, A...>(Inlined{this}), detail::fiber_types<A...>);
@@ -61,6 +109,7 @@ public:
     friend detail::LambdaSite& clcoll_site(const CLFunction& f) { return *f.site_; }
 
 private:
+    friend class detail::Compiled<R, A...>;
     using Run = detail::Traced<R> (*)(const void*, detail::ir::Tracer*, detail::Traced<A>...);
 
     struct Inlined {
@@ -81,8 +130,12 @@ private:
         return detail::call_as<R>(*static_cast<const F*>(lambda), arguments...);
     }
 
-    detail::Traced<R> run(const detail::Traced<A>&... arguments) const {
+    void require_lambda() const {
         if (!lambda_) throw UsageError("CLFunction: called while empty; assign it a lambda first");
+    }
+
+    detail::Traced<R> run(const detail::Traced<A>&... arguments) const {
+        require_lambda();
         return run_(lambda_.get(), detail::current_tracer(), arguments...);
     }
 

@@ -32,6 +32,11 @@ class CLScalar : public detail::Handle<CLScalar<T>, T>, public detail::ScalarTag
 
 public:
     CLScalar() = default;
+    CLScalar(const CLScalar&) = default;
+    CLScalar(CLScalar&&) noexcept = default;
+    // Only a named one: `view[0] = s` would change nothing.
+    CLScalar& operator=(const CLScalar&) & = default;
+    CLScalar& operator=(CLScalar&&) & noexcept = default;
     CLScalar(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     // Explicit from plain values, or `c ? scalar : 0` could convert either way.

@@ -10,10 +10,12 @@ constexpr std::int64_t pack_alignment = 128;
 
 } // namespace
 
-Launcher::Launcher(runtime::Engine& engine, const Job& job)
+Launcher::Launcher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read)
     : engine_(engine), job_(job), program_(program_for(engine, job.kernel)), layout_(layout_of(program_)) {
     for (const Input& input : job.inputs) array::inherit(statuses_, input.fiber->statuses);
-    shorten(engine, statuses_);
+    for (const array::FiberPtr& fiber : also_read) array::inherit(statuses_, fiber->statuses);
+    shorten(engine, statuses_, layout_.signature.needs_input_status ? 1 : max_statuses);
+    if (!statuses_.empty()) input_status_ = statuses_[0].get();
     if (layout_.signature.can_fail) statuses_.push_back(own_status_ = array::make_status(engine));
 }
 
@@ -21,8 +23,8 @@ std::int64_t Launcher::groups() const { return choose_groups(engine_, layout_, j
 
 array::FiberList Launcher::make_outputs(std::int64_t capacity) const {
     array::FiberList outputs;
-    for (const ir::Id id : job_.kernel.outputs())
-        outputs.push_back(array::make_fiber(engine_, job_.kernel.nodes[id].type, capacity));
+    for (std::size_t k = 0; k < job_.kernel.output_count(); ++k)
+        outputs.push_back(array::make_fiber(engine_, job_.kernel.output_type(k), capacity));
     return outputs;
 }
 
@@ -40,7 +42,7 @@ void Launcher::add_number(std::uint64_t bits, std::int64_t bytes) {
     if (layout_.form.is_packed()) {
         table_.push_back(bits);
     } else {
-        arguments_.push_back({nullptr, false, static_cast<std::uint8_t>(bytes), bits});
+        arguments_.push_back({.size = static_cast<std::size_t>(bytes), .bits = bits});
     }
 }
 
@@ -52,6 +54,8 @@ void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t outpu
     for (const Input& input : job_.inputs) add_buffer(*input.fiber, false);
     for (const array::FiberPtr& output : outputs) add_buffer(*output, true);
     if (own_status_) arguments_.push_back(runtime::writes(own_status_->buffer));
+    if (layout_.signature.needs_input_status)
+        arguments_.push_back(input_status_ != nullptr ? runtime::reads(input_status_->buffer) : runtime::no_buffer());
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
         if (layout_.signature.inputs[k].tag != 0) add_number(static_cast<std::uint64_t>(job_.inputs[k].offset), 8);
     }
@@ -66,7 +70,7 @@ void Launcher::upload_pack() {
     table_buffer_.emplace(engine_.allocate(std::ssize(table_), 8, runtime::FirstUse::upload));
     engine_.upload(*table_buffer_, 0, 8 * std::ssize(table_), table_.data());
     for (const PackedFiber& entry : packed_) {
-        if (!entry.is_output || job_.kernel.shifts_output)
+        if (!entry.is_output || job_.kernel.keeps_outputs())
             engine_.copy(entry.fiber->buffer, 0, *pack_, entry.offset, entry.fiber->bytes());
     }
     arguments_.push_back(runtime::writes(*pack_));

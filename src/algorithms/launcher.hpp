@@ -30,11 +30,12 @@ struct Job {
 
 class Launcher {
 public:
-    /// Builds the kernel if need be, before any output is touched.
-    Launcher(runtime::Engine& engine, const Job& job);
+    /// Builds the kernel if need be, before any output is touched. `also_read` are outputs whose contents matter.
+    Launcher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read = {});
 
     runtime::Engine& engine() const { return engine_; }
     const codegen::Form& form() const { return layout_.form; }
+    const codegen::Signature& signature() const { return layout_.signature; }
     std::int64_t bound() const { return job_.bound; }
     std::int64_t groups() const;
 
@@ -63,6 +64,7 @@ private:
     const Layout& layout_;
     array::StatusList statuses_;
     array::StatusPtr own_status_;
+    const array::Status* input_status_ = nullptr;
     SmallVector<runtime::Argument, 24> arguments_;
 
     // Used only over the device's argument limit.

@@ -18,13 +18,15 @@ using Key = SmallVector<char, 1024>;
 void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
-    const auto count = [](const ir::IdList& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 7> facts{kernel.length, kernel.presence, count(kernel.values), count(fold.finish),
-                                      fold.commutes, fold.is_sum,     kernel.shifts_output};
-    const std::array<std::span<const std::byte>, 6> pieces{
+    const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
+    const std::array<ir::Id, 10> facts{kernel.length, kernel.presence,      count(kernel.values), count(fold.finish),
+                                       fold.commutes, fold.is_sum,          kernel.shifts_output, kernel.statements,
+                                       kernel.rank,   count(kernel.targets)};
+    const std::array<std::span<const std::byte>, 7> pieces{
         std::as_bytes(std::span(facts)),       std::as_bytes(as_span(kernel.values)),
         std::as_bytes(as_span(fold.identity)), std::as_bytes(as_span(fold.combine)),
-        std::as_bytes(as_span(fold.finish)),   std::as_bytes(as_span(kernel.nodes))};
+        std::as_bytes(as_span(fold.finish)),   std::as_bytes(as_span(kernel.nodes)),
+        std::as_bytes(as_span(kernel.targets))};
     std::size_t size = 0;
     for (const std::span<const std::byte> piece : pieces) size += piece.size();
     key.resize(size, boost::container::default_init);

@@ -4,7 +4,9 @@
 
 namespace clcoll::detail::algorithms {
 
+inline constexpr std::size_t max_statuses = 8;
+
 /// Merges statuses on the device once there are several, so that a long loop does not collect them without end.
-void shorten(runtime::Engine& engine, array::StatusList& statuses);
+void shorten(runtime::Engine& engine, array::StatusList& statuses, std::size_t most = max_statuses);
 
 } // namespace clcoll::detail::algorithms

@@ -22,8 +22,7 @@ Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel);
 /// The number of groups for `n` elements.
 std::int64_t choose_groups(const runtime::Engine& engine, const Layout& layout, std::int64_t n);
 
-/// The groups of every launch on a CPU, however few have work. PoCL 3.1 aborts if a kernel starts on a larger grid
-/// while it still runs on a smaller one.
+/// The groups of every launch on a CPU, however few have work: see `aborts_on_overlapping_grids`.
 std::int64_t cpu_grid(const runtime::Engine& engine);
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }

@@ -3,82 +3,108 @@
 #include "codegen/spelling.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clcoll::detail::codegen {
 
 using ir::Id;
 
-BodyWriter::BodyWriter(std::span<const ir::Node> nodes, const Expressions& expressions)
-    : expressions_(expressions), scheduler_(nodes) {}
+BodyWriter::BodyWriter(std::span<const ir::Node> nodes, const Expressions& expressions, std::string inputs_failed)
+    : nodes_(nodes), expressions_(expressions), scheduler_(nodes), inputs_failed_(std::move(inputs_failed)),
+      loops_end_on_failure_(std::ranges::count(nodes, Op::loop, &ir::Node::op) > 0 &&
+                            (inputs_failed_ != "false" || std::ranges::count(nodes, Op::fail, &ir::Node::op) > 0)) {}
 
 void BodyWriter::compute(std::span<const Id> roots) { write(scheduler_.schedule(roots)); }
 
+void BodyWriter::perform(Id statements) { write(scheduler_.schedule_statements(ir::items_of(nodes_, statements))); }
+
 void BodyWriter::line(const std::string& statement) { text_ += std::string(4 * (depth_ + 1), ' ') + statement + '\n'; }
 
-std::string BodyWriter::mask() const { return join("running", depth_); }
+std::string BodyWriter::text() const {
+    std::string declarations = uses_failure_flag_ ? join("    bool has_failed = ", inputs_failed_, ";\n") : "";
+    for (const Id id : variables_)
+        declarations += join("    ", expressions_.type(nodes_[id].type), " v", id, " = 0;\n");
+    return declarations + text_;
+}
+
+std::string BodyWriter::mask() const { return join("running", mask_depth_); }
+
+void BodyWriter::nest(const std::string& head, const Writing& inside, const std::string& tail) {
+    if (!head.empty()) line(head);
+    ++depth_;
+    inside();
+    --depth_;
+    line(tail);
+}
 
 void BodyWriter::write(const Block& block) {
     for (const Step& step : block) {
-        if (step.when_true.empty() && step.when_false.empty()) {
-            for (const Id id : step.nodes) {
-                line(join("const ", expressions_.type(expressions_.node(id).type), " v", id, " = ",
-                          expressions_.define(id, mask()), ";"));
-            }
-            continue;
-        }
-        for (const Id id : step.nodes) line(join(expressions_.type(expressions_.node(id).type), " v", id, " = 0;"));
-        if (expressions_.is_vector()) {
-            write_masked(step);
+        const ir::Node& node = nodes_[step.nodes[0]];
+        if (node.op == Op::loop) {
+            write_loop(step.nodes[0], step);
+        } else if (node.op == Op::run) {
+            write_run(step);
+        } else if (node.op == Op::when) {
+            write_choice(node.words[0], {[&] { write(step.first); }, [&] { write(step.second); }}, {true, true});
+        } else if (node.touches_output()) {
+            write_access(node);
+        } else if (step.first.empty() && step.second.empty()) {
+            for (const Id id : step.nodes) write_value(id);
         } else {
-            write_if(step);
+            write_branches(step);
         }
     }
 }
 
-void BodyWriter::write_if(const Step& step) {
-    const auto write_arm = [&](const Block& block, std::size_t operand) {
-        ++depth_;
-        write(block);
-        for (const Id id : step.nodes)
-            line(join("v", id, " = ", expressions_.use(expressions_.node(id).words[operand]), ";"));
-        --depth_;
-    };
-    line(join("if (", expressions_.use(expressions_.node(step.nodes[0]).words[0]), ") {"));
-    write_arm(step.when_true, 1);
-    line("} else {");
-    write_arm(step.when_false, 2);
-    line("}");
+void BodyWriter::write_value(Id id) {
+    const Expressions& form = expressions_.form_of(id);
+    line(join("const ", form.type(nodes_[id].type), " v", id, " = ", form.define(id, mask()), ";"));
+    if (nodes_[id].op != Op::fail || !loops_end_on_failure_) return;
+    line("has_failed = true;");
+    uses_failure_flag_ = true;
 }
 
-void BodyWriter::write_masked(const Step& step) {
-    const std::string condition = expressions_.use(expressions_.node(step.nodes[0]).words[0]);
+void BodyWriter::write_branches(const Step& step) {
+    const Id condition = nodes_[step.nodes[0]].words[0];
+    for (const Id id : step.nodes) line(join(expressions_.form_of(id).type(nodes_[id].type), " v", id, " = 0;"));
     const auto write_arm = [&](const Block& block, std::size_t operand) {
-        const std::string running = join(mask(), operand == 1 ? " & " : " & ~", condition);
-        line(is_worth_skipping(block) ? join("if (any_lane(", running, ")) {") : "{");
-        ++depth_;
-        line(join("const Mask ", mask(), " = ", running, ";"));
         write(block);
         for (const Id id : step.nodes) {
-            const ir::Node& node = expressions_.node(id);
-            const std::string value = expressions_.use(node.words[operand]);
-            line(join("v", id, " = ",
-                      operand == 1 ? value : expressions_.select(node.type, condition, join("v", id), value), ";"));
+            std::string value = expressions_.form_of(id).use(nodes_[id].words[operand]);
+            if (operand == 2 && expressions_.varies(condition))
+                value = expressions_.select(nodes_[id].type, expressions_.use(condition), join("v", id), value);
+            line(join("v", id, " = ", value, ";"));
         }
-        --depth_;
-        line("}");
     };
-    write_arm(step.when_true, 1);
-    write_arm(step.when_false, 2);
+    write_choice(condition, {[&] { write_arm(step.first, 1); }, [&] { write_arm(step.second, 2); }},
+                 {is_worth_skipping(step.first), is_worth_skipping(step.second)});
 }
 
-/// Testing whether any lane needs an arm is itself a branch, and mispredicts.
+void BodyWriter::write_choice(Id condition, const std::array<Writing, 2>& arms, const std::array<bool, 2>& must_skip) {
+    const std::string test = expressions_.form_of(condition).use(condition);
+    if (!expressions_.varies(condition)) {
+        nest(join("if (", test, ") {"), arms[0], "} else {");
+        nest("", arms[1]);
+        return;
+    }
+    for (const std::size_t arm : {0U, 1U}) {
+        const std::string running = join(mask(), arm == 0 ? " & " : " & ~", test);
+        nest(must_skip[arm] ? join("if (any_lane(", running, ")) {") : "{", [&] {
+            ++mask_depth_;
+            line(join("const Mask ", mask(), " = ", running, ";"));
+            arms[arm]();
+            --mask_depth_;
+        });
+    }
+}
+
+/// Testing whether any lane needs an arm is itself a branch, and mispredicts. Loads, failures and loops rely on it.
 bool BodyWriter::is_worth_skipping(const Block& block) const {
     constexpr std::size_t long_arm = 24;
     return block.size() >= long_arm || std::ranges::any_of(block, [this](const Step& step) {
-               const ir::Node& node = expressions_.node(step.nodes[0]);
-
-               return node.op == Op::load || node.op == Op::fail || is_library_call(node.op) ||
-                      is_worth_skipping(step.when_true) || is_worth_skipping(step.when_false);
+               const ir::Node& node = nodes_[step.nodes[0]];
+               return must_not_run_early(node) || is_library_call(node.op) || is_worth_skipping(step.first) ||
+                      is_worth_skipping(step.second);
            });
 }
 

@@ -2,7 +2,9 @@
 
 #include "codegen/body.hpp"
 #include "codegen/environment.hpp"
+#include "codegen/handwritten.hpp"
 #include "codegen/spelling.hpp"
+#include "codegen/updates.hpp"
 #include "kernels/kernels.hpp"
 
 #include <boost/algorithm/string/join.hpp>
@@ -57,8 +59,9 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
 /// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
 class FunctionWriter {
 public:
-    FunctionWriter(const ir::Kernel& kernel, const Form& form, int lanes)
+    FunctionWriter(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes)
         : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form, stage_leaf),
+          inputs_failed_(signature.needs_input_status ? "env->inputs_failed" : "false"),
           suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
           position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
 
@@ -72,9 +75,15 @@ public:
     }
 
     std::string compute() const {
-        const std::string running = expressions_.is_vector() ? ", const Mask running0" : "";
-        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running, ")"), kernel_.values,
-                        false);
+        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running(), ")"),
+                        kernel_.values, false);
+    }
+
+    std::string statements() const {
+        BodyWriter body = start(false);
+        body.perform(kernel_.statements);
+        return define(join("void body", suffix_, "(const Env* env, long i, long row, long plane", running(), ")"),
+                      body);
     }
 
     std::string test_and_compute() const {
@@ -103,8 +112,10 @@ private:
         return join("INLINE ", head, " {\n", body.text(), "}\n");
     }
 
+    std::string running() const { return expressions_.is_vector() ? ", const Mask running0" : ""; }
+
     BodyWriter start(bool runs_all_lanes) const {
-        BodyWriter body(as_span(kernel_.nodes), expressions_);
+        BodyWriter body(as_span(kernel_.nodes), expressions_, inputs_failed_);
         if (runs_all_lanes && expressions_.is_vector()) body.line("const Mask running0 = ALL_LANES;");
         return body;
     }
@@ -132,16 +143,17 @@ private:
 
     const ir::Kernel& kernel_;
     Expressions expressions_;
+    std::string inputs_failed_;
     std::string suffix_;
     std::string value_;
     std::string position_;
 };
 
-std::string functions_text(const ir::Kernel& kernel, const Form& form, int lanes) {
-    const FunctionWriter writer(kernel, form, lanes);
+std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes) {
+    const FunctionWriter writer(kernel, signature, form, lanes);
     if (form.skeleton == Skeleton::compact_look_back)
         return writer.helpers() + writer.length() + writer.test_and_compute();
-    std::string text = writer.helpers() + writer.compute();
+    std::string text = writer.helpers() + (kernel.has_statements() ? writer.statements() : writer.compute());
     if (kernel.presence != ir::no_id) text += writer.test();
     if (kernel.is_fold()) text += writer.monoid();
     if (lanes == 1) text += writer.length() + (kernel.is_fold() ? writer.finish() : "");
@@ -157,6 +169,8 @@ std::string skeleton_text(const Form& form) {
     case Skeleton::reduce_cpu: return join(chunk, fold, reduce_cpu);
     case Skeleton::compact_look_back: return join(tile, warp_ptx, look_back, compact_look_back);
     case Skeleton::compact_gpu: return join(tile, compact_gpu);
+    case Skeleton::each_gpu: return join(tile, each_gpu);
+    case Skeleton::each_cpu: return join(chunk, each_cpu);
     case Skeleton::compact_cpu: break;
     }
     return join(chunk, compact_cpu);
@@ -169,12 +183,17 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     const bool has_lanes = form.is_cpu() && form.width > 1;
     std::string text =
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
+    text += handwritten_text(as_span(kernel.nodes));
     text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
                  "\n#define PORTABLE ", int{form.is_portable}, "\n#define POSTS ", int{form.posts_results},
-                 "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n");
-    text += join(lists_text(kernel, signature, form), kernels::prelude, has_lanes ? kernels::lanes : "",
-                 "\n// The stage.\n\n", environment_text(kernel, signature, form), functions_text(kernel, form, 1));
-    if (has_lanes) text += functions_text(kernel, form, form.width);
+                 "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n#define HAS_LOOPS ", int{signature.has_loops},
+                 "\n#define HAS_PTX ", int{form.has_ptx}, "\n#define RANK ", kernel.rank, "\n");
+    text += join(lists_text(kernel, signature, form), kernels::prelude);
+    if (has_lanes) text += join(kernels::lanes, kernels::access_lanes);
+    text += join("\n// The stage.\n\n", environment_text(kernel, signature, form));
+    if (kernel.has_statements()) text += updates_text(kernel, signature, form);
+    text += functions_text(kernel, signature, form, 1);
+    if (has_lanes) text += functions_text(kernel, signature, form, form.width);
     return join(text, "\n", kernels::element, skeleton_text(form));
 }
 
@@ -203,7 +222,8 @@ std::string function_source(const ir::Kernel& kernel, std::span<const Type> para
         body.line(join(returns ? "return " : join("*result", k + 1, " = "), expressions.use(value), ";"));
         if (!returns) declarations.push_back(join(storage_name(kernel.nodes[value].type), "* result", k + 1));
     }
-    return join(returns ? expressions.type(kernel.nodes[kernel.values[0]].type) : "void", " function(",
+    return join(handwritten_text(as_span(kernel.nodes)),
+                returns ? expressions.type(kernel.nodes[kernel.values[0]].type) : "void", " function(",
                 boost::algorithm::join(declarations, ", "), ") {\n", body.text(), "}\n");
 }
 

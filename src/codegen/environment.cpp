@@ -55,9 +55,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
     const auto input_type = [&](std::size_t k) {
         return join("global const ", storage_name(signature.inputs[k].type), "*");
     };
-    const auto output_type = [&](std::size_t k) {
-        return join("global ", storage_name(kernel.nodes[kernel.outputs()[k]].type), "*");
-    };
+    const auto output_type = [&](std::size_t k) { return join("global ", storage_name(kernel.output_type(k)), "*"); };
     std::vector<std::string> buffers;
     buffers.reserve(signature.buffer_count());
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
@@ -65,11 +63,18 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k].op != Op::stream));
     }
     for (std::size_t k = 0; k < signature.output_count; ++k)
-        buffers.push_back(env.buffer(output_type(k), join("out", k), false));
+        buffers.push_back(env.buffer(output_type(k), join("out", k), kernel.has_statements()));
     if (signature.can_fail) {
         env.param("global Status* status");
         env.field("global Status*", "status", "status");
     }
+    if (signature.needs_input_status) {
+        env.param("global const Status* input_status");
+        env.field("bool", "inputs_failed", "input_status != 0 && input_status->failure != 0");
+    }
+    for (const Accumulator& accumulator : signature.accumulators)
+        env.field(join(storage_name(kernel.targets[accumulator.output]), "*"), join("own_out", accumulator.output),
+                  "0");
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
         const ir::Node& input = signature.inputs[k];
         const std::string offset = input.tag != 0 ? env.number(Type::i64, join("offset", k)) : "0";

@@ -1,6 +1,8 @@
 #include "codegen/expression.hpp"
 
+#include "codegen/handwritten.hpp"
 #include "codegen/spelling.hpp"
+#include "ir/structure.hpp"
 
 #include <boost/algorithm/string/join.hpp>
 
@@ -12,11 +14,15 @@ namespace clcoll::detail::codegen {
 using ir::Id;
 
 Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text)
-    : nodes_(nodes), lanes_(lanes), form_(form), leaf_text_(std::move(leaf_text)) {}
+    : nodes_(nodes), lanes_(lanes), form_(form), leaf_text_(std::move(leaf_text)) {
+    if (!is_vector()) return;
+    shapes_ = find_lane_shapes(nodes);
+    scalar_ = std::make_unique<const Expressions>(nodes, 1, form, leaf_text_);
+}
 
 std::string Expressions::type(Type type) const {
-    if (type == Type::boolean) return is_vector() ? "Mask" : "bool";
-    return is_vector() ? join(storage_name(type), lanes_) : join(storage_name(type));
+    if (!is_vector()) return join(scalar_name(type));
+    return type == Type::boolean ? "Mask" : join(storage_name(type), lanes_);
 }
 
 std::string Expressions::splat(Type to, const std::string& scalar) const {
@@ -45,7 +51,11 @@ std::string Expressions::as_boolean(Type compared, const std::string& comparison
 
 std::string Expressions::use(Id id) const {
     const ir::Node& node = nodes_[id];
+    if (is_vector() && !varies(id)) return splat(node.type, scalar_->use(id));
     switch (node.op) {
+    case Op::coordinate: return node.slot() == 0 ? "row" : "plane";
+    case Op::counter: return counter_name(node.tag);
+    case Op::state: return state_name(node.tag, node.slot());
     case Op::literal: return splat(node.type, literal_text(node.type, node.bits()));
     case Op::constant:
     case Op::uniform: return splat(node.type, leaf_text_(node));
@@ -110,25 +120,45 @@ std::string Expressions::outlined_functions() const {
 }
 
 std::string Expressions::call(const ir::Node& node) const {
+    const bool is_handwritten = node.op == Op::external;
+    const ir::IdList operands = is_handwritten ? ir::items_of(nodes_, node.words[0])
+                                               : ir::IdList(node.operands().begin(), node.operands().end());
     std::string arguments;
-    for (const Id operand : node.operands()) arguments += join(arguments.empty() ? "" : ", ", use(operand));
-    return join(form_.outlines_math && is_library_call(node.op) ? outlined_name(node) : function_name(node), "(",
-                arguments, ")");
+    for (const Id operand : operands) arguments += join(arguments.empty() ? "" : ", ", use(operand));
+    const bool is_outlined = form_.outlines_math && is_library_call(node.op);
+    return join(is_handwritten ? handwritten_name(nodes_, node)
+                : is_outlined  ? outlined_name(node)
+                               : function_name(node),
+                "(", arguments, ")");
 }
 
-std::string Expressions::load(const ir::Node& node, const std::string& mask) const {
-    const std::string index = use(node.words[0]);
-    if (!is_vector()) return from_storage(node.type, join(leaf_text_(node), "[", index, "]"));
-    // Lanes that are not running read element 0, which even an empty buffer has room for.
-    const std::string safe_index = select(Type::i64, mask, index, splat(Type::i64, "0"));
-    return from_storage(node.type,
-                        join("gather_", storage_name(node.type), "(", leaf_text_(node), ", ", safe_index, ")"));
+std::string Expressions::is_below(const std::string& scalar, Id limit) const {
+    return as_boolean(nodes_[limit].type, join(splat(nodes_[limit].type, scalar), " < ", use(limit)));
+}
+
+std::string Expressions::lanes_at(Id index, const std::string& mask) const {
+    return join(use(index), ", ", mask, shapes_[index] == LaneShape::consecutive ? ", true" : ", false");
+}
+
+std::string Expressions::read(const std::string& buffer, Type of, Id index, const std::string& mask) const {
+    if (!is_vector()) return from_storage(of, join(buffer, "[", use(index), "]"));
+    if (!varies(index)) return splat(of, scalar_->read(buffer, of, index, mask));
+    return from_storage(of, join("read_", storage_name(of), "(", buffer, ", ", lanes_at(index, mask), ")"));
+}
+
+std::string Expressions::write(const std::string& buffer, Id index, Id value, const std::string& mask) const {
+    if (!is_vector()) return join(buffer, "[", use(index), "] = ", to_storage(value));
+    return join("write_", storage_name(nodes_[value].type), "(", buffer, ", ", lanes_at(index, mask), ", ",
+                to_storage(value), ")");
 }
 
 std::string Expressions::define(Id id, const std::string& mask) const {
     const ir::Node& node = nodes_[id];
+    if (node.op == Op::result) return result_name(node.words[0], node.slot());
+    if (node.op == Op::external) return call(node);
     const Type of = nodes_[node.words[0]].type;
     const std::string a = use(node.words[0]);
+    if (node.op == Op::outer || node.op == Op::within) return a;
     const std::string b = ir::arity(node.op) > 1 ? use(node.words[1]) : "";
     if (is_math_function(node.op) || node.op == Op::ldexp) return call(node);
     if (is_math_test(node.op)) return as_boolean(of, call(node));
@@ -139,7 +169,7 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     };
     if (is_comparison(node.op)) return compare(a, node.op, b);
     switch (node.op) {
-    case Op::load: return load(node, mask);
+    case Op::load: return read(leaf_text_(node), node.type, node.words[0], mask);
     case Op::convert: return convert(node.type, node.words[0]);
     case Op::negate: return negate(of, a);
     case Op::bit_not: return join("~", a);

@@ -2,9 +2,11 @@
 // One node as an OpenCL C expression, over scalars or over vectors of several lanes.
 
 #include "codegen/form.hpp"
+#include "codegen/lane_shapes.hpp"
 #include "ir/node.hpp"
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -19,7 +21,10 @@ public:
     Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text);
 
     bool is_vector() const { return lanes_ > 1; }
-    const ir::Node& node(ir::Id id) const { return nodes_[id]; }
+    /// Whether the lanes may hold different values of this node.
+    bool varies(ir::Id id) const { return is_vector() && shapes_[id] != LaneShape::same; }
+    /// The form that a node is computed in: this one, or the scalar one if all lanes would agree.
+    const Expressions& form_of(ir::Id id) const { return is_vector() && !varies(id) ? *scalar_ : *this; }
 
     std::string type(Type type) const;
     /// A leaf's text, or the variable that holds any other node.
@@ -27,6 +32,10 @@ public:
     /// Computes a node from its operands. `mask` names the lanes that are running.
     std::string define(ir::Id id, const std::string& mask) const;
     std::string select(Type type, const std::string& condition, const std::string& a, const std::string& b) const;
+    /// Compares a scalar with a node of its type.
+    std::string is_below(const std::string& scalar, ir::Id limit) const;
+    std::string read(const std::string& buffer, Type type, ir::Id index, const std::string& mask) const;
+    std::string write(const std::string& buffer, ir::Id index, ir::Id value, const std::string& mask) const;
     /// A node in the form that buffers and structs hold.
     std::string to_storage(ir::Id id) const;
     /// The definitions that calls need, where the form outlines math functions.
@@ -43,12 +52,15 @@ private:
     std::string function_name(const ir::Node& node) const;
     std::string outlined_name(const ir::Node& node) const;
     std::string call(const ir::Node& node) const;
-    std::string load(const ir::Node& node, const std::string& mask) const;
+    std::string lanes_at(ir::Id index, const std::string& mask) const;
 
     std::span<const ir::Node> nodes_;
     int lanes_;
     Form form_;
     LeafText leaf_text_;
+    // Only in vector form.
+    std::vector<LaneShape> shapes_;
+    std::unique_ptr<const Expressions> scalar_;
 };
 
 } // namespace clcoll::detail::codegen

@@ -13,7 +13,9 @@ enum class Skeleton : std::uint8_t {
     reduce_cpu,
     compact_look_back,
     compact_gpu,
-    compact_cpu
+    compact_cpu,
+    each_gpu,
+    each_cpu
 };
 
 struct Form {
@@ -28,7 +30,10 @@ struct Form {
     /// Over the device's argument limit: only this many buffers are arguments. The others lie in one pack, and
     /// their places and all numbers in one table.
     std::int32_t direct_buffers = all_buffers;
+    /// The longest accumulator that a CPU work-item keeps a copy of.
+    std::int32_t private_room = 0;
     bool is_portable = false;
+    bool has_ptx = false;
     bool guards_trigonometry = false;
     bool splits_double_powers = false;
     bool posts_results = false;
@@ -36,7 +41,8 @@ struct Form {
     bool outlines_math = false;
 
     bool is_cpu() const {
-        return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu;
+        return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu ||
+               skeleton == Skeleton::each_cpu;
     }
     bool is_packed() const { return direct_buffers != all_buffers; }
     std::int64_t items() const { return std::int64_t{width} * packets; }

@@ -1,6 +1,7 @@
 #include "codegen/schedule.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <unordered_map>
@@ -12,7 +13,16 @@ using ir::Id;
 
 namespace {
 
-bool must_not_run_early(const ir::Node& node) { return node.op == Op::load || node.op == Op::fail; }
+ir::IdList inputs_of(std::span<const ir::Node> nodes, Id id) {
+    const ir::Node& node = nodes[id];
+    if (node.op == Op::loop) return ir::inputs_of_loop(nodes, id);
+    if (node.op == Op::external) return ir::items_of(nodes, node.words[0]);
+    if (node.op == Op::within) return {node.words[0]};
+    if (node.op == Op::link) return {};
+    return {node.operands().begin(), node.operands().end()};
+}
+
+void append_steps(Block& block, Block more) { std::ranges::move(more, std::back_inserter(block)); }
 
 /// Who needs a node: this block itself, one arm of one condition, or several arms.
 struct Demand {
@@ -35,8 +45,9 @@ Scheduler::Scheduler(std::span<const ir::Node> nodes)
     : nodes_(nodes), certain_(nodes.size()), guarded_number_(nodes.size(), ir::no_id), is_done_(nodes.size()) {
     const auto is_guarded = [this](Id id) { return guarded_number_[id] != ir::no_id; };
     for (Id id = 0; id < nodes.size(); ++id) {
+        inputs_.push_back(inputs_of(nodes, id));
         is_done_[id] = static_cast<char>(ir::arity(nodes[id].op) == 0);
-        if (must_not_run_early(nodes[id]) || std::ranges::any_of(nodes[id].operands(), is_guarded)) {
+        if (must_not_run_early(nodes[id]) || std::ranges::any_of(inputs_[id], is_guarded)) {
             guarded_number_[id] = static_cast<Id>(guarded_count_++);
         }
     }
@@ -49,7 +60,7 @@ Scheduler::Scheduler(std::span<const ir::Node> nodes)
             certain_[id] = certain(node.words[0]) | (certain(node.words[1]) & certain(node.words[2]));
         } else {
             certain_[id] = none;
-            for (const Id operand : node.operands()) certain_[id] |= certain(operand);
+            for (const Id operand : inputs_[id]) certain_[id] |= certain(operand);
         }
         certain_[id].set(guarded_number_[id]);
     }
@@ -63,7 +74,7 @@ std::vector<Id> Scheduler::pending_below(std::span<const Id> roots) {
     };
     std::ranges::for_each(roots, reach);
     std::size_t expanded = 0;
-    while (expanded < pending.size()) std::ranges::for_each(nodes_[pending[expanded++]].operands(), reach);
+    while (expanded < pending.size()) std::ranges::for_each(inputs_[pending[expanded++]], reach);
     std::ranges::sort(pending);
     return pending;
 }
@@ -77,7 +88,7 @@ std::vector<Id> Scheduler::choose_for_this_block(std::span<const Id> roots, cons
     for (const Id id : pending) {
         if (guarded_number_[id] == ir::no_id || certain.test(guarded_number_[id])) continue;
         const auto is_risky = [&](Id operand) { return risky.contains(operand); };
-        if (must_not_run_early(nodes_[id]) || std::ranges::any_of(nodes_[id].operands(), is_risky)) risky.insert(id);
+        if (must_not_run_early(nodes_[id]) || std::ranges::any_of(inputs_[id], is_risky)) risky.insert(id);
     }
 
     std::unordered_map<Id, Demand> demands;
@@ -89,9 +100,9 @@ std::vector<Id> Scheduler::choose_for_this_block(std::span<const Id> roots, cons
         Demand own = demands.at(pending[i]);
         if (own.by == Demand::By::several_arms && !risky.contains(pending[i])) own.by = Demand::By::block;
         if (own.by == Demand::By::block) chosen.push_back(pending[i]);
-        for (std::size_t k = 0; k < ir::arity(node.op); ++k) {
+        for (std::size_t k = 0; k < inputs_[pending[i]].size(); ++k) {
             const bool opens_arm = own.by == Demand::By::block && node.op == Op::branch && k > 0;
-            demand(node.words[k], opens_arm ? Demand{Demand::By::arm, node.words[0], k} : own);
+            demand(inputs_[pending[i]][k], opens_arm ? Demand{Demand::By::arm, node.words[0], k} : own);
         }
     }
     std::ranges::reverse(chosen);
@@ -108,7 +119,7 @@ Block Scheduler::schedule(std::span<const Id> roots) {
     for (const Id id : pending) {
         const ir::Node& node = nodes_[id];
         int wave = 0;
-        for (const Id operand : node.operands()) wave = std::max(wave, next_wave[operand]);
+        for (const Id operand : inputs_[id]) wave = std::max(wave, next_wave[operand]);
         const bool is_chosen = std::ranges::binary_search(chosen, id);
         const bool is_if = is_chosen && node.op == Op::branch;
         next_wave[id] = is_if ? wave + 1 : wave;
@@ -119,8 +130,10 @@ Block Scheduler::schedule(std::span<const Id> roots) {
     for (const auto& [order, members] : groups) {
         Step& step = block.emplace_back(Step{members, {}, {}});
         if (std::get<bool>(order)) {
-            step.when_true = schedule_arm(members, 1);
-            step.when_false = schedule_arm(members, 2);
+            step.first = schedule_arm(members, 1);
+            step.second = schedule_arm(members, 2);
+        } else if (nodes_[members[0]].op == Op::loop) {
+            schedule_loop(members[0], step);
         }
         for (const Id id : members) {
             is_done_[id] = 1;
@@ -134,9 +147,56 @@ Block Scheduler::schedule_arm(const std::vector<Id>& branches, std::size_t opera
     std::vector<Id> roots;
     roots.reserve(branches.size());
     for (const Id id : branches) roots.push_back(nodes_[id].words[operand]);
+    return scoped([&] { return schedule(roots); });
+}
+
+Block Scheduler::scoped(const std::function<Block()>& schedule_inside) {
     const std::size_t outer = done_in_order_.size();
-    Block block = schedule(roots);
+    Block block = schedule_inside();
     for (; done_in_order_.size() > outer; done_in_order_.pop_back()) is_done_[done_in_order_.back()] = 0;
+    return block;
+}
+
+void Scheduler::schedule_loop(Id id, Step& step) {
+    const ir::Loop loop = ir::loop_at(nodes_, id);
+    const auto schedule_region = [this](const ir::Region& region) {
+        Block block = schedule_statements(region.statements);
+        append_steps(block, schedule(as_span(region.values)));
+        return block;
+    };
+    step.second = scoped([&] {
+        step.first = schedule_region(loop.test);
+        return schedule_region(loop.step);
+    });
+}
+
+ir::IdList Scheduler::inputs_of_statement(const ir::Node& statement) const {
+    if (statement.op == Op::run) return inputs_[statement.words[0]];
+    if (statement.op != Op::when) return {statement.operands().begin(), statement.operands().end()};
+    // A checked access has its operands computed before the check, where later statements can use them too.
+    const ir::Node& otherwise = nodes_[statement.words[2]];
+    const bool is_check = otherwise.op == Op::link && nodes_[otherwise.words[0]].op == Op::fail;
+    ir::IdList inputs = is_check ? inputs_[nodes_[statement.words[1]].words[0]] : ir::IdList();
+    inputs.push_back(statement.words[0]);
+    return inputs;
+}
+
+Block Scheduler::schedule_statements(const ir::IdList& statements) {
+    Block block;
+    for (const Id id : statements) {
+        const ir::Node& node = nodes_[id];
+        if (node.op == Op::nothing || node.op == Op::fail) {
+            append_steps(block, schedule({&id, 1}));
+            continue;
+        }
+        const ir::IdList inputs = inputs_of_statement(node);
+        append_steps(block, schedule(as_span(inputs)));
+        Step& step = block.emplace_back(Step{{id}, {}, {}});
+        if (node.op == Op::run) schedule_loop(node.words[0], step);
+        if (node.op != Op::when) continue;
+        step.first = scoped([&] { return schedule_statements(ir::items_of(nodes_, node.words[1])); });
+        step.second = scoped([&] { return schedule_statements(ir::items_of(nodes_, node.words[2])); });
+    }
     return block;
 }
 

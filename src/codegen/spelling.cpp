@@ -13,6 +13,13 @@ std::string_view storage_name(Type type) {
     return names[static_cast<std::size_t>(type)];
 }
 
+std::string_view scalar_name(Type type) { return type == Type::boolean ? "bool" : storage_name(type); }
+
+std::string counter_name(std::size_t level) { return join("k", level); }
+std::string state_name(std::size_t level, std::size_t part) { return join("s", level, "_", part); }
+std::string result_name(ir::Id loop, std::size_t part) { return join("r", loop, "_", part); }
+std::string update_name(const ir::Node& statement) { return join(op_text(statement.op), "_to_out", statement.tag); }
+
 std::string literal_text(Type type, std::uint64_t bits) {
     const std::string digits = join(bits, ir::byte_size(type) == 8 ? "UL" : "U");
     if (ir::is_float(type)) return join("as_", storage_name(type), "(", digits, ")");
@@ -28,6 +35,9 @@ std::string_view op_text(Op op) {
         CLCOLL_DETAIL_MATH_TESTS(NAMED)
         NAMED(ldexp)
         NAMED(fma)
+    case Op::atomic_add: return "add";
+    case Op::atomic_min: return "min";
+    case Op::atomic_max: return "max";
     case Op::add: return "+";
     case Op::subtract: return "-";
     case Op::multiply: return "*";

@@ -1,8 +1,7 @@
 #pragma once
 // Types, numbers and operators as OpenCL C spells them.
 
-#include <clcoll/detail/op.hpp>
-#include <clcoll/detail/primitive.hpp>
+#include "ir/node.hpp"
 
 #include <concepts>
 #include <cstdint>
@@ -13,10 +12,19 @@ namespace clcoll::detail::codegen {
 
 /// The type in buffers, arguments and structs, where `bool` is not allowed and is a `uchar`.
 std::string_view storage_name(Type type);
+/// The type of a scalar variable.
+std::string_view scalar_name(Type type);
 /// Exact, and the same in every locale.
 std::string literal_text(Type type, std::uint64_t bits);
 /// The infix symbol or function name.
 std::string_view op_text(Op op);
+
+// A loop's counter and state as its body sees them, and its state as it stands between steps and after the last.
+std::string counter_name(std::size_t level);
+std::string state_name(std::size_t level, std::size_t part);
+std::string result_name(ir::Id loop, std::size_t part);
+/// The function behind an atomic statement.
+std::string update_name(const ir::Node& statement);
 
 inline void append(std::string& out, std::string_view text) { out += text; }
 

@@ -77,8 +77,9 @@ NodePtr readable(NodePtr input) {
 
 void download(const NodePtr& input, const HostLayout& layout, void* elements, std::int64_t capacity) {
     if (const plan::Constant* constant = input->as<plan::Constant>()) {
+        if (constant->is_traced()) throw_value_is_traced();
         for (std::size_t k = 0; k < layout.types.size(); ++k) {
-            std::memcpy(static_cast<std::byte*>(elements) + layout.offsets[k], &constant->bits[k],
+            std::memcpy(static_cast<std::byte*>(elements) + layout.offsets[k], &constant->values[k].bits,
                         static_cast<std::size_t>(ir::byte_size(layout.types[k])));
         }
         return;

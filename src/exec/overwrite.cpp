@@ -1,5 +1,7 @@
 // Writing to a part of an array, which first gets fibers of its own if it shares them.
 
+#include "exec/overwrite.hpp"
+
 #include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
 #include "ir/failure.hpp"
@@ -20,20 +22,23 @@ bool is_sole_owner(const NodePtr& array) {
            std::ranges::all_of(fibers, [](const array::FiberPtr& f) { return f.use_count() == 1; });
 }
 
-void unshare(NodePtr& array) {
-    plan::Stored own;
-    for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
-        const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1;
-        own.fibers.push_back(is_shared ? array::copy_of(*array->engine, *fiber) : fiber);
-    }
-    array = plan::stored(array->engine, std::move(own), array->length);
-}
-
 } // namespace
+
+const array::FiberList& exec::own_fibers(NodePtr& array) {
+    if (!is_sole_owner(array)) {
+        plan::Stored own;
+        for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
+            const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1;
+            own.fibers.push_back(is_shared ? array::copy_of(*array->engine, *fiber) : fiber);
+        }
+        array = plan::stored(array->engine, std::move(own), array->length);
+    }
+    return array->as<plan::Stored>()->fibers;
+}
 
 void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     if (current_tracer() != nullptr) {
-        throw TraceError("an array cannot be written inside a function; return the new value instead");
+        throw TraceError("a.assign(...) cannot run inside a function; store elements with a[i] = v, in a parallel_for");
     }
     plan::EnginePtr engine = destination->engine;
     plan::join_context(engine, *source);
@@ -49,12 +54,12 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     if (!is_sole_owner(destination) && source->engine && n < room / 2) source = store(std::move(source));
-    if (!is_sole_owner(destination)) unshare(destination);
+    const array::FiberList& fibers = exec::own_fibers(destination);
 
     plan::Stage stage = plan::plan_overwrite(*source);
     stage.bound = n;
     const exec::BoundStage bound(*destination, stage);
-    algorithms::map(*engine, bound.job(), as_span(destination->as<plan::Stored>()->fibers), offset);
+    algorithms::map(*engine, bound.job(), as_span(fibers), offset);
 }
 
 } // namespace clcoll::detail

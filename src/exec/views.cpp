@@ -1,5 +1,6 @@
 // The lazy operations. Each only adds a node, after storing any input that has reached a limit of fusion.
 
+#include "exec/captures.hpp"
 #include "exec/store.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
@@ -22,12 +23,6 @@ void require_count(const char* operation, std::int64_t n) {
 }
 
 NodePtr movable(NodePtr input) { return exec::within_limits(std::move(input), plan::Use::at_other_positions); }
-
-void bound_captures(ir::Function& function) {
-    for (std::shared_ptr<const void>& capture : function.captures) {
-        capture = movable(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)));
-    }
-}
 
 NodePtr positioned(NodePtr input) { return plan::dense(exec::within_limits(std::move(input))); }
 
@@ -62,18 +57,22 @@ NodePtr make_indices(const char* operation, std::int64_t n) {
 
 NodePtr make_map(std::span<NodePtr> inputs, FunctionPtr function) {
     for (NodePtr& input : inputs) input = exec::within_limits(std::move(input));
-    if (function) bound_captures(*function);
-    return plan::map(inputs, std::move(function));
+    if (function) exec::bound_captures(*function);
+    NodePtr node = plan::map(inputs, std::move(function));
+    // Left lazy, a scalar's loop would run again for every element that uses it.
+    return node->is_scalar && node->footprint.has_loops ? store(std::move(node)) : node;
 }
 
 NodePtr make_filter(NodePtr input, FunctionPtr predicate) {
-    bound_captures(*predicate);
+    exec::bound_captures(*predicate);
     return plan::filter(exec::within_limits(std::move(input)), std::move(predicate));
 }
 
 NodePtr make_pick(NodePtr input, std::size_t first_fiber, std::size_t fiber_count) {
     if (first_fiber + fiber_count > input->types.size())
         throw UsageError("field: the member is not listed in CLCOLL_STRUCT");
+    if (const plan::Constant* constant = input->as<plan::Constant>())
+        return plan::constant(as_span(constant->values).subspan(first_fiber, fiber_count));
     const plan::Stored* stored = input->as<plan::Stored>();
     if (stored == nullptr) {
         input = exec::within_limits(std::move(input));

@@ -9,7 +9,10 @@ namespace clcoll::detail::ir {
 /// A traced lambda. Its integer divisions and lookups are not yet checked: that depends on the context.
 struct Function {
     NodeList nodes;
+    /// For the body of a `parallel_for`, one list of statements.
     IdList results;
+    /// How deeply its loops nest.
+    std::uint16_t loop_depth = 0;
     /// The collections and scalars that `lookup` and `captured` nodes name, opaque at this layer.
     SmallVector<std::shared_ptr<const void>, 2> captures;
 };

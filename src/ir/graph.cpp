@@ -4,6 +4,15 @@
 
 namespace clcoll::detail::ir {
 
+namespace {
+
+/// Needs no computing. A parameter or capture is not among them, since fusion may put anything in its place.
+constexpr bool is_same_in_any_scope(Op op) {
+    return arity(op) == 0 && op != Op::param && op != Op::captured && op != Op::variable;
+}
+
+} // namespace
+
 void Graph::clear() {
     nodes_.clear();
     if (++generation_ == 0) {
@@ -15,6 +24,7 @@ void Graph::clear() {
 Id Graph::add(Node node) {
     const auto [first, second, third] = node.words;
     if (node.op == Op::convert && type(first) == node.type) return first;
+    if (node.op == Op::outer && is_same_in_any_scope(nodes_[first].op)) return first;
     if (node.op == Op::select || node.op == Op::branch) {
         if (second == third || is_literal(first, 1)) return second;
         if (is_literal(first, 0)) return third;
@@ -28,15 +38,46 @@ Id Graph::constant(Type type, std::uint64_t bits) {
     return static_cast<Id>(nodes_.size() - 1);
 }
 
-Id Graph::checked(Id ok, Id value, Failure failure, Id a, Id b) {
-    const Node fail{
-        Op::fail, type(value), static_cast<std::uint16_t>(failure), {convert(Type::i64, a), convert(Type::i64, b), 0}};
-    return branch(ok, value, intern(fail));
+Id Graph::variable(Type type) {
+    const auto id = static_cast<Id>(nodes_.size());
+    nodes_.push_back({Op::variable, type, 0, {0, id, 0}});
+    return id;
+}
+
+void Graph::join_variables(Id a, Id b) { nodes_[name_of(b)].words[1] = name_of(a); }
+
+Id Graph::name_of(Id variable) const {
+    while (nodes_[variable].slot() != variable) variable = nodes_[variable].slot();
+    return variable;
+}
+
+void Graph::settle_variables() {
+    for (Id id = 0; id < nodes_.size(); ++id) {
+        if (nodes_[id].op == Op::variable) nodes_[id].words[1] = name_of(id);
+    }
+}
+
+Id Graph::list(std::span<const Id> items) {
+    Id rest = nothing();
+    for (std::size_t k = items.size(); k-- > 0;) rest = intern({Op::link, Type::none, 0, {items[k], rest, 0}});
+    return rest;
+}
+
+Id Graph::failure(Type type, Failure kind, Id a, Id b) {
+    return intern(
+        {Op::fail, type, static_cast<std::uint16_t>(kind), {convert(Type::i64, a), convert(Type::i64, b), 0}});
+}
+
+Id Graph::checked(Id ok, Id value, Failure kind, Id a, Id b) {
+    return branch(ok, value, failure(type(value), kind, a, b));
+}
+
+Id Graph::is_in_range(Id index, Id size) {
+    return binary(Op::less, convert(Type::u64, index), convert(Type::u64, size));
 }
 
 Id Graph::checked_index(Id index, Id size, Id value) {
-    const Id is_valid = binary(Op::less, convert(Type::u64, index), convert(Type::u64, size));
-    return checked(is_valid, value, Failure::bad_index, index, size);
+    return checked(is_in_range(index, size), value, Failure::bad_index, index, size);
 }
 
 inline Graph::Bucket& Graph::find(Node node) {
@@ -66,7 +107,7 @@ Id Graph::intern(Node node) {
 void Graph::grow() {
     buckets_.assign(buckets_.size() * 2, {});
     for (Id id = 0; id < nodes_.size(); ++id) {
-        if (nodes_[id].op != Op::constant) find(nodes_[id]) = {generation_, id};
+        if (nodes_[id].op != Op::constant && nodes_[id].op != Op::variable) find(nodes_[id]) = {generation_, id};
     }
 }
 

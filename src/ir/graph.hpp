@@ -40,16 +40,29 @@ public:
         return literal(type_of<T>, to_bits(value));
     }
 
+    /// Always a new node, and named by its id.
+    Id variable(Type type);
+    /// Makes `b`, and all that were joined to it, other nodes for the variable `a`.
+    void join_variables(Id a, Id b);
+    Id name_of(Id variable) const;
+
+    Id nothing() { return leaf(Op::nothing, Type::none); }
+    Id list(std::span<const Id> items);
+
     Id leaf(Op op, Type type, Id slot = 0) { return intern({op, type, 0, {0, slot, 0}}); }
     Id convert(Type to, Id a) { return type(a) == to ? a : intern({Op::convert, to, 0, {a, 0, 0}}); }
     Id unary(Op op, Id a) { return add({op, result_type(op, a), 0, {a, 0, 0}}); }
     Id binary(Op op, Id a, Id b) { return add({op, result_type(op, a), 0, {a, b, 0}}); }
     Id select(Id condition, Id a, Id b) { return add({Op::select, type(a), 0, {condition, a, b}}); }
     Id branch(Id condition, Id a, Id b) { return add({Op::branch, type(a), 0, {condition, a, b}}); }
+    Id failure(Type type, Failure kind, Id a, Id b);
+    Id is_in_range(Id index, Id size);
     /// `value` where `ok` holds; elsewhere zero, and a recorded failure.
-    Id checked(Id ok, Id value, Failure failure, Id a, Id b);
+    Id checked(Id ok, Id value, Failure kind, Id a, Id b);
     Id checked_index(Id index, Id size, Id value);
 
+    /// Puts each variable's name into its slot, where it survives `extract`.
+    void settle_variables();
     /// Copies the nodes that `roots` need, in order, and renumbers the roots to match.
     void extract(std::span<const std::span<Id>> roots, NodeList& out);
 

@@ -24,9 +24,21 @@ struct Kernel {
     Fold fold;
     /// The outputs are written from an offset on.
     bool shifts_output = false;
+    /// Only for a `parallel_for`, which has no values: its statements, its outputs and the number of its axes.
+    Id statements = no_id;
+    SmallVector<Type> targets;
+    Id rank = 1;
 
     bool is_fold() const { return !fold.finish.empty(); }
-    const IdList& outputs() const { return is_fold() ? fold.finish : values; }
+    bool has_statements() const { return statements != no_id; }
+    /// Whether what it does not write must stay as it was.
+    bool keeps_outputs() const { return shifts_output || has_statements(); }
+
+    std::size_t output_count() const { return has_statements() ? targets.size() : computed().size(); }
+    Type output_type(std::size_t k) const { return has_statements() ? targets[k] : nodes[computed()[k]].type; }
+
+private:
+    const IdList& computed() const { return is_fold() ? fold.finish : values; }
 };
 
 } // namespace clcoll::detail::ir

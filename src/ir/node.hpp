@@ -20,7 +20,8 @@ constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::fail 
 struct Node {
     Op op = Op::literal;
     Type type = Type::boolean;
-    /// For `fail`, the `Failure`. For `stream` and `uniform`, whether the buffer comes with an offset.
+    /// For `fail`, the `Failure`. For `stream` and `uniform`, whether the buffer comes with an offset. For a loop and
+    /// what belongs to it, its level of nesting. For a statement that touches memory, which of the outputs.
     std::uint16_t tag = 0;
     /// The operands come first. A leaf or load keeps its slot in [1]; a literal or constant its bits in [1] and [2].
     std::array<Id, 3> words{};
@@ -43,6 +44,8 @@ struct Node {
     }
 
     bool is_known() const { return op == Op::literal || op == Op::constant; }
+    bool has_level() const { return op == Op::counter || op == Op::state || op == Op::outer || op == Op::loop; }
+    bool touches_output() const { return op == Op::fetch || op == Op::store || is_atomic(op); }
     bool reads_buffer() const { return op == Op::stream || op == Op::uniform || op == Op::load; }
 
     friend bool operator==(const Node&, const Node&) = default;

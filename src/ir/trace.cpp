@@ -13,14 +13,9 @@
 namespace clcoll::detail {
 namespace {
 
-using ir::Id;
+using ir::running_tracer;
 
 thread_local ir::Tracer* active_tracer = nullptr;
-
-ir::Tracer& running_tracer() {
-    if (active_tracer == nullptr) throw_value_is_traced();
-    return *active_tracer;
-}
 
 constexpr Type operand_type(Op op, Type type, std::size_t position) {
     if (op == Op::select && position == 0) return Type::boolean;
@@ -44,10 +39,10 @@ Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
     return tracer.value_of(tracer.add({op, node.type, 0, {word(0), word(1), word(2)}}));
 }
 
-void trace_into(ir::Function& function, std::span<const Type> params, std::size_t result_count, Body body) {
+void trace_into(ir::Function& function, const ir::TraceRequest& request) {
     const ir::Scratch<ir::Tracer> tracer;
     const TracerScope scope(&*tracer);
-    tracer->trace(params, result_count, body, function);
+    tracer->trace(request, function);
 }
 
 /// Never freed: a static's destructor may still run a pipeline.
@@ -59,9 +54,19 @@ ir::SiteHistory* start_history(LambdaSite& site) {
 
 } // namespace
 
+ir::Tracer& ir::running_tracer() {
+    if (active_tracer == nullptr) throw_value_is_traced();
+    return *active_tracer;
+}
+
 Value compute(Op op, Type type, Value a) { return compute_with<1>(op, type, {a}); }
 Value compute(Op op, Type type, Value a, Value b) { return compute_with<2>(op, type, {a, b}); }
 Value compute(Op op, Type type, Value a, Value b, Value c) { return compute_with<3>(op, type, {a, b, c}); }
+
+Value baked(Value value) {
+    if (active_tracer == nullptr) return value;
+    return active_tracer->value_of(active_tracer->add(ir::known_node(Op::literal, value.type, value.bits)));
+}
 
 bool decide(Value condition) {
     if (condition.trace == 0) return ir::convert_bits(condition.type, Type::boolean, condition.bits) != 0;
@@ -71,8 +76,9 @@ bool decide(Value condition) {
 
 void throw_value_is_traced() {
     throw TraceError(
-        "a traced value was used outside its own function or block, in a nested collection operation, or as "
-        "a plain number; it has no value until the kernel runs, so it can only be returned");
+        "a traced value was used outside its own function, block or loop body, in a nested collection operation, or "
+        "as a plain number; a body must return its result and not change an outer variable (use fold or while_loop), "
+        "and loop(...) takes the place of collection operations inside a function");
 }
 
 ir::Tracer* current_tracer() { return active_tracer; }
@@ -80,14 +86,15 @@ ir::Tracer* current_tracer() { return active_tracer; }
 TracerScope::TracerScope(ir::Tracer* tracer) : previous_(std::exchange(active_tracer, tracer)) {}
 TracerScope::~TracerScope() { active_tracer = previous_; }
 
-FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body) {
+FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
+                           ir::StoreLog* stores) {
     auto function = std::make_shared_for_overwrite<ir::Function>();
-    trace_into(*function, params, result_count, body);
+    trace_into(*function, {params, result_count, body, stores});
     ir::SiteHistory* history = site.history.load(std::memory_order_acquire);
     if (history == nullptr) {
         // A lambda with side effects shows them when traced a second time.
         ir::Function again;
-        trace_into(again, params, result_count, body);
+        trace_into(again, {params, result_count, body, stores, true});
         if (again.nodes != function->nodes || again.results != function->results) ir::throw_side_effects();
         history = start_history(site);
     }
@@ -95,16 +102,19 @@ FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::
     return function;
 }
 
-void trace_scope(std::span<Value> results, Body body) { running_tracer().nested_scope(results, body); }
+void trace_scope(std::span<Value> results, Body body) { running_tracer().block(results, body); }
 
-void trace_capture(const std::shared_ptr<const void>& source, const Value* index, std::span<const Type> types,
-                   Value* results) {
-    ir::Tracer& tracer = running_tracer();
-    const Id slot = tracer.capture(source);
-    const Op op = index != nullptr ? Op::lookup : Op::captured;
-    const Id position = index != nullptr ? tracer.node_of(*index, Type::i64) : 0;
-    for (Id fiber = 0; fiber < types.size(); ++fiber) {
-        results[fiber] = tracer.value_of(tracer.add({op, types[fiber], 0, {position, slot, fiber}}));
+void run_loop(const Value* trips, std::span<Value> state, const Body* test, Body step) {
+    if (active_tracer != nullptr) return active_tracer->loop(trips, state, test, step);
+    const auto holds = [](Op op, Value a, Value b) { return decide(compute(op, a.type, a, b)); };
+    SmallVector<Value> params{Value{0, 0, trips != nullptr ? trips->type : Type::u64}};
+    for (; trips == nullptr || holds(Op::less, params[0], *trips); ++params[0].bits) {
+        params.resize(1);
+        params.insert(params.end(), state.begin(), state.end());
+        Value goes_on = known(true);
+        if (test != nullptr) (*test)(params.data(), &goes_on);
+        if (!decide(goes_on)) break;
+        step(params.data(), state.data());
     }
 }
 

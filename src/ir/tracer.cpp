@@ -39,64 +39,87 @@ private:
 } // namespace
 
 void throw_side_effects() {
-    throw TraceError("the function behaved differently when run again; it is run once per path while tracing, so it "
-                     "must not change outer variables or read a counter, clock or random generator");
+    throw TraceError("the function behaved differently when run again; it is run once per path while tracing, so "
+                     "neither it nor a loop or block body may change an outer variable (use fold or while_loop), or "
+                     "read a counter, clock or random generator (use uniform_at)");
 }
 
-void Tracer::trace(std::span<const Type> params, std::size_t result_count, Body body, Function& out) {
+void Tracer::trace(const TraceRequest& request, Function& out) {
     graph_.clear();
     serial_ = next_serial();
     has_forked_ = false;
+    is_thorough_ = request.is_thorough;
+    loop_depth_ = 0;
+    stores_ = request.stores;
     SmallVector<Value, 16> arguments;
-    for (const Type type : params) {
+    for (const Type type : request.params) {
         arguments.push_back(value_of(graph_.leaf(Op::param, type, static_cast<Id>(arguments.size()))));
     }
-    out.results.resize(result_count);
+    out.results.resize(request.result_count + list_count());
     try {
-        explore(arguments.data(), body, as_span(out.results));
+        explore(arguments.data(), request.body, 0, as_span(out.results));
     } catch (...) {
         captures_.clear();
         throw;
     }
+    if (stores_ != nullptr) graph_.settle_variables();
     // Merging leaves much behind. One path leaves little, and fusion drops that.
-    if (has_forked_) {
+    if (has_forked_ || stores_ != nullptr) {
         graph_.extract(std::array{as_span(out.results)}, out.nodes);
     } else {
         out.nodes.resize(graph_.size(), boost::container::default_init);
         std::ranges::copy(graph_.nodes(), out.nodes.data());
     }
+    out.loop_depth = loop_depth_;
     if (!captures_.empty()) out.captures.swap(captures_);
+    if (stores_ != nullptr) drop_unused_reads(out);
 }
 
-void Tracer::nested_scope(std::span<Value> results, Body body) {
-    IdList ids(results.size());
-    if (scope_->next_on_tape + results.size() <= scope_->tape.size()) {
-        for (Id& id : ids) id = replay();
+Region Tracer::nested_scope(Body body, std::uint16_t level, std::size_t result_count) {
+    Region region{{}, IdList(result_count + list_count())};
+    // The mark is there for a scope with no results, too.
+    if (is_replaying()) {
+        if (replay() != no_id || scope_->next_on_tape + region.values.size() > scope_->tape.size())
+            throw_side_effects();
+        for (Id& id : region.values) id = replay();
+        if (std::ranges::count(region.values, no_id) > 0) throw_side_effects();
     } else {
-        if (is_replaying()) throw_side_effects();
-        explore(nullptr, body, as_span(ids));
-        for (const Id id : ids) record(id);
+        explore(nullptr, body, level, as_span(region.values));
+        record(no_id);
+        for (const Id id : region.values) record(id);
     }
-    std::ranges::transform(ids, results.begin(), [this](Id id) { return value_of(id); });
+    scope_->needs_second_run = scope_->needs_second_run || is_thorough_;
+    if (stores_ != nullptr) region.statements = items_of(graph_.nodes(), region.values.back());
+    region.values.resize(result_count);
+    return region;
 }
 
-void Tracer::explore(const Value* params, Body body, std::span<Id> results) {
+void Tracer::block(std::span<Value> results, Body body) {
+    const Region region = nested_scope(body, scope_->level, results.size());
+    scope_->statements.insert(scope_->statements.end(), region.statements.begin(), region.statements.end());
+    std::ranges::transform(region.values, results.begin(), [this](Id id) { return value_of(id); });
+}
+
+void Tracer::explore(const Value* params, Body body, std::uint16_t level, std::span<Id> results) {
     Scope scope;
     scope.outer = scope_;
+    scope.level = level;
+    scope.needs_second_run = level > 0;
     const Restore<Scope*> current(scope_, &scope);
     SmallVector<Id, 16> path_results;
     SmallVector<PathStep, 16> steps;
     for (std::size_t paths = 1;; ++paths) {
         steps.push_back({no_id, static_cast<Id>(path_results.size())});
         run_path(params, body, results.size(), path_results);
+        if (scope.needs_second_run) run_path_again(params, body, as_span(path_results).last(results.size()));
         while (!scope.decisions.empty() && !scope.decisions.back().taken) {
             steps.push_back({scope.decisions.back().condition, scope.decisions.back().graph_size});
             scope.decisions.pop_back();
         }
         if (scope.decisions.empty()) break;
         if (paths == max_paths) {
-            throw TraceError("the function has more than 1024 paths; wrap groups of ifs in block([&] { ... }), or use "
-                             "select(c, a, b), and give every loop a plain count");
+            throw TraceError("the function has more than 1024 paths; wrap groups of ifs in block([&] { ... }), use "
+                             "select(c, a, b), and write loops as loop(n) or while_loop");
         }
         scope.decisions.back().taken = false;
         scope.tape.resize(scope.decisions.back().tape_size);
@@ -109,22 +132,32 @@ void Tracer::explore(const Value* params, Body body, std::span<Id> results) {
     }
 }
 
-void Tracer::run_path(const Value* params, Body body, std::size_t result_count, SmallVector<Id, 16>& results) {
+void Tracer::run_path(const Value* params, Body body, std::size_t width, SmallVector<Id, 16>& results) {
     scope_->serial = next_serial();
     scope_->next_decision = 0;
     scope_->next_on_tape = 0;
-    SmallVector<Value, 16> values(result_count);
+    scope_->statements.clear();
+    SmallVector<Value, 16> values(width - list_count());
     body(params, values.data());
     // Thrown only now, since the lambda may be `noexcept`.
     if (scope_->fault == Fault::too_many_decisions) {
-        throw TraceError(
-            "a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
-            "decisions); loop a plain number of times, with select(c, a, b) in place of if, break and return");
+        throw TraceError("a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
+                         "decisions); write while_loop(state, cond, body), or loop(n) with fold or for_each");
     }
+    for (const Value& value : values) results.push_back(node_of(value, value.type));
     if (scope_->fault == Fault::replay_differs || scope_->next_decision != scope_->decisions.size()) {
         throw_side_effects();
     }
-    for (const Value& value : values) results.push_back(node_of(value, value.type));
+    if (stores_ != nullptr) results.push_back(graph_.list(as_span(scope_->statements)));
+}
+
+/// A second run sees what this body did to the variables around it. It also skips the bodies nested in it, whose
+/// results are on the tape, and so misses what they did to its own. Either shows as a difference.
+void Tracer::run_path_again(const Value* params, Body body, std::span<const Id> results) {
+    const std::size_t decisions = scope_->decisions.size();
+    SmallVector<Id, 16> again;
+    run_path(params, body, results.size(), again);
+    if (scope_->decisions.size() != decisions || !std::ranges::equal(again, results)) throw_side_effects();
 }
 
 Id Tracer::record(Id id) {
@@ -133,18 +166,17 @@ Id Tracer::record(Id id) {
     return id;
 }
 
-bool Tracer::is_visible(Value value) const {
-    for (const Scope* scope = scope_; scope != nullptr; scope = scope->outer) {
-        if (value.trace == scope->serial) return true;
-    }
-    return value.trace == serial_;
+Id Tracer::visible_node(Value value) {
+    const Scope* home = scope_;
+    while (home != nullptr && value.trace != home->serial) home = home->outer;
+    if (home == nullptr && value.trace != serial_) throw_value_is_traced();
+    const std::uint16_t level = home != nullptr ? home->level : 0;
+    const auto id = static_cast<Id>(value.bits);
+    return level == scope_->level ? id : graph_.add({Op::outer, value.type, level, {id, 0, 0}});
 }
 
 Id Tracer::node_of(Value value, Type type) {
-    if (value.trace != 0) {
-        if (!is_visible(value)) throw_value_is_traced();
-        return graph_.convert(type, static_cast<Id>(value.bits));
-    }
+    if (value.trace != 0) return graph_.convert(type, visible_node(value));
     const std::uint64_t bits = convert_bits(value.type, type, value.bits);
     if (!is_replaying()) return record(graph_.constant(type, bits));
     const Id id = replay();
@@ -172,18 +204,6 @@ bool Tracer::decide(Id condition) {
     // Irregular answers lead out of the loop, whichever way its conditions are written.
     scope.escape_bits = scope.escape_bits * 1664525U + 1013904223U;
     return (scope.escape_bits >> 31U) != 0;
-}
-
-Id Tracer::capture(const std::shared_ptr<const void>& source) {
-    // A view or scalar made inside the lambda is a new object on each run.
-    if (is_replaying()) {
-        const Id slot = replay();
-        if (slot >= captures_.size()) throw_side_effects();
-        return slot;
-    }
-    auto found = std::ranges::find(captures_, source);
-    if (found == captures_.end()) found = captures_.insert(found, source);
-    return record(static_cast<Id>(found - captures_.begin()));
 }
 
 } // namespace clcoll::detail::ir

@@ -1,8 +1,11 @@
 #pragma once
 // Records what a lambda does. A native `if` can only go one way, so the lambda is re-run once for each path.
+// tracer.cpp explores paths, and tracer_structure.cpp records loops and the accesses to arrays.
 
 #include "ir/function.hpp"
 #include "ir/merge.hpp"
+#include "ir/store_log.hpp"
+#include "ir/structure.hpp"
 
 #include <clcoll/detail/trace.hpp>
 
@@ -11,17 +14,44 @@
 
 namespace clcoll::detail::ir {
 
+struct TraceRequest {
+    std::span<const Type> params;
+    std::size_t result_count;
+    Body body;
+    StoreLog* stores = nullptr;
+    /// Whether to spend runs on looking for blocks that change outer variables. Loops are always looked at.
+    bool is_thorough = false;
+};
+
+/// The collection or scalar that a lambda reads.
+struct Capture {
+    const std::shared_ptr<const void>& source;
+    /// The handle that it is read through, and whether that can be assigned to.
+    const void* array;
+    bool is_writable;
+};
+
 class Tracer {
 public:
-    void trace(std::span<const Type> params, std::size_t result_count, Body body, Function& out);
-    void nested_scope(std::span<Value> results, Body body);
+    void trace(const TraceRequest& request, Function& out);
+    void block(std::span<Value> results, Body body);
+    void loop(const Value* trips, std::span<Value> state, const Body* test, Body step);
 
     /// `value` as a node of type `type`.
     Id node_of(Value value, Type type);
     Value value_of(Id id) const { return {id, scope_ != nullptr ? scope_->serial : serial_, graph_.type(id)}; }
     Id add(Node node) { return graph_.add(node); }
+    Id list(std::span<const Id> items) { return graph_.list(items); }
     bool decide(Id condition);
-    Id capture(const std::shared_ptr<const void>& source);
+    /// `value` where `ok` holds; elsewhere zero, and a recorded failure.
+    Value checked(Value ok, Value value, Failure failure);
+
+    /// Null outside a `parallel_for`.
+    StoreLog* stores() const { return stores_; }
+    /// Reads a collection at `index`, or a scalar if that is null.
+    void read(const Capture& capture, const Value* index, std::span<const Type> types, Value* results);
+    /// A store or an atomic update, at the place that `element` was read from.
+    Value write(Op op, Value element, Value value);
 
 private:
     struct Decision {
@@ -33,9 +63,11 @@ private:
 
     enum class Fault { none, too_many_decisions, replay_differs };
 
-    /// The state of one function or block that is being explored.
+    /// The state of one function, block or loop body that is being explored.
     struct Scope {
-        const Scope* outer = nullptr;
+        Scope* outer = nullptr;
+        /// The number of loops around it.
+        std::uint16_t level = 0;
         /// New for each run, so that a value left in an outer variable is refused rather than used on every path.
         std::uint32_t serial = 0;
         SmallVector<Decision> decisions;
@@ -43,13 +75,21 @@ private:
         /// The constants, captures and nested results of the current path, so that a replay meets the same nodes.
         SmallVector<Id, 32> tape;
         std::size_t next_on_tape = 0;
+        IdList statements;
+        bool needs_second_run = false;
         Fault fault = Fault::none;
         std::uint32_t escape_bits = 1;
     };
 
-    void explore(const Value* params, Body body, std::span<Id> results);
-    void run_path(const Value* params, Body body, std::size_t result_count, SmallVector<Id, 16>& results);
-    bool is_visible(Value value) const;
+    /// In a `parallel_for`, the last result is the list of statements.
+    void explore(const Value* params, Body body, std::uint16_t level, std::span<Id> results);
+    void run_path(const Value* params, Body body, std::size_t width, SmallVector<Id, 16>& results);
+    void run_path_again(const Value* params, Body body, std::span<const Id> results);
+    Region nested_scope(Body body, std::uint16_t level, std::size_t result_count);
+    std::size_t list_count() const { return stores_ != nullptr ? 1 : 0; }
+    Id visible_node(Value value);
+    Id capture_slot(const std::shared_ptr<const void>& source);
+    Id new_variable(Type type);
     bool is_replaying() const { return scope_->next_on_tape < scope_->tape.size(); }
     Id replay() { return scope_->tape[scope_->next_on_tape++]; }
     Id record(Id id);
@@ -57,9 +97,15 @@ private:
     Graph graph_;
     std::uint32_t serial_ = 0;
     bool has_forked_ = false;
+    bool is_thorough_ = false;
+    std::uint16_t loop_depth_ = 0;
     Scope* scope_ = nullptr;
+    StoreLog* stores_ = nullptr;
     decltype(Function::captures) captures_;
 };
+
+/// Throws `TraceError` if there is none.
+Tracer& running_tracer();
 
 [[noreturn]] void throw_side_effects();
 

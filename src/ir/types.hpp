@@ -1,10 +1,12 @@
 #pragma once
 // Facts about the primitive types, at run time.
 
+#include <clcoll/detail/op.hpp>
 #include <clcoll/detail/primitive.hpp>
 
 #include <array>
 #include <cstdint>
+#include <limits>
 
 namespace clcoll::detail::ir {
 
@@ -39,7 +41,8 @@ constexpr auto with_type(Type type, const Visit& visit) {
     case Type::i64: return visit(std::int64_t{});
     case Type::u64: return visit(std::uint64_t{});
     case Type::f32: return visit(float{});
-    case Type::f64: break;
+    case Type::f64:
+    case Type::none: break;
     }
     return visit(double{});
 }
@@ -48,6 +51,24 @@ constexpr auto with_type(Type type, const Visit& visit) {
 template <Primitive T>
 constexpr std::uint64_t bits_as(Type type, T value) {
     return with_type(type, [value]<class U>(U) { return to_bits(static_cast<U>(value)); });
+}
+
+/// The type that a sum or product accumulates in.
+constexpr Type widened(Type type) {
+    if (is_float(type)) return type;
+    return type == Type::boolean || is_signed_integer(type) ? Type::i64 : Type::u64;
+}
+
+/// The value that loses to every other under `min` or `max`.
+constexpr std::uint64_t worst_bits(Op extreme, Type type) {
+    return with_type(type, [extreme]<class T>(T) {
+        using Limits = std::numeric_limits<T>;
+        if constexpr (Limits::has_infinity) {
+            return to_bits(extreme == Op::min ? Limits::infinity() : -Limits::infinity());
+        } else {
+            return to_bits(extreme == Op::min ? Limits::max() : Limits::lowest());
+        }
+    });
 }
 
 } // namespace clcoll::detail::ir

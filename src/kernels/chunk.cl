@@ -1,7 +1,8 @@
 // A CPU work-item's share: one contiguous chunk, taken as whole vectors and then as single elements.
 
-// Keeps chunks off each other's cache lines, and their vectors aligned.
-#define CHUNK_STEP 64
+// Keeps chunks off each other's cache lines, and their vectors aligned. With loops, sharing the work evenly is worth
+// more.
+#define CHUNK_STEP (HAS_LOOPS ? 16 : 64)
 
 typedef struct {
     long begin;
@@ -9,15 +10,17 @@ typedef struct {
     long end;
 } Chunk;
 
-// The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
-INLINE Chunk my_chunk(long n, long chunks) {
+INLINE Chunk chunk_of(long n, long chunks, long number) {
     const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), chunks) * CHUNK_STEP;
     Chunk chunk;
-    chunk.begin = min((long)get_global_id(0) * size, n);
+    chunk.begin = min(number * size, n);
     chunk.end = chunk.begin + min(size, n - chunk.begin);
     chunk.vector_end = WIDTH > 1 ? chunk.end - (chunk.end - chunk.begin) % WIDTH : chunk.begin;
     return chunk;
 }
+
+// The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
+INLINE Chunk my_chunk(long n, long chunks) { return chunk_of(n, chunks, get_global_id(0)); }
 
 #if WIDTH > 1
 #define LOAD_FIELD_LANES(name, type, carrier, is_aligned) LOAD_LANES(type, items.name, env->name + i)

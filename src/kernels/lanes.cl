@@ -75,34 +75,6 @@ INLINE uint bits_of_mask(Mask mask) {
 INLINE Mask mask_of_bits(uint bits) { return ((Mask)(bits) & (Mask)(EACH_LANE(LANE_BIT))) != 0; }
 INLINE bool any_lane(Mask mask) { return bits_of_mask(mask) != 0; }
 
-#define GATHER_LANE(number) buffer[at.lane[number]]
-#define DEFINE_GATHER(type)                                                                                            \
-    INLINE LANES(type) gather_##type(global const type* buffer, LANES(long) indices) {                                 \
-        const SPREAD(long) at = {indices};                                                                             \
-        return (LANES(type))(EACH_LANE(GATHER_LANE));                                                                  \
-    }
-
-DEFINE_GATHER(char)
-DEFINE_GATHER(uchar)
-DEFINE_GATHER(short)
-DEFINE_GATHER(ushort)
-DEFINE_GATHER(int)
-DEFINE_GATHER(uint)
-DEFINE_GATHER(long)
-DEFINE_GATHER(ulong)
-DEFINE_GATHER(float)
-#ifdef USES_DOUBLES
-DEFINE_GATHER(double)
-#endif
-
-INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b) {
-    const uint bits = bits_of_mask(mask);
-    if (bits == 0) return 0;
-    const int first = popcount((bits & -bits) - 1);
-    const SPREAD(long) as = {a}, bs = {b};
-    return fail(status, failure, as.lane[first], bs.lane[first]);
-}
-
 // For drivers whose vector form goes wrong in every lane when one lane is large.
 #define DEFINE_GUARDED(function)                                                                                       \
     INLINE LANES(float) guarded_##function(LANES(float) x) {                                                           \

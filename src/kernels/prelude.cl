@@ -5,6 +5,9 @@
 //   OUTPUTS(X)                                   the values again, unless they are folded instead of stored
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name) for each value that is a sum of floats
+//   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may be used
+//   RANK, ACCUMULATORS(X), PRIVATE_ROOM          for a parallel_for: its axes; X(name, type, op, identity, number) for
+//                                                each output that it only adds to; how long a private copy may be
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
 #ifdef NO_INLINING

@@ -123,7 +123,7 @@ NodePtr constant(std::span<const Value> values) {
     Draft node = draft(Constant{});
     node->is_scalar = true;
     for (const Value& value : values) {
-        std::get<Constant>(node->kind).bits.push_back(value.bits);
+        std::get<Constant>(node->kind).values.push_back(value);
         node->types.push_back(value.type);
     }
     return publish(std::move(node));

@@ -20,6 +20,8 @@ constexpr std::int64_t max_fallible_repeats = 48;
 constexpr std::int64_t pinned_share = 4;
 /// About what writing an element and reading it back costs.
 constexpr std::int64_t costly = 32;
+/// What a loop is taken to multiply the work inside it by.
+constexpr std::int64_t loop_factor = 64;
 constexpr std::int64_t math_function_cost = 20;
 constexpr std::int64_t division_cost = 8;
 
@@ -52,13 +54,15 @@ void add_function(Footprint& footprint, const ir::Function& function) {
         }
     }
     footprint.operations += std::ssize(function.nodes);
-    footprint.cost += cost;
+    footprint.cost += function.loop_depth > 0 ? cost * loop_factor : cost;
+    footprint.has_loops = function.loop_depth > 0;
 }
 
 void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) {
     footprint.depth = std::max(footprint.depth, input.depth + 1);
     add_capped(footprint.operations, capped_product(input.operations, uses));
     footprint.moves = footprint.moves || input.moves;
+    footprint.has_loops = footprint.has_loops || input.has_loops;
     add_capped(footprint.cost, capped_product(input.cost, uses));
     add_capped(footprint.pinned_bytes, input.pinned_bytes);
     footprint.can_fail = footprint.can_fail || input.can_fail;
@@ -74,7 +78,7 @@ std::int64_t lookups_of(const ir::Function& function, std::size_t slot, const No
             positions.push_back(node.words[0]);
         }
     }
-    return std::ssize(positions);
+    return std::ssize(positions) * (function.loop_depth > 0 ? loop_factor : 1);
 }
 
 Footprint estimate_footprint(const Node& node) {
@@ -111,8 +115,9 @@ Footprint estimate_footprint(const Node& node) {
 }
 
 bool is_worth_storing(const Node& table, std::int64_t positions, std::int64_t lookups) {
-    // Storing one that can fail would check elements that no one asks for.
-    if (table.is_scalar || table.footprint.cost < costly || table.footprint.can_fail) return false;
+    // Storing one that can fail checks elements that no one asks for. Only loops are worth that, since they multiply.
+    const Footprint& footprint = table.footprint;
+    if (table.is_scalar || footprint.cost < costly || (footprint.can_fail && !footprint.has_loops)) return false;
     const bool fits = capped_product(table.length.bound, element_bytes(table)) <=
                       std::min(table.engine->free_bytes() / pinned_share, table.engine->info().max_allocation_bytes);
     return fits && capped_product(positions, lookups) / 2 >= table.length.bound;

@@ -1,6 +1,5 @@
 #include "plan/fuser.hpp"
 
-#include "ir/division.hpp"
 #include "ir/scratch.hpp"
 
 #include <algorithm>
@@ -31,13 +30,18 @@ FusedSize measure_fused(const Node& node) {
 
 void Fuser::start(bool checks) {
     graph_.clear();
+    ranges_.clear();
     checks_ = checks;
+    first_free_level_ = 0;
     visits_.clear();
     slots_.clear();
     lengths_.clear();
 }
 
-Row Fuser::row_of(const Node& node) { return visit(node, {graph_.leaf(Op::index, Type::i64), Walk::in_order}); }
+Row Fuser::row_of(const Node& node) {
+    if (!node.is_scalar) ranges_.set_extents({node.length.bound, 1, 1});
+    return visit(node, {graph_.leaf(Op::index, Type::i64), Walk::in_order});
+}
 
 Id Fuser::length_of(const Node& node) {
     if (node.length.count) return visit_scalar(*node.length.count).values[0];
@@ -51,10 +55,12 @@ Row Fuser::visit(const Node& node, const Position& asked) {
     if (const NodePtr* twin = node.twin.get()) return visit(**twin, asked);
     const Position at = node.is_scalar ? Position{graph_.literal(std::int64_t{0}), Walk::fixed} : asked;
     for (const Visit& earlier : visits_) {
-        if (earlier.node == &node && earlier.index == at.index && earlier.walk == at.walk) return earlier.row;
+        if (earlier.node == &node && earlier.index == at.index && earlier.walk == at.walk &&
+            earlier.level == first_free_level_)
+            return earlier.row;
     }
     Row row = std::visit([&](const auto& kind) { return expand(node, kind, at); }, node.kind);
-    visits_.push_back({&node, at.index, at.walk, row});
+    visits_.push_back({&node, at.index, at.walk, first_free_level_, row});
     return row;
 }
 
@@ -77,10 +83,10 @@ Row Fuser::expand(const Node& /*node*/, const Stored& stored, const Position& at
     return row;
 }
 
-Row Fuser::expand(const Node& node, const Constant& constant, const Position& /*at*/) {
+Row Fuser::expand(const Node& /*node*/, const Constant& constant, const Position& /*at*/) {
+    if (constant.is_traced()) throw_value_is_traced();
     Row row;
-    for (std::size_t k = 0; k < node.types.size(); ++k)
-        row.values.push_back(graph_.constant(node.types[k], constant.bits[k]));
+    for (const Value& value : constant.values) row.values.push_back(graph_.constant(value.type, value.bits));
     return row;
 }
 
@@ -144,39 +150,6 @@ Row Fuser::expand(const Node& node, const Survivors& /*survivors*/, const Positi
     return {{read({.barrier = node.inputs[0].get(), .barrier_fiber = Source::count_fiber}, Type::i64, at)}};
 }
 
-Id Fuser::look_up(const Node& table, Id index, std::size_t fiber) {
-    const Id value = visit(table, {index, Walk::scattered}).values[fiber];
-    return checks_ ? graph_.checked_index(index, length_of(table), value) : value;
-}
-
-Id Fuser::inline_operation(ir::Node node) {
-    const auto [a, b, c] = node.words;
-    if (ir::is_integer_division(node)) return ir::safe_division(graph_, node.op, a, b, checks_);
-    if (node.op == Op::equal || node.op == Op::not_equal) {
-        const Id test =
-            graph_[a].op == Op::modulo ? ir::remainder_test(graph_, a, b) : ir::remainder_test(graph_, b, a);
-        if (test != ir::no_id) return node.op == Op::equal ? test : graph_.unary(Op::logical_not, test);
-    }
-    return graph_.add(node);
-}
-
-ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> arguments, std::span<const NodePtr> captures) {
-    SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        const ir::Node node = function.nodes[i].renamed(ids.data());
-        switch (node.op) {
-        case Op::param: ids[i] = arguments[node.slot()]; break;
-        case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;
-        case Op::captured: ids[i] = visit_scalar(*captures[node.slot()]).values[node.fiber()]; break;
-        case Op::lookup: ids[i] = look_up(*captures[node.slot()], node.words[0], node.fiber()); break;
-        default: ids[i] = inline_operation(node);
-        }
-    }
-    ir::IdList results;
-    for (const Id result : function.results) results.push_back(ids[result]);
-    return results;
-}
-
 std::int64_t Fuser::repeats() const {
     std::unordered_set<const Node*> seen;
     return std::ranges::count_if(visits_, [&](const Visit& earlier) {
@@ -193,15 +166,18 @@ std::optional<Source> Fuser::copied_source(Id value) const {
 
 void Fuser::finish(Stage& stage) {
     ir::Kernel& kernel = stage.kernel;
-    const std::span<Id> presence(&kernel.presence, kernel.presence == ir::no_id ? 0 : 1);
-    graph_.extract(std::array{std::span<Id>(&kernel.length, 1), presence, as_span(kernel.values),
-                              as_span(kernel.fold.identity), as_span(kernel.fold.combine), as_span(kernel.fold.finish)},
+    const auto if_any = [](Id& root) { return std::span<Id>(&root, root == ir::no_id ? 0 : 1); };
+    graph_.extract(std::array{if_any(kernel.length), if_any(kernel.presence), if_any(kernel.statements),
+                              as_span(kernel.values), as_span(kernel.fold.identity), as_span(kernel.fold.combine),
+                              as_span(kernel.fold.finish)},
                    kernel.nodes);
     new_slots_.assign(slots_.size(), ir::no_id);
     for (ir::Node& node : kernel.nodes) {
         if (node.op == Op::constant) {
             stage.constants.push_back(node.bits());
             node.words = {0, static_cast<Id>(stage.constants.size() - 1), 0};
+        } else if (node.op == Op::variable) {
+            node.words = {}; // Its id names it now.
         } else if (node.reads_buffer()) {
             Id& slot = new_slots_[node.slot()];
             if (slot == ir::no_id) {

@@ -1,11 +1,13 @@
 #pragma once
 // Inlines a collection graph into one expression graph. What no root needs is dropped at the end, which is why
-// unused fibers are never read.
+// unused fibers are never read. fuser.cpp walks the collections, and inlining.cpp copies their functions.
 
+#include "ir/ranges.hpp"
 #include "plan/stage.hpp"
 
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace clcoll::detail::plan {
@@ -26,6 +28,10 @@ public:
     ir::Id length_of(const Node& node);
     /// `captures` are those that `take_captures` gave for the function.
     ir::IdList call(const ir::Function& function, std::span<const ir::Id> arguments, std::span<const NodePtr> captures);
+
+    /// The statements of a `parallel_for`. `outputs` has, for each fiber that it writes, the array that it belongs to.
+    ir::Id statements_of(const ir::Function& body, std::span<const std::int64_t> extents,
+                         std::span<const NodePtr> captures, std::span<const Node* const> outputs);
 
     /// How often so far a node has been computed once more, at another position.
     std::int64_t repeats() const;
@@ -49,6 +55,7 @@ private:
         const Node* node;
         ir::Id index;
         Walk walk;
+        std::uint16_t level;
         Row row;
     };
 
@@ -73,9 +80,16 @@ private:
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, ir::Id index, std::size_t fiber);
     ir::Id inline_operation(ir::Node node);
+    ir::Id inline_access(ir::Node statement);
+    ir::Id variable_for(const ir::Node& variable);
 
     ir::Graph graph_;
+    ir::Ranges ranges_;
     bool checks_ = true;
+    /// What is inlined into a function has its loops at levels below that function's own.
+    std::uint16_t first_free_level_ = 0;
+    std::span<const Node* const> outputs_;
+    std::unordered_map<ir::Id, ir::Id> variables_;
     std::vector<Visit> visits_;
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;

@@ -6,6 +6,7 @@
 
 #include <clcoll/detail/core.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstdint>
@@ -28,9 +29,13 @@ struct Stored {
     const char* cut_reason = nullptr;
 };
 
-/// A scalar that the host knows.
+/// A scalar that the host knows. Inside a `parallel_for`, `a[0]` of an array that it writes is one of traced values.
 struct Constant {
-    SmallVector<std::uint64_t, 2> bits;
+    bool is_traced() const {
+        return std::ranges::any_of(values, [](const Value& value) { return value.trace != 0; });
+    }
+
+    SmallVector<Value, 2> values;
 };
 
 /// Each position's own number.
@@ -83,6 +88,7 @@ struct Footprint {
     std::int64_t cost = 0;
     std::int64_t pinned_bytes = 0;
     bool can_fail = false;
+    bool has_loops = false;
     /// Whether a slice, concatenation or lookup lies below.
     bool moves = false;
 };

@@ -1,33 +1,15 @@
 #include "plan/reduction.hpp"
 
+#include "ir/extremes.hpp"
 #include "ir/scratch.hpp"
 #include "plan/build.hpp"
 #include "plan/fuser.hpp"
-
-#include <limits>
 
 namespace clcoll::detail::plan {
 namespace {
 
 using ir::Id;
 using ir::IdList;
-
-Type widened(Type type) {
-    if (ir::is_float(type)) return type;
-    return type == Type::boolean || ir::is_signed_integer(type) ? Type::i64 : Type::u64;
-}
-
-/// The value that loses to every other under `min` or `max`.
-std::uint64_t worst_bits(Op extreme, Type type) {
-    return ir::with_type(type, [extreme]<class T>(T) {
-        using Limits = std::numeric_limits<T>;
-        if constexpr (Limits::has_infinity) {
-            return to_bits(extreme == Op::min ? Limits::infinity() : -Limits::infinity());
-        } else {
-            return to_bits(extreme == Op::min ? Limits::max() : Limits::lowest());
-        }
-    });
-}
 
 /// One accumulator field, as the two parameters of `combine`. `finish` reads `a`.
 struct Field {
@@ -105,7 +87,7 @@ private:
         kernel_.fold.is_sum = op == Op::add;
         IdList fields;
         for (const Id value : row_.values) {
-            fields.push_back(simple(graph_.convert(widened(graph_.type(value)), value), op, op == Op::add ? 0 : 1));
+            fields.push_back(simple(graph_.convert(ir::widened(graph_.type(value)), value), op, op == Op::add ? 0 : 1));
         }
         return fields;
     }
@@ -132,25 +114,20 @@ private:
 
     Fields add_candidates(Op extreme) {
         Fields fields;
-        for (const Id value : row_.values) fields.push_back(add_field(value, worst_bits(extreme, graph_.type(value))));
+        for (const Id value : row_.values)
+            fields.push_back(add_field(value, ir::worst_bits(extreme, graph_.type(value))));
         return fields;
     }
 
-    /// NaN beats every number, which is how it propagates.
-    Id beats(Op extreme, Id x, Id y) {
-        if (!ir::is_float(graph_.type(x))) return graph_.binary(extreme == Op::min ? Op::less : Op::greater, x, y);
-        const Id is_no_better = graph_.binary(extreme == Op::min ? Op::greater_equal : Op::less_equal, x, y);
-        return graph_.binary(Op::bit_and, graph_.unary(Op::logical_not, is_no_better), graph_.binary(Op::equal, y, y));
-    }
-
-    /// Compares field by field, and takes the winner whole.
+    /// Takes the winner whole.
     void choose(const Fields& fields, Op extreme, Id b_wins_a_tie) {
-        Id b_wins = b_wins_a_tie;
-        for (std::size_t k = row_.values.size(); k-- > 0;) {
-            const auto [a, b] = fields[k];
-            const Id wins_later = graph_.select(beats(extreme, a, b), graph_.literal(false), b_wins);
-            b_wins = graph_.select(beats(extreme, b, a), graph_.literal(true), wins_later);
+        IdList left;
+        IdList right;
+        for (const auto [a, b] : as_span(fields).first(row_.values.size())) {
+            left.push_back(a);
+            right.push_back(b);
         }
+        const Id b_wins = ir::replaces<ir::Graph, Id>(graph_, extreme, as_span(left), as_span(right), b_wins_a_tie);
         for (const auto [a, b] : fields) kernel_.fold.combine.push_back(graph_.select(b_wins, b, a));
     }
 
@@ -163,7 +140,7 @@ private:
     void position_of(Op which) {
         Fields fields = add_candidates(which);
         const Field index =
-            fields.emplace_back(add_field(graph_.leaf(Op::index, Type::i64), worst_bits(Op::min, Type::i64)));
+            fields.emplace_back(add_field(graph_.leaf(Op::index, Type::i64), ir::worst_bits(Op::min, Type::i64)));
         choose(fields, which, graph_.binary(Op::less, index.b, index.a));
         results_.push_back(index.a);
     }

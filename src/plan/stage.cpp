@@ -6,6 +6,8 @@
 #include "plan/fuser.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace clcoll::detail::plan {
 namespace {
@@ -107,6 +109,25 @@ Stage plan_compaction(const Node& node, Wanted wanted) {
     }
     stage.kernel.presence = sink.row.presence;
     sink.finish();
+    return stage;
+}
+
+Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets) {
+    Stage stage;
+    ir::Kernel& kernel = stage.kernel;
+    SmallVector<const Node*> outputs;
+    for (const NodePtr& target : targets) {
+        outputs.insert(outputs.end(), target->types.size(), target.get());
+        kernel.targets.insert(kernel.targets.end(), target->types.begin(), target->types.end());
+    }
+    stage.bound = std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
+    const ir::Scratch<Fuser> fuser;
+    fuser->start(has_checks(*targets[0]));
+    kernel.rank = static_cast<Id>(extents.size());
+    kernel.statements = fuser->statements_of(body, extents, captures, as_span(outputs));
+    kernel.length = fuser->graph().constant(stage.bound);
+    fuser->finish(stage);
     return stage;
 }
 

@@ -52,5 +52,8 @@ Stage plan_store(const Node& node, Wanted wanted = {});
 Stage plan_overwrite(const Node& node);
 /// Writes the elements that are present, side by side.
 Stage plan_compaction(const Node& node, Wanted wanted = {});
+/// Runs `body` at every position of `extents`. `targets` are the arrays that it writes, in the order of its outputs.
+Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets);
 
 } // namespace clcoll::detail::plan

@@ -144,18 +144,31 @@ Program& Engine::build(std::string_view key, const std::string& source, std::any
     return parts_->programs.build(key, source, std::move(notes));
 }
 
+Program& Engine::build_handwritten(const std::string& source, const std::string& name) {
+    return parts_->programs.build_handwritten(source, name);
+}
+
 const std::any& notes_of(const Program& program) { return program.notes; }
 
 void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups,
                     std::int64_t group_size) {
-    const std::size_t local = to_size(group_size);
-    const std::size_t global = to_size(groups) * local;
+    launch(program, arguments, {1, {to_size(groups) * to_size(group_size)}, {to_size(group_size)}});
+}
+
+void Engine::launch(Program& program, std::span<const Argument> arguments, const Grid& grid) {
     Accesses accesses;
+    if (program.launches) accesses.push_back({&*program.launches, true});
     const std::lock_guard lock(parts_->mutex);
     cl_uint position = 0;
     for (const Argument& argument : arguments) {
         if (argument.buffer == nullptr) {
-            check(clSetKernelArg(program.kernel, position++, argument.size, &argument.bits), "clSetKernelArg");
+            const cl_int code = clSetKernelArg(program.kernel, position++, argument.size,
+                                               argument.is_indirect ? argument.address : &argument.bits);
+            if (code == CL_INVALID_ARG_SIZE) {
+                throw UsageError("Kernel " + program.kernel.name() + ": parameter " + std::to_string(position) +
+                                 " does not take a value of " + std::to_string(argument.size) + " bytes");
+            }
+            check(code, "clSetKernelArg");
             continue;
         }
         Allocation& allocation = argument.buffer->allocation();
@@ -163,11 +176,11 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, std::
         const void* memory = static_cast<const void*>(&allocation.memory.get());
         check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
     }
-    EventPtr event = parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel",
-                                    [&](const Placement& at, cl_event* done) {
-                                        return clEnqueueNDRangeKernel(at.queue, program.kernel, 1, nullptr, &global,
-                                                                      &local, at.wait_count(), at.wait_list(), done);
-                                    });
+    EventPtr event = parts_->submit(
+        {accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", [&](const Placement& at, cl_event* done) {
+            return clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
+                                          grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
+        });
     ++parts_->launches;
     if (!program.disk_key.empty()) parts_->programs.save_after(program, std::move(event));
 }

@@ -8,6 +8,7 @@
 #include <clcoll/options.hpp>
 
 #include <any>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -46,15 +47,27 @@ private:
 struct Argument {
     const Buffer* buffer = nullptr;
     bool is_written = false;
-    std::uint8_t size = 0;
+    /// The bytes are at `address` instead. A null address asks for local memory.
+    bool is_indirect = false;
+    std::size_t size = 0;
     std::uint64_t bits = 0;
+    const void* address = nullptr;
 };
 
-inline Argument reads(const Buffer& buffer) { return {&buffer, false, 0, 0}; }
-inline Argument writes(const Buffer& buffer) { return {&buffer, true, 0, 0}; }
+inline Argument reads(const Buffer& buffer) { return {.buffer = &buffer}; }
+inline Argument writes(const Buffer& buffer) { return {.buffer = &buffer, .is_written = true}; }
+/// A null pointer.
+inline Argument no_buffer() { return {.size = sizeof(void*)}; }
 inline Argument by_value(std::int64_t value) {
-    return {nullptr, false, sizeof value, static_cast<std::uint64_t>(value)};
+    return {.size = sizeof value, .bits = static_cast<std::uint64_t>(value)};
 }
+
+/// The work-items of a launch and of each of its groups.
+struct Grid {
+    std::size_t rank;
+    std::array<std::size_t, 3> global;
+    std::array<std::size_t, 3> local;
+};
 
 enum class FirstUse : std::uint8_t {
     on_device,
@@ -83,9 +96,12 @@ public:
     Program* find_program(std::string_view key);
     /// From the disk cache if it is there. The source defines one kernel, named `run`.
     Program& build(std::string_view key, const std::string& source, std::any notes = {});
+    /// A user's kernel, built once. Its notes are a `KernelDescription`.
+    Program& build_handwritten(const std::string& source, const std::string& name);
 
     // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
     void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size);
+    void launch(Program& program, std::span<const Argument> arguments, const Grid& grid);
     void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
               std::int64_t bytes);
     void fill_with_zeros(const Buffer& buffer, std::int64_t bytes);

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,6 +27,8 @@ struct Program {
     boost::compute::kernel kernel;
     /// Set from the build until the first launch, if the binary is to be saved.
     std::string disk_key;
+    /// Set where launches of this kernel must not overlap. Guarded by the engine's lock.
+    std::optional<BufferLog> launches;
     std::any notes;
     std::mutex building;
     std::atomic<bool> is_built{false};
@@ -37,6 +40,8 @@ public:
 
     Program* find(std::string_view key);
     Program& build(std::string_view key, const std::string& source, std::any notes);
+    /// Never from the disk cache: drivers describe a kernel's parameters only if they have seen its source.
+    Program& build_handwritten(const std::string& source, const std::string& name);
 
     /// PoCL compiles to machine code at the first launch, so a binary is worth saving only after that.
     void save_after(Program& program, EventPtr first_launch);
@@ -53,9 +58,12 @@ private:
         EventPtr first_launch;
     };
 
+    /// Calls `make` for the first thread to ask, while the others wait.
+    Program& build_once(std::string_view key, const std::function<void(Program&)>& make);
     bool load(Program& program, const std::string& disk_key);
-    void compile(Program& program, const std::string& source);
-    cl_int link(Program& program);
+    /// `subject` names what is built, in the error.
+    void compile(Program& program, const std::string& source, const std::string& options, const std::string& subject);
+    cl_int build_for_device(Program& program, const std::string& options);
 
     boost::compute::context context_;
     const DeviceInfo& device_;

@@ -23,6 +23,12 @@ inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.
 /// specialises kernels for their group size anyway.
 inline bool rejects_required_group_size(const DeviceInfo& device) { return is_pocl(device); }
 
+/// PoCL 3.1 aborts if a kernel starts on a larger grid while it still runs on a smaller one.
+inline bool aborts_on_overlapping_grids(const DeviceInfo& device) { return is_pocl(device); }
+
+/// Oclgrind reports a plain read of a word that another work-item updates atomically.
+inline bool detects_races(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
 

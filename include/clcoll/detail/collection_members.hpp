@@ -22,7 +22,7 @@
                       "clcoll: a slice, field or other temporary is a copy, so assigning to it does "                  \
                       "nothing; write a.assign(offset, values), or a = a.map(...)");                                   \
     }                                                                                                                  \
-    ~Class() = default
+    static_assert(true)
 
 namespace clcoll::detail {
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace clcoll::detail {
 
@@ -20,6 +21,22 @@ using NodePtr = std::shared_ptr<const plan::Node>;
 
 /// Traces a function whose parameters are the fibers of `inputs`.
 FunctionPtr trace_over(LambdaSite& site, std::span<const NodePtr> inputs, std::size_t result_count, Body body);
+
+// Reading inside a function.
+
+/// The handle that a collection is read through. A `parallel_for` knows the arrays that it writes by it.
+struct Through {
+    const NodePtr* handle = nullptr;
+    bool is_writable = false;
+};
+
+/// Reads a captured collection at `index`, or a captured scalar if `index` is null.
+void read_in_trace(const NodePtr& source, Through through, const Value* index, Value* results);
+/// The scalar at a plain index. Of an array that the running `parallel_for` writes, it holds traced values.
+NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t index);
+bool holds_traced_values(const NodePtr& scalar);
+/// The same elements with positions that count survivors, and their number in the running trace.
+std::pair<NodePtr, Value> with_traced_length(NodePtr collection);
 
 // The length of an `iota` of integers, and of floats.
 std::int64_t count_steps(std::uint64_t distance, bool ascending, std::uint64_t stride, bool step_is_positive);
@@ -73,6 +90,8 @@ NodePtr store_masked(NodePtr input);
 void assign(NodePtr& destination, NodePtr source);
 /// Overwrites from `offset` on with a collection, or one element with a scalar.
 void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source);
+/// Traces `body`, whose parameters are a position within `extents`, and enqueues it.
+void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body);
 
 // The host.
 

@@ -24,9 +24,20 @@ void append_input(X&& operand, NodePtr*& out) {
     if constexpr (HandleOperand<X>) *out++ = clcoll_node(std::forward<X>(operand));
 }
 
+template <class X>
+bool is_traced_scalar(const X& operand) {
+    if constexpr (DeviceScalar<X>) return holds_traced_values(clcoll_node(operand));
+    return false;
+}
+
 template <class F, class... X>
 auto map_operands(const F& f, X&&... operands) {
     using R = Plain<std::invoke_result_t<const F&, Traced<Plain<X>>...>>;
+    using Result = std::conditional_t<(Collection<X> || ...), CLView<R>, CLScalar<R>>;
+    if constexpr (!(Collection<X> || ...)) {
+        if ((is_traced_scalar(operands) || ...))
+            return Result(FromNode{}, make_constant(values_of_element<R>(f(lift(operands)...))));
+    }
     std::array<NodePtr, (std::size_t{HandleOperand<X>} + ...)> inputs;
     const auto body = [&](const Value* in, Value* out) {
         const std::tuple<Traced<Plain<X>>...> arguments{operand_in_trace(operands, in)...};
@@ -35,7 +46,6 @@ auto map_operands(const F& f, X&&... operands) {
     NodePtr* input = inputs.data();
     (append_input(std::forward<X>(operands), input), ...);
     FunctionPtr function = trace_over(site_for<F, Plain<X>...>, inputs, fiber_count<R>, Body(body));
-    using Result = std::conditional_t<(Collection<X> || ...), CLView<R>, CLScalar<R>>;
     return Result(FromNode{}, make_map(inputs, std::move(function)));
 }
 

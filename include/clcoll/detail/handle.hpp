@@ -85,6 +85,7 @@ public:
 
     friend NodePtr clcoll_node(const Handle& handle) { return handle.node(); }
     friend NodePtr clcoll_node(Handle&& handle) { return handle.node_ ? std::move(handle.node_) : handle.node(); }
+    friend Through clcoll_through(const Handle& handle) { return {&handle.node_}; }
 
 protected:
     Handle() = default;
@@ -114,11 +115,10 @@ concept HandleOperand = DeviceScalar<X> || Collection<X>;
 
 /// Reads a captured collection at `index`, or a captured scalar if `index` is null, in the running trace.
 template <Element T>
-Traced<T> read_captured(const NodePtr& source, const Value* index) {
+Traced<T> read_captured(const NodePtr& source, const Value* index, Through through = {}) {
     std::array<Value, fiber_count<T>> values;
-    trace_capture(source, index, fiber_types<T>, values.data());
-    const Value* in = values.data();
-    return read_values<T>(in);
+    read_in_trace(source, through, index, values.data());
+    return element_of_values<T>(values.data());
 }
 
 template <Element T, DeviceScalar Scalar>

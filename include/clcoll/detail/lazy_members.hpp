@@ -80,21 +80,23 @@ public:
     /// The element at a plain index.
     template <IndexType I>
     CLScalar<T> operator[](I index) const& {
-        return {FromNode{}, make_element(this->node(), static_cast<std::int64_t>(index))};
+        return {FromNode{}, read_element(this->node(), &this->node_, static_cast<std::int64_t>(index))};
     }
 
     /// The element at a traced index, inside a function.
     template <IndexType I>
-    Traced<T> operator[](const Expr<I>& index) const& {
+    ElementRead<Traced<T>> operator[](const Expr<I>& index) const& {
         if (current_tracer() == nullptr) return lift_as<T>((*this)[index.get()].get());
         const Value value = clcoll_value(index);
-        return read_captured<T>(this->node(), &value);
+        return read_captured<T>(this->node(), &value, {&this->node_});
     }
 
     /// The element at an index that is still on the device.
     template <IndexType I>
     CLScalar<T> operator[](const CLScalar<I>& index) const& {
         const auto read = [this](const Expr<I>& i) { return (*this)[i]; };
+        if (holds_traced_values(clcoll_node(index)))
+            return {FromNode{}, make_constant(values_of_element<T>(read(read_scalar<I>(index))))};
         return {FromNode{}, map_node<T, I>(clcoll_node(index), read)};
     }
 

@@ -27,19 +27,32 @@ enum class Op : std::uint8_t {
     index,    // the position being computed
     stream,   // a buffer's element at that position
     uniform,  // one element of a buffer, the same for all positions
+    coordinate, // the position along an outer axis of a `parallel_for`
+    counter,    // of the loop at one level of nesting, from 0
+    state,      // what that loop carries from step to step
+    variable,   // what one statement gave
+    nothing,    // the empty list
     // One.
     lookup, // a fiber of a captured collection, at a checked index
     load,   // a buffer's element, at an index known to be valid
+    outer,    // a value from outside a loop, computed before it starts
+    result,   // one part of a loop's last state
+    external, // handwritten OpenCL C, on a list of arguments
     convert, negate, bit_not, logical_not, abs,
     CLCOLL_DETAIL_UNARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     CLCOLL_DETAIL_MATH_TESTS(CLCOLL_DETAIL_ENUMERATOR)
     // Two.
     fail, // records a failure and gives zero
+    link, // a list: its first item and the rest
+    fetch, store, run, // statements; see ir/structure.hpp
     add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
     equal, not_equal, less, less_equal, greater, greater_equal,
     CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     // Three.
     fma,
+    within, // its first operand, which is known to lie in [second, third)
+    loop,
+    when, atomic_add, atomic_min, atomic_max, // statements
     select, // evaluates both arms
     branch, // evaluates the chosen arm only
 };
@@ -49,6 +62,7 @@ enum class Op : std::uint8_t {
 
 constexpr bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 constexpr bool is_math_test(Op op) { return op >= Op::isnan && op <= Op::signbit; }
+constexpr bool is_atomic(Op op) { return op >= Op::atomic_add && op <= Op::atomic_max; }
 constexpr bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
 /// A math function that is more than an instruction or two.
 constexpr bool is_library_call(Op op) {

@@ -9,7 +9,8 @@
 
 namespace clcoll::detail {
 
-enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+/// `none` is for the nodes of a graph that are not values: lists, statements and loops.
+enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, none };
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> && !std::same_as<T, long double> && sizeof(T) <= sizeof(std::uint64_t);

@@ -9,20 +9,23 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 
 namespace clcoll::detail {
 
 namespace ir {
+struct External;
 struct Function;
 class Tracer;
 struct SiteHistory;
+struct StoreLog;
 } // namespace ir
 
 using FunctionPtr = std::shared_ptr<ir::Function>;
 
 /// One primitive: known bits, or a node of a running trace.
 struct Value {
-    std::uint64_t bits = 0;  // The node's id when `trace` is set.
+    std::uint64_t bits = 0;  // When `trace` is set: the node's id, and above it the array element it was read from.
     std::uint32_t trace = 0; // Tells a value that outlived its trace from one of the current trace.
     Type type = Type::boolean;
 };
@@ -36,6 +39,9 @@ constexpr Value known(T value) {
 Value compute(Op op, Type type, Value a);
 Value compute(Op op, Type type, Value a, Value b);
 Value compute(Op op, Type type, Value a, Value b, Value c);
+
+/// `value` as part of the kernel's text, for the library's own numbers.
+Value baked(Value value);
 
 /// Which way this run of the lambda goes at an `if`.
 bool decide(Value condition);
@@ -77,13 +83,28 @@ struct LambdaSite {
     std::atomic<ir::SiteHistory*> history{nullptr};
 };
 
-FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body);
+/// Only with `stores` may the body write to arrays, and it then has no results.
+FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
+                           ir::StoreLog* stores = nullptr);
 
 /// Explores `body` apart from the paths around it, so that their costs add instead of multiplying.
 void trace_scope(std::span<Value> results, Body body);
 
-/// Reads a captured collection at `index`, or a captured scalar if `index` is null.
-void trace_capture(const std::shared_ptr<const void>& source, const Value* index, std::span<const Type> types,
-                   Value* results);
+/// Replaces `state` by `step(counter, state...)`, at most `trips` times and only while `test(counter, state...)`
+/// holds. Either may be null. Outside a trace it runs at once.
+void run_loop(const Value* trips, std::span<Value> state, const Body* test, Body step);
+
+/// A function whose body is OpenCL C.
+const ir::External& define_external(std::string body, Type result, std::span<const Type> params);
+Value call_external(const ir::External& function, const Value* arguments);
+
+/// Throws `TraceError` unless the body of a `parallel_for` is being traced.
+void require_parallel_for();
+/// Writes `value` to the array element that `element` was read from.
+void store_element(Value element, Value value);
+/// The same, atomically and through `op`. Gives what was there before.
+Value update_element(Op op, Value element, Value value);
+/// Tells the running trace, if there is one, that this array is gone.
+void forget_array(const void* array) noexcept;
 
 } // namespace clcoll::detail

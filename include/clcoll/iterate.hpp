@@ -1,0 +1,92 @@
+#pragma once
+
+#include <clcoll/array.hpp>
+#include <clcoll/errors.hpp>
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll {
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_iteration_state = HandleOperand<X> || Element<X>;
+template <class... X>
+inline constexpr bool is_iteration_state<std::tuple<X...>> =
+    std::conjunction_v<std::bool_constant<is_iteration_state<std::remove_cvref_t<X>>>...>;
+template <class A, class B>
+inline constexpr bool is_iteration_state<std::pair<A, B>> = is_iteration_state<std::tuple<A, B>>;
+
+/// A collection, a scalar, a plain value, or a pair or tuple of them.
+template <class X>
+concept IterationState = is_iteration_state<std::remove_cvref_t<X>>;
+
+template <class X>
+struct StoredStateOf : std::type_identity<CLScalar<Plain<X>>> {};
+
+template <class X>
+using StoredState = typename StoredStateOf<std::remove_cvref_t<X>>::type;
+
+template <Collection X>
+struct StoredStateOf<X> : std::type_identity<CLArray<Plain<X>>> {};
+template <class X>
+    requires is_tuple<X>
+struct StoredStateOf<X> : RebuildParts<StoredState, X> {};
+
+/// Stores each part, so that no step's recipe outlives the step.
+template <class State, class Next>
+void store_state(State& state, Next&& next) {
+    if constexpr (is_tuple<State>) {
+        static_assert(part_count<State> == part_count<std::remove_cvref_t<Next>>,
+                      "clcoll: the body of iterate must return as many parts as the state has");
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            (store_state(std::get<I>(state), std::get<I>(std::forward<Next>(next))), ...);
+        }(std::make_index_sequence<part_count<State>>{});
+    } else {
+        state = std::forward<Next>(next);
+        if constexpr (DeviceScalar<State>) state = state.eval();
+    }
+}
+
+/// Passes the state whole, or else part by part.
+template <class F, class State, class... Step>
+auto call_on_state(F& f, State& state, Step... step) {
+    if constexpr (std::is_invocable_v<F&, State&, Step&...>) {
+        return f(state, step...);
+    } else {
+        return std::apply(f, std::tuple_cat(spread(state), std::tie(step...)));
+    }
+}
+
+} // namespace detail
+
+/// Repeats `state = body(state, step)` while `cond(state)` holds, at most `max_steps` times, and gives the last state.
+/// The host waits for `cond` before each step. A body that returns nothing changes the state in place.
+template <detail::IterationState State, detail::Lambda Step, detail::Lambda Cond>
+detail::StoredState<State> iterate(State first, std::int64_t max_steps, Step body, Cond cond) {
+    if (max_steps < 0)
+        throw UsageError("iterate: the number of steps must not be negative, but is " + std::to_string(max_steps));
+    detail::StoredState<State> state;
+    detail::store_state(state, State(std::move(first)));
+    for (std::int64_t step = 0; step < max_steps && static_cast<bool>(detail::call_on_state(cond, state)); ++step) {
+        if constexpr (std::is_void_v<decltype(detail::call_on_state(body, state, step))>) {
+            detail::call_on_state(body, state, step);
+            detail::store_state(state, state);
+        } else {
+            detail::store_state(state, detail::call_on_state(body, state, step));
+        }
+    }
+    return state;
+}
+
+/// The same for exactly `steps` steps, which are all enqueued with no wait.
+template <detail::IterationState State, detail::Lambda Step>
+detail::StoredState<State> iterate(State first, std::int64_t steps, Step body) {
+    return iterate(std::move(first), steps, std::move(body), [](const auto& /*state*/) { return true; });
+}
+
+} // namespace clcoll

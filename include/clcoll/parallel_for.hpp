@@ -1,0 +1,97 @@
+#pragma once
+// Functions that store into arrays.
+
+#include <clcoll/array.hpp>
+#include <clcoll/shape.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+
+namespace clcoll {
+
+/// Runs `body(i)`, `body(i, j)` or `body(i, j, k)` at every position, in no order. The body stores into arrays that
+/// it captures by reference. The work is enqueued, and the host does not wait.
+template <int Rank, detail::Lambda F>
+    requires(Rank >= 1 && Rank <= 3)
+void parallel_for(const Shape<Rank>& extents, const F& body) {
+    const auto run = [&body](const detail::Value* in, detail::Value* /*out*/) {
+        auto position = detail::read_values<std::array<std::int64_t, std::size_t{Rank}>>(in);
+        std::apply([&](auto&... index) { detail::call(body, index...); }, position);
+    };
+    detail::run_parallel_for(detail::site_of(body), extents, detail::Body(run));
+}
+
+template <detail::Lambda F>
+void parallel_for(std::int64_t n, const F& body) {
+    parallel_for(Shape<1>{{n}}, body);
+}
+
+namespace detail {
+
+/// Lets the extents in braces be integers of any types.
+struct Extent {
+    template <std::integral I>
+    Extent(I n) : value(static_cast<std::int64_t>(n)) {}
+
+    std::int64_t value;
+};
+
+} // namespace detail
+
+template <std::size_t Rank, detail::Lambda F>
+    requires(Rank == 2 || Rank == 3)
+void parallel_for(const detail::Extent (&extents)[Rank], const F& body) {
+    Shape<int{Rank}> shape;
+    for (std::size_t axis = 0; axis < Rank; ++axis) shape[axis] = extents[axis].value;
+    parallel_for(shape, body);
+}
+
+namespace detail {
+
+template <class X>
+concept IndexOperand = ValueOperand<X> && IndexType<Plain<X>>;
+
+template <Op op, class C, IndexOperand I, class X>
+auto update_atomically(C& array, const I& index, const X& value) {
+    using T = Plain<C>;
+    static_assert(std::same_as<C, CLArray<T>>,
+                  "clcoll: an atomic needs a CLArray that is not const; capture it by reference, with [&]");
+    static_assert(std::ranges::all_of(fiber_types<T>, [](Type type) { return type >= Type::i32; }),
+                  "clcoll: atomics need numbers of 32 or 64 bits");
+    static_assert(op == Op::atomic_add || part_count<T> == 0, "clcoll: atomic_min and atomic_max need single numbers");
+    const Traced<T> operand = lift_as<T>(value);
+    require_parallel_for();
+    Traced<T> element = array[lift(index)];
+    const auto update = []<class Leaf>(Leaf& leaf, const Leaf& by) {
+        leaf = Leaf(update_element(op, clcoll_value(leaf), clcoll_value(by)));
+    };
+    for_each_leaf(update, element, operand);
+    return element;
+}
+
+} // namespace detail
+
+// For the body of a `parallel_for`. Each gives the value that was there before.
+
+/// A tuple or struct is added field by field, each field atomically.
+template <detail::Collection C, detail::IndexOperand I, detail::ValueOf<detail::Plain<C>> X>
+auto atomic_add(C& array, const I& index, const X& value) {
+    return detail::update_atomically<detail::Op::atomic_add>(array, index, value);
+}
+
+template <detail::Collection C, detail::IndexOperand I, detail::ValueOf<detail::Plain<C>> X>
+auto atomic_min(C& array, const I& index, const X& value) {
+    return detail::update_atomically<detail::Op::atomic_min>(array, index, value);
+}
+
+template <detail::Collection C, detail::IndexOperand I, detail::ValueOf<detail::Plain<C>> X>
+auto atomic_max(C& array, const I& index, const X& value) {
+    return detail::update_atomically<detail::Op::atomic_max>(array, index, value);
+}
+
+} // namespace clcoll

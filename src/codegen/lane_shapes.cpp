@@ -1,0 +1,38 @@
+#include "codegen/lane_shapes.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::codegen {
+namespace {
+
+LaneShape shape_of(const ir::Node& node, const std::vector<LaneShape>& shapes) {
+    const auto operand = [&](std::size_t k) { return shapes[node.words[k]]; };
+    switch (node.op) {
+    case Op::index: return LaneShape::consecutive;
+    case Op::stream:
+    case Op::param:
+    case Op::state:
+    case Op::variable:
+    case Op::result: return LaneShape::any;
+    case Op::outer:
+    case Op::within: return operand(0);
+    default: break;
+    }
+    if (std::ranges::all_of(node.operands(), [&](ir::Id id) { return shapes[id] == LaneShape::same; }))
+        return LaneShape::same;
+    if (!ir::is_integer(node.type)) return LaneShape::any;
+    if (node.op == Op::convert) return operand(0);
+    if ((node.op == Op::add || node.op == Op::subtract) && operand(1) == LaneShape::same) return operand(0);
+    return node.op == Op::add && operand(0) == LaneShape::same ? operand(1) : LaneShape::any;
+}
+
+} // namespace
+
+std::vector<LaneShape> find_lane_shapes(std::span<const ir::Node> nodes) {
+    std::vector<LaneShape> shapes;
+    shapes.reserve(nodes.size());
+    for (const ir::Node& node : nodes) shapes.push_back(shape_of(node, shapes));
+    return shapes;
+}
+
+} // namespace clcoll::detail::codegen

@@ -1,0 +1,46 @@
+#include "codegen/updates.hpp"
+
+#include "codegen/spelling.hpp"
+#include "kernels/kernels.hpp"
+
+#include <boost/algorithm/string/join.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace clcoll::detail::codegen {
+namespace {
+
+std::string identity_text(Op op, Type type) {
+    return literal_text(type,
+                        op == Op::atomic_add ? 0 : ir::worst_bits(op == Op::atomic_min ? Op::min : Op::max, type));
+}
+
+} // namespace
+
+std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+    std::string list = join("#define PRIVATE_ROOM ", form.private_room, "\n#define ACCUMULATORS(X)");
+    std::size_t number = 0;
+    for (const auto [output, op] : signature.accumulators) {
+        const Type type = kernel.targets[output];
+        list += join(" X(out", output, ", ", storage_name(type), ", ", op_text(op), ", ", identity_text(op, type), ", ",
+                     number++, ")");
+    }
+    std::set<std::string> atomics;
+    std::set<std::string> updates;
+    for (const ir::Node& node : kernel.nodes) {
+        if (!is_atomic(node.op)) continue;
+        const std::string_view type = storage_name(kernel.targets[node.tag]);
+        const bool accumulates = std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
+        atomics.insert(join("DEFINE_ATOMIC(", op_text(node.op), ", ", type, ")\n"));
+        std::string update = join("DEFINE_UPDATE(", update_name(node), ", ", op_text(node.op), ", ", type, ", out",
+                                  node.tag, ", ", accumulates ? join("env->own_out", node.tag) : "0", ")\n");
+        if (form.is_cpu() && form.width > 1)
+            update += join("DEFINE_UPDATE_LANES(", update_name(node), ", ", type, ")\n");
+        updates.insert(update);
+    }
+    if (atomics.empty()) return join(list, "\n");
+    return join(list, "\n", kernels::atomics, boost::algorithm::join(atomics, ""), boost::algorithm::join(updates, ""));
+}
+
+} // namespace clcoll::detail::codegen

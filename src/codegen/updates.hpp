@@ -1,0 +1,13 @@
+#pragma once
+
+#include "codegen/form.hpp"
+#include "codegen/signature.hpp"
+
+#include <string>
+
+namespace clcoll::detail::codegen {
+
+/// The functions that a stage's atomic statements call, and the list `ACCUMULATORS`.
+std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Form& form);
+
+} // namespace clcoll::detail::codegen

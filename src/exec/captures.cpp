@@ -1,0 +1,53 @@
+// Collections and scalars as a lambda reads them.
+
+#include "exec/captures.hpp"
+
+#include "exec/store.hpp"
+#include "ir/tracer.hpp"
+#include "plan/build.hpp"
+#include "plan/lengths.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clcoll::detail {
+
+void exec::bound_captures(ir::Function& function) {
+    for (std::shared_ptr<const void>& capture : function.captures) {
+        capture = within_limits(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)),
+                                plan::Use::at_other_positions);
+    }
+}
+
+bool holds_traced_values(const NodePtr& scalar) {
+    const plan::Constant* constant = scalar->as<plan::Constant>();
+    return constant != nullptr && constant->is_traced();
+}
+
+void read_in_trace(const NodePtr& source, Through through, const Value* index, Value* results) {
+    if (holds_traced_values(source)) {
+        std::ranges::copy(source->as<plan::Constant>()->values, results);
+    } else {
+        ir::running_tracer().read({source, through.handle, through.is_writable}, index, as_span(source->types),
+                                  results);
+    }
+}
+
+NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t index) {
+    const ir::StoreLog* stores = current_tracer() != nullptr ? current_tracer()->stores() : nullptr;
+    const ir::Target* target = stores != nullptr ? stores->find(handle) : nullptr;
+    if (target == nullptr || !target->is_watched) return make_element(source, index);
+    SmallVector<Value> values(source->types.size());
+    const Value position = known(index);
+    read_in_trace(source, {handle}, &position, values.data());
+    return plan::constant(as_span(values));
+}
+
+std::pair<NodePtr, Value> with_traced_length(NodePtr collection) {
+    collection = plan::dense(exec::within_limits(std::move(collection)));
+    Value length = known(collection->length.bound);
+    if (collection->length.count) read_in_trace(collection->length.count, {}, nullptr, &length);
+    return {std::move(collection), length};
+}
+
+} // namespace clcoll::detail

@@ -1,0 +1,105 @@
+// Traces a body that stores, finds the arrays that it writes, and runs it over them.
+
+#include "algorithms/each.hpp"
+#include "exec/bound_stage.hpp"
+#include "exec/captures.hpp"
+#include "exec/overwrite.hpp"
+#include "ir/store_log.hpp"
+#include "plan/build.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+namespace clcoll::detail {
+namespace {
+
+std::int64_t count_items(std::span<const std::int64_t> extents) {
+    std::int64_t items = 1;
+    for (const std::int64_t extent : extents) {
+        if (extent < 0)
+            throw UsageError("parallel_for: an extent must not be negative, but is " + std::to_string(extent));
+        if (__builtin_mul_overflow(items, extent, &items))
+            throw UsageError("parallel_for: the extents multiply to more than 2^63 - 1");
+    }
+    return items;
+}
+
+/// Only a non-const array gives elements that can be stored into.
+NodePtr& handle_of(const ir::Target& target) { return *static_cast<NodePtr*>(const_cast<void*>(target.array)); }
+
+/// Whether the body captures a target, or a view of one.
+bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
+    std::vector<const plan::Node*> open;
+    for (const auto& capture : body.captures) open.push_back(static_cast<const plan::Node*>(capture.get()));
+    std::unordered_set<const plan::Node*> seen;
+    while (!open.empty()) {
+        const plan::Node* node = open.back();
+        open.pop_back();
+        if (!seen.insert(node).second) continue;
+        for (const NodePtr& input : node->inputs) open.push_back(input.get());
+    }
+    return std::ranges::any_of(log.targets,
+                               [&](const ir::Target& target) { return seen.contains(handle_of(target).get()); });
+}
+
+/// A read may come before the store that shows its array to be a target. So a body that reads what it writes is
+/// traced once more, with the targets known.
+FunctionPtr trace_body(LambdaSite& site, std::size_t rank, Body body, ir::StoreLog& log) {
+    const auto trace = [&] {
+        FunctionPtr function = trace_function(site, std::vector(rank, Type::i64), 0, body, &log);
+        if (log.has_lost_a_target) {
+            throw TraceError("parallel_for: the body stores into an array that it made or copied itself, which no one "
+                             "could read; make the array before, and capture it by reference");
+        }
+        return function;
+    };
+    FunctionPtr function = trace();
+    if (!captures_a_target(*function, log)) return function;
+    for (ir::Target& target : log.targets) {
+        // A node of its own tells copies made inside the body from those made before, which are plain snapshots.
+        NodePtr& array = handle_of(target);
+        array = plan::stored(array->engine, plan::Stored(*array->as<plan::Stored>()), array->length);
+        target.is_watched = true;
+    }
+    function = trace();
+    if (captures_a_target(*function, log)) {
+        throw TraceError("parallel_for: the body reads a copy or view that it made of an array it stores into; read "
+                         "a[i] through the reference itself, or make the copy before for the old contents");
+    }
+    return function;
+}
+
+} // namespace
+
+void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body) {
+    if (current_tracer() != nullptr)
+        throw TraceError("parallel_for cannot run inside a function; write loop(n).for_each(f), or give it more axes");
+    const std::int64_t items = count_items(extents);
+    ir::StoreLog log;
+    const FunctionPtr function = trace_body(site, extents.size(), body, log);
+    if (log.targets.empty()) return;
+
+    exec::bound_captures(*function);
+    const plan::NodeList captures = plan::take_captures(*function, items);
+    plan::EnginePtr engine;
+    for (const NodePtr& capture : captures) plan::join_context(engine, *capture);
+    for (const ir::Target& target : log.targets) plan::join_context(engine, *handle_of(target));
+    if (items == 0) return;
+
+    array::FiberList outputs;
+    plan::NodeList targets;
+    for (const ir::Target& target : log.targets) {
+        const array::FiberList& fibers = exec::own_fibers(handle_of(target));
+        outputs.insert(outputs.end(), fibers.begin(), fibers.end());
+        targets.push_back(handle_of(target));
+    }
+    const plan::Stage stage = plan::plan_statements(*function, extents, as_span(captures), as_span(targets));
+    const exec::BoundStage bound(*targets[0], stage);
+    algorithms::run_each(*engine, bound.job(), extents, as_span(outputs));
+}
+
+} // namespace clcoll::detail

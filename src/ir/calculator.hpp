@@ -1,0 +1,33 @@
+#pragma once
+// `Graph`'s operations on `Value`s, for library functions that run both in a trace and on the host.
+
+#include "ir/types.hpp"
+
+#include <clcoll/detail/trace.hpp>
+
+namespace clcoll::detail::ir {
+
+struct Calculator {
+    static Type type(Value a) { return a.type; }
+
+    template <Primitive T>
+    static Value literal(T value) {
+        return baked(known(value));
+    }
+    /// `value` as a `type`.
+    template <Primitive T>
+    static Value number(Type type, T value) {
+        return baked({bits_as(type, value), 0, type});
+    }
+
+    static Value convert(Type to, Value a) { return compute(Op::convert, to, a); }
+    static Value unary(Op op, Value a) { return compute(op, a.type, a); }
+    static Value binary(Op op, Value a, Value b) { return compute(op, a.type, a, b); }
+    template <Primitive T>
+    static Value binary(Op op, Value a, T b) {
+        return binary(op, a, number(a.type, b));
+    }
+    static Value select(Value condition, Value a, Value b) { return compute(Op::select, a.type, condition, a, b); }
+};
+
+} // namespace clcoll::detail::ir

@@ -1,0 +1,43 @@
+#pragma once
+// The arrays that the body of a `parallel_for` stores into, found as it is traced.
+
+#include "ir/function.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace clcoll::detail::ir {
+
+/// An array is known by the address of its handle, since a copy of it has the same contents but is another array.
+struct Target {
+    const void* array;
+    /// Its first fiber's place among the kernel's outputs.
+    std::size_t first_output;
+    /// Whether reading it gives what the item has stored. Only a target that is known from the start can be.
+    bool is_watched = false;
+};
+
+/// One fiber of an element that the body has read, and so may assign to.
+struct Place {
+    const void* array;
+    Id index;
+    std::size_t fiber;
+    std::size_t fiber_count;
+};
+
+struct StoreLog {
+    /// Null if nothing has been stored into the array.
+    const Target* find(const void* array) const;
+    /// Makes the place's array a target if it is not one yet.
+    std::uint16_t output_of(const Place& place);
+
+    std::vector<Target> targets;
+    std::size_t output_count = 0;
+    std::vector<Place> places;
+    bool has_lost_a_target = false;
+};
+
+/// `a[i] = x` reads `a[i]` on its way. Drops such reads, and the captures that only they needed.
+void drop_unused_reads(Function& function);
+
+} // namespace clcoll::detail::ir

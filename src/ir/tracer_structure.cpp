@@ -1,0 +1,118 @@
+// The tracer's loops, and its accesses to arrays.
+
+#include "ir/tracer.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+
+namespace clcoll::detail::ir {
+namespace {
+
+/// Where a traced value keeps the number of its place, plus one.
+constexpr unsigned place_shift = 32;
+
+} // namespace
+
+void Tracer::loop(const Value* trips, std::span<Value> state, const Body* test, Body step) {
+    Loop loop;
+    loop.level = scope_->level;
+    loop.trips = trips != nullptr ? node_of(*trips, trips->type) : graph_.nothing();
+    IdList leaves{graph_.add({Op::counter, trips != nullptr ? trips->type : Type::u64, loop.level, {}})};
+    for (const Value& value : state) {
+        leaves.push_back(graph_.add({Op::state, value.type, loop.level, {0, static_cast<Id>(loop.start.size()), 0}}));
+        loop.start.push_back(node_of(value, value.type));
+    }
+    const auto level = static_cast<std::uint16_t>(loop.level + 1);
+    loop_depth_ = std::max(loop_depth_, level);
+    for (Scope* scope = scope_; scope != nullptr; scope = scope->outer) scope->needs_second_run = true;
+
+    // The parameters are made inside each run, so that they belong to it and cannot be kept.
+    const auto region = [&](Body body, std::size_t result_count) {
+        const auto with_params = [&](const Value* /*params*/, Value* results) {
+            SmallVector<Value> params;
+            for (const Id leaf : leaves) params.push_back(value_of(leaf));
+            body(params.data(), results);
+        };
+        return nested_scope(Body(with_params), level, result_count);
+    };
+    loop.test = test != nullptr ? region(*test, 1) : Region{{}, {graph_.literal(true)}};
+    loop.step = region(step, state.size());
+
+    // Among statements a loop is one too, so that it runs once however many branches use its result.
+    const Id id = add_loop(graph_, loop);
+    IdList results;
+    for (const Value& value : state) {
+        const Node result{Op::result, value.type, 0, {id, static_cast<Id>(results.size()), 0}};
+        results.push_back(stores_ != nullptr ? new_variable(value.type) : graph_.add(result));
+    }
+    if (stores_ != nullptr)
+        scope_->statements.push_back(graph_.add({Op::run, Type::none, 0, {id, graph_.list(as_span(results)), 0}}));
+    std::ranges::transform(results, state.begin(), [this](Id result) { return value_of(result); });
+}
+
+Value Tracer::checked(Value ok, Value value, Failure failure) {
+    const Id zero = graph_.literal(std::int64_t{0});
+    const Id condition = node_of(ok, Type::boolean);
+    return value_of(graph_.checked(condition, node_of(value, value.type), failure, zero, zero));
+}
+
+Id Tracer::new_variable(Type type) {
+    if (!is_replaying()) return record(graph_.variable(type));
+    const Id id = replay();
+    if (id >= graph_.size() || graph_[id].op != Op::variable || graph_.type(id) != type) throw_side_effects();
+    return id;
+}
+
+Id Tracer::capture_slot(const std::shared_ptr<const void>& source) {
+    // A view or scalar made inside the lambda is a new object on each run.
+    if (is_replaying()) {
+        const Id slot = replay();
+        if (slot >= captures_.size()) throw_side_effects();
+        return slot;
+    }
+    auto found = std::ranges::find(captures_, source);
+    if (found == captures_.end()) found = captures_.insert(found, source);
+    return record(static_cast<Id>(found - captures_.begin()));
+}
+
+void Tracer::read(const Capture& capture, const Value* index, std::span<const Type> types, Value* results) {
+    const Target* target = stores_ != nullptr ? stores_->find(capture.array) : nullptr;
+    const bool is_watched = target != nullptr && target->is_watched;
+    const Id slot = is_watched ? 0 : capture_slot(capture.source);
+    const Id position = index != nullptr ? node_of(*index, Type::i64) : 0;
+    for (Id fiber = 0; fiber < types.size(); ++fiber) {
+        const Node lookup{index != nullptr ? Op::lookup : Op::captured, types[fiber], 0, {position, slot, fiber}};
+        const Id id = is_watched ? new_variable(types[fiber]) : graph_.add(lookup);
+        if (is_watched) {
+            const auto output = static_cast<std::uint16_t>(target->first_output + fiber);
+            scope_->statements.push_back(graph_.add({Op::fetch, Type::none, output, {id, position, 0}}));
+        }
+        results[fiber] = value_of(id);
+        if (stores_ == nullptr || !capture.is_writable) continue;
+        stores_->places.push_back({capture.array, position, fiber, types.size()});
+        results[fiber].bits |= std::uint64_t{stores_->places.size()} << place_shift;
+    }
+}
+
+Value Tracer::write(Op op, Value element, Value value) {
+    const std::uint64_t number = element.trace != 0 ? element.bits >> place_shift : 0;
+    if (number == 0) {
+        throw TraceError("only an element of a CLArray can be stored into, and the array must be captured by reference "
+                         "and not be const; write parallel_for(n, [&](auto i) { a[i] = ...; })");
+    }
+    // The index was traced together with the element, and is seen from here in the same way.
+    const Value index{stores_->places.at(number - 1).index, element.trace, Type::i64};
+    const Id position = node_of(index, Type::i64);
+    const Id operand = node_of(value, element.type);
+    const std::uint16_t output = stores_->output_of(stores_->places[number - 1]);
+    if (op == Op::store) {
+        scope_->statements.push_back(graph_.add({op, Type::none, output, {position, operand, 0}}));
+        return value;
+    }
+    const Id old = new_variable(element.type);
+    scope_->statements.push_back(graph_.add({op, Type::none, output, {old, position, operand}}));
+    return value_of(old);
+}
+
+} // namespace clcoll::detail::ir

@@ -1,0 +1,54 @@
+
+// Memory at an index for each lane. Lanes that are not running may hold any index.
+
+#define LOWEST_BIT(bits) popcount(((bits) & -(bits)) - 1)
+#define FOR_RUNNING_LANES(lane, mask)                                                                                  \
+    for (uint bits = bits_of_mask(mask), lane; lane = LOWEST_BIT(bits), bits != 0; bits &= bits - 1)
+
+// `rises` says that the indices rise by one unless they wrap.
+INLINE bool is_one_run(LANES(long) indices, Mask mask, bool rises) {
+    const SPREAD(long) at = {indices};
+    return rises && bits_of_mask(mask) == (1U << WIDTH) - 1 && at.lane[WIDTH - 1] == at.lane[0] + (WIDTH - 1);
+}
+
+// In a gather, the other lanes read element 0, which even an empty buffer has room for.
+#define GATHER_LANE(number) buffer[at.lane[number]]
+#define DEFINE_ACCESS(type)                                                                                            \
+    INLINE LANES(type) read_##type(global const type* buffer, LANES(long) indices, Mask mask, bool rises) {            \
+        if (is_one_run(indices, mask, rises)) {                                                                        \
+            LANES(type) values;                                                                                        \
+            LOAD_LANES(type, values, buffer + indices.s0)                                                              \
+            return values;                                                                                             \
+        }                                                                                                              \
+        const SPREAD(long) at = {indices & CONVERT(LANES(long), mask)};                                                \
+        return (LANES(type))(EACH_LANE(GATHER_LANE));                                                                  \
+    }                                                                                                                  \
+    INLINE void write_##type(global type* buffer, LANES(long) indices, Mask mask, bool rises, LANES(type) values) {    \
+        if (is_one_run(indices, mask, rises)) {                                                                        \
+            STORE_LANES(type, values, buffer + indices.s0)                                                             \
+            return;                                                                                                    \
+        }                                                                                                              \
+        const SPREAD(long) at = {indices};                                                                             \
+        const SPREAD(type) each = {values};                                                                            \
+        FOR_RUNNING_LANES(lane, mask) buffer[at.lane[lane]] = each.lane[lane];                                         \
+    }
+
+DEFINE_ACCESS(char)
+DEFINE_ACCESS(uchar)
+DEFINE_ACCESS(short)
+DEFINE_ACCESS(ushort)
+DEFINE_ACCESS(int)
+DEFINE_ACCESS(uint)
+DEFINE_ACCESS(long)
+DEFINE_ACCESS(ulong)
+DEFINE_ACCESS(float)
+#ifdef USES_DOUBLES
+DEFINE_ACCESS(double)
+#endif
+
+INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b) {
+    const uint bits = bits_of_mask(mask);
+    if (bits == 0) return 0;
+    const SPREAD(long) as = {a}, bs = {b};
+    return fail(status, failure, as.lane[LOWEST_BIT(bits)], bs.lane[LOWEST_BIT(bits)]);
+}

@@ -1,0 +1,81 @@
+
+// Atomic updates, each giving the old value. DEFINE_ATOMIC(op, type) makes atomic_op_type, and DEFINE_UPDATE the
+// function that a stage calls for one output.
+
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+// A NaN wins, as it does in a reduction.
+#define APPLY_add(old, value) ((old) + (value))
+#define APPLY_min(old, value) ((value) < (old) || (value) != (value) ? (value) : (old))
+#define APPLY_max(old, value) ((value) > (old) || (value) != (value) ? (value) : (old))
+
+// Any first guess will do, and a race detector would object to reading one.
+#ifdef DETECTS_RACES
+#define GUESS(word) 0
+#else
+#define GUESS(word) *(word)
+#endif
+
+#define BY_EXCHANGE(op, type, Word, exchange)                                                                          \
+    volatile global Word* word = (volatile global Word*)address;                                                       \
+    for (Word seen = GUESS(word);;) {                                                                                  \
+        const Word expected = seen;                                                                                    \
+        seen = exchange(word, expected, as_##Word((type)APPLY_##op(as_##type(expected), value)));                      \
+        if (seen == expected) return as_##type(seen);                                                                  \
+    }
+
+#define NATIVE(op, type) return atomic_##op(address, value);
+#define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, uint, atomic_cmpxchg)
+#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
+
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define NATIVE_64(op, type) return atom_##op(address, value);
+#else
+#define NATIVE_64 EXCHANGE_64
+#endif
+
+#if HAS_PTX
+#define PTX_ADD(type, suffix, constraint)                                                                              \
+    type old;                                                                                                          \
+    asm volatile("atom.global.add." suffix " %0, [%1], %2;" : "=" constraint(old) : "l"(address), constraint(value));  \
+    return old;
+#define FLOAT_add(op, type) PTX_ADD(float, "f32", "f")
+#define DOUBLE_add(op, type) PTX_ADD(double, "f64", "d")
+#else
+#define FLOAT_add EXCHANGE_32
+#define DOUBLE_add EXCHANGE_64
+#endif
+#define FLOAT_min EXCHANGE_32
+#define FLOAT_max EXCHANGE_32
+#define DOUBLE_min EXCHANGE_64
+#define DOUBLE_max EXCHANGE_64
+
+#define ATOMIC_int NATIVE
+#define ATOMIC_uint NATIVE
+#define ATOMIC_long NATIVE_64
+#define ATOMIC_ulong NATIVE_64
+#define ATOMIC_float(op, type) FLOAT_##op(op, type)
+#define ATOMIC_double(op, type) DOUBLE_##op(op, type)
+
+#define DEFINE_ATOMIC(op, type)                                                                                        \
+    INLINE type atomic_##op##_##type(global type* address, type value) { ATOMIC_##type(op, type) }
+
+// `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
+#define DEFINE_UPDATE(function, op, type, output, own)                                                                 \
+    INLINE type function(const Env* env, long index, type value) {                                                     \
+        type* const copy = own;                                                                                        \
+        if (copy == 0) return atomic_##op##_##type(env->output + index, value);                                        \
+        copy[index] = APPLY_##op(copy[index], value);                                                                  \
+        return 0;                                                                                                      \
+    }
+
+#define DEFINE_UPDATE_LANES(function, type)                                                                            \
+    INLINE LANES(type) function##_lanes(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {          \
+        const SPREAD(long) at = {indices};                                                                             \
+        SPREAD(type) each = {values};                                                                                  \
+        FOR_RUNNING_LANES(lane, mask) each.lane[lane] = function(env, at.lane[lane], each.lane[lane]);                 \
+        return each.all;                                                                                               \
+    }
