@@ -1,4 +1,4 @@
-option(CLCOLL_BENCH_CUDA "Compare with CUB and Thrust, if CUDA is found" ON)
+option(CLCOLL_BENCH_CUDA "Compare with CUB, Thrust and plain CUDA kernels, if CUDA is found" ON)
 option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
 option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
 option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
@@ -19,12 +19,16 @@ add_library(clcoll_bench_common STATIC
     harness/table.cpp
     harness/timing.cpp
     libraries/clcoll.cpp
-    rows/pipelines.cpp)
+    libraries/clcoll_programs.cpp
+    rows/pipelines.cpp
+    rows/programs.cpp)
 target_link_libraries(clcoll_bench_common PUBLIC clcoll::clcoll Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 
-add_library(clcoll_bench_native STATIC libraries/native/serial.cpp)
+add_library(clcoll_bench_native STATIC libraries/native/serial.cpp libraries/native/serial_programs.cpp)
 target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
 target_compile_options(clcoll_bench_native PRIVATE -O3 -march=native -fopenmp-simd)
+# A square root that may set errno keeps its loop from being vectorised.
+set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 
 add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/peers.cpp)
 target_link_libraries(clcoll_bench PRIVATE clcoll_bench_common)
@@ -38,7 +42,7 @@ endif()
 if(CLCOLL_BENCH_TBB)
     find_package(TBB CONFIG QUIET)
     if(TBB_FOUND)
-        target_sources(clcoll_bench_native PRIVATE libraries/native/tbb.cpp)
+        target_sources(clcoll_bench_native PRIVATE libraries/native/tbb.cpp libraries/native/tbb_programs.cpp)
         target_link_libraries(clcoll_bench_native PRIVATE TBB::tbb)
         target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_TBB)
     endif()
@@ -66,7 +70,7 @@ if(CLCOLL_BENCH_CUDA)
             message(STATUS "Skipping the CUDA peers: cub::DeviceTransform needs CUDA 12.9")
         else()
             # C++17, because CMake before 3.25.2 cannot ask nvcc for C++20.
-            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu)
+            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu libraries/plain_cuda.cu)
             set_target_properties(clcoll_bench_cuda PROPERTIES CUDA_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
             target_link_libraries(clcoll_bench PRIVATE clcoll_bench_cuda)
             target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CUDA)

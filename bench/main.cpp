@@ -36,6 +36,7 @@ std::vector<Row> all_rows() {
     constexpr std::uint32_t cpu_size = 1U << 25;
     const auto against = [](const char* peer, double ratio) { return Target{{peer}, ratio}; };
     const auto against_host = [](double ratio) { return Target{{"serial", "tbb"}, ratio}; };
+    const Target plain_cuda = against("plain-cuda", 1.15);
     // clang-format off
     return {
         {"cos", "cos(i / 100.0f) of an int array", race_cosine,
@@ -54,6 +55,14 @@ std::vector<Row> all_rows() {
          {1024, {against("thrust", 1.00)}},     {}},
         {"query", "filter on three of eight fields, sum a product of two others", race_query,
          {gpu_size, {against("thrust", 0.70)}}, {}},
+        {"kmeans", "one Lloyd step, points in 3-D to 256 centres", race_kmeans,
+         {1U << 23, {plain_cuda}},              {1U << 21, {against_host(0.9)}}},
+        {"nbody", "softened gravity, where an element is a pair of bodies", race_nbody,
+         {64'000U * 64'000U, {plain_cuda}},     {16'384 * 16'384, {against_host(0.9)}}},
+        {"mandelbrot", "escape counts of a square image, up to 1024 iterations", race_mandelbrot,
+         {4096 * 4096, {plain_cuda}},           {512 * 512, {against_host(0.9)}}},
+        {"monte_carlo", "a European call over paths of 64 normal draws, read on the host", race_monte_carlo,
+         {1U << 23, {plain_cuda}},              {1U << 17, {against_host(0.9)}}},
     };
     // clang-format on
 }

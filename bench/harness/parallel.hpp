@@ -2,6 +2,7 @@
 // Set-up and checking on all cores. Nothing here is timed.
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <future>
@@ -11,12 +12,13 @@
 
 namespace bench {
 
+inline std::size_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+
 /// Starts `body(from, to)` on one piece of `[0, n)` per core. The futures are in order, and wait when destroyed.
 template <class Body>
 auto start_pieces(std::size_t n, const Body& body) {
     constexpr std::size_t shortest_piece = 1 << 16;
-    const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
-    const std::size_t count = std::min(cores, n / shortest_piece + 1);
+    const std::size_t count = std::min(core_count(), n / shortest_piece + 1);
     std::vector<std::future<std::invoke_result_t<Body, std::uint32_t, std::uint32_t>>> pieces;
     pieces.reserve(count);
     for (std::size_t piece = 0; piece < count; ++piece) {
@@ -32,6 +34,21 @@ void for_each_index(std::size_t n, const Body& body) {
         for (std::uint32_t i = from; i < to; ++i) body(i);
     };
     for (std::future<void>& piece : start_pieces(n, visit_piece)) piece.get();
+}
+
+/// For a body that is slow or uneven: each core takes a few indices at a time, however small `n` is.
+template <class Body>
+void for_each_costly_index(std::size_t n, const Body& body) {
+    constexpr std::size_t batch = 64;
+    std::atomic<std::size_t> next = 0;
+    const auto visit_batches = [&] {
+        for (std::size_t from = 0; (from = next.fetch_add(batch)) < n;) {
+            for (std::size_t i = from; i < std::min(n, from + batch); ++i) body(static_cast<std::uint32_t>(i));
+        }
+    };
+    std::vector<std::future<void>> workers(core_count());
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, visit_batches);
+    for (std::future<void>& worker : workers) worker.get();
 }
 
 template <class Total, class Term>

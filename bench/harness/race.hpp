@@ -18,34 +18,38 @@ struct Race {
     int turns;
 };
 
-/// The right result: `size` elements, where `at(i, runs)` is element `i` after that many runs.
-template <class ElementAt>
+/// The right result: `size` elements, where `at(i, runs)` is element `i` after that many runs. A float may be
+/// off by `tolerance_at(i)`.
+template <class ElementAt, class ToleranceAt>
 struct Expected {
     std::size_t size;
     ElementAt at;
-    double tolerance;
+    ToleranceAt tolerance_at;
 };
 
+template <class ElementAt, class ToleranceAt>
+Expected(std::size_t, ElementAt, ToleranceAt) -> Expected<ElementAt, ToleranceAt>;
+
 template <class ElementAt>
-Expected<ElementAt> expect_array(std::size_t size, ElementAt at, double tolerance = 0) {
-    return {size, at, tolerance};
+auto expect_array(std::size_t size, ElementAt at, double tolerance = 0) {
+    return Expected{size, at, [tolerance](std::uint32_t /*i*/) { return tolerance; }};
 }
 
 template <class T>
-auto expect_value(T value) {
-    return expect_array(1, [value](std::uint32_t /*i*/, std::int64_t /*runs*/) { return value; });
+auto expect_value(T value, double tolerance = 0) {
+    return expect_array(1, [value](std::uint32_t /*i*/, std::int64_t /*runs*/) { return value; }, tolerance);
 }
 
 /// Empty if the result is right, else its first fault.
-template <class T, class ElementAt>
-std::string find_fault(const Contender<T>& contender, std::int64_t runs, const Expected<ElementAt>& expected) {
+template <class T, class... Rules>
+std::string find_fault(const Contender<T>& contender, std::int64_t runs, const Expected<Rules...>& expected) {
     HostArray<T> actual(expected.size);
     const std::size_t size = contender.fetch(actual.data(), expected.size);
     if (size != expected.size) return std::to_string(size) + " elements, not " + std::to_string(expected.size);
 
     const std::size_t wrong = find_index(size, [&](std::uint32_t i) {
         if constexpr (std::is_floating_point_v<T>) {
-            return !(std::abs(actual[i] - expected.at(i, runs)) <= expected.tolerance); // NaN is wrong too.
+            return !(std::abs(actual[i] - expected.at(i, runs)) <= expected.tolerance_at(i)); // NaN is wrong too.
         } else {
             return actual[i] != expected.at(i, runs);
         }
@@ -60,8 +64,8 @@ std::string find_fault(const Contender<T>& contender, std::int64_t runs, const E
 }
 
 /// `enter(library)` gives that library's contender.
-template <class Enter, class ElementAt>
-std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<ElementAt>& expected) {
+template <class Enter, class... Rules>
+std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<Rules...>& expected) {
     using AnyContender = std::invoke_result_t<Enter, Library&>;
     std::vector<AnyContender> contenders;
     std::vector<std::function<void()>> runs;

@@ -162,20 +162,6 @@ private:
     ScratchPool scratch_;
 };
 
-/// Makes the first CUDA device of that name current. False if there is none, or no driver.
-bool select_device(const std::string& name) {
-    int count = 0;
-    if (cudaGetDeviceCount(&count) != cudaSuccess) return false;
-    for (int device = 0; device < count; ++device) {
-        cudaDeviceProp properties{};
-        check(cudaGetDeviceProperties(&properties, device));
-        if (name != properties.name) continue;
-        check(cudaSetDevice(device));
-        return true;
-    }
-    return false;
-}
-
 } // namespace
 
 std::unique_ptr<Library> make_cub(const std::string& device) {

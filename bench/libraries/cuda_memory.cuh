@@ -1,5 +1,5 @@
 #pragma once
-// Memory and waiting for the CUDA peers, arranged so that a warm run allocates nothing.
+// The device, memory and waiting for the CUDA peers, arranged so that a warm run allocates nothing.
 
 #include "libraries/library.hpp"
 
@@ -12,6 +12,20 @@ namespace bench {
 
 inline void check(cudaError_t status) {
     if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
+}
+
+/// Makes the first CUDA device of that name current. False if there is none, or no driver.
+inline bool select_device(const std::string& name) {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) != cudaSuccess) return false;
+    for (int device = 0; device < count; ++device) {
+        cudaDeviceProp properties{};
+        check(cudaGetDeviceProperties(&properties, device));
+        if (name != properties.name) continue;
+        check(cudaSetDevice(device));
+        return true;
+    }
+    return false;
 }
 
 inline void finish() { check(cudaStreamSynchronize(nullptr)); }

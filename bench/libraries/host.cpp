@@ -3,6 +3,7 @@
 #include "harness/host_array.hpp"
 #include "libraries/library.hpp"
 #include "libraries/native/loops.hpp"
+#include "libraries/native/programs.hpp"
 
 #include <algorithm>
 
@@ -21,7 +22,8 @@ Contender<T> array_contender(HostArray<T> initial, Write write) {
             }};
 }
 
-class HostLibrary final : public Library {
+/// Takes part in the rows for which it has a loop.
+class HostLibrary : public Library {
 public:
     HostLibrary(std::string name, const native::Loops& loops) : Library(std::move(name)), loops_(loops) {}
 
@@ -71,16 +73,96 @@ private:
     native::Loops loops_;
 };
 
+template <class Struct>
+HostArray<float> field_of(Input<Struct> input, float Struct::* field) {
+    return {input.size, [&](std::uint32_t i) { return input.data[i].*field; }};
+}
+
+/// Owns the fields of some points.
+class HostPoints {
+public:
+    explicit HostPoints(std::size_t n) : x_(n), y_(n), z_(n), size_(n) {}
+    template <class Struct>
+    explicit HostPoints(Input<Struct> input)
+        : x_(field_of(input, &Struct::x)), y_(field_of(input, &Struct::y)), z_(field_of(input, &Struct::z)),
+          size_(input.size) {}
+
+    template <class Float = const float>
+    native::Points<Float> fields() {
+        return {x_.data(), y_.data(), z_.data(), static_cast<int>(size_)};
+    }
+
+    std::size_t fetch(Point* out, std::size_t capacity) const {
+        if (size_ > capacity) return size_;
+        for (std::size_t i = 0; i < size_; ++i) out[i] = {x_[i], y_[i], z_[i]};
+        return size_;
+    }
+
+private:
+    HostArray<float> x_, y_, z_;
+    std::size_t size_;
+};
+
+/// `write(out)` fills `n` points.
+template <class Write>
+Contender<Point> points_contender(std::size_t n, const Write& write) {
+    const auto points = std::make_shared<HostPoints>(n);
+    return {[points, write] { write(points->fields<float>()); },
+            [points](Point* out, std::size_t capacity) { return points->fetch(out, capacity); }};
+}
+
+/// Takes part in the rows that are whole programs as well.
+class HostLibraryWithPrograms final : public HostLibrary {
+public:
+    HostLibraryWithPrograms(std::string name, const native::Loops& loops, const native::Programs& programs)
+        : HostLibrary(std::move(name), loops), programs_(programs) {}
+
+    Contender<Point> kmeans(Input<Point> point_input, Input<Point> centre_input) override {
+        const auto points = std::make_shared<HostPoints>(point_input);
+        const auto centres = std::make_shared<HostPoints>(centre_input);
+        return points_contender(centre_input.size, [this, points, centres](native::Points<float> moved) {
+            programs_.kmeans(points->fields(), centres->fields(), moved);
+        });
+    }
+
+    Contender<Point> nbody(Input<Body> bodies, float softening) override {
+        const auto positions = std::make_shared<HostPoints>(bodies);
+        const auto mass = std::make_shared<HostArray<float>>(field_of(bodies, &Body::mass));
+        return points_contender(bodies.size, [this, positions, mass, softening](native::Points<float> accelerations) {
+            programs_.nbody({positions->fields(), mass->data()}, softening, accelerations);
+        });
+    }
+
+    Contender<std::int32_t> mandelbrot(const Image& image) override {
+        return array_contender(HostArray<std::int32_t>(pixels_of(image)), [this, image](std::int32_t* counts) {
+            programs_.mandelbrot(image, counts);
+            return pixels_of(image);
+        });
+    }
+
+    Contender<float> monte_carlo(const CallOption& option, std::uint32_t paths) override {
+        return scalar_contender<float>(
+            [this, option, paths] { return programs_.monte_carlo(option, static_cast<int>(paths)); });
+    }
+
+private:
+    native::Programs programs_;
+};
+
 } // namespace
 
-std::unique_ptr<Library> make_serial() { return std::make_unique<HostLibrary>("serial", native::serial_loops); }
+std::unique_ptr<Library> make_serial() {
+    return std::make_unique<HostLibraryWithPrograms>("serial", native::serial_loops, native::serial_programs);
+}
 
 std::unique_ptr<Library> make_branch_free() {
     return std::make_unique<HostLibrary>("branch-free", native::branch_free_loops);
 }
 
 #ifdef BENCH_HAS_TBB
-std::unique_ptr<Library> make_tbb() { return std::make_unique<HostLibrary>("tbb", native::tbb_loops); }
+std::unique_ptr<Library> make_tbb() {
+    return std::make_unique<HostLibraryWithPrograms>("tbb", native::tbb_loops, native::tbb_programs);
+}
 #endif
 
 #ifdef BENCH_HAS_RANGE_V3

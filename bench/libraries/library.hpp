@@ -1,6 +1,8 @@
 #pragma once
 // What a row asks of clcoll and of its peers. C++17, because CUDA source includes it.
 
+#include "rows/formulas.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -62,6 +64,16 @@ public:
     /// The sum of `mass * speed` where `in_region`, over a stored array of `random_record(i)`, for `i < n`.
     virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
 
+    /// One step of Lloyd's algorithm: each centre moves to the mean of the points nearest to it, if there are any. A
+    /// tie goes to the first centre. Here and in `nbody`, every library stores its structs field by field.
+    virtual Contender<Point> kmeans(Input<Point> /*points*/, Input<Point> /*centres*/) { return {}; }
+    /// Each body's acceleration, by `attraction` to every body.
+    virtual Contender<Point> nbody(Input<Body> /*bodies*/, float /*softening*/) { return {}; }
+    /// The `escape_count` of each pixel.
+    virtual Contender<std::int32_t> mandelbrot(const Image& /*image*/) { return {}; }
+    /// The mean of the paths' `discounted_payoff`.
+    virtual Contender<float> monte_carlo(const CallOption& /*option*/, std::uint32_t /*paths*/) { return {}; }
+
 private:
     std::string name_;
 };
@@ -75,6 +87,7 @@ std::unique_ptr<Library> make_clcoll();
 
 std::unique_ptr<Library> make_cub(const std::string& device);
 std::unique_ptr<Library> make_thrust(const std::string& device);
+std::unique_ptr<Library> make_plain_cuda(const std::string& device);
 std::unique_ptr<Library> make_boost_compute(const std::string& platform, const std::string& device);
 std::unique_ptr<Library> make_serial();
 std::unique_ptr<Library> make_branch_free();

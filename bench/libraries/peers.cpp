@@ -17,9 +17,11 @@ constexpr Peer peers[] = {
 #ifdef BENCH_HAS_CUDA
     {"cub", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cub(device.name); }},
     {"thrust", DeviceClass::gpu, [](const DeviceDescription& device) { return make_thrust(device.name); }},
+    {"plain-cuda", DeviceClass::gpu, [](const DeviceDescription& device) { return make_plain_cuda(device.name); }},
 #else
     {"cub", DeviceClass::gpu, nullptr},
     {"thrust", DeviceClass::gpu, nullptr},
+    {"plain-cuda", DeviceClass::gpu, nullptr},
 #endif
     {"serial", DeviceClass::cpu, [](const DeviceDescription&) { return make_serial(); }},
     {"branch-free", DeviceClass::cpu, [](const DeviceDescription&) { return make_branch_free(); }},

@@ -25,8 +25,7 @@ std::vector<Measurement> race_cosine(const Race& race) {
 }
 
 std::vector<Measurement> race_map(const Race& race) {
-    const HostArray<float> b(race.size,
-                             [](std::uint32_t i) { return static_cast<float>(random_bits(i, 0)) * 0x1p-32F; });
+    const HostArray<float> b(race.size, [](std::uint32_t i) { return random_fraction(i, 0); });
     // Doubling is exact, so a fused multiply-add gives the same bits.
     const auto a = [&](std::uint32_t i, std::int64_t /*runs*/) { return b[i] * 2 + 1; };
     return run_race(race, [&](Library& library) { return library.map(b); }, expect_array(race.size, a));

@@ -16,4 +16,9 @@ std::vector<Measurement> race_stream(const Race& race);
 std::vector<Measurement> race_compact(const Race& race);
 std::vector<Measurement> race_query(const Race& race);
 
+std::vector<Measurement> race_kmeans(const Race& race);
+std::vector<Measurement> race_nbody(const Race& race);
+std::vector<Measurement> race_mandelbrot(const Race& race);
+std::vector<Measurement> race_monte_carlo(const Race& race);
+
 } // namespace bench

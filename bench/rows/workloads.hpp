@@ -28,6 +28,11 @@ BENCH_HOST_DEVICE Word random_bits(Word index, std::uint32_t column) {
     return mix<Word>(index * 8U + column);
 }
 
+/// From 0 to 1.
+inline float random_fraction(std::uint32_t index, std::uint32_t column) {
+    return static_cast<float>(random_bits(index, column)) * 0x1p-32F;
+}
+
 /// Less `odd_bias`, a random odd number from -15 to 15. Float sums of products of these are exact in any order, and
 /// no product is zero, so a check needs no tolerance and notices a single lost element.
 template <class Word>

@@ -1,0 +1,56 @@
+#pragma once
+// clcoll's side of every row: ordinary user code, with default options.
+
+#include "libraries/library.hpp"
+
+#include <clcoll/clcoll.hpp>
+
+#include <span>
+
+namespace bench {
+
+class Clcoll final : public Library {
+public:
+    Clcoll() : Library("clcoll") {}
+
+    Contender<float> cosine(Input<std::int32_t> input) override;
+    Contender<float> map(Input<float> input) override;
+    Contender<float> axpy(Input<float> initial, Input<float> b, Input<float> c, Input<float> d) override;
+    Contender<float> dot(Input<float> a, Input<float> b) override;
+    Contender<std::uint64_t> stream(std::uint32_t n) override;
+    Contender<std::uint32_t> compact(Input<std::uint32_t> input) override;
+    Contender<float> query(std::uint32_t n) override;
+
+    Contender<Point> kmeans(Input<Point> points, Input<Point> centres) override;
+    Contender<Point> nbody(Input<Body> bodies, float softening) override;
+    Contender<std::int32_t> mandelbrot(const Image& image) override;
+    Contender<float> monte_carlo(const CallOption& option, std::uint32_t paths) override;
+
+private:
+    template <class T>
+    static clcoll::CLArray<T> upload(Input<T> input) {
+        return clcoll::CLArray<T>(std::span<const T>(input.data, input.size));
+    }
+
+    template <class T>
+    static clcoll::CLArray<T> zeros(std::size_t n) {
+        return clcoll::CLArray<T>(static_cast<std::int64_t>(n));
+    }
+
+    /// A contender that times `update(array)` until the array is finished.
+    template <class T, class Update>
+    static Contender<T> array_contender(clcoll::CLArray<T> initial, const Update& update) {
+        const auto array = std::make_shared<clcoll::CLArray<T>>(std::move(initial));
+        return {[array, update] {
+                    update(*array);
+                    array->wait();
+                },
+                [array](T* out, std::size_t capacity) {
+                    const auto size = static_cast<std::size_t>(array->size());
+                    if (size <= capacity) array->copy_to(std::span<T>(out, size));
+                    return size;
+                }};
+    }
+};
+
+} // namespace bench
