@@ -6,16 +6,7 @@ demo=$1
 empty_folder=$(mktemp -d)
 trap 'rmdir "$empty_folder"' EXIT
 
-expect_failure() {
-    local pattern=$1 message status=0
-    shift
-    message=$("$@" 2>&1 >/dev/null) || status=$?
-    # shellcheck disable=SC2053 # The right side is a glob.
-    if [[ $status != 1 || $message != $pattern ]]; then
-        printf '%s\nshould exit with 1 and say %s\nbut exited with %s and said: %s\n' "$*" "$pattern" "$status" "$message"
-        exit 1
-    fi
-}
+source "$(dirname "$0")/../../expect_failure.sh"
 
 expect_failure '*missing.txt: No such file*Name a text file*' "$demo" "$empty_folder/missing.txt"
 expect_failure '*Is a directory*Name a text file*' "$demo" "$empty_folder"
