@@ -22,17 +22,17 @@
     volatile global Word* word = (volatile global Word*)address;                                                       \
     for (Word seen = GUESS(word);;) {                                                                                  \
         const Word expected = seen;                                                                                    \
-        seen = exchange(word, expected, as_##Word((type)APPLY_##op(as_##type(expected), value)));                      \
+        seen = exchange(word, expected, as_##Word((type)APPLY##op(as_##type(expected), value)));                       \
         if (seen == expected) return as_##type(seen);                                                                  \
     }
 
-#define NATIVE(op, type) return atomic_##op(address, value);
+#define NATIVE(op, type) return atomic##op(address, value);
 #define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, uint, atomic_cmpxchg)
 #define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
 
 #ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-#define NATIVE_64(op, type) return atom_##op(address, value);
+#define NATIVE_64(op, type) return atom##op(address, value);
 #else
 #define NATIVE_64 EXCHANGE_64
 #endif
@@ -57,11 +57,12 @@
 #define ATOMIC_uint NATIVE
 #define ATOMIC_long NATIVE_64
 #define ATOMIC_ulong NATIVE_64
-#define ATOMIC_float(op, type) FLOAT_##op(op, type)
-#define ATOMIC_double(op, type) DOUBLE_##op(op, type)
+#define ATOMIC_float(op, type) FLOAT##op(op, type)
+#define ATOMIC_double(op, type) DOUBLE##op(op, type)
 
+// The operation is passed on with an underscore before it, because PoCL defines `min` and `max` as macros.
 #define DEFINE_ATOMIC(op, type)                                                                                        \
-    INLINE type atomic_##op##_##type(global type* address, type value) { ATOMIC_##type(op, type) }
+    INLINE type atomic_##op##_##type(global type* address, type value) { ATOMIC_##type(_##op, type) }
 
 // `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
 #define DEFINE_UPDATE(function, op, type, output, own)                                                                 \
