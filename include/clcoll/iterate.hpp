@@ -44,7 +44,9 @@ void store_state(State& state, Next&& next) {
         static_assert(part_count<State> == part_count<std::remove_cvref_t<Next>>,
                       "clcoll: the body of iterate must return as many parts as the state has");
         [&]<std::size_t... I>(std::index_sequence<I...>) {
-            (store_state(std::get<I>(state), std::get<I>(std::forward<Next>(next))), ...);
+            // All are taken first, since one may refer to another part of the state, as from std::tie.
+            auto parts = std::make_tuple(std::get<I>(std::forward<Next>(next))...);
+            (store_state(std::get<I>(state), std::get<I>(std::move(parts))), ...);
         }(std::make_index_sequence<part_count<State>>{});
     } else {
         state = std::forward<Next>(next);
