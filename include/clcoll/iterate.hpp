@@ -40,9 +40,9 @@ struct StoredStateOf<X> : RebuildParts<StoredState, X> {};
 /// Stores each part, so that no step's recipe outlives the step.
 template <class State, class Next>
 void store_state(State& state, Next&& next) {
-    if constexpr (is_tuple<State>) {
-        static_assert(part_count<State> == part_count<std::remove_cvref_t<Next>>,
-                      "clcoll: the body of iterate must return as many parts as the state has");
+    if constexpr (is_tuple<State> && part_count<State> != part_count<std::remove_cvref_t<Next>>) {
+        static_assert(never<Next>, "clcoll: the body of iterate must return as many parts as the state has");
+    } else if constexpr (is_tuple<State>) {
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             // All are taken first, since one may refer to another part of the state, as from std::tie.
             auto parts = std::make_tuple(std::get<I>(std::forward<Next>(next))...);
