@@ -13,17 +13,26 @@ set(support_sources support/main.cpp support/profile.cpp support/subprocess.cpp)
 add_executable(clcoll_tests
     access_log_test.cpp
     arrays_test.cpp
+    atomics_test.cpp
     concurrency_test.cpp
     context_test.cpp
     division_test.cpp
+    draws_test.cpp
     elements_test.cpp
     expressions_test.cpp
     faults_test.cpp
     functions_test.cpp
     fusion_test.cpp
+    handwritten_test.cpp
+    iterate_test.cpp
     limits_test.cpp
+    loop_faults_test.cpp
+    loops_test.cpp
     math_test.cpp
+    parallel_for_test.cpp
     process_test.cpp
+    random_indices_test.cpp
+    random_programs_test.cpp
     reductions_test.cpp
     scheduler_test.cpp
     views_test.cpp

@@ -62,5 +62,25 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     floor(CLArray<std::complex<float>>());
 #elif defined(COMPLEX_ORDER)     // this operation has no complex form
     CLArray<std::complex<float>>().map([](auto z) { return z < z; });
+#elif defined(FLOAT_BOUND)       // the bounds of loop must be integers
+    a.map([](auto x) { return loop(x).sum(); });
+#elif defined(INTEGER_STATE)     // start it from 0.0f instead of 0
+    a.map([](auto x) { return while_loop(0, [&](auto s) { return s < x; }, [](auto s) { return s + 0.5f; }); });
+#elif defined(CONST_ATOMIC)      // an atomic needs a CLArray that is not const
+    parallel_for(1, [&a](auto i) { atomic_add(a, i, 1); });
+#elif defined(NARROW_ATOMIC)     // atomics need numbers of 32 or 64 bits
+    CLArray<short> bins(1);
+    parallel_for(1, [&bins](auto i) { atomic_add(bins, i, 1); });
+#elif defined(STRUCT_ATOMIC_MIN) // atomic_min and atomic_max need single numbers
+    CLArray<Point> corners(1);
+    parallel_for(1, [&corners](auto i) { atomic_min(corners, i, Point{}); });
+#elif defined(STATE_PARTS)       // must return as many parts as the state has
+    iterate(std::tuple(a, a, a), 1, [](const auto& x, const auto& y, const auto&, auto) { return std::pair(y, x); });
+#elif defined(BARE_KERNEL_ARRAY) // as reads(a) or writes(a)
+    Kernel("", "k").launch(1, 1, a);
+#elif defined(KERNEL_POINTER)    // numbers and plain structs
+    Kernel("", "k").launch(1, 1, &a);
+#elif defined(CONST_WRITES)      // writes() takes a named CLArray that is not const
+    writes(a);
 #endif
 }

@@ -1,0 +1,117 @@
+// atomic_add, atomic_min and atomic_max.
+
+#include "support/checks.hpp"
+#include "support/structs.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+using namespace clcoll;
+using namespace test;
+
+namespace {
+
+using Long = std::int64_t;
+
+/// Bins for each atomic, with a copy on the host.
+template <class T>
+struct Bins {
+    explicit Bins(Long n) : sums(static_cast<std::size_t>(n), 3), lows(sums), highs(sums) {}
+
+    /// Whole numbers, so that float sums are exact. Integers use their top bits and their sign.
+    static auto value(const auto& bits) {
+        const auto small = cast<T>(cast<int>(bits % 9) - 4);
+        if constexpr (std::integral<T>) {
+            return small * (T{1} << (sizeof(T) * 8 - 20)) + 1;
+        } else {
+            return small;
+        }
+    }
+
+    void update(Expr<Long> bin, Expr<unsigned> bits) {
+        atomic_add(device_sums, bin, value(bits));
+        atomic_min(device_lows, bin, value(bits));
+        atomic_max(device_highs, bin, value(bits));
+    }
+
+    void update_on_host(std::size_t bin, unsigned bits) {
+        const T x = value(bits);
+        sums[bin] += x;
+        lows[bin] = std::min(lows[bin], x);
+        highs[bin] = std::max(highs[bin], x);
+    }
+
+    void check() const {
+        CHECK_RESULT(device_sums, sums);
+        CHECK_RESULT(device_lows, lows);
+        CHECK_RESULT(device_highs, highs);
+    }
+
+    std::vector<T> sums, lows, highs;
+    CLArray<T> device_sums = CLArray<T>(sums), device_lows = CLArray<T>(lows), device_highs = CLArray<T>(highs);
+};
+
+} // namespace
+
+TEST_CASE("atomics of all six types agree with a plain loop", "[atomics][kernels]") {
+    // On a CPU, few items or many bins use the hardware's atomics, and the others private accumulators.
+    using Sizes = std::vector<std::pair<Long, Long>>;
+    for (const auto& sizes :
+         is_simulated() ? Sizes{{67, 5}} : Sizes{{3, 5}, {100'003, 1}, {200'003, 8192}, {50'001, 8193}}) {
+        const Long n = sizes.first, count = sizes.second;
+        CAPTURE(n, count);
+        const std::vector<unsigned> bits = tabulate(n, scrambled);
+        const auto places = mapped(bits, [count](unsigned x) { return (x >> 8) % count; });
+        const CLArray<unsigned> device_bits(bits);
+        const CLArray<Long> device_places(places);
+        std::tuple all{Bins<int>(count),           Bins<unsigned>(count), Bins<Long>(count),
+                       Bins<std::uint64_t>(count), Bins<float>(count),    Bins<double>(count)};
+        const auto for_all = [&all](const auto& f) { std::apply([&](auto&... bins) { (f(bins), ...); }, all); };
+        parallel_for(n, [&](auto i) { for_all([&](auto& bins) { bins.update(device_places[i], device_bits[i]); }); });
+        for_all([&](auto& bins) {
+            for (std::size_t i = 0; i < bits.size(); ++i)
+                bins.update_on_host(static_cast<std::size_t>(places[i]), bits[i]);
+            bins.check();
+        });
+    }
+}
+
+TEST_CASE("atomics give each item a different old value", "[atomics][kernels]") {
+    const Long n = is_simulated() ? 67 : 50'003;
+    CLArray<int> next{0};
+    CLArray<double> next_real{0};
+    CLArray<Particle> total{{1, 1, 1}};
+    CLArray<Long> taken(tabulate(n, [](Long) { return Long{-1}; }));
+    CLArray<Long> tickets = taken;
+    parallel_for(n, [&](auto i) {
+        if (i % 3 != 0) taken[atomic_add(next, 0, 1)] = i;
+        tickets[i] = cast<Long>(atomic_add(next_real, 0, 1));
+        atomic_add(total, 0, make<Particle>(1, -2, i % 2));
+    });
+    const auto sorted = [](const CLArray<Long>& array) {
+        std::vector<Long> values = array.to_vector();
+        std::ranges::sort(values);
+        return values;
+    };
+    std::vector<Long> expected = tabulate(n, [](Long i) { return i % 3 != 0 ? i : -1; });
+    std::ranges::sort(expected);
+    CHECK_RESULT(sorted(taken), expected);
+    CHECK_RESULT(sorted(tickets), tabulate(n, [](Long i) { return i; }));
+    const auto items = static_cast<float>(n);
+    CHECK_RESULT(total, {{1 + items, 1 - 2 * items, 1 + std::floor(items / 2)}});
+}
+
+TEST_CASE("a NaN wins, and a bin that nothing updates keeps its bits", "[atomics]") {
+    for (const Long n : {5, 300'001}) {
+        const std::vector<float> first{1, not_a_number, -0.0f, infinity};
+        CLArray<float> sums(first), lows(first), highs(first);
+        parallel_for(n, [&](auto i) {
+            const auto x = select(i == 2, not_a_number, 2.0f);
+            atomic_add(sums, i % 2, x);
+            atomic_min(lows, i % 2, x);
+            atomic_max(highs, i % 2, x);
+        });
+        for (const CLArray<float>& bins : {sums, lows, highs})
+            CHECK_RESULT(bins, {not_a_number, not_a_number, -0.0f, infinity});
+    }
+}
