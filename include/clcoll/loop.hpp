@@ -192,11 +192,12 @@ CLLoop<detail::Plain<C>> loop(const C& collection) {
         });
     }
     auto [node, length] = detail::with_traced_length(clcoll_node(collection));
-    return loop(Expr<std::int64_t>(length))
-        .map([table = std::move(node), through = clcoll_through(collection)](const Expr<std::int64_t>& k) {
-            const detail::Value index = clcoll_value(k);
-            return detail::read_captured<T>(table, &index, through);
-        });
+    const auto read = [table = std::move(node), through = clcoll_through(collection)](const detail::Value* index,
+                                                                                      detail::Value* element) {
+        detail::read_in_trace(table, through, index, element);
+    };
+    return {detail::FromNode{},
+            {std::nullopt, length, {{detail::SequenceStage::Kind::map, detail::fiber_count<T>, read}}}};
 }
 
 } // namespace clcoll

@@ -1,6 +1,7 @@
 #include "algorithms/programs.hpp"
 
 #include "codegen/emit.hpp"
+#include "codegen/handwritten.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -52,7 +53,14 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel)
             " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function or mean");
     }
     const std::string source = codegen::kernel_source(kernel, layout.form);
-    return engine.build(key, source, std::move(layout));
+    try {
+        return engine.build(key, source, std::move(layout));
+    } catch (const BuildError&) {
+        // NVIDIA ignores `#line`, so only a function that is built alone gets its errors in the user's own lines.
+        for (const std::string& function : codegen::handwritten_functions(as_span(kernel.nodes)))
+            engine.build_handwritten(function + "kernel void from_source(int unused) {}\n", "from_source");
+        throw;
+    }
 }
 
 const Layout& layout_of(const runtime::Program& program) { return std::any_cast<const Layout&>(notes_of(program)); }

@@ -183,7 +183,8 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     const bool has_lanes = form.is_cpu() && form.width > 1;
     std::string text =
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
-    text += handwritten_text(as_span(kernel.nodes));
+    // First, where none of the macros can reach them.
+    text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
     text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
                  "\n#define PORTABLE ", int{form.is_portable}, "\n#define POSTS ", int{form.posts_results},
                  "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n#define HAS_LOOPS ", int{signature.has_loops},
@@ -222,7 +223,7 @@ std::string function_source(const ir::Kernel& kernel, std::span<const Type> para
         body.line(join(returns ? "return " : join("*result", k + 1, " = "), expressions.use(value), ";"));
         if (!returns) declarations.push_back(join(storage_name(kernel.nodes[value].type), "* result", k + 1));
     }
-    return join(handwritten_text(as_span(kernel.nodes)),
+    return join(boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), ""),
                 returns ? expressions.type(kernel.nodes[kernel.values[0]].type) : "void", " function(",
                 boost::algorithm::join(declarations, ", "), ") {\n", body.text(), "}\n");
 }

@@ -19,19 +19,18 @@ std::string handwritten_name(std::span<const ir::Node> nodes, const ir::Node& ca
     return join("handwritten", &first_call(nodes, call) - nodes.data());
 }
 
-std::string handwritten_text(std::span<const ir::Node> nodes) {
-    std::string text;
+std::vector<std::string> handwritten_functions(std::span<const ir::Node> nodes) {
+    std::vector<std::string> functions;
     for (const ir::Node& node : nodes) {
         if (node.op != Op::external || &first_call(nodes, node) != &node) continue;
         const ir::External& function = ir::external_of(node);
         std::string params;
         for (std::size_t k = 0; k < function.params.size(); ++k)
             params += join(k > 0 ? ", " : "", scalar_name(function.params[k]), " prm", k + 1);
-        text += join("static ", scalar_name(function.result), " ", handwritten_name(nodes, node), "(",
-                     params.empty() ? "void" : params, ") {\n#line 1 \"from_source\"\n", function.body,
-                     "\n}\n#line 1 \"clcoll\"\n");
+        functions.push_back(join(scalar_name(function.result), " ", handwritten_name(nodes, node), "(",
+                                 params.empty() ? "void" : params, ") { ", function.body, "\n}\n"));
     }
-    return text;
+    return functions;
 }
 
 } // namespace clcoll::detail::codegen

@@ -5,13 +5,14 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 namespace clcoll::detail::codegen {
 
 /// The function that an `external` node calls.
 std::string handwritten_name(std::span<const ir::Node> nodes, const ir::Node& call);
 
-/// Their definitions. They go first, where none of the generator's macros can reach them.
-std::string handwritten_text(std::span<const ir::Node> nodes);
+/// Their definitions, each with its body's first line on its own first line.
+std::vector<std::string> handwritten_functions(std::span<const ir::Node> nodes);
 
 } // namespace clcoll::detail::codegen

@@ -32,11 +32,12 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
         if (!is_atomic(node.op)) continue;
         const std::string_view type = storage_name(kernel.targets[node.tag]);
         const bool accumulates = std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
+        const std::string own = accumulates ? join("env->own_out", node.tag) : "0";
         atomics.insert(join("DEFINE_ATOMIC(", op_text(node.op), ", ", type, ")\n"));
         std::string update = join("DEFINE_UPDATE(", update_name(node), ", ", op_text(node.op), ", ", type, ", out",
-                                  node.tag, ", ", accumulates ? join("env->own_out", node.tag) : "0", ")\n");
+                                  node.tag, ", ", own, ")\n");
         if (form.is_cpu() && form.width > 1)
-            update += join("DEFINE_UPDATE_LANES(", update_name(node), ", ", type, ")\n");
+            update += join("DEFINE_UPDATE_LANES(", update_name(node), ", ", type, ", ", own, ")\n");
         updates.insert(update);
     }
     if (atomics.empty()) return join(list, "\n");

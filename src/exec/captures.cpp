@@ -45,7 +45,9 @@ NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t 
 
 std::pair<NodePtr, Value> with_traced_length(NodePtr collection) {
     collection = plan::dense(exec::within_limits(std::move(collection)));
-    Value length = known(collection->length.bound);
+    const std::int64_t bound = collection->length.bound;
+    // Counters of 32 bits take half the registers and instructions.
+    Value length = std::in_range<std::int32_t>(bound) ? known(static_cast<std::int32_t>(bound)) : known(bound);
     if (collection->length.count) read_in_trace(collection->length.count, {}, nullptr, &length);
     return {std::move(collection), length};
 }

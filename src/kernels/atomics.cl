@@ -73,10 +73,15 @@
         return 0;                                                                                                      \
     }
 
-#define DEFINE_UPDATE_LANES(function, type)                                                                            \
+#define DEFINE_UPDATE_LANES(function, type, own)                                                                       \
     INLINE LANES(type) function##_lanes(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {          \
         const SPREAD(long) at = {indices};                                                                             \
         SPREAD(type) each = {values};                                                                                  \
+        if (own != 0 && bits_of_mask(mask) == (1U << WIDTH) - 1) {                                                     \
+            UNROLL                                                                                                     \
+            for (int lane = 0; lane < WIDTH; ++lane) function(env, at.lane[lane], each.lane[lane]);                    \
+            return 0;                                                                                                  \
+        }                                                                                                              \
         FOR_RUNNING_LANES(lane, mask) each.lane[lane] = function(env, at.lane[lane], each.lane[lane]);                 \
         return each.all;                                                                                               \
     }

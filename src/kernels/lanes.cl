@@ -17,6 +17,11 @@
 
 #if defined(__clang__) && !PORTABLE
 #define USES_CLANG
+// Each operation is a statement of its own here, and OpenCL C contracts only within one. Without loops, memory is the
+// limit.
+#if HAS_LOOPS
+#pragma clang fp contract(fast)
+#endif
 #define CONVERT(Type, value) __builtin_convertvector(value, Type)
 #define UNALIGNED(type) typedef LANES(type) __attribute__((aligned(1))) Unaligned
 #define LOAD_LANES(type, into, address)                                                                                \
