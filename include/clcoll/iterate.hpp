@@ -43,10 +43,11 @@ void store_state(State& state, Next&& next) {
     if constexpr (is_tuple<State> && part_count<State> != part_count<std::remove_cvref_t<Next>>) {
         static_assert(never<Next>, "clcoll: the body of iterate must return as many parts as the state has");
     } else if constexpr (is_tuple<State>) {
+        // All are taken first, since one may refer to another part of the state, as from std::tie.
+        const auto take = []<class... X>(X&&... given) { return std::make_tuple(std::forward<X>(given)...); };
+        auto parts = std::apply(take, std::forward<Next>(next));
         [&]<std::size_t... I>(std::index_sequence<I...>) {
-            // All are taken first, since one may refer to another part of the state, as from std::tie.
-            auto parts = std::make_tuple(std::get<I>(std::forward<Next>(next))...);
-            (store_state(std::get<I>(state), std::get<I>(std::move(parts))), ...);
+            (store_state(std::get<I>(state), std::move(std::get<I>(parts))), ...);
         }(std::make_index_sequence<part_count<State>>{});
     } else {
         state = std::forward<Next>(next);
