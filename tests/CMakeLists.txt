@@ -35,6 +35,7 @@ add_executable(clcoll_tests
     random_programs_test.cpp
     reductions_test.cpp
     scheduler_test.cpp
+    store_paths_test.cpp
     views_test.cpp
     oclgrind/detector_test.cpp
     ${optimised_sources}

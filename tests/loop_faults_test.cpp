@@ -58,9 +58,9 @@ TEST_CASE("a lane that has left a loop reads nothing more", "[loop_faults][kerne
     const CLArray<int> table{3, 1, 4, 1, 5};
     const auto walk = [&](auto from) {
         const auto found = loop(from, 1000).any([&](auto k) { return table[k] == 5; });
-        return found +
-               while_loop(
-                   from, [&](auto k) { return table[k] != 5; }, [&](auto k) { return k + 5 / (5 - table[k]) * 0 + 1; });
+        return found + while_loop(
+                           from, [&](auto k) { return table[k] != 5; },
+                           [&](auto k) { return k + (5 - table[k]) / (5 - table[k]); });
     };
     std::vector<int> starts = tabulate(35, [](Long i) { return static_cast<int>(i % 5); });
     CHECK_RESULT(CLArray<int>(starts).map(walk), std::vector<int>(35, 5));
@@ -71,6 +71,15 @@ TEST_CASE("a lane that has left a loop reads nothing more", "[loop_faults][kerne
         CHECK_ERROR(EvaluationError, "5", CLArray<int>(with_bad).map(walk).to_vector());
     }
     CHECK_ERROR(EvaluationError, "7 5", walk(Expr<int>(7)));
+}
+
+TEST_CASE("a loop with no steps evaluates nothing, even what no step would change", "[loop_faults]") {
+    const CLArray<int> table{1, 2, 3};
+    const auto guarded = [&](auto i) {
+        return loop(3 - i).map([&](auto) { return table[i] + 6 / (3 - i); }).sum() +
+               loop(-i).map([&](auto) { return table[99]; }).sum();
+    };
+    CHECK_RESULT(iota(35).map(guarded), tabulate(35, [](Long i) { return i < 3 ? (3 - i) * (i + 1) + 6 : 0; }));
 }
 
 TEST_CASE("an input that has failed ends a while_loop", "[loop_faults]") {

@@ -73,11 +73,11 @@ Long plain(const Tree& tree, Long i, Long k) {
     if (tree.kind <= Kind::constant)
         return tree.kind == Kind::position ? i : tree.kind == Kind::counter ? k : tree.constant;
     return with_type(tree.type, [&]<class T>(T) {
-        const Wide a = static_cast<Wide>(static_cast<T>(plain(tree.operands[0], i, k)));
-        const Wide b = static_cast<Wide>(static_cast<T>(plain(tree.operands[1], i, k)));
+        const Wide a = +static_cast<T>(plain(tree.operands[0], i, k));
+        const Wide b = +static_cast<T>(plain(tree.operands[1], i, k));
         const auto count = static_cast<unsigned>(b & (sizeof(T) == 8 ? 63 : 31));
         if (b == 0 && (tree.kind == Kind::divide || tree.kind == Kind::remainder)) throw DivisionByZero{};
-        const auto wrap = [](auto value) { return static_cast<Long>(static_cast<T>(value)); };
+        const auto wrap = [](auto value) { return static_cast<Long>(+static_cast<T>(value)); };
         switch (tree.kind) {
         case Kind::add: return wrap(a + b);
         case Kind::subtract: return wrap(a - b);
