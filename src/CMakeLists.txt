@@ -13,10 +13,12 @@ add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
 
 # Parsing Boost and the standard library anew for each small file is most of the build.
-file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp algorithms/*.cpp exec/*.cpp)
+file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp)
+file(GLOB running algorithms/*.cpp exec/*.cpp)
 file(GLOB codegen codegen/*.cpp)
 file(GLOB runtime runtime/*.cpp)
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
+set_source_files_properties(${running} PROPERTIES UNITY_GROUP running)
 set_source_files_properties(${codegen} PROPERTIES UNITY_GROUP codegen)
 set_source_files_properties(${runtime} PROPERTIES UNITY_GROUP runtime)
 

@@ -41,17 +41,23 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
 Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
     Compacted result{launcher.make_outputs(capacity), array::make_fiber(launcher.engine(), Type::i64, 1), capacity};
     launcher.bind(as_span(result.values));
-    if (launcher.form().skeleton == codegen::Skeleton::compact_look_back) {
+    if (launcher.form().style == codegen::Style::look_back) {
         launch_look_back(launcher, *result.count, capacity);
     } else {
         launch_two_passes(launcher, *result.count, capacity);
     }
-    for (const array::FiberPtr& fiber : result.values) fiber->statuses = launcher.statuses();
+    launcher.pass_statuses_to(as_span(result.values));
     result.count->statuses = launcher.statuses();
     return result;
 }
 
 } // namespace
+
+bool fits_unsized(const runtime::Engine& engine, std::int64_t n, std::int64_t element_bytes,
+                  std::int64_t widest_fiber) {
+    return n <= trial_capacity ||
+           (n <= engine.free_bytes() / 2 / element_bytes && n <= engine.info().max_allocation_bytes / widest_fiber);
+}
 
 bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n) {
     std::int64_t total = 1; // Covers the scratch.
@@ -60,8 +66,7 @@ bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::
         total += ir::byte_size(kernel.nodes[value].type);
         widest = std::max(widest, ir::byte_size(kernel.nodes[value].type));
     }
-    return n <= trial_capacity ||
-           (n <= engine.free_bytes() / 2 / total && n <= engine.info().max_allocation_bytes / widest);
+    return fits_unsized(engine, n, total, widest);
 }
 
 Compacted compact(runtime::Engine& engine, const Job& job) {

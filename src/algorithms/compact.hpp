@@ -16,5 +16,6 @@ Compacted compact(runtime::Engine& engine, const Job& job);
 
 /// Whether outputs of `n` elements can be allocated on the chance that all are needed.
 bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n);
+bool fits_unsized(const runtime::Engine& engine, std::int64_t n, std::int64_t element_bytes, std::int64_t widest_fiber);
 
 } // namespace clcoll::detail::algorithms

@@ -14,9 +14,9 @@ void launch_on_cpu(Launcher& launcher, std::span<const array::FiberPtr> outputs,
                    std::int64_t rows) {
     const std::int64_t fewer_chunks = ceil_div(launcher.groups(), chunks_joined_for_accumulators);
     // Clearing and merging a copy must cost less than the atomics that it spares.
-    const std::int64_t room = launcher.signature().has_loops ? launcher.form().private_room
-                                                             : std::min<std::int64_t>(launcher.form().private_room,
-                                                                                      launcher.bound() / fewer_chunks);
+    const std::int64_t room = launcher.signature().has_loops
+                                  ? launcher.form().table_size
+                                  : std::min<std::int64_t>(launcher.form().table_size, launcher.bound() / fewer_chunks);
     std::int64_t private_outputs = 0;
     std::int64_t private_size = 0;
     std::int64_t bit = 1;
@@ -45,7 +45,7 @@ void run_each(runtime::Engine& engine, const Job& job, std::span<const std::int6
     } else {
         launcher.launch(launcher.groups(), {by_value(columns), by_value(rows)});
     }
-    for (const array::FiberPtr& output : outputs) output->statuses = launcher.statuses();
+    launcher.pass_statuses_to(outputs);
 }
 
 } // namespace clcoll::detail::algorithms

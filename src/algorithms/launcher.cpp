@@ -3,6 +3,8 @@
 #include "algorithms/programs.hpp"
 #include "algorithms/status.hpp"
 
+#include <algorithm>
+
 namespace clcoll::detail::algorithms {
 namespace {
 
@@ -19,13 +21,23 @@ Launcher::Launcher(runtime::Engine& engine, const Job& job, std::span<const arra
     if (layout_.signature.can_fail) statuses_.push_back(own_status_ = array::make_status(engine));
 }
 
-std::int64_t Launcher::groups() const { return choose_groups(engine_, layout_, job_.bound); }
+std::int64_t Launcher::groups() const { return choose_groups(engine_, job_.kernel.sink, layout_, job_.bound); }
 
 array::FiberList Launcher::make_outputs(std::int64_t capacity) const {
     array::FiberList outputs;
     for (std::size_t k = 0; k < job_.kernel.output_count(); ++k)
         outputs.push_back(array::make_fiber(engine_, job_.kernel.output_type(k), capacity));
     return outputs;
+}
+
+/// An output that is also read is in the cache already.
+bool Launcher::bypasses_cache(std::span<const array::FiberPtr> outputs) const {
+    std::int64_t bytes = 0;
+    for (const array::FiberPtr& output : outputs) {
+        if (std::ranges::count(job_.inputs, output.get(), &Input::fiber) > 0) return false;
+        bytes += job_.bound * ir::byte_size(output->type);
+    }
+    return bytes > engine_.info().cache_bytes;
 }
 
 void Launcher::add_buffer(const array::Fiber& fiber, bool is_output) {
@@ -63,6 +75,10 @@ void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t outpu
     for (std::size_t k = 0; k < job_.constants.size(); ++k)
         add_number(job_.constants[k], ir::byte_size(layout_.signature.constants[k]));
     if (layout_.form.is_packed()) upload_pack();
+}
+
+void Launcher::pass_statuses_to(std::span<const array::FiberPtr> outputs) const {
+    for (const array::FiberPtr& output : outputs) output->statuses = statuses_;
 }
 
 void Launcher::upload_pack() {

@@ -41,9 +41,13 @@ public:
 
     /// Fresh outputs, one for each of the kernel's.
     array::FiberList make_outputs(std::int64_t capacity) const;
+    /// Whether a CPU should write these outputs past its cache.
+    bool bypasses_cache(std::span<const array::FiberPtr> outputs) const;
     /// Sets where the following launches write.
     void bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset = 0);
     void launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments = {});
+    /// Gives the fibers the failures that `statuses` has.
+    void pass_statuses_to(std::span<const array::FiberPtr> outputs) const;
     /// The failures that the outputs inherit, and the kernel's own.
     const array::StatusList& statuses() const { return statuses_; }
 

@@ -20,9 +20,21 @@ void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
     const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 10> facts{kernel.length, kernel.presence,      count(kernel.values), count(fold.finish),
-                                       fold.commutes, fold.is_sum,          kernel.shifts_output, kernel.statements,
-                                       kernel.rank,   count(kernel.targets)};
+    const std::array<ir::Id, 15> facts{static_cast<ir::Id>(kernel.sink),
+                                       kernel.length,
+                                       kernel.presence,
+                                       kernel.statements,
+                                       kernel.rank,
+                                       kernel.key_count,
+                                       kernel.shifts_output,
+                                       fold.commutes,
+                                       fold.is_sum,
+                                       fold.restarts,
+                                       count(kernel.values),
+                                       count(kernel.targets),
+                                       count(fold.identity),
+                                       count(fold.combine),
+                                       count(fold.finish)};
     const std::array<std::span<const std::byte>, 7> pieces{
         std::as_bytes(std::span(facts)),       std::as_bytes(as_span(kernel.values)),
         std::as_bytes(as_span(fold.identity)), std::as_bytes(as_span(fold.combine)),

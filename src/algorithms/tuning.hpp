@@ -20,10 +20,17 @@ struct Layout {
 Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel);
 
 /// The number of groups for `n` elements.
-std::int64_t choose_groups(const runtime::Engine& engine, const Layout& layout, std::int64_t n);
+std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const Layout& layout, std::int64_t n);
 
 /// The groups of every launch on a CPU, however few have work: see `aborts_on_overlapping_grids`.
 std::int64_t cpu_grid(const runtime::Engine& engine);
+
+bool runs_as_cpu(const runtime::Engine& engine);
+bool may_use_ptx(const runtime::Engine& engine);
+/// `wanted`, or as much of it as the device and the options allow.
+std::int64_t allowed_group_size(const runtime::Engine& engine, std::int64_t wanted);
+/// The 32-bit words of a table in local memory: a power of two.
+std::int64_t counting_table_size(const runtime::Engine& engine);
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 

@@ -20,6 +20,13 @@ FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity, r
     return std::make_shared<Fiber>(engine.allocate(capacity, ir::byte_size(type), use), type, capacity);
 }
 
+FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity) {
+    FiberPtr fiber = make_fiber(engine, type, capacity);
+    // In whole words, which the pool always leaves room for.
+    if (capacity > 0) engine.fill_with_zeros(fiber->buffer, (fiber->bytes() + 3) / 4 * 4);
+    return fiber;
+}
+
 FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber) {
     FiberPtr copy = make_fiber(engine, fiber.type, fiber.capacity);
     engine.copy(fiber.buffer, 0, copy->buffer, 0, fiber.bytes());

@@ -17,6 +17,7 @@ struct StatusRecord {
     std::int64_t failure = 0;
     std::int64_t a = 0;
     std::int64_t b = 0;
+    std::int64_t c = 0;
 };
 
 /// Whether one kernel failed. A kernel that cannot fail has none.
@@ -57,6 +58,7 @@ using FiberList = SmallVector<FiberPtr, 4>;
 
 FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity,
                     runtime::FirstUse use = runtime::FirstUse::on_device);
+FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity);
 FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber);
 
 } // namespace clcoll::detail::array

@@ -91,7 +91,8 @@ void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) 
             if (status->is_clean) continue;
             StatusRecord record;
             engine.download(status->buffer, 0, sizeof record, &record);
-            if (record.failure != 0) ir::throw_failure(static_cast<ir::Failure>(record.failure), record.a, record.b);
+            if (record.failure != 0)
+                ir::throw_failure(static_cast<ir::Failure>(record.failure), record.a, record.b, record.c);
             status->is_clean = true;
         }
     }

@@ -3,6 +3,7 @@
 #include "codegen/body.hpp"
 #include "codegen/environment.hpp"
 #include "codegen/handwritten.hpp"
+#include "codegen/macros.hpp"
 #include "codegen/spelling.hpp"
 #include "codegen/updates.hpp"
 #include "kernels/kernels.hpp"
@@ -20,40 +21,9 @@ std::string stage_leaf(const ir::Node& node) {
     switch (node.op) {
     case Op::constant: return join("env->c", node.slot());
     case Op::stream: return join("item->in", node.slot());
-    case Op::param: return join(node.slot() % 2 == 0 ? "a" : "b", ".out", node.slot() / 2);
+    case Op::param: return join(node.tag != 0 ? "c" : node.slot() % 2 == 0 ? "a" : "b", ".out", node.slot() / 2);
     default: return join("env->in", node.slot());
     }
-}
-
-/// The unsigned type that moves `bytes` in one access.
-std::string carrier(std::int64_t bytes) {
-    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
-}
-
-/// The lists that skeletons loop over with X macros; kernels/prelude.cl describes them.
-std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
-    const auto entry = [&](const std::string& name, Type type, const std::string& is_aligned) {
-        return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ",
-                    is_aligned, ")");
-    };
-    std::string streams = "#define STREAMS(X)";
-    for (const ir::Node& input : signature.inputs) {
-        const std::string name = join("in", input.slot());
-        if (input.op == Op::stream)
-            streams += entry(name, input.type, input.tag != 0 ? join("env->", name, "_is_aligned") : "true");
-    }
-    std::string values = "\n#define VALUES(X)";
-    std::string sums = "\n#define FLOAT_SUMS(X)";
-    for (std::size_t k = 0; k < kernel.values.size(); ++k) {
-        const Type type = kernel.nodes[kernel.values[k]].type;
-        values += entry(join("out", k), type, "env->out_is_aligned");
-        if (kernel.fold.is_sum && ir::is_float(type)) sums += join(" X(out", k, ")");
-    }
-    std::string results = "\n#define RESULTS(X)";
-    for (std::size_t k = 0; k < kernel.fold.finish.size(); ++k) {
-        results += join(" X(out", k, ", ", storage_name(kernel.nodes[kernel.fold.finish[k]].type), ", ", k, ")");
-    }
-    return join(streams, values, sums, results, "\n#define OUTPUTS(X)", kernel.is_fold() ? "" : " VALUES(X)", "\n");
 }
 
 /// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
@@ -99,6 +69,22 @@ public:
         return building(join(value_, " identity", suffix_, "(void)"), kernel_.fold.identity, true) +
                building(join(value_, " combine", suffix_, "(const Env* env, ", value_, " a, ", value_, " b)"),
                         kernel_.fold.combine, true);
+    }
+
+    std::string precedes() const {
+        return returning("bool precedes(const Env* env, Value a, Value b)", kernel_.fold.combine[0]);
+    }
+
+    std::string emit() const {
+        const std::string output = expressions_.is_vector() ? "OutputLanes" : "Output";
+        BodyWriter body = start(false);
+        if (kernel_.has_statements()) body.perform(kernel_.statements);
+        body.line(output + " output;");
+        assign(body, kernel_.fold.finish, "output.out", "");
+        body.line("return output;");
+        return define(join(output, " emit", suffix_, "(const Env* env, ", position_, ", ", value_, " a, ", value_,
+                           " b, ", value_, " c", running(), ")"),
+                      body);
     }
 
     std::string finish() const {
@@ -151,29 +137,39 @@ private:
 
 std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes) {
     const FunctionWriter writer(kernel, signature, form, lanes);
-    if (form.skeleton == Skeleton::compact_look_back)
-        return writer.helpers() + writer.length() + writer.test_and_compute();
-    std::string text = writer.helpers() + (kernel.has_statements() ? writer.statements() : writer.compute());
-    if (kernel.presence != ir::no_id) text += writer.test();
-    if (kernel.is_fold()) text += writer.monoid();
-    if (lanes == 1) text += writer.length() + (kernel.is_fold() ? writer.finish() : "");
+    const bool is_compaction = kernel.sink == ir::Sink::compaction;
+    std::string text = writer.helpers() + (lanes == 1 ? writer.length() : "");
+    if (is_compaction && form.style == Style::look_back) return text + writer.test_and_compute();
+    text += kernel.sink == ir::Sink::each ? writer.statements() : writer.compute();
+    if (is_compaction) text += writer.test();
+    if (kernel.has_monoid()) text += writer.monoid();
+    if (kernel.sink == ir::Sink::merge_sort) text += writer.precedes();
+    if (kernel.emits()) text += writer.emit();
+    if (kernel.is_fold() && lanes == 1) text += writer.finish();
     return text;
 }
 
-std::string skeleton_text(const Form& form) {
+std::string skeleton_text(ir::Sink sink, const Form& form) {
     using namespace kernels;
-    switch (form.skeleton) {
-    case Skeleton::map_gpu: return join(tile, map_gpu);
-    case Skeleton::map_cpu: return join(chunk, map_cpu);
-    case Skeleton::reduce_gpu: return join(tile, fold, form.posts_results ? mailbox : "", reduce_gpu);
-    case Skeleton::reduce_cpu: return join(chunk, fold, reduce_cpu);
-    case Skeleton::compact_look_back: return join(tile, warp_ptx, look_back, compact_look_back);
-    case Skeleton::compact_gpu: return join(tile, compact_gpu);
-    case Skeleton::each_gpu: return join(tile, each_gpu);
-    case Skeleton::each_cpu: return join(chunk, each_cpu);
-    case Skeleton::compact_cpu: break;
+    const bool is_cpu = form.is_cpu();
+    const bool looks_back = form.style == Style::look_back;
+    switch (sink) {
+    case ir::Sink::store: return is_cpu ? join(store_lanes, map_cpu) : join(map_gpu);
+    case ir::Sink::compaction:
+        return is_cpu       ? join(compact_cpu)
+               : looks_back ? join(warp_ptx, look_back, compact_look_back)
+                            : join(compact_gpu);
+    case ir::Sink::reduction:
+        return is_cpu ? join(fold, fold_lanes, reduce_cpu) : join(fold, form.posts_results ? mailbox : "", reduce_gpu);
+    case ir::Sink::each: return join(is_cpu ? each_cpu : each_gpu);
+    case ir::Sink::scan:
+        if (looks_back) return join(fold, scan_packet, warp_ptx, warp_values, look_back_values, scan_look_back);
+        return is_cpu ? join(fold, fold_lanes, store_lanes, scan_cpu) : join(fold, scan_packet, scan_gpu);
+    case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);
+    case ir::Sink::key_table: return is_cpu ? join(fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
+    case ir::Sink::histogram: break;
     }
-    return join(chunk, compact_cpu);
+    return join(wide_count, claim, histogram);
 }
 
 } // namespace
@@ -185,17 +181,14 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
     // First, where none of the macros can reach them.
     text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
-    text += join("#define GROUP ", form.group_size, "\n#define WIDTH ", form.width, "\n#define PACKETS ", form.packets,
-                 "\n#define PORTABLE ", int{form.is_portable}, "\n#define POSTS ", int{form.posts_results},
-                 "\n#define COMMUTES ", int{kernel.fold.commutes}, "\n#define HAS_LOOPS ", int{signature.has_loops},
-                 "\n#define HAS_PTX ", int{form.has_ptx}, "\n#define RANK ", kernel.rank, "\n");
-    text += join(lists_text(kernel, signature, form), kernels::prelude);
+    text += join(macros_text(kernel, signature, form), kernels::common, kernels::prelude);
     if (has_lanes) text += join(kernels::lanes, kernels::access_lanes);
     text += join("\n// The stage.\n\n", environment_text(kernel, signature, form));
     if (kernel.has_statements()) text += updates_text(kernel, signature, form);
     text += functions_text(kernel, signature, form, 1);
     if (has_lanes) text += functions_text(kernel, signature, form, form.width);
-    return join(text, "\n", kernels::element, skeleton_text(form));
+    return join(text, "\n", kernels::element, form.is_cpu() ? kernels::chunk : kernels::tile,
+                skeleton_text(kernel.sink, form));
 }
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,

@@ -63,7 +63,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         buffers.push_back(env.buffer(input_type(k), join("in", k), signature.inputs[k].op != Op::stream));
     }
     for (std::size_t k = 0; k < signature.output_count; ++k)
-        buffers.push_back(env.buffer(output_type(k), join("out", k), kernel.has_statements()));
+        buffers.push_back(env.buffer(output_type(k), join("out", k), !kernel.targets.empty()));
     if (signature.can_fail) {
         env.param("global Status* status");
         env.field("global Status*", "status", "status");

@@ -6,22 +6,19 @@
 
 namespace clcoll::detail::codegen {
 
-enum class Skeleton : std::uint8_t {
-    map_gpu,
-    map_cpu,
-    reduce_gpu,
-    reduce_cpu,
-    compact_look_back,
-    compact_gpu,
-    compact_cpu,
-    each_gpu,
-    each_cpu
+/// Each sink has a skeleton for each of these, though some share one.
+enum class Style : std::uint8_t {
+    cpu,
+    /// Standard OpenCL 1.2.
+    gpu,
+    /// One pass in which each group waits for those before it, in NVIDIA's PTX.
+    look_back
 };
 
 struct Form {
     static constexpr std::int32_t all_buffers = std::numeric_limits<std::int32_t>::max();
 
-    Skeleton skeleton = Skeleton::map_gpu;
+    Style style = Style::gpu;
     std::int32_t group_size = 1;
     /// Elements in one memory access on a GPU, or lanes of a vector on a CPU.
     std::int32_t width = 1;
@@ -30,8 +27,8 @@ struct Form {
     /// Over the device's argument limit: only this many buffers are arguments. The others lie in one pack, and
     /// their places and all numbers in one table.
     std::int32_t direct_buffers = all_buffers;
-    /// The longest accumulator that a CPU work-item keeps a copy of.
-    std::int32_t private_room = 0;
+    /// The entries of the table that a group or CPU work-item keeps, if the skeleton has one.
+    std::int32_t table_size = 0;
     bool is_portable = false;
     bool has_ptx = false;
     bool guards_trigonometry = false;
@@ -40,10 +37,7 @@ struct Form {
     /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
     bool outlines_math = false;
 
-    bool is_cpu() const {
-        return skeleton == Skeleton::map_cpu || skeleton == Skeleton::reduce_cpu || skeleton == Skeleton::compact_cpu ||
-               skeleton == Skeleton::each_cpu;
-    }
+    bool is_cpu() const { return style == Style::cpu; }
     bool is_packed() const { return direct_buffers != all_buffers; }
     std::int64_t items() const { return std::int64_t{width} * packets; }
     std::int64_t tile() const { return items() * group_size; }

@@ -40,4 +40,10 @@ std::string join(const Pieces&... pieces) {
     return text;
 }
 
+/// A line that defines a macro.
+template <class Replacement>
+std::string definition(std::string_view name, const Replacement& replacement) {
+    return join("#define ", name, " ", replacement, "\n");
+}
+
 } // namespace clcoll::detail::codegen

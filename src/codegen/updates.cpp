@@ -19,7 +19,7 @@ std::string identity_text(Op op, Type type) {
 } // namespace
 
 std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
-    std::string list = join("#define PRIVATE_ROOM ", form.private_room, "\n#define ACCUMULATORS(X)");
+    std::string list = "#define ACCUMULATORS(X)";
     std::size_t number = 0;
     for (const auto [output, op] : signature.accumulators) {
         const Type type = kernel.targets[output];

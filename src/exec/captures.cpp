@@ -2,6 +2,7 @@
 
 #include "exec/captures.hpp"
 
+#include "exec/arrays.hpp"
 #include "exec/store.hpp"
 #include "ir/tracer.hpp"
 #include "plan/build.hpp"
@@ -17,6 +18,19 @@ void exec::bound_captures(ir::Function& function) {
         capture = within_limits(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)),
                                 plan::Use::at_other_positions);
     }
+}
+
+plan::NodeList exec::bind_captures(ir::Function& function, std::int64_t positions, plan::EnginePtr engine) {
+    bound_captures(function);
+    plan::NodeList captures = plan::take_captures(function, positions);
+    for (const NodePtr& capture : captures) plan::join_context(engine, *capture);
+    return captures;
+}
+
+FunctionPtr exec::trace_at(LambdaSite* site, std::span<const Type> params, std::size_t result_count, Body body,
+                           ir::StoreLog* stores) {
+    return site != nullptr ? trace_function(*site, params, result_count, body, stores)
+                           : ir::trace_own_function({params, result_count, body, stores});
 }
 
 bool holds_traced_values(const NodePtr& scalar) {
@@ -44,7 +58,7 @@ NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t 
 }
 
 std::pair<NodePtr, Value> with_traced_length(NodePtr collection) {
-    collection = plan::dense(exec::within_limits(std::move(collection)));
+    collection = exec::positioned(std::move(collection));
     const std::int64_t bound = collection->length.bound;
     // Counters of 32 bits take half the registers and instructions.
     Value length = std::in_range<std::int32_t>(bound) ? known(static_cast<std::int32_t>(bound)) : known(bound);

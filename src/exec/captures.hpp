@@ -1,10 +1,16 @@
 #pragma once
 
-#include "ir/function.hpp"
+#include "plan/build.hpp"
 
 namespace clcoll::detail::exec {
 
 /// Stores any capture that has reached a limit of fusion.
 void bound_captures(ir::Function& function);
+/// Takes the captures, ready to be read from `positions` places. Throws if one is not of `engine`'s context.
+plan::NodeList bind_captures(ir::Function& function, std::int64_t positions, plan::EnginePtr engine);
+
+/// `trace_function`, or with no site a plain trace of a function that holds nothing of the user's.
+FunctionPtr trace_at(LambdaSite* site, std::span<const Type> params, std::size_t result_count, Body body,
+                     ir::StoreLog* stores);
 
 } // namespace clcoll::detail::exec

@@ -1,5 +1,6 @@
 // The lazy operations. Each only adds a node, after storing any input that has reached a limit of fusion.
 
+#include "exec/arrays.hpp"
 #include "exec/captures.hpp"
 #include "exec/store.hpp"
 #include "plan/build.hpp"
@@ -24,10 +25,8 @@ void require_count(const char* operation, std::int64_t n) {
 
 NodePtr movable(NodePtr input) { return exec::within_limits(std::move(input), plan::Use::at_other_positions); }
 
-NodePtr positioned(NodePtr input) { return plan::dense(exec::within_limits(std::move(input))); }
-
 NodePtr sliced(NodePtr input, std::int64_t from, std::int64_t to, std::int64_t step, bool is_shifted) {
-    input = is_shifted ? plan::dense(movable(std::move(input))) : positioned(std::move(input));
+    input = is_shifted ? plan::dense(movable(std::move(input))) : exec::positioned(std::move(input));
     plan::SliceBounds bounds = plan::slice_bounds(input->length, from, to, step);
     return plan::window(std::move(input), {bounds.start, step, is_shifted}, std::move(bounds.device_start),
                         std::move(bounds.length));
@@ -85,7 +84,7 @@ NodePtr make_pick(NodePtr input, std::size_t first_fiber, std::size_t fiber_coun
 }
 
 NodePtr make_indexed(NodePtr input) {
-    std::array inputs{positioned(std::move(input)), NodePtr()};
+    std::array inputs{exec::positioned(std::move(input)), NodePtr()};
     inputs[1] = plan::indices(inputs[0]->engine, inputs[0]->length);
     return plan::map(inputs, nullptr);
 }

@@ -6,8 +6,9 @@
 
 namespace clcoll::detail::ir {
 
-void throw_failure(Failure failure, std::int64_t a, std::int64_t b) {
+void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t c) {
     using std::to_string;
+    const std::string found = to_string(b) + " at position " + to_string(a);
     switch (failure) {
     case Failure::bad_index:
         throw EvaluationError("index " + to_string(a) + " is out of range for a collection of size " + to_string(b));
@@ -17,6 +18,16 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b) {
                          to_string(b));
     case Failure::empty_input:
         throw UsageError("min, max, minmax, argmin, argmax, mean and variance have no value for an empty collection");
+    case Failure::bad_bin:
+        throw EvaluationError("histogram: bin " + found + " is out of range for " + to_string(c) + " bins");
+    case Failure::bad_scatter_index:
+        throw EvaluationError("scatter: index " + found + " is out of range for a collection of size " + to_string(c));
+    case Failure::negative_count: throw EvaluationError("flat_map: the count " + found + " is negative");
+    case Failure::offset_out_of_range:
+        throw EvaluationError("segment offset " + found + " is out of range for a collection of size " + to_string(c));
+    case Failure::offsets_decrease:
+        throw EvaluationError("segment offsets must not decrease, but " + found + " follows " + to_string(c));
+    case Failure::no_offsets: throw UsageError("n segments need n + 1 offsets, but there are none");
     case Failure::none: break;
     }
     throw DeviceError("a kernel left an unreadable status");

@@ -5,9 +5,22 @@
 
 namespace clcoll::detail::ir {
 
-enum class Failure : std::uint16_t { none, bad_index, division_by_zero, unequal_lengths, empty_input };
+enum class Failure : std::uint16_t {
+    none,
+    bad_index,
+    division_by_zero,
+    unequal_lengths,
+    empty_input,
+    // These have a position, the number found there, and what it was held against.
+    bad_bin,
+    bad_scatter_index,
+    negative_count,
+    offset_out_of_range,
+    offsets_decrease,
+    no_offsets
+};
 
-/// `a` and `b` are the index and size, or the two lengths.
-[[noreturn]] void throw_failure(Failure failure, std::int64_t a = 0, std::int64_t b = 0);
+/// For the first kinds, `a` and `b` are the index and size, or the two lengths.
+[[noreturn]] void throw_failure(Failure failure, std::int64_t a = 0, std::int64_t b = 0, std::int64_t c = 0);
 
 } // namespace clcoll::detail::ir

@@ -63,13 +63,13 @@ Id Graph::list(std::span<const Id> items) {
     return rest;
 }
 
-Id Graph::failure(Type type, Failure kind, Id a, Id b) {
-    return intern(
-        {Op::fail, type, static_cast<std::uint16_t>(kind), {convert(Type::i64, a), convert(Type::i64, b), 0}});
+Id Graph::failure(Type type, Failure kind, Id a, Id b, Id c) {
+    const auto wide = [this](Id id) { return id != no_id ? convert(Type::i64, id) : literal(std::int64_t{0}); };
+    return intern({Op::fail, type, static_cast<std::uint16_t>(kind), {wide(a), wide(b), wide(c)}});
 }
 
-Id Graph::checked(Id ok, Id value, Failure kind, Id a, Id b) {
-    return branch(ok, value, failure(type(value), kind, a, b));
+Id Graph::checked(Id ok, Id value, Failure kind, Id a, Id b, Id c) {
+    return branch(ok, value, failure(type(value), kind, a, b, c));
 }
 
 Id Graph::is_in_range(Id index, Id size) {

@@ -55,10 +55,10 @@ public:
     Id binary(Op op, Id a, Id b) { return add({op, result_type(op, a), 0, {a, b, 0}}); }
     Id select(Id condition, Id a, Id b) { return add({Op::select, type(a), 0, {condition, a, b}}); }
     Id branch(Id condition, Id a, Id b) { return add({Op::branch, type(a), 0, {condition, a, b}}); }
-    Id failure(Type type, Failure kind, Id a, Id b);
+    Id failure(Type type, Failure kind, Id a, Id b, Id c = no_id);
     Id is_in_range(Id index, Id size);
     /// `value` where `ok` holds; elsewhere zero, and a recorded failure.
-    Id checked(Id ok, Id value, Failure kind, Id a, Id b);
+    Id checked(Id ok, Id value, Failure kind, Id a, Id b, Id c = no_id);
     Id checked_index(Id index, Id size, Id value);
 
     /// Puts each variable's name into its slot, where it survives `extract`.

@@ -12,10 +12,31 @@ struct Fold {
     bool commutes = false;
     /// `combine` adds its floats, so their rounding errors can be carried along.
     bool is_sum = false;
+    /// An accumulator whose first field is not zero holds the start of a segment, and forgets what came before it.
+    bool restarts = false;
+};
+
+/// What becomes of a stage's values.
+enum class Sink : std::uint8_t {
+    store,
+    compaction,
+    reduction,
+    /// A `parallel_for`, which has statements and no values.
+    each,
+    /// At each position, `finish` or the statements see the fold before it and its own value as the two accumulators,
+    /// and the fold after it as a third: the first again, with a tag of 1.
+    scan,
+    /// `combine` says whether its first operand precedes the second, and `finish` gives what is kept of each.
+    merge_sort,
+    /// The values are whether the element is present, the fields of its key, and an accumulator.
+    key_table,
+    /// The one value is a bin, or all ones for none.
+    histogram
 };
 
 /// All that decides a kernel's text. Constants hold slot numbers here, and their values travel apart.
 struct Kernel {
+    Sink sink = Sink::store;
     NodeList nodes;
     Id length = no_id;
     /// Only for a compaction; other sinks have folded it into their values.
@@ -24,21 +45,26 @@ struct Kernel {
     Fold fold;
     /// The outputs are written from an offset on.
     bool shifts_output = false;
-    /// Only for a `parallel_for`, which has no values: its statements, its outputs and the number of its axes.
     Id statements = no_id;
+    /// The outputs, where they are written at positions of the kernel's own choosing.
     SmallVector<Type> targets;
+    /// The axes of a `parallel_for`.
     Id rank = 1;
+    Id key_count = 0;
 
-    bool is_fold() const { return !fold.finish.empty(); }
+    bool is_fold() const { return sink == Sink::reduction; }
+    bool has_monoid() const { return is_fold() || sink == Sink::scan || sink == Sink::key_table; }
+    /// Whether it stores something other than its values at each position.
+    bool emits() const { return sink == Sink::scan || sink == Sink::merge_sort; }
     bool has_statements() const { return statements != no_id; }
     /// Whether what it does not write must stay as it was.
-    bool keeps_outputs() const { return shifts_output || has_statements(); }
+    bool keeps_outputs() const { return shifts_output || !targets.empty(); }
 
-    std::size_t output_count() const { return has_statements() ? targets.size() : computed().size(); }
-    Type output_type(std::size_t k) const { return has_statements() ? targets[k] : nodes[computed()[k]].type; }
+    std::size_t output_count() const { return targets.empty() ? computed().size() : targets.size(); }
+    Type output_type(std::size_t k) const { return targets.empty() ? nodes[computed()[k]].type : targets[k]; }
 
 private:
-    const IdList& computed() const { return is_fold() ? fold.finish : values; }
+    const IdList& computed() const { return is_fold() || emits() ? fold.finish : values; }
 };
 
 } // namespace clcoll::detail::ir

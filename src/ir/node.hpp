@@ -14,7 +14,7 @@ namespace clcoll::detail::ir {
 using Id = std::uint32_t;
 inline constexpr Id no_id = ~Id{0};
 
-constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::fail ? 1 : op < Op::fma ? 2 : 3; }
+constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::link ? 1 : op < Op::fma ? 2 : 3; }
 
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
 struct Node {

@@ -86,10 +86,15 @@ ir::Tracer* current_tracer() { return active_tracer; }
 TracerScope::TracerScope(ir::Tracer* tracer) : previous_(std::exchange(active_tracer, tracer)) {}
 TracerScope::~TracerScope() { active_tracer = previous_; }
 
+FunctionPtr ir::trace_own_function(const TraceRequest& request) {
+    auto function = std::make_shared_for_overwrite<Function>();
+    trace_into(*function, request);
+    return function;
+}
+
 FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
                            ir::StoreLog* stores) {
-    auto function = std::make_shared_for_overwrite<ir::Function>();
-    trace_into(*function, {params, result_count, body, stores});
+    FunctionPtr function = ir::trace_own_function({params, result_count, body, stores});
     ir::SiteHistory* history = site.history.load(std::memory_order_acquire);
     if (history == nullptr) {
         // A lambda with side effects shows them when traced a second time.

@@ -44,7 +44,7 @@ public:
     Id list(std::span<const Id> items) { return graph_.list(items); }
     bool decide(Id condition);
     /// `value` where `ok` holds; elsewhere zero, and a recorded failure.
-    Value checked(Value ok, Value value, Failure failure);
+    Value checked(Value ok, Value value, Failure failure, std::span<const Value> numbers = {});
 
     /// Null outside a `parallel_for`.
     StoreLog* stores() const { return stores_; }
@@ -103,6 +103,9 @@ private:
     StoreLog* stores_ = nullptr;
     decltype(Function::captures) captures_;
 };
+
+/// Traces a function that holds nothing of the user's: it is not looked at for side effects, and nothing is baked.
+FunctionPtr trace_own_function(const TraceRequest& request);
 
 /// Throws `TraceError` if there is none.
 Tracer& running_tracer();

@@ -51,10 +51,11 @@ void Tracer::loop(const Value* trips, std::span<Value> state, const Body* test, 
     std::ranges::transform(results, state.begin(), [this](Id result) { return value_of(result); });
 }
 
-Value Tracer::checked(Value ok, Value value, Failure failure) {
-    const Id zero = graph_.literal(std::int64_t{0});
+Value Tracer::checked(Value ok, Value value, Failure failure, std::span<const Value> numbers) {
+    std::array<Id, 3> ids{no_id, no_id, no_id};
+    std::ranges::transform(numbers, ids.begin(), [this](Value number) { return node_of(number, Type::i64); });
     const Id condition = node_of(ok, Type::boolean);
-    return value_of(graph_.checked(condition, node_of(value, value.type), failure, zero, zero));
+    return value_of(graph_.checked(condition, node_of(value, value.type), failure, ids[0], ids[1], ids[2]));
 }
 
 Id Tracer::new_variable(Type type) {

@@ -46,9 +46,10 @@ DEFINE_ACCESS(float)
 DEFINE_ACCESS(double)
 #endif
 
-INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b) {
+INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b, LANES(long) c) {
     const uint bits = bits_of_mask(mask);
     if (bits == 0) return 0;
-    const SPREAD(long) as = {a}, bs = {b};
-    return fail(status, failure, as.lane[LOWEST_BIT(bits)], bs.lane[LOWEST_BIT(bits)]);
+    const SPREAD(long) as = {a}, bs = {b}, cs = {c};
+    const int lane = LOWEST_BIT(bits);
+    return fail(status, failure, as.lane[lane], bs.lane[lane], cs.lane[lane]);
 }

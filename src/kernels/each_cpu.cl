@@ -3,7 +3,7 @@
 // one bit for each, are kept on each chunk's stack and added to the real ones at its end.
 
 #define OPEN(name, type, op, identity, number)                                                                         \
-    type own_##name[PRIVATE_ROOM];                                                                                     \
+    type own_##name[TABLE_SIZE];                                                                                       \
     if ((private_outputs >> number & 1) != 0) {                                                                        \
         for (long k = 0; k < private_size; ++k) own_##name[k] = identity;                                              \
         env.own_##name = own_##name;                                                                                   \

@@ -9,4 +9,4 @@ INLINE Item load_item(const Env* env, long i) {
     return item;
 }
 
-INLINE void store_value(const Env* env, long i, Value value) { OUTPUTS(STORE_FIELD) }
+INLINE void store_value(const Env* env, long i, Output value) { OUTPUTS(STORE_FIELD) }

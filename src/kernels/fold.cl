@@ -1,8 +1,8 @@
 // Adds a short run to a long total. For sums of floats, `lost` carries each rounding error into the next addition
 // (Kahan), so the error does not grow with the length. An infinite total has no error to carry.
 
-#define RESTORE_LOST(name) run.name += lost->name;
-#define MEASURE_LOST(name) lost->name = next.name - next.name == 0 ? run.name - (next.name - total->name) : 0;
+#define RESTORE_LOST(name, type) run.name += lost->name;
+#define MEASURE_LOST(name, type) lost->name = next.name - next.name == 0 ? run.name - (next.name - total->name) : 0;
 
 #define DEFINE_ABSORB(absorb, Type, combine)                                                                           \
     INLINE void absorb(const Env* env, Type* total, Type* lost, Type run) {                                            \
@@ -12,4 +12,17 @@
         *total = next;                                                                                                 \
     }
 
+#if RESTARTS
+DEFINE_ABSORB(absorb_within_segment, Value, combine)
+
+INLINE void absorb(const Env* env, Value* total, Value* lost, Value run) {
+    if (run.out0 == 0) {
+        absorb_within_segment(env, total, lost, run);
+    } else {
+        *total = combine(env, *total, run);
+        *lost = identity();
+    }
+}
+#else
 DEFINE_ABSORB(absorb, Value, combine)
+#endif

@@ -63,6 +63,15 @@ typedef struct {
     char never_empty;
 } ValueLanes;
 
+#if EMITS
+typedef struct {
+    OUTPUTS(DECLARE_LANES)
+    char never_empty;
+} OutputLanes;
+#else
+typedef ValueLanes OutputLanes;
+#endif
+
 INLINE uint bits_of_mask(Mask mask) {
 #if defined(USES_CLANG) && defined(__AVX512DQ__) && WIDTH == 16
     return __builtin_ia32_cvtd2mask512(mask);

@@ -1,16 +1,3 @@
-// An output that the cache cannot hold is written past it, which saves reading the old contents first.
-#if defined(USES_CLANG) && defined(__x86_64__)
-#define STORE_FIELD_LANES(name, type, carrier, is_aligned)                                                             \
-    if (bypasses_cache && env.out_is_aligned && sizeof(values.name) >= 16) {                                           \
-        __builtin_nontemporal_store(values.name, (global LANES(type)*)(env.name + i));                                 \
-    } else                                                                                                             \
-        STORE_LANES(type, values.name, env.name + i)
-#define FINISH_STORES() __builtin_ia32_sfence()
-#else
-#define STORE_FIELD_LANES(name, type, carrier, is_aligned) STORE_LANES(type, values.name, env.name + i)
-#define FINISH_STORES()
-#endif
-
 KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
     if (get_global_id(0) >= chunks) return;
     KERNEL_ENV
@@ -18,8 +5,7 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
 #if WIDTH > 1
     for (long i = chunk.begin; i < chunk.vector_end; i += WIDTH) {
         const ItemLanes items = load_lanes(&env, i);
-        const ValueLanes values = compute_lanes(&env, i, &items, ALL_LANES);
-        VALUES(STORE_FIELD_LANES)
+        store_lanes(&env, i, compute_lanes(&env, i, &items, ALL_LANES), bypasses_cache);
     }
     FINISH_STORES();
 #endif

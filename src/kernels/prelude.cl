@@ -1,27 +1,19 @@
-// Common to every kernel. Above this the generator has defined:
-//   GROUP, WIDTH, PACKETS, PORTABLE, COMMUTES    the tuning, and whether a fold may be reordered
+// Common to every stage. Above this the generator has defined:
+//   GROUP, WIDTH, PACKETS, PORTABLE, IS_CPU      the tuning
+//   COMMUTES                                     whether a fold may be reordered
 //   STREAMS(X), VALUES(X)                        X(name, type, carrier, is_aligned) for each buffer read in order,
 //                                                and for each value computed; `carrier` holds WIDTH of `type`
-//   OUTPUTS(X)                                   the values again, unless they are folded instead of stored
+//   OUTPUTS(X), EMITS                            likewise for what is stored at each position; whether that is what
+//                                                `emit` makes of the values, and not the values themselves
+//   KEYS(X), FOLDED(X), TABLE_SIZE               the values that are a key, and those folded by it; a table's length
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
-//   FLOAT_SUMS(X)                                X(name) for each value that is a sum of floats
+//   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats
+//   HAS_FLOATS, RESTARTS                         whether any value is a float; whether a first value other than zero
+//                                                starts a new segment
 //   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may be used
-//   RANK, ACCUMULATORS(X), PRIVATE_ROOM          for a parallel_for: its axes; X(name, type, op, identity, number) for
-//                                                each output that it only adds to; how long a private copy may be
+//   RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity, number) for
+//                                                each output that it only adds to
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
-
-#ifdef NO_INLINING
-#define INLINE static
-#else
-#define INLINE static inline __attribute__((always_inline))
-#endif
-#define UNROLL _Pragma("unroll")
-#define NO_UNROLL _Pragma("unroll 1")
-#ifdef ANY_GROUP_SIZE
-#define KERNEL kernel
-#else
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-#endif
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
 
@@ -39,20 +31,29 @@ typedef struct {
 #endif
 } Value;
 
+#if EMITS
+typedef struct {
+    OUTPUTS(DECLARE_FIELD)
+    char never_empty;
+} Output;
+#else
+typedef Value Output;
+#endif
+
 typedef struct {
     int failure;
     int padding;
     long a;
     long b;
+    long c;
 } Status;
 
 // The first failure stays.
-static int fail(global Status* status, int failure, long a, long b) {
+static int fail(global Status* status, int failure, long a, long b, long c) {
     if (atomic_cmpxchg(&status->failure, 0, failure) == 0) {
         status->a = a;
         status->b = b;
+        status->c = c;
     }
     return 0;
 }
-
-#define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))

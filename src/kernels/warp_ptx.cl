@@ -56,3 +56,19 @@ INLINE ulong warp_sum(ulong value) {
     }
     return value;
 }
+
+// The lanes in which `bit` of `value` is as it is in this one.
+INLINE uint agree_on_bit(uint value, uint bit) {
+    uint lanes;
+    asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+                 "@!p not.b32 %0, %0; }"
+                 : "=r"(lanes)
+                 : "r"(value), "r"(bit));
+    return lanes;
+}
+
+INLINE uint highest_bit(uint value) {
+    uint bit;
+    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(value));
+    return bit;
+}

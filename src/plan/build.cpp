@@ -187,6 +187,7 @@ NodePtr filter(NodePtr input, FunctionPtr predicate) {
 NodePtr window(NodePtr input, Window window, NodePtr start, Length length) {
     Draft node = draft_over(std::move(input), window);
     node->length = std::move(length);
+    if (node->inputs[0]->is_filtered()) node->mask = node.get();
     if (start) node->inputs.push_back(std::move(start));
     return publish(std::move(node));
 }

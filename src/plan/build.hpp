@@ -21,7 +21,7 @@ using BuildFunction = std::function<ir::IdList(ir::Graph&, const ir::IdList&)>;
 NodePtr map_with(std::span<NodePtr> inputs, const BuildFunction& build, NodePtr capture = nullptr);
 NodePtr pick(std::span<NodePtr> inputs, std::size_t first_fiber, std::size_t fiber_count);
 NodePtr filter(NodePtr input, FunctionPtr predicate);
-/// `input` must not be filtered. `start` may be null.
+/// `input` may be filtered only if the window is not shifted. `start` may be null.
 NodePtr window(NodePtr input, Window window, NodePtr start, Length length);
 NodePtr element(NodePtr input, std::int64_t index);
 NodePtr concat(NodePtr first, NodePtr second);

@@ -29,9 +29,10 @@ public:
     /// `captures` are those that `take_captures` gave for the function.
     ir::IdList call(const ir::Function& function, std::span<const ir::Id> arguments, std::span<const NodePtr> captures);
 
-    /// The statements of a `parallel_for`. `outputs` has, for each fiber that it writes, the array that it belongs to.
-    ir::Id statements_of(const ir::Function& body, std::span<const std::int64_t> extents,
-                         std::span<const NodePtr> captures, std::span<const Node* const> outputs);
+    /// The arrays that the statements of the next function write. Gives the types of all their fibers.
+    SmallVector<Type> set_targets(std::span<const NodePtr> targets);
+    /// The stage's position along each axis of a `parallel_for`.
+    ir::IdList position_within(std::span<const std::int64_t> extents);
 
     /// How often so far a node has been computed once more, at another position.
     std::int64_t repeats() const;
@@ -88,7 +89,8 @@ private:
     bool checks_ = true;
     /// What is inlined into a function has its loops at levels below that function's own.
     std::uint16_t first_free_level_ = 0;
-    std::span<const Node* const> outputs_;
+    /// For each fiber that is written, its array.
+    std::vector<const Node*> outputs_;
     std::unordered_map<ir::Id, ir::Id> variables_;
     std::vector<Visit> visits_;
     std::vector<Slot> slots_;

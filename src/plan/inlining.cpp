@@ -69,10 +69,18 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
     return results;
 }
 
-Id Fuser::statements_of(const ir::Function& body, std::span<const std::int64_t> extents,
-                        std::span<const NodePtr> captures, std::span<const Node* const> outputs) {
-    outputs_ = outputs;
+SmallVector<Type> Fuser::set_targets(std::span<const NodePtr> targets) {
+    outputs_.clear();
     variables_.clear();
+    SmallVector<Type> types;
+    for (const NodePtr& target : targets) {
+        outputs_.insert(outputs_.end(), target->types.size(), target.get());
+        types.insert(types.end(), target->types.begin(), target->types.end());
+    }
+    return types;
+}
+
+ir::IdList Fuser::position_within(std::span<const std::int64_t> extents) {
     std::array<std::int64_t, 3> from_last{1, 1, 1};
     ir::IdList position;
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
@@ -82,7 +90,7 @@ Id Fuser::statements_of(const ir::Function& body, std::span<const std::int64_t> 
                                          : graph_.leaf(Op::coordinate, Type::i64, from_end - 1));
     }
     ranges_.set_extents(from_last);
-    return call(body, as_span(position), captures)[0];
+    return position;
 }
 
 } // namespace clcoll::detail::plan

@@ -25,6 +25,7 @@ public:
         fuser_->start(has_checks(node));
         row_ = fuser_->row_of(node);
         kernel_.length = fuser_->length_of(node);
+        kernel_.sink = ir::Sink::reduction;
         kernel_.fold.commutes = true;
         stage_.bound = node.length.bound;
     }

@@ -107,26 +107,25 @@ Stage plan_compaction(const Node& node, Wanted wanted) {
             sink.skip();
         }
     }
+    stage.kernel.sink = ir::Sink::compaction;
     stage.kernel.presence = sink.row.presence;
     sink.finish();
     return stage;
 }
 
 Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
-                      std::span<const NodePtr> captures, std::span<const NodePtr> targets) {
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like) {
     Stage stage;
     ir::Kernel& kernel = stage.kernel;
-    SmallVector<const Node*> outputs;
-    for (const NodePtr& target : targets) {
-        outputs.insert(outputs.end(), target->types.size(), target.get());
-        kernel.targets.insert(kernel.targets.end(), target->types.begin(), target->types.end());
-    }
+    kernel.sink = ir::Sink::each;
     stage.bound = std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
     const ir::Scratch<Fuser> fuser;
     fuser->start(has_checks(*targets[0]));
     kernel.rank = static_cast<Id>(extents.size());
-    kernel.statements = fuser->statements_of(body, extents, captures, as_span(outputs));
-    kernel.length = fuser->graph().constant(stage.bound);
+    kernel.targets = fuser->set_targets(targets);
+    const ir::IdList position = fuser->position_within(extents);
+    kernel.statements = fuser->call(body, as_span(position), captures)[0];
+    kernel.length = like != nullptr ? fuser->length_of(*like) : fuser->graph().constant(stage.bound);
     fuser->finish(stage);
     return stage;
 }

@@ -53,7 +53,8 @@ Stage plan_overwrite(const Node& node);
 /// Writes the elements that are present, side by side.
 Stage plan_compaction(const Node& node, Wanted wanted = {});
 /// Runs `body` at every position of `extents`. `targets` are the arrays that it writes, in the order of its outputs.
+/// With `like`, it stops at that one's length, which may be on the device.
 Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
-                      std::span<const NodePtr> captures, std::span<const NodePtr> targets);
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like = nullptr);
 
 } // namespace clcoll::detail::plan

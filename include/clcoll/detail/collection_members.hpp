@@ -1,7 +1,7 @@
 #pragma once
 // The members of every collection that store it or bring it to the host.
 
-#include <clcoll/detail/reduction_members.hpp>
+#include <clcoll/detail/algorithm_members.hpp>
 #include <clcoll/shape.hpp>
 
 #include <concepts>
@@ -27,7 +27,7 @@
 namespace clcoll::detail {
 
 template <class Self, Element T>
-class CollectionMembers : public ReductionMembers<Self, T> {
+class CollectionMembers : public AlgorithmMembers<Self, T> {
 public:
     /// Waits if the length is still on the device; `count()` does not.
     std::int64_t size() const { return this->node_ ? size_of(this->node_) : 0; }
@@ -76,7 +76,7 @@ public:
     }
 
 protected:
-    using ReductionMembers<Self, T>::ReductionMembers;
+    using AlgorithmMembers<Self, T>::AlgorithmMembers;
 };
 
 } // namespace clcoll::detail

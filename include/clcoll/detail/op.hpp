@@ -42,7 +42,6 @@ enum class Op : std::uint8_t {
     CLCOLL_DETAIL_UNARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     CLCOLL_DETAIL_MATH_TESTS(CLCOLL_DETAIL_ENUMERATOR)
     // Two.
-    fail, // records a failure and gives zero
     link, // a list: its first item and the rest
     fetch, store, run, // statements; see ir/structure.hpp
     add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
@@ -50,6 +49,7 @@ enum class Op : std::uint8_t {
     CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     // Three.
     fma,
+    fail,   // records a failure, with three numbers, and gives zero
     within, // its first operand, which is known to lie in [second, third)
     loop,
     when, atomic_add, atomic_min, atomic_max, // statements

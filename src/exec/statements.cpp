@@ -1,20 +1,21 @@
-// Traces a body that stores, finds the arrays that it writes, and runs it over them.
+#include "exec/statements.hpp"
 
 #include "algorithms/each.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/captures.hpp"
 #include "exec/overwrite.hpp"
-#include "ir/store_log.hpp"
 #include "plan/build.hpp"
 
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <unordered_set>
 #include <vector>
 
 namespace clcoll::detail {
+namespace exec {
 namespace {
 
 std::int64_t count_items(std::span<const std::int64_t> extents) {
@@ -48,9 +49,9 @@ bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
 
 /// A read may come before the store that shows its array to be a target. So a body that reads what it writes is
 /// traced once more, with the targets known.
-FunctionPtr trace_body(LambdaSite& site, std::size_t rank, Body body, ir::StoreLog& log) {
+FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body, ir::StoreLog& log) {
     const auto trace = [&] {
-        FunctionPtr function = trace_function(site, std::vector(rank, Type::i64), 0, body, &log);
+        FunctionPtr function = trace_at(site, params, 0, body, &log);
         if (log.has_lost_a_target) {
             throw TraceError("parallel_for: the body stores into an array that it made or copied itself, which no one "
                              "could read; make the array before, and capture it by reference");
@@ -73,33 +74,50 @@ FunctionPtr trace_body(LambdaSite& site, std::size_t rank, Body body, ir::StoreL
     return function;
 }
 
+void run_over(Statements statements, std::span<const std::int64_t> extents, const plan::Node* like) {
+    const std::int64_t items = count_items(extents);
+    if (statements.stores_nothing()) return;
+    const plan::Closure body = statements.close(items);
+    if (items == 0) return;
+    const Statements::Targets targets = statements.own_targets();
+    const plan::Stage stage =
+        plan::plan_statements(*body.function, extents, as_span(body.captures), as_span(targets.arrays), like);
+    const BoundStage bound(*targets.arrays[0], stage);
+    algorithms::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
+}
+
 } // namespace
+
+Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body)
+    : function_(trace_body(site, params, body, log_)) {}
+
+plan::Closure Statements::close(std::int64_t positions) {
+    plan::EnginePtr engine;
+    for (const ir::Target& target : log_.targets) plan::join_context(engine, *handle_of(target));
+    return {function_, bind_captures(*function_, positions, engine)};
+}
+
+Statements::Targets Statements::own_targets() {
+    Targets targets;
+    for (const ir::Target& target : log_.targets) {
+        const array::FiberList& fibers = own_fibers(handle_of(target));
+        targets.fibers.insert(targets.fibers.end(), fibers.begin(), fibers.end());
+        targets.arrays.push_back(handle_of(target));
+    }
+    return targets;
+}
+
+void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body) {
+    const auto run = [&](const Value* position, Value* /*results*/) { body(*position); };
+    run_over(Statements(site, std::array{Type::i64}, Body(run)), {&like->length.bound, 1}, like.get());
+}
+
+} // namespace exec
 
 void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body) {
     if (current_tracer() != nullptr)
         throw TraceError("parallel_for cannot run inside a function; write loop(n).for_each(f), or give it more axes");
-    const std::int64_t items = count_items(extents);
-    ir::StoreLog log;
-    const FunctionPtr function = trace_body(site, extents.size(), body, log);
-    if (log.targets.empty()) return;
-
-    exec::bound_captures(*function);
-    const plan::NodeList captures = plan::take_captures(*function, items);
-    plan::EnginePtr engine;
-    for (const NodePtr& capture : captures) plan::join_context(engine, *capture);
-    for (const ir::Target& target : log.targets) plan::join_context(engine, *handle_of(target));
-    if (items == 0) return;
-
-    array::FiberList outputs;
-    plan::NodeList targets;
-    for (const ir::Target& target : log.targets) {
-        const array::FiberList& fibers = exec::own_fibers(handle_of(target));
-        outputs.insert(outputs.end(), fibers.begin(), fibers.end());
-        targets.push_back(handle_of(target));
-    }
-    const plan::Stage stage = plan::plan_statements(*function, extents, as_span(captures), as_span(targets));
-    const exec::BoundStage bound(*targets[0], stage);
-    algorithms::run_each(*engine, bound.job(), extents, as_span(outputs));
+    exec::run_over(exec::Statements(&site, std::vector(extents.size(), Type::i64), body), extents, nullptr);
 }
 
 } // namespace clcoll::detail

@@ -1,0 +1,21 @@
+#pragma once
+// The skeletons that collect elements in a table near the work-items.
+
+#include "algorithms/launcher.hpp"
+
+namespace clcoll::detail::algorithms {
+
+array::FiberPtr histogram(runtime::Engine& engine, const Job& job, std::int64_t bins);
+
+struct KeyTables {
+    /// Each group's table in turn, which is undefined if they overflowed. The first fiber says which slots are used.
+    array::FiberList slots;
+    /// One `int`.
+    array::FiberPtr overflowed;
+};
+
+/// Whether the device has room for tables of such elements.
+bool fits_key_tables(const runtime::Engine& engine, std::int64_t element_bytes);
+KeyTables fold_in_key_tables(runtime::Engine& engine, const Job& job);
+
+} // namespace clcoll::detail::algorithms

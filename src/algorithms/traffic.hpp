@@ -1,0 +1,27 @@
+#pragma once
+// What a stage moves and does for each element, which is what its sizes are chosen by.
+
+#include "ir/kernel.hpp"
+
+#include <cstdint>
+
+namespace clcoll::detail::algorithms {
+
+/// The bytes of one element that a stage reads in order, and that it computes.
+struct Traffic {
+    std::int64_t read = 0;
+    std::int64_t computed = 0;
+    std::int64_t widest_access = 1;
+    bool depends_on_position = false;
+    bool has_loops = false;
+    bool has_handwritten_code = false;
+    /// Weighed by the code each becomes.
+    std::int64_t operations = 0;
+};
+
+Traffic measure(const ir::Kernel& kernel);
+
+/// The size of the struct that holds a stage's values.
+std::int64_t value_bytes(const ir::Kernel& kernel);
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,69 @@
+#include "codegen/macros.hpp"
+
+#include "codegen/spelling.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::codegen {
+namespace {
+
+/// The unsigned type that moves `bytes` in one access.
+std::string carrier(std::int64_t bytes) {
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
+}
+
+std::string entry(const Form& form, const std::string& name, Type type, const std::string& is_aligned) {
+    return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ",
+                is_aligned, ")");
+}
+
+std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+    const auto entries = [&](const ir::IdList& ids, std::size_t from, std::size_t to) {
+        std::string list;
+        for (std::size_t k = from; k < to; ++k)
+            list += entry(form, join("out", k), kernel.nodes[ids[k]].type, "env->out_is_aligned");
+        return list;
+    };
+    std::string streams;
+    for (const ir::Node& input : signature.inputs) {
+        const std::string name = join("in", input.slot());
+        if (input.op == Op::stream)
+            streams += entry(form, name, input.type, input.tag != 0 ? join("env->", name, "_is_aligned") : "true");
+    }
+    const bool has_keys = kernel.sink == ir::Sink::key_table;
+    const std::size_t first_folded = has_keys ? 1 + kernel.key_count : 0;
+    std::string sums;
+    for (std::size_t k = first_folded; k < kernel.values.size(); ++k) {
+        const Type type = kernel.nodes[kernel.values[k]].type;
+        if (kernel.fold.is_sum && ir::is_float(type)) sums += join(" X(out", k, ", ", storage_name(type), ")");
+    }
+    std::string results;
+    for (std::size_t k = 0; kernel.is_fold() && k < kernel.output_count(); ++k)
+        results += join(" X(out", k, ", ", storage_name(kernel.output_type(k)), ", ", k, ")");
+    const std::string outputs = kernel.emits() ? entries(kernel.fold.finish, 0, kernel.fold.finish.size())
+                                : kernel.is_fold() || !kernel.targets.empty() ? ""
+                                                                              : " VALUES(X)";
+    std::string text = join(
+        definition("STREAMS(X)", streams), definition("VALUES(X)", entries(kernel.values, 0, kernel.values.size())),
+        definition("FLOAT_SUMS(X)", sums), definition("RESULTS(X)", results), definition("OUTPUTS(X)", outputs));
+    if (!has_keys) return text;
+    return join(text, definition("KEYS(X)", entries(kernel.values, 1, first_folded)),
+                definition("FOLDED(X)", entries(kernel.values, first_folded, kernel.values.size())));
+}
+
+} // namespace
+
+std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+    const bool has_floats =
+        std::ranges::any_of(kernel.values, [&](ir::Id id) { return ir::is_float(kernel.nodes[id].type); });
+    return join(definition("GROUP", form.group_size), definition("WIDTH", form.width),
+                definition("PACKETS", form.packets), definition("TABLE_SIZE", form.table_size),
+                definition("IS_CPU", form.is_cpu()), definition("PORTABLE", form.is_portable),
+                definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
+                definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
+                definition("HAS_FLOATS", has_floats), definition("HAS_LOOPS", signature.has_loops),
+                definition("EMITS", kernel.emits()), definition("RANK", kernel.rank),
+                lists_text(kernel, signature, form));
+}
+
+} // namespace clcoll::detail::codegen

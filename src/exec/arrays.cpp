@@ -1,0 +1,60 @@
+#include "exec/arrays.hpp"
+
+#include "algorithms/compact.hpp"
+#include "array/transfer.hpp"
+#include "exec/store.hpp"
+#include "plan/build.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clcoll::detail::exec {
+
+NodePtr positioned(NodePtr input) { return plan::dense(within_limits(std::move(input))); }
+
+NodePtr truncated(NodePtr input, plan::Length length) {
+    return plan::window(within_limits(std::move(input)), {.is_shifted = false}, nullptr, std::move(length));
+}
+
+bool fits_memory(const plan::Node& node, std::int64_t bytes) {
+    std::int64_t widest = 1;
+    for (const Type type : node.types) widest = std::max(widest, ir::byte_size(type));
+    return algorithms::fits_unsized(*node.engine, node.length.bound, bytes, widest);
+}
+
+NodePtr sized_to_fit(NodePtr input, std::int64_t bytes) {
+    if (!input->length.count || fits_memory(*input, bytes)) return input;
+    const std::int64_t n = read_number(input->length.count);
+    return truncated(std::move(input), {n, nullptr});
+}
+
+const array::FiberList& fibers_of(const NodePtr& stored) { return stored->as<plan::Stored>()->fibers; }
+
+NodePtr array_of(const plan::Node& context, array::FiberList fibers, plan::Length length) {
+    if (length.count) length.count = store(std::move(length.count));
+    return plan::stored(context.engine, {std::move(fibers), nullptr, nullptr}, std::move(length));
+}
+
+NodePtr fresh_array(const plan::Node& context, std::span<const Type> types, std::int64_t n) {
+    array::FiberList fibers;
+    for (const Type type : types) fibers.push_back(array::make_fiber(*context.engine, type, n));
+    return array_of(context, std::move(fibers), {n, nullptr});
+}
+
+NodePtr zeros(const plan::Node& context, Type type, std::int64_t n) {
+    return array_of(context, {array::make_zeros(*context.engine, type, n)}, {n, nullptr});
+}
+
+NodePtr with_count(const NodePtr& stored, const NodePtr& count) {
+    return array_of(*stored, fibers_of(stored),
+                    {stored->length.bound, plan::stored_scalar(stored->engine, {fibers_of(count)[0]})});
+}
+
+std::int64_t read_number(NodePtr collection) {
+    const NodePtr stored = store(std::move(collection));
+    const std::int64_t number = array::read_count(*stored->engine, *fibers_of(stored)[0]);
+    array::throw_if_failed(*stored->engine, as_span(fibers_of(stored)));
+    return number;
+}
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,20 @@
+#pragma once
+// Orders, inside the algorithms' lambdas.
+
+#include "exec/rows.hpp"
+
+namespace clcoll::detail::exec {
+
+/// Null for a built-in order.
+LambdaSite* comparator_site(const Order& order);
+
+Value precedes(const Order& order, RowView a, RowView b);
+/// Whether neither comes first in a built-in order.
+Value are_tied(RowView a, RowView b);
+
+/// The first position in [from, to] of a sorted table whose element does not precede `needle`; or, for an upper
+/// bound, whose element follows it.
+Value search_between(const NodePtr& table, Value from, Value to, RowView needle, const Order& order,
+                     bool wants_upper_bound);
+
+} // namespace clcoll::detail::exec

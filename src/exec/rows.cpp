@@ -1,0 +1,98 @@
+#include "exec/rows.hpp"
+
+#include "exec/captures.hpp"
+#include "ir/tracer.hpp"
+#include "plan/build.hpp"
+#include "plan/fuser.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::exec {
+
+Row joined(std::initializer_list<RowView> parts) {
+    Row row;
+    for (const RowView part : parts) row.insert(row.end(), part.begin(), part.end());
+    return row;
+}
+
+Row invoke(const Callback& callback, std::initializer_list<RowView> arguments, std::size_t result_count) {
+    const Row params = joined(arguments);
+    Row results(result_count);
+    trace_scope(as_span(results),
+                Body([&](const Value* /*params*/, Value* out) { callback.body(params.data(), out); }));
+    return results;
+}
+
+Row read_row(const NodePtr& table, Value index) {
+    Row row(table->types.size());
+    read_in_trace(table, {}, &index, row.data());
+    return row;
+}
+
+Row read_previous(const NodePtr& table, Value index) {
+    return read_row(table, calc.binary(Op::max, calc.binary(Op::subtract, index, 1), 0));
+}
+
+Row read_scalar_row(const NodePtr& scalar) {
+    Row row(scalar->types.size());
+    read_in_trace(scalar, {}, nullptr, row.data());
+    return row;
+}
+
+Value traced_length(const NodePtr& collection) {
+    return collection->length.count ? read_scalar_row(collection->length.count)[0] : known(collection->length.bound);
+}
+
+Value require(const plan::Node& context, Value ok, Value value, ir::Failure failure,
+              std::initializer_list<Value> numbers) {
+    return plan::has_checks(context) ? ir::running_tracer().checked(ok, value, failure, numbers) : value;
+}
+
+Row read_target(const NodePtr& array, Value index) {
+    Row row(array->types.size());
+    read_in_trace(array, {&array, true}, &index, row.data());
+    return row;
+}
+
+void store_row(NodePtr& array, Value index, RowView row, Op op) {
+    const Row element = read_target(array, index);
+    for (std::size_t k = 0; k < row.size(); ++k) update_element(op, element[k], row[k]);
+}
+
+FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size_t result_count, const RowFunction& f) {
+    const auto body = [&](const Value* in, Value* out) { std::ranges::copy(f({in, params.size()}), out); };
+    return trace_at(site, params, result_count, Body(body), nullptr);
+}
+
+plan::Closure close_over(FunctionPtr function, const plan::Node& over) {
+    plan::NodeList captures = bind_captures(*function, over.length.bound, over.engine);
+    return {std::move(function), std::move(captures)};
+}
+
+NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::size_t result_count,
+                 const RowFunction& f) {
+    plan::NodeList nodes(inputs);
+    plan::TypeList params;
+    for (const NodePtr& input : inputs) params.insert(params.end(), input->types.begin(), input->types.end());
+    return make_map(as_span(nodes), trace_rows(site, as_span(params), result_count, f));
+}
+
+NodePtr map_positions(LambdaSite* site, const plan::Node& context, plan::Length length, std::size_t result_count,
+                      const std::function<Row(Value)>& f) {
+    return map_rows(site, {plan::indices(context.engine, std::move(length))}, result_count,
+                    [&](RowView i) { return f(i[0]); });
+}
+
+NodePtr gather_rows(const NodePtr& table, NodePtr positions) {
+    return map_rows(nullptr, {std::move(positions)}, table->types.size(),
+                    [&](RowView i) { return read_row(table, i[0]); });
+}
+
+plan::Length map_length(const plan::Length& length, const std::function<Value(Value)>& f) {
+    const TracerScope on_the_host(nullptr);
+    plan::Length mapped{from_bits<std::int64_t>(f(known(length.bound)).bits), nullptr};
+    if (length.count) mapped.count = map_rows(nullptr, {length.count}, 1, [&](RowView n) { return Row{f(n[0])}; });
+    return mapped;
+}
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,55 @@
+#pragma once
+// The algorithms' own lambdas. A row is an element's fibers as traced values, so one function serves every type.
+
+#include "ir/calculator.hpp"
+#include "ir/failure.hpp"
+#include "plan/algorithm_sinks.hpp"
+
+#include <clcoll/detail/algorithms_core.hpp>
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+
+namespace clcoll::detail::exec {
+
+using Row = SmallVector<Value>;
+using RowView = std::span<const Value>;
+using RowFunction = std::function<Row(RowView)>;
+
+inline constexpr ir::Calculator calc;
+
+Row joined(std::initializer_list<RowView> parts);
+/// Calls a user's function, with paths of its own.
+Row invoke(const Callback& callback, std::initializer_list<RowView> arguments, std::size_t result_count);
+Row read_row(const NodePtr& table, Value index);
+/// The row before `index`, or the first.
+Row read_previous(const NodePtr& table, Value index);
+Row read_scalar_row(const NodePtr& scalar);
+/// The collection must not be filtered.
+Value traced_length(const NodePtr& collection);
+/// `value` where `ok` holds or the context does not check; elsewhere zero, and a failure with these numbers.
+Value require(const plan::Node& context, Value ok, Value value, ir::Failure failure,
+              std::initializer_list<Value> numbers);
+
+// For bodies that store.
+Row read_target(const NodePtr& array, Value index);
+void store_row(NodePtr& array, Value index, RowView row, Op op = Op::store);
+
+// `site` is that of the user's function which `f` calls, or null if it calls none.
+
+FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size_t result_count, const RowFunction& f);
+/// The function, with its captures ready to be read from each position of `over`.
+plan::Closure close_over(FunctionPtr function, const plan::Node& over);
+/// A view of `f` on the inputs' fibers, side by side.
+NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::size_t result_count,
+                 const RowFunction& f);
+/// A view of `f` on each position below `length`.
+NodePtr map_positions(LambdaSite* site, const plan::Node& context, plan::Length length, std::size_t result_count,
+                      const std::function<Row(Value)>& f);
+NodePtr gather_rows(const NodePtr& table, NodePtr positions);
+
+/// `f(length)`, computed where the length is known. `f` must not decrease.
+plan::Length map_length(const plan::Length& length, const std::function<Value(Value)>& f);
+
+} // namespace clcoll::detail::exec

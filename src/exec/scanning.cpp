@@ -1,0 +1,127 @@
+#include "exec/scanning.hpp"
+
+#include "algorithms/scan.hpp"
+#include "exec/arrays.hpp"
+#include "exec/bound_stage.hpp"
+#include "exec/statements.hpp"
+#include "exec/store.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace clcoll::detail::exec {
+namespace {
+
+plan::TypeList emit_params(const plan::Node& input, std::size_t width) {
+    plan::TypeList params;
+    for (int copy = 0; copy < 2; ++copy)
+        params.insert(params.end(), input.types.begin(), input.types.begin() + static_cast<std::ptrdiff_t>(width));
+    params.insert(params.end(), input.types.begin(), input.types.end());
+    params.push_back(Type::i64);
+    return params;
+}
+
+Scanned unpack(RowView params, std::size_t width) {
+    return {params.first(width), params.subspan(width, width), params.subspan(2 * width, width),
+            params.subspan(3 * width, params.size() - 3 * width - 1), params.back()};
+}
+
+} // namespace
+
+Accumulator::Accumulator(const Operator* op, std::span<const Type> types, Tally tally, Type tally_type)
+    : op_(op), tally_(tally) {
+    if (tally != Tally::none) identity_.push_back({0, 0, tally_type});
+    if (!is_sum()) identity_.push_back(known(false));
+    first_value_ = identity_.size();
+    // Adding -0 changes no float, but adding +0 changes -0.
+    for (const Type type : types) identity_.push_back({ir::is_float(type) ? ir::bits_as(type, -0.0) : 0, 0, type});
+}
+
+Row Accumulator::of(RowView element, std::optional<Value> tally) const {
+    Row row;
+    if (tally_ != Tally::none)
+        row.push_back(calc.convert(identity_[0].type, tally.value_or(calc.number(identity_[0].type, 1))));
+    if (!is_sum()) row.push_back(calc.literal(true));
+    return joined({as_span(row), element});
+}
+
+Row Accumulator::empty(Value tally) const {
+    Row row;
+    for (const Value& value : identity_) row.push_back(baked(value));
+    row[0] = calc.convert(row[0].type, tally);
+    return row;
+}
+
+Row Accumulator::apply(RowView a, RowView b) const {
+    if (op_ != nullptr) return invoke(op_->apply, {a, b}, a.size());
+    Row sums;
+    for (std::size_t k = 0; k < a.size(); ++k) sums.push_back(calc.binary(Op::add, a[k], b[k]));
+    return sums;
+}
+
+Row Accumulator::after(RowView init, RowView accumulator) const {
+    return is_sum() || decide(accumulator[first_value_ - 1]) ? apply(init, value(accumulator)) : joined({init});
+}
+
+Row Accumulator::combine(RowView a, RowView b) const {
+    const Value restarts = tally_ == Tally::segments ? calc.convert(Type::boolean, tally(b)) : calc.literal(false);
+    Row result = joined({b});
+    if (is_sum()) {
+        const Row sums = apply(value(a), value(b));
+        for (std::size_t k = first_value_; k < width(); ++k)
+            result[k] = calc.select(restarts, b[k], sums[k - first_value_]);
+    } else if (!decide(calc.binary(Op::bit_or, restarts, calc.unary(Op::logical_not, a[first_value_ - 1])))) {
+        result = joined({a});
+        if (decide(b[first_value_ - 1])) std::ranges::copy(apply(value(a), value(b)), &result[first_value_]);
+    }
+    if (tally_ != Tally::none)
+        result[0] = calc.binary(tally(a).type == Type::boolean ? Op::bit_or : Op::add, tally(a), tally(b));
+    return result;
+}
+
+plan::Monoid Accumulator::monoid(const plan::Node& over) const {
+    plan::TypeList params;
+    for (std::size_t k = 0; k < 2 * width(); ++k) params.push_back(identity_[k % width()].type);
+    FunctionPtr function = trace_rows(site(), as_span(params), width(), [this](RowView both) {
+        return combine(both.first(width()), both.last(width()));
+    });
+    return {identity_, close_over(std::move(function), over), is_sum(), tally_ == Tally::segments};
+}
+
+NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
+                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site) {
+    input = sized_to_fit(within_limits(input), plan::element_bytes(*input));
+    const plan::TypeList params = emit_params(*input, accumulator.width());
+    const plan::Closure closure =
+        close_over(trace_rows(site, as_span(params), result_count,
+                              [&](RowView all) { return emit(unpack(all, accumulator.width())); }),
+                   *input);
+    const plan::Monoid monoid = accumulator.monoid(*input);
+    const plan::Stage stage = plan::plan_scan(*input, monoid, closure, {});
+    const BoundStage bound(*input, stage);
+    array::FiberList outputs;
+    for (std::size_t k = 0; k < result_count; ++k)
+        outputs.push_back(array::make_fiber(*input->engine, stage.kernel.output_type(k), bound.bound()));
+    algorithms::scan(*input->engine, bound.job(), as_span(outputs));
+    return array_of(*input, std::move(outputs), input->length);
+}
+
+void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
+                      LambdaSite* site) {
+    input = within_limits(std::move(input));
+    const plan::TypeList params = emit_params(*input, accumulator.width());
+    const auto body = [&](const Value* in, Value* /*out*/) { emit(unpack({in, params.size()}, accumulator.width())); };
+    Statements statements(site, as_span(params), Body(body));
+    const plan::Closure closure = statements.close(input->length.bound);
+    const plan::Monoid monoid = accumulator.monoid(*input);
+    const Statements::Targets targets = statements.own_targets();
+    const plan::Stage stage = plan::plan_scan(*input, monoid, closure, as_span(targets.arrays));
+    const BoundStage bound(*input, stage);
+    algorithms::scan(*input->engine, bound.job(), as_span(targets.fibers));
+}
+
+Value is_last(const NodePtr& input, Value position) {
+    return calc.binary(Op::equal, calc.binary(Op::add, position, 1), traced_length(input));
+}
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,72 @@
+#pragma once
+// Scans with a monoid and an output of the caller's choosing, which most of the algorithms are made of.
+
+#include "exec/rows.hpp"
+
+#include <optional>
+
+namespace clcoll::detail::exec {
+
+/// An operator made into a monoid. Its fields are a tally if it has one, whether it holds anything if the operator
+/// has no known identity, and then the element's.
+class Accumulator {
+public:
+    enum class Tally : std::uint8_t {
+        none,
+        elements,
+        /// Counts the starts of segments, and folds only since the last.
+        segments
+    };
+
+    /// Without an operator there is only the tally, and `types` are further counts.
+    Accumulator(const Operator* op, std::span<const Type> types, Tally tally = Tally::none,
+                Type tally_type = Type::u32);
+
+    std::size_t width() const { return identity_.size(); }
+    LambdaSite* site() const { return op_ != nullptr ? &op_->apply.site : nullptr; }
+
+    /// Of one element, and of none. `tally` is one if it is not given.
+    Row of(RowView element, std::optional<Value> tally = std::nullopt) const;
+    Row empty(Value tally) const;
+
+    static Value tally(RowView accumulator) { return accumulator[0]; }
+    RowView value(RowView accumulator) const { return accumulator.subspan(first_value_); }
+    /// `op(init, value)`, or `init` if it holds nothing.
+    Row after(RowView init, RowView accumulator) const;
+
+    plan::Monoid monoid(const plan::Node& over) const;
+
+private:
+    bool is_sum() const { return op_ == nullptr || op_->is_sum; }
+    Row apply(RowView a, RowView b) const;
+    Row combine(RowView a, RowView b) const;
+
+    const Operator* op_;
+    Tally tally_;
+    std::size_t first_value_;
+    Row identity_;
+};
+
+/// What a scan knows at one position.
+struct Scanned {
+    RowView before;
+    RowView own;
+    RowView after;
+    /// The input's fibers beyond the accumulator.
+    RowView rest;
+    Value position;
+};
+
+// The first fibers of `input` are accumulators.
+
+/// An array of `emit`'s results, one for each position. `site` is that of a user's function which it calls.
+NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
+                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site = nullptr);
+/// Runs `emit` at each position, for its stores.
+void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
+                      LambdaSite* site = nullptr);
+
+/// Whether `position` is the last of `input`, present or not.
+Value is_last(const NodePtr& input, Value position);
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,141 @@
+// Segmented operations are one scan over all elements, which restarts at a marked bit. So the work does not depend on
+// how long the segments are.
+
+#include "exec/arrays.hpp"
+#include "exec/scanning.hpp"
+#include "exec/statements.hpp"
+#include "plan/build.hpp"
+
+#include <array>
+#include <utility>
+
+namespace clcoll::detail {
+
+using namespace exec;
+
+namespace {
+
+constexpr int word_shift = 5;
+constexpr int word_mask = (1 << word_shift) - 1;
+
+class Segments {
+public:
+    Segments(const NodePtr& input, NodePtr given) : input_(input) {
+        plan::EnginePtr engine = input->engine;
+        plan::join_context(engine, *given);
+        check_offsets(positioned(std::move(given)));
+        marks_ = zeros(*input, Type::u32, (input->length.bound >> word_shift) + 1);
+        each_position(nullptr, offsets_, [this](Value number) {
+            if (!decide(is_new(number))) return;
+            const Value offset = read_row(offsets_, number)[0];
+            const Value bit =
+                calc.binary(Op::shift_left, calc.literal(1U), calc.binary(Op::bit_and, offset, word_mask));
+            store_row(marks_, calc.binary(Op::shift_right, offset, word_shift), {&bit, 1}, Op::atomic_add);
+        });
+    }
+
+    const NodePtr& offsets() const { return offsets_; }
+
+    /// Whether an offset differs from the one before it.
+    Value is_new(Value number) const {
+        const Value differs =
+            calc.binary(Op::not_equal, read_row(offsets_, number)[0], read_previous(offsets_, number)[0]);
+        return calc.binary(Op::bit_or, differs, calc.binary(Op::equal, number, 0));
+    }
+
+    Value is_marked(Value position) const {
+        const Value word = read_row(marks_, calc.binary(Op::shift_right, position, word_shift))[0];
+        const Value bit = calc.binary(Op::bit_and, calc.convert(Type::u32, position), word_mask);
+        return calc.convert(Type::boolean, calc.binary(Op::bit_and, calc.binary(Op::shift_right, word, bit), 1));
+    }
+
+    Value covers(Value position) const {
+        const Row range = read_scalar_row(range_);
+        return calc.binary(Op::bit_and, calc.binary(Op::greater_equal, position, range[0]),
+                           calc.binary(Op::less, position, range[1]));
+    }
+
+private:
+    /// A bad offset becomes zero, so that nothing after this goes out of bounds.
+    void check_offsets(const NodePtr& given) {
+        if (given->length.bound == 0) ir::throw_failure(ir::Failure::no_offsets);
+        offsets_ = store(map_rows(nullptr, {make_indexed(given)}, 1, [&](RowView in) {
+            const auto [offset, number] = std::array{in[0], in[1]};
+            const Value size = traced_length(input_);
+            const Value previous = read_previous(given, number)[0];
+            const Value rises = calc.binary(Op::greater_equal, offset, previous);
+            const Value is_inside = calc.binary(Op::less_equal, calc.convert(Type::u64, offset), size);
+            const Value in_order =
+                require(*given, rises, offset, ir::Failure::offsets_decrease, {number, offset, previous});
+            return Row{require(*given, is_inside, in_order, ir::Failure::offset_out_of_range, {number, offset, size})};
+        }));
+        range_ = store(map_rows(nullptr, {count(offsets_)}, 2, [&](RowView n) {
+            const auto offset = [&](Value number) {
+                return require(*given, calc.convert(Type::boolean, n[0]), read_row(offsets_, number)[0],
+                               ir::Failure::no_offsets, {});
+            };
+            return Row{offset(calc.literal(0)), offset(calc.binary(Op::subtract, n[0], 1))};
+        }));
+    }
+
+    NodePtr input_;
+    NodePtr offsets_;
+    /// The first offset and the last.
+    NodePtr range_;
+    /// A bit for each position at which a segment starts or ends.
+    NodePtr marks_;
+};
+
+} // namespace
+
+NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
+    input = positioned(std::move(input));
+    const std::size_t width = input->types.size();
+    const Segments segments(input, std::move(offsets));
+    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, Type::boolean);
+    const NodePtr accumulators = map_rows(nullptr, {make_indexed(input)}, accumulator.width(), [&](RowView element) {
+        const Value is_outside = calc.unary(Op::logical_not, segments.covers(element.back()));
+        return accumulator.of(element.first(width),
+                              calc.binary(Op::bit_or, segments.is_marked(element.back()), is_outside));
+    });
+    return scan_to_array(accumulators, accumulator, width,
+                         [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
+}
+
+// Empty segments have no mark of their own. So the totals are stored by the number of marks so far, and each segment
+// finds its own by counting the distinct offsets.
+NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, const Operator& op) {
+    input = positioned(std::move(input));
+    const std::size_t width = input->types.size();
+    const Segments segments(input, std::move(offsets));
+    const NodePtr& bounds = segments.offsets();
+    const Type tally_type = plan::position_type(*bounds);
+    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, tally_type);
+    const NodePtr accumulators = map_rows(nullptr, {make_indexed(input)}, accumulator.width(), [&](RowView element) {
+        const Value is_marked = segments.is_marked(element.back());
+        return decide(segments.covers(element.back())) ? accumulator.of(element.first(width), is_marked)
+                                                       : accumulator.empty(is_marked);
+    });
+    NodePtr totals = fresh_array(*input, as_span(input->types), bounds->length.bound + 1);
+    scan_with_stores(accumulators, accumulator, [&](const Scanned& at) {
+        if (decide(Accumulator::tally(at.own)))
+            store_row(totals, Accumulator::tally(at.before), accumulator.value(at.before));
+        if (decide(is_last(input, at.position)))
+            store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
+    });
+
+    const plan::Length length =
+        map_length(bounds->length, [](Value n) { return calc.binary(Op::max, calc.binary(Op::subtract, n, 1), 0); });
+    const NodePtr new_offsets = map_positions(nullptr, *input, length, 1, [&](Value number) {
+        return Row{calc.convert(tally_type, segments.is_new(number))};
+    });
+    const auto result_at = [&](const Scanned& at) {
+        const Row first = read_scalar_row(init);
+        if (!decide(segments.is_new(calc.binary(Op::add, at.position, 1)))) return first;
+        const Row total = read_row(totals, at.after[0]);
+        return invoke(op.apply, {as_span(first), as_span(total)}, width);
+    };
+    return scan_to_array(new_offsets, Accumulator(nullptr, std::array{tally_type}), width, result_at, &op.apply.site);
+}
+
+} // namespace clcoll::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <clcoll/detail/algorithms_core.hpp>
+
+namespace clcoll::detail::exec {
+
+/// The elements, in the order of their first `key_count` fibers.
+NodePtr sort_by_leading_fibers(NodePtr input, std::size_t key_count);
+/// As `argsort`, but in the narrowest type that holds the positions.
+NodePtr sorted_positions(NodePtr input, const Order& order);
+
+} // namespace clcoll::detail::exec

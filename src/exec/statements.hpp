@@ -1,0 +1,37 @@
+#pragma once
+// Bodies that store: traces one, finds the arrays that it writes, and makes them ready to be written.
+
+#include "ir/store_log.hpp"
+#include "plan/algorithm_sinks.hpp"
+
+#include <functional>
+#include <span>
+
+namespace clcoll::detail::exec {
+
+class Statements {
+public:
+    /// `site` is null for a body that holds nothing of the user's.
+    Statements(LambdaSite* site, std::span<const Type> params, Body body);
+
+    bool stores_nothing() const { return log_.targets.empty(); }
+    /// Throws if the arrays are of different contexts. `positions` is how often the body will run.
+    plan::Closure close(std::int64_t positions);
+
+    struct Targets {
+        plan::NodeList arrays;
+        array::FiberList fibers;
+    };
+
+    /// The arrays that are written, with fibers that nothing else can see.
+    Targets own_targets();
+
+private:
+    ir::StoreLog log_;
+    FunctionPtr function_;
+};
+
+/// Runs `body` at each position of an unfiltered collection.
+void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body);
+
+} // namespace clcoll::detail::exec

@@ -1,0 +1,16 @@
+// For every kernel that has a GROUP.
+
+#ifdef NO_INLINING
+#define INLINE static
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#ifdef ANY_GROUP_SIZE
+#define KERNEL kernel
+#else
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
+
+#define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))

@@ -1,0 +1,54 @@
+// A stable merge sort. With `span` 0, blocks that fit the cache are computed and sorted, with `from` as scratch.
+// Otherwise runs of `span` elements are merged in pairs, each work-item making one chunk of the output.
+
+#define FIRST_RUN 4
+
+// Makes [begin, end) of the merged runs.
+INLINE void merge_range(const Env* env, global const Value* from, global Value* to, long span, long begin, long end,
+                        long n) {
+    for (long i = begin; i < end;) {
+        const Runs runs = runs_at(i, span, n);
+        long a = runs.begin + split_at(env, from, runs, i);
+        long b = runs.middle + (i - a);
+        const long stop = min(end, runs.end);
+        // Neither run can end within a stretch, so its steps need no test but the comparison.
+        for (long stretch; (stretch = min(stop - i, min(runs.middle - a, runs.end - b))) > 0;) {
+            for (const long last = i + stretch; i < last; ++i) {
+                const bool takes_b = precedes(env, from[b], from[a]);
+                to[i] = from[a + ((b - a) & -(long)takes_b)];
+                a += !takes_b;
+                b += takes_b;
+            }
+        }
+        for (long rest = a < runs.middle ? a : b; i < stop; ++i) to[i] = from[rest++];
+    }
+}
+
+INLINE void insert_all(const Env* env, global Value* to, long begin, long end) {
+    for (long i = begin; i < end; ++i) {
+        const Item item = load_item(env, i);
+        const Value value = compute(env, i, &item);
+        long at = i;
+        for (; at % FIRST_RUN != 0 && precedes(env, value, to[at - 1]); --at) to[at] = to[at - 1];
+        to[at] = value;
+    }
+}
+
+// TABLE_SIZE, the length of a block, is FIRST_RUN times a power of four, so that a block ends up in `to`.
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* from, global Value* to, long span, long is_last) {
+    if (get_global_id(0) >= chunks) return;
+    KERNEL_ENV
+    const long n = stage_length(&env);
+    const long size = CEIL_DIV(CEIL_DIV(n, TABLE_SIZE), chunks) * TABLE_SIZE;
+    const long end = min(((long)get_global_id(0) + 1) * size, n);
+    for (long begin = get_global_id(0) * size; begin < end; begin += TABLE_SIZE) {
+        const long stop = min(begin + TABLE_SIZE, end);
+        if (span == 0) insert_all(&env, to, begin, stop);
+        bool goes_back = span == 0;
+        for (long width = span == 0 ? FIRST_RUN : span; width < (span == 0 ? TABLE_SIZE : span + 1); width *= 2) {
+            merge_range(&env, goes_back ? to : from, goes_back ? from : to, width, begin, stop, n);
+            goes_back = !goes_back;
+        }
+        for (long i = begin; is_last && i < stop; ++i) write_sorted(&env, i, to[i]);
+    }
+}

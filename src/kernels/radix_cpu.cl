@@ -1,0 +1,55 @@
+// The whole radix sort, with a run of the keys for each of `runs` work-items. The steps are: 0 count the digits of
+// every place, 1 plan; and for each place, 2 count each run's digits, 3 work out where they go, 4 move the keys.
+
+INLINE void survey(global const Key* keys, long begin, long end, global ulong* plan) {
+    ulong tally[PLACES][DIGITS] = {{0}};
+    for (long i = begin; i < end; ++i) {
+        UNROLL
+        for (int place = 0; place < PLACES; ++place) ++tally[place][digit_of(keys[i], place)];
+    }
+    for (int k = 0; k < PLACES * DIGITS; ++k) add_to_count(plan + k, tally[k / DIGITS][k % DIGITS]);
+}
+
+INLINE void make_plan(global ulong* plan, long n) {
+    uint differs = 0;
+    for (int place = 0; place < PLACES; ++place) {
+        ulong next = 0;
+        for (int k = place * DIGITS; k < (place + 1) * DIGITS; ++k) {
+            const ulong keys = plan[k];
+            differs |= (keys != 0 && keys != n) << place;
+            plan[k] = next;
+            next += keys;
+        }
+    }
+    write_routes(plan, differs);
+}
+
+KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
+    const long me = get_global_id(0);
+    if (me >= runs) return;
+    const long size = CEIL_DIV(RADIX_LENGTH, runs);
+    const long begin = me * size;
+    const long end = min(begin + size, RADIX_LENGTH);
+    if (step == 0) survey(input, begin, end, plan);
+    if (step == 1 && me == 0) make_plan(plan, RADIX_LENGTH);
+    if (step < 2) return;
+    RADIX_ROUTE
+    if (n == 0) return;
+    if (step == 3) {
+        for (long digit = me; digit < DIGITS; digit += runs) place_runs(plan, place, counts, runs, digit);
+        return;
+    }
+    ulong next[DIGITS];
+    for (int digit = 0; digit < DIGITS; ++digit) next[digit] = step == 2 ? 0 : counts[me * DIGITS + digit];
+    if (step == 2) {
+        for (long i = begin; i < end; ++i) ++next[digit_of(from[i], place)];
+        for (int digit = 0; digit < DIGITS; ++digit) counts[me * DIGITS + digit] = next[digit];
+        return;
+    }
+    for (long i = begin; i < end; ++i) {
+        const Key key = from[i];
+        const ulong target = next[digit_of(key, place)]++;
+        to[target] = key;
+        if (HAS_PAYLOAD) to_payload[target] = PAYLOAD_AT(i);
+    }
+}

@@ -1,0 +1,30 @@
+// Writes the results of one packet of a scan, of which `room` elements exist. Gives the fold up to its end.
+
+#define STORE_PACKET(name, type, carrier, is_aligned)                                                                  \
+    {                                                                                                                  \
+        PACKET(type, carrier) packet;                                                                                  \
+        UNROLL                                                                                                         \
+        for (int w = 0; w < WIDTH; ++w) packet.lane[w] = outputs[w].name;                                              \
+        *(global carrier*)(env->name + first) = packet.raw;                                                            \
+    }
+
+INLINE Value emit_packet(const Env* env, long first, int room, Value before, const Value* own) {
+    Output outputs[WIDTH];
+    UNROLL
+    for (int w = 0; w < WIDTH; ++w) {
+        if (w >= room) continue;
+        const Value after = combine(env, before, own[w]);
+        const Item item = load_item(env, first + w); // The compiler drops this unless `emit` needs it.
+        outputs[w] = emit(env, first + w, &item, before, own[w], after);
+        before = after;
+    }
+    if (room >= WIDTH) {
+        OUTPUTS(STORE_PACKET)
+        return before;
+    }
+    UNROLL
+    for (int w = 0; w < WIDTH - 1; ++w) {
+        if (w < room) store_value(env, first + w, outputs[w]);
+    }
+    return before;
+}

@@ -1,0 +1,16 @@
+// An output that the cache cannot hold is written past it, which saves reading the old contents first.
+#if defined(USES_CLANG) && defined(__x86_64__)
+#define STORE_FIELD_LANES(name, type, carrier, is_aligned)                                                             \
+    if (bypasses_cache && env->out_is_aligned && sizeof(values.name) >= 16) {                                          \
+        __builtin_nontemporal_store(values.name, (global LANES(type)*)(env->name + i));                                \
+    } else                                                                                                             \
+        STORE_LANES(type, values.name, env->name + i)
+#define FINISH_STORES() __builtin_ia32_sfence()
+#else
+#define STORE_FIELD_LANES(name, type, carrier, is_aligned) STORE_LANES(type, values.name, env->name + i)
+#define FINISH_STORES()
+#endif
+
+#if WIDTH > 1
+INLINE void store_lanes(const Env* env, long i, OutputLanes values, bool bypasses_cache) { OUTPUTS(STORE_FIELD_LANES) }
+#endif
