@@ -19,7 +19,9 @@ add_library(clcoll_bench_common STATIC
     harness/table.cpp
     harness/timing.cpp
     libraries/clcoll.cpp
+    libraries/clcoll_algorithms.cpp
     libraries/clcoll_programs.cpp
+    rows/algorithms.cpp
     rows/pipelines.cpp
     rows/programs.cpp)
 target_link_libraries(clcoll_bench_common PUBLIC clcoll::clcoll Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
@@ -29,6 +31,9 @@ target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
 target_compile_options(clcoll_bench_native PRIVATE -O3 -march=native -fopenmp-simd)
 # A square root that may set errno keeps its loop from being vectorised.
 set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+# Clang cannot vectorise the scan as it is asked to, and warns.
+set_source_files_properties(libraries/native/serial.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
 add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/peers.cpp)
 target_link_libraries(clcoll_bench PRIVATE clcoll_bench_common)
@@ -70,7 +75,7 @@ if(CLCOLL_BENCH_CUDA)
             message(STATUS "Skipping the CUDA peers: cub::DeviceTransform needs CUDA 12.9")
         else()
             # C++17, because CMake before 3.25.2 cannot ask nvcc for C++20.
-            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu libraries/plain_cuda.cu)
+            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu libraries/cuda_algorithms.cu libraries/plain_cuda.cu)
             set_target_properties(clcoll_bench_cuda PROPERTIES CUDA_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
             target_link_libraries(clcoll_bench PRIVATE clcoll_bench_cuda)
             target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CUDA)

@@ -22,6 +22,7 @@ public:
     explicit HostArray(std::size_t n) : HostArray(n, [](std::uint32_t /*i*/) { return T{}; }) {}
 
     T* data() { return elements_.get(); }
+    const T* data() const { return elements_.get(); }
     const T& operator[](std::size_t i) const { return elements_.get()[i]; }
     operator Input<T>() const { return {elements_.get(), size_}; }
 

@@ -13,6 +13,7 @@
 namespace bench {
 
 struct Race {
+    /// clcoll comes first.
     const Libraries& libraries;
     std::uint32_t size;
     int turns;
@@ -63,28 +64,47 @@ std::string find_fault(const Contender<T>& contender, std::int64_t runs, const E
     return fault.str();
 }
 
+/// A contender with its own check, so that those timed together need not compute the same thing.
+struct Entry {
+    std::string name;
+    std::function<void()> run;
+    std::function<std::string(std::int64_t runs)> find_fault;
+};
+
+template <class T, class... Rules>
+Entry make_entry(std::string name, Contender<T> contender, const Expected<Rules...>& expected) {
+    std::function<void()> run = std::exchange(contender.run, nullptr);
+    return {std::move(name), std::move(run), [contender = std::move(contender), expected](std::int64_t runs) {
+                return find_fault(contender, runs, expected);
+            }};
+}
+
+inline std::vector<Measurement> measure(const std::vector<Entry>& entries, int turns) {
+    std::vector<std::function<void()>> runs;
+    runs.reserve(entries.size());
+    for (const Entry& entry : entries) runs.emplace_back(std::cref(entry.run));
+    const std::vector<Timing> timings = time_in_turns(runs, turns);
+
+    std::vector<Measurement> measurements;
+    measurements.reserve(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        measurements.push_back({.library = entries[i].name,
+                                .median_microseconds = median(timings[i].microseconds),
+                                .samples = timings[i].microseconds.size(),
+                                .fault = entries[i].find_fault(timings[i].runs)});
+    }
+    return measurements;
+}
+
 /// `enter(library)` gives that library's contender.
 template <class Enter, class... Rules>
 std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<Rules...>& expected) {
-    using AnyContender = std::invoke_result_t<Enter, Library&>;
-    std::vector<AnyContender> contenders;
-    std::vector<std::function<void()>> runs;
-    std::vector<Measurement> measurements;
+    std::vector<Entry> entries;
     for (const std::unique_ptr<Library>& library : race.libraries) {
-        AnyContender contender = enter(*library);
-        if (!contender.run) continue;
-        runs.push_back(std::move(contender.run));
-        contenders.push_back(std::move(contender));
-        measurements.push_back({.library = library->name()});
+        auto contender = enter(*library);
+        if (contender.run) entries.push_back(make_entry(library->name(), std::move(contender), expected));
     }
-
-    const std::vector<Timing> timings = time_in_turns(runs, race.turns);
-    for (std::size_t i = 0; i < contenders.size(); ++i) {
-        measurements[i].median_microseconds = median(timings[i].microseconds);
-        measurements[i].samples = timings[i].microseconds.size();
-        measurements[i].fault = find_fault(contenders[i], timings[i].runs, expected);
-    }
-    return measurements;
+    return measure(entries, race.turns);
 }
 
 } // namespace bench

@@ -26,6 +26,16 @@ public:
     Contender<std::int32_t> mandelbrot(const Image& image) override;
     Contender<float> monte_carlo(const CallOption& option, std::uint32_t paths) override;
 
+    Contender<std::uint32_t> scan(Input<std::uint32_t> input) override;
+    Contender<std::uint32_t> sort(Input<std::uint32_t> input) override;
+    Contender<std::uint32_t> sort_pairs(Input<std::uint32_t> keys, Input<std::uint32_t> values) override;
+    Contender<std::uint32_t> sort_compare(Input<std::uint32_t> input) override;
+    Contender<std::uint32_t> group(Input<std::uint32_t> keys, Input<std::uint32_t> values) override;
+    Contender<std::int64_t> histogram(Input<std::int32_t> input, int bins) override;
+    Contender<std::uint32_t> top_k(Input<std::uint32_t> input, int k) override;
+    Contender<std::uint64_t> sum(Input<std::uint32_t> input) override;
+    Contender<std::uint32_t> segments(Input<std::uint32_t> values, Input<std::int32_t> offsets) override;
+
 private:
     template <class T>
     static clcoll::CLArray<T> upload(Input<T> input) {

@@ -1,5 +1,6 @@
 // CUB and Thrust.
 
+#include "libraries/cuda_algorithms.cuh"
 #include "libraries/cuda_memory.cuh"
 #include "rows/workloads.hpp"
 
@@ -51,21 +52,10 @@ struct QueryTerm {
     }
 };
 
-/// Allocates the scratch that a two-phase CUB call asks for, and returns a function that makes the call.
-template <class Call>
-auto with_scratch(Call call) {
-    std::size_t needed = 0;
-    check(call(nullptr, needed));
-    return [call, needed, scratch = device_array<char>(needed)] {
-        std::size_t bytes = needed;
-        check(call(scratch.get(), bytes));
-    };
-}
-
 // Counts are passed as `int`, which selects CUB's faster 32-bit offsets.
-class Cub final : public Library {
+class Cub final : public CubAlgorithms {
 public:
-    Cub() : Library("cub") {}
+    Cub() : CubAlgorithms("cub") {}
 
     Contender<float> map(Input<float> input) override {
         const std::shared_ptr<float> a = device_array<float>(input.size);
@@ -116,9 +106,9 @@ public:
     }
 };
 
-class Thrust final : public Library {
+class Thrust final : public ThrustAlgorithms {
 public:
-    Thrust() : Library("thrust") {}
+    Thrust() : ThrustAlgorithms("thrust") {}
 
     Contender<float> map(Input<float> input) override {
         const std::shared_ptr<float> a = device_array<float>(input.size);

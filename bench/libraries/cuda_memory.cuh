@@ -73,6 +73,17 @@ std::shared_ptr<T> pinned_value() {
     return std::shared_ptr<T>(value, cudaFreeHost);
 }
 
+/// Allocates the scratch that a two-phase CUB call asks for, and returns a function that makes the call.
+template <class Call>
+auto with_scratch(Call call) {
+    std::size_t needed = 0;
+    check(call(nullptr, needed));
+    return [call, needed, scratch = device_array<char>(needed)] {
+        std::size_t bytes = needed;
+        check(call(scratch.get(), bytes));
+    };
+}
+
 /// An allocator of temporary storage that keeps its blocks, where Thrust's own calls `cudaMalloc` in every algorithm.
 class ScratchPool {
 public:

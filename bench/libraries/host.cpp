@@ -69,6 +69,22 @@ public:
         });
     }
 
+    Contender<std::uint32_t> scan(Input<std::uint32_t> values) override {
+        if (loops_.scan == nullptr) return {};
+        return array_contender(HostArray<std::uint32_t>(values.size), [this, values](std::uint32_t* sums) {
+            loops_.scan(values.data, sums, values.size, 0);
+            return values.size;
+        });
+    }
+
+    Contender<std::uint32_t> sort(Input<std::uint32_t> keys) override {
+        if (loops_.sort == nullptr) return {};
+        return array_contender(HostArray<std::uint32_t>(keys.size), [this, keys](std::uint32_t* sorted) {
+            loops_.sort(keys.data, sorted, keys.size);
+            return keys.size;
+        });
+    }
+
 private:
     native::Loops loops_;
 };

@@ -74,6 +74,31 @@ public:
     /// The mean of the paths' `discounted_payoff`.
     virtual Contender<float> monte_carlo(const CallOption& /*option*/, std::uint32_t /*paths*/) { return {}; }
 
+    // These leave their inputs as they are. A result of pairs is fetched as all its keys, then all its values.
+
+    /// Inclusive sums.
+    virtual Contender<std::uint32_t> scan(Input<std::uint32_t> /*values*/) { return {}; }
+    virtual Contender<std::uint32_t> sort(Input<std::uint32_t> /*keys*/) { return {}; }
+    /// Stable, by key.
+    virtual Contender<std::uint32_t> sort_pairs(Input<std::uint32_t> /*keys*/, Input<std::uint32_t> /*values*/) {
+        return {};
+    }
+    /// Stable, by `is_smaller_fraction`.
+    virtual Contender<std::uint32_t> sort_compare(Input<std::uint32_t> /*words*/) { return {}; }
+    /// Each key once, ascending, with the sum of its values.
+    virtual Contender<std::uint32_t> group(Input<std::uint32_t> /*keys*/, Input<std::uint32_t> /*values*/) {
+        return {};
+    }
+    /// How often each number below `bins` occurs.
+    virtual Contender<std::int64_t> histogram(Input<std::int32_t> /*samples*/, int /*bins*/) { return {}; }
+    /// The `k` largest, descending.
+    virtual Contender<std::uint32_t> top_k(Input<std::uint32_t> /*values*/, int /*k*/) { return {}; }
+    virtual Contender<std::uint64_t> sum(Input<std::uint32_t> /*values*/) { return {}; }
+    /// The sum of the values from each offset to the next.
+    virtual Contender<std::uint32_t> segments(Input<std::uint32_t> /*values*/, Input<std::int32_t> /*offsets*/) {
+        return {};
+    }
+
 private:
     std::string name_;
 };

@@ -21,4 +21,15 @@ std::vector<Measurement> race_nbody(const Race& race);
 std::vector<Measurement> race_mandelbrot(const Race& race);
 std::vector<Measurement> race_monte_carlo(const Race& race);
 
+std::vector<Measurement> race_scan(const Race& race);
+std::vector<Measurement> race_sort(const Race& race);
+std::vector<Measurement> race_sort_pairs(const Race& race);
+std::vector<Measurement> race_sort_compare(const Race& race);
+std::vector<Measurement> race_group_16(const Race& race);
+std::vector<Measurement> race_group_1m(const Race& race);
+std::vector<Measurement> race_histogram(const Race& race);
+std::vector<Measurement> race_histogram_one(const Race& race);
+std::vector<Measurement> race_top_k(const Race& race);
+std::vector<Measurement> race_segments(const Race& race);
+
 } // namespace bench

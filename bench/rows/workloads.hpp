@@ -61,4 +61,21 @@ BENCH_HOST_DEVICE bool in_region(const AnyRecord& record) {
     return record.x > -10.0F && record.y > -10.0F && record.z > -8.0F;
 }
 
+/// A word is read as a fraction of two 10-bit numbers. Its other bits tell equal fractions apart.
+template <class Word>
+BENCH_HOST_DEVICE Word numerator_of(Word word) {
+    return word >> 22;
+}
+
+template <class Word>
+BENCH_HOST_DEVICE Word denominator_of(Word word) {
+    return (word & 1023U) | 1U;
+}
+
+/// Each side mixes both words, so it shows no key for a radix sort to use.
+template <class Word>
+BENCH_HOST_DEVICE auto is_smaller_fraction(Word a, Word b) {
+    return numerator_of(a) * denominator_of(b) < numerator_of(b) * denominator_of(a);
+}
+
 } // namespace bench

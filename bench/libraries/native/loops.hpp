@@ -15,6 +15,11 @@ struct Loops {
     std::uint64_t (*stream)(std::uint32_t from, std::uint32_t to) = nullptr;
     /// Returns how many it kept. `odd` has room for `n`.
     std::size_t (*compact)(const std::uint32_t* values, std::uint32_t* odd, std::size_t n) = nullptr;
+    /// Inclusive sums that go on from `total`. Returns the last.
+    std::uint32_t (*scan)(const std::uint32_t* values, std::uint32_t* sums, std::size_t n,
+                          std::uint32_t total) = nullptr;
+    /// Copies, then sorts in place.
+    void (*sort)(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) = nullptr;
 };
 
 extern const Loops serial_loops;

@@ -3,6 +3,7 @@
 #include "libraries/native/loops.hpp"
 #include "rows/workloads.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace bench::native {
@@ -55,9 +56,24 @@ std::size_t compact_branch_free(const std::uint32_t* values, std::uint32_t* odd,
     return kept;
 }
 
+std::uint32_t scan(const std::uint32_t* values, std::uint32_t* sums, std::size_t n, std::uint32_t total) {
+#pragma omp simd reduction(inscan, + : total)
+    for (std::size_t i = 0; i < n; ++i) {
+        total += values[i];
+#pragma omp scan inclusive(total)
+        sums[i] = total;
+    }
+    return total;
+}
+
+void sort(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) {
+    std::copy_n(keys, n, sorted);
+    std::sort(sorted, sorted + n);
+}
+
 } // namespace
 
-constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact};
+constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort};
 constinit const Loops branch_free_loops{.compact = compact_branch_free};
 
 } // namespace bench::native

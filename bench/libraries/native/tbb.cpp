@@ -6,7 +6,9 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_reduce.h>
 #include <tbb/parallel_scan.h>
+#include <tbb/parallel_sort.h>
 
+#include <algorithm>
 #include <functional>
 
 namespace bench::native {
@@ -58,8 +60,23 @@ std::size_t compact(const std::uint32_t* values, std::uint32_t* odd, std::size_t
     return tbb::parallel_scan(Range(0, n, grain), std::size_t{0}, scan_piece, std::plus<>());
 }
 
+std::uint32_t scan(const std::uint32_t* values, std::uint32_t* sums, std::size_t n, std::uint32_t start) {
+    const auto scan_piece = [=](const Range& piece, std::uint32_t total, bool is_final) {
+        const std::size_t at = piece.begin();
+        if (is_final) return serial_loops.scan(values + at, sums + at, piece.size(), start + total) - start;
+        for (std::size_t i = at; i < piece.end(); ++i) total += values[i];
+        return total;
+    };
+    return start + tbb::parallel_scan(Range(0, n, grain), std::uint32_t{0}, scan_piece, std::plus<>());
+}
+
+void sort(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) {
+    for_pieces(n, [=](std::size_t at, std::size_t size) { std::copy_n(keys + at, size, sorted + at); });
+    tbb::parallel_sort(sorted, sorted + n);
+}
+
 } // namespace
 
-constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact};
+constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort};
 
 } // namespace bench::native
