@@ -23,7 +23,7 @@ public:
         detail::convert_into(*this, value);
     }
 
-    CLCOLL_DETAIL_ASSIGN_OR_STORE(value_type)
+    CLCOLL_DETAIL_ASSIGN_OR_STORE(value_type, Expr)
 
     Expr<T> real() const { return real_; }
     Expr<T> imag() const { return imag_; }

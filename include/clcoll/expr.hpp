@@ -208,11 +208,11 @@ private:
     detail::Value value_{0, 0, detail::type_of<T>};
 };
 
-// The assignments of a compound `Expr`: to a named one as usual, and to `a[i]` as a store.
-#define CLCOLL_DETAIL_ASSIGN_OR_STORE(T)                                                                               \
+// The assignments of a compound `Expr`: to a named one as usual, and to `a[i]` as a store. `{x, y}` is a `Braced`.
+#define CLCOLL_DETAIL_ASSIGN_OR_STORE(T, Braced)                                                                       \
     Expr(const Expr&) = default;                                                                                       \
     Expr& operator=(const Expr&)& = default;                                                                           \
-    template <detail::ValueOperand X = T>                                                                              \
+    template <detail::ValueOperand X = Braced>                                                                         \
     detail::Traced<T> operator=(const X& other) const&& {                                                              \
         return detail::store_into(*this, other);                                                                       \
     }
@@ -226,7 +226,7 @@ public:
 
     Expr() = default;
     Expr(const detail::Traced<T>& parts) : detail::Traced<T>(parts) {}
-    CLCOLL_DETAIL_ASSIGN_OR_STORE(T)
+    CLCOLL_DETAIL_ASSIGN_OR_STORE(T, detail::Traced<T>)
 
     /// As the assignments of the pair, tuple or array itself.
     template <class X = detail::Traced<T>>

@@ -50,6 +50,9 @@ void store_state(State& state, Next&& next) {
             (store_state(std::get<I>(state), std::move(std::get<I>(parts))), ...);
         }(std::make_index_sequence<part_count<State>>{});
     } else {
+        static_assert(!drops_fractions<Plain<Next>, Plain<State>>(),
+                      "clcoll: the body of iterate gives a float where the state has an integer; start it from 0.0f "
+                      "instead of 0");
         state = std::forward<Next>(next);
         if constexpr (DeviceScalar<State>) state = state.eval();
     }

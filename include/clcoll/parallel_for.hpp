@@ -76,6 +76,13 @@ auto update_atomically(C& array, const I& index, const X& value) {
 
 } // namespace detail
 
+/// Exchanges two elements or fields, as in `swap(a[i], a[j])`.
+template <Element T>
+void swap(const Expr<T>&& a, const Expr<T>&& b) {
+    detail::store_into(a, b);
+    detail::store_into(b, a);
+}
+
 // For the body of a `parallel_for`. Each gives the value that was there before.
 
 /// A tuple or struct is added field by field, each field atomically.

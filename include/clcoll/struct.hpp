@@ -70,7 +70,7 @@ public:
 
     Expr() = default;
     Expr(const T& value) { detail::convert_into(*this, value); }
-    CLCOLL_DETAIL_ASSIGN_OR_STORE(T)
+    CLCOLL_DETAIL_ASSIGN_OR_STORE(T, T)
 
     /// The plain value. Throws `TraceError` if it is not known until the kernel runs.
     T get() const { return detail::lower<T>(*this); }

@@ -2,22 +2,7 @@
 
 #include <clcoll/detail/lambda.hpp>
 
-#include <algorithm>
-#include <cstddef>
-
 namespace clcoll {
-
-namespace detail {
-
-/// Whether converting would cut a float down to an integer.
-template <Element From, Element To>
-consteval bool drops_fractions() {
-    const auto is_float = [](Type type) { return type == Type::f32 || type == Type::f64; };
-    const auto keeps = [&](Type from, Type to) { return !is_float(from) || is_float(to); };
-    return fiber_count<From> == fiber_count<To> && !std::ranges::equal(fiber_types<From>, fiber_types<To>, keeps);
-}
-
-} // namespace detail
 
 /// Runs `state = body(state)` for as long as `cond(state)` holds, and gives the last state as `Expr`s.
 template <detail::ValueOperand State, detail::Lambda Cond, detail::Lambda Step>

@@ -38,8 +38,8 @@ struct SweepTuning {
 
 /// Measured on the H100 and H200.
 SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
-    if (std::max(key_bytes, payload_bytes) == 8) return {256, 14};
-    return payload_bytes > 0 ? SweepTuning{256, 20} : SweepTuning{256, 28};
+    if (std::max(key_bytes, payload_bytes) == 8) return {256, 18};
+    return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
 }
 
 class RadixSort {
@@ -150,8 +150,9 @@ private:
         launch(program("radix_plan", {kernels::radix_plan_gpu}, allowed_group_size(engine_, 128), false), 1, 0);
     }
 
-    void run_sweeps(const SweepTuning& tuning) const {
+    void run_sweeps(SweepTuning tuning) const {
         const std::int64_t state_bytes = input_.bound <= max_narrow_count ? 4 : 8;
+        if (state_bytes == 8) --tuning.items; // Wider offsets need its local memory.
         const Program sweep =
             program("radix_sweep", {kernels::warp_ptx, kernels::radix_sweep}, tuning.group_size, true,
                     join(definition("ITEMS", tuning.items), definition("State", state_bytes == 4 ? "uint" : "ulong")));

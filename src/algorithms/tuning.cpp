@@ -30,11 +30,13 @@ constexpr GpuTuning reduce_tuning{256, 16, 128, 16};
 constexpr GpuTuning look_back_tuning{128, 64, 256, 4};
 constexpr GpuTuning compact_tuning{256, 16, 64, 16};
 constexpr GpuTuning each_tuning{256, 4, 4, 1};
-constexpr GpuTuning scan_look_back_tuning{128, 64, 256, 4};
+constexpr GpuTuning scan_look_back_tuning{256, 64, 256, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 constexpr GpuTuning histogram_tuning{256, 16, 64, 16};
 constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
-constexpr GpuTuning merge_tuning{256, 15, 64, 1};
+constexpr GpuTuning merge_tuning{256, 31, 128, 1};
+/// A work-item sorts its own elements with half their number squared in comparisons, all unrolled.
+constexpr std::int64_t max_network_operations = 16384;
 constexpr std::int64_t histogram_groups_per_unit = 6;
 /// A work-item has an accumulator for each key. With fewer slots than the second number, the group shrinks instead.
 constexpr std::int64_t most_key_slots = 32;
@@ -50,7 +52,6 @@ constexpr std::int64_t access_bytes = 16;
 /// Unrolling stops at this many operations, which keeps builds short and the code in its cache.
 constexpr std::int64_t max_unrolled_operations = 2048;
 constexpr std::int64_t max_inlined_calls = 32;
-constexpr std::int64_t warp_size = 32;
 /// The first generation with the memory-order instructions of the look-back.
 constexpr int min_ptx_level = 70;
 
@@ -145,6 +146,7 @@ private:
         std::int64_t items =
             std::clamp<std::int64_t>(merge_tuning.bytes / bytes, 1, most_items(merge_tuning, traffic_));
         std::int64_t group = allowed_group_size(engine_, merge_tuning.group_size);
+        while (items * items / 2 * traffic_.operations > max_network_operations) --items;
         while (items > 1 && (items % 2 == 0 || group * items * bytes > local_limit(engine_))) --items;
         while (group > 1 && group * items * bytes > local_limit(engine_)) group /= 2;
         return {Style::gpu, narrow(group), 1, narrow(items)};
@@ -169,6 +171,16 @@ private:
     const Traffic& traffic_;
 };
 
+/// A block is read twice, the second time from the cache. Costly elements make shorter ones, to share them evenly.
+std::int64_t scan_block(const Traffic& traffic) {
+    constexpr std::int64_t shortest = 256;
+    constexpr std::int64_t most_bytes = 1 << 18;
+    constexpr std::int64_t most_operations = 1 << 20;
+    const std::int64_t elements =
+        std::min(most_bytes / std::max<std::int64_t>(traffic.read, 4), most_operations / traffic.operations);
+    return traffic.has_loops ? shortest : std::max(floor_power(elements), shortest);
+}
+
 Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
     Form form{Style::cpu};
     const Sink sink = kernel.sink;
@@ -184,6 +196,10 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
     form.table_size = narrow(sink == Sink::merge_sort  ? merge_block
                              : sink == Sink::key_table ? private_keys
                                                        : private_counts);
+    if (sink == Sink::scan && runtime::has_clang_atomics(engine.info()) && !engine.options().portable_kernels) {
+        form.style = Style::cpu_in_one_pass;
+        form.table_size = narrow(scan_block(traffic));
+    }
     form.splits_double_powers = runtime::double_vectors_spoil_powers(engine.info());
     form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());
     return form;

@@ -9,6 +9,8 @@
 
 namespace clcoll::detail::algorithms {
 
+inline constexpr std::int64_t warp_size = 32;
+
 struct Layout {
     codegen::Signature signature;
     codegen::Form form;

@@ -164,7 +164,8 @@ std::string skeleton_text(ir::Sink sink, const Form& form) {
     case ir::Sink::each: return join(is_cpu ? each_cpu : each_gpu);
     case ir::Sink::scan:
         if (looks_back) return join(fold, scan_packet, warp_ptx, warp_values, look_back_values, scan_look_back);
-        return is_cpu ? join(fold, fold_lanes, store_lanes, scan_cpu) : join(fold, scan_packet, scan_gpu);
+        if (!is_cpu) return join(fold, scan_packet, scan_gpu);
+        return join(fold, fold_lanes, store_lanes, scan_chunk, form.style == Style::cpu ? scan_cpu : scan_blocks_cpu);
     case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);
     case ir::Sink::key_table: return is_cpu ? join(fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
     case ir::Sink::histogram: break;

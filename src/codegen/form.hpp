@@ -9,6 +9,8 @@ namespace clcoll::detail::codegen {
 /// Each sink has a skeleton for each of these, though some share one.
 enum class Style : std::uint8_t {
     cpu,
+    /// Work-items pass results to each other within a launch, through clang's atomics.
+    cpu_in_one_pass,
     /// Standard OpenCL 1.2.
     gpu,
     /// One pass in which each group waits for those before it, in NVIDIA's PTX.
@@ -37,7 +39,7 @@ struct Form {
     /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
     bool outlines_math = false;
 
-    bool is_cpu() const { return style == Style::cpu; }
+    bool is_cpu() const { return style == Style::cpu || style == Style::cpu_in_one_pass; }
     bool is_packed() const { return direct_buffers != all_buffers; }
     std::int64_t items() const { return std::int64_t{width} * packets; }
     std::int64_t tile() const { return items() * group_size; }

@@ -2,8 +2,6 @@
 
 #include "codegen/spelling.hpp"
 
-#include <algorithm>
-
 namespace clcoll::detail::codegen {
 namespace {
 
@@ -54,16 +52,13 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
 } // namespace
 
 std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
-    const bool has_floats =
-        std::ranges::any_of(kernel.values, [&](ir::Id id) { return ir::is_float(kernel.nodes[id].type); });
     return join(definition("GROUP", form.group_size), definition("WIDTH", form.width),
                 definition("PACKETS", form.packets), definition("TABLE_SIZE", form.table_size),
                 definition("IS_CPU", form.is_cpu()), definition("PORTABLE", form.is_portable),
                 definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
-                definition("HAS_FLOATS", has_floats), definition("HAS_LOOPS", signature.has_loops),
-                definition("EMITS", kernel.emits()), definition("RANK", kernel.rank),
-                lists_text(kernel, signature, form));
+                definition("HAS_LOOPS", signature.has_loops), definition("EMITS", kernel.emits()),
+                definition("RANK", kernel.rank), lists_text(kernel, signature, form));
 }
 
 } // namespace clcoll::detail::codegen

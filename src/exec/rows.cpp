@@ -25,7 +25,7 @@ Row invoke(const Callback& callback, std::initializer_list<RowView> arguments, s
 
 Row read_row(const NodePtr& table, Value index) {
     Row row(table->types.size());
-    read_in_trace(table, {}, &index, row.data());
+    read_in_trace(table, {.is_trusted = true}, &index, row.data());
     return row;
 }
 
@@ -50,7 +50,7 @@ Value require(const plan::Node& context, Value ok, Value value, ir::Failure fail
 
 Row read_target(const NodePtr& array, Value index) {
     Row row(array->types.size());
-    read_in_trace(array, {&array, true}, &index, row.data());
+    read_in_trace(array, {&array, true, true}, &index, row.data());
     return row;
 }
 

@@ -22,6 +22,7 @@ inline constexpr ir::Calculator calc;
 Row joined(std::initializer_list<RowView> parts);
 /// Calls a user's function, with paths of its own.
 Row invoke(const Callback& callback, std::initializer_list<RowView> arguments, std::size_t result_count);
+/// Here and below, the index is not checked. It must be valid even if an input has failed.
 Row read_row(const NodePtr& table, Value index);
 /// The row before `index`, or the first.
 Row read_previous(const NodePtr& table, Value index);

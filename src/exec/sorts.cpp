@@ -71,6 +71,8 @@ NodePtr radix_sorted(NodePtr input, std::size_t key_count, std::size_t first_wan
     return array_of(*stored, std::move(fibers), stored->length);
 }
 
+} // namespace
+
 NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions) {
     const std::int64_t bytes = copies_while_sorting * plan::element_bytes(*input);
     input = sized_to_fit(positioned(std::move(input)), bytes);
@@ -84,8 +86,6 @@ NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions) {
     NodePtr sorted = array_of(*input, algorithms::merge_sort(*input->engine, bound.job()), input->length);
     return plan.gives_positions == wants_positions ? sorted : store(gather_rows(input, std::move(sorted)));
 }
-
-} // namespace
 
 NodePtr sort_by_leading_fibers(NodePtr input, std::size_t key_count) {
     return radix_sorted(std::move(input), key_count, 0, {});

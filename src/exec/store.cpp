@@ -9,6 +9,8 @@
 #include "plan/footprint.hpp"
 #include "plan/ownership.hpp"
 
+#include <clcoll/errors.hpp>
+
 #include <algorithm>
 #include <utility>
 
@@ -113,6 +115,11 @@ NodePtr store_masked(NodePtr input) {
 }
 
 void assign(NodePtr& destination, NodePtr source) {
+    if (current_tracer() != nullptr) {
+        throw TraceError(
+            "a whole array cannot be assigned inside a function, which runs once for each path and not for "
+            "each element; store elements with a[i] = v, in a parallel_for");
+    }
     if (source->as<plan::Stored>() != nullptr || source->is_filtered()) {
         destination = store(std::move(source));
     } else {

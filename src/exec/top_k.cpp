@@ -67,7 +67,7 @@ NodePtr candidates_for(const NodePtr& input, std::int64_t k, const Order& order)
         block > column_shift
             ? best_of_columns(best_of_columns(input, column_shift, block - column_shift, order), 0, column_shift, order)
             : best_of_columns(input, 0, block, order);
-    const NodePtr blocks = sort(make_take(sorted_positions(best, order), k), {});
+    const NodePtr blocks = merge_sorted(make_take(sorted_positions(best, order), k), {}, false);
     const plan::Length length = map_length(blocks->length, [&](Value n) { return shifted(Op::shift_left, n, block); });
     const NodePtr positions = map_positions(nullptr, *input, length, 1, [&](Value position) {
         const Value number = calc.convert(Type::i64, read_row(blocks, shifted(Op::shift_right, position, block))[0]);

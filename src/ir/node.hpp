@@ -16,6 +16,9 @@ inline constexpr Id no_id = ~Id{0};
 
 constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::link ? 1 : op < Op::fma ? 2 : 3; }
 
+/// In the tag of a traced function's lookup or access: its index needs no check.
+inline constexpr std::uint16_t trusted_bit = 0x8000;
+
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
 struct Node {
     Op op = Op::literal;

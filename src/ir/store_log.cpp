@@ -5,7 +5,6 @@
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
-#include <limits>
 #include <unordered_set>
 
 namespace clcoll::detail {
@@ -21,10 +20,9 @@ std::uint16_t StoreLog::output_of(const Place& place) {
     if (target == nullptr) {
         target = &targets.emplace_back(Target{place.array, output_count});
         output_count += place.fiber_count;
-        if (output_count > std::numeric_limits<std::uint16_t>::max())
-            throw TraceError("parallel_for: the body stores into more than 65535 fields");
+        if (output_count >= trusted_bit) throw TraceError("parallel_for: the body stores into more than 32767 fields");
     }
-    return static_cast<std::uint16_t>(target->first_output + place.fiber);
+    return static_cast<std::uint16_t>((target->first_output + place.fiber) | place.trust);
 }
 
 void drop_unused_reads(Function& function) {

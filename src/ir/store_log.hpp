@@ -23,6 +23,8 @@ struct Place {
     Id index;
     std::size_t fiber;
     std::size_t fiber_count;
+    /// `trusted_bit`, or zero.
+    std::uint16_t trust;
 };
 
 struct StoreLog {

@@ -111,7 +111,9 @@ void Tracer::explore(const Value* params, Body body, std::uint16_t level, std::s
     for (std::size_t paths = 1;; ++paths) {
         steps.push_back({no_id, static_cast<Id>(path_results.size())});
         run_path(params, body, results.size(), path_results);
-        if (scope.needs_second_run) run_path_again(params, body, as_span(path_results).last(results.size()));
+        // A change that undoes itself in two runs, as a flipped sign does, still shows after three.
+        const int repeats = !scope.needs_second_run ? 0 : is_thorough_ && level > 0 ? 2 : 1;
+        for (int k = 0; k < repeats; ++k) run_path_again(params, body, as_span(path_results).last(results.size()));
         while (!scope.decisions.empty() && !scope.decisions.back().taken) {
             steps.push_back({scope.decisions.back().condition, scope.decisions.back().graph_size});
             scope.decisions.pop_back();

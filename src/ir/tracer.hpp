@@ -29,6 +29,7 @@ struct Capture {
     /// The handle that it is read through, and whether that can be assigned to.
     const void* array;
     bool is_writable;
+    bool is_trusted;
 };
 
 class Tracer {

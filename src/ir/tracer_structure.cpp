@@ -82,16 +82,17 @@ void Tracer::read(const Capture& capture, const Value* index, std::span<const Ty
     const bool is_watched = target != nullptr && target->is_watched;
     const Id slot = is_watched ? 0 : capture_slot(capture.source);
     const Id position = index != nullptr ? node_of(*index, Type::i64) : 0;
+    const std::uint16_t trust = capture.is_trusted ? trusted_bit : 0;
     for (Id fiber = 0; fiber < types.size(); ++fiber) {
-        const Node lookup{index != nullptr ? Op::lookup : Op::captured, types[fiber], 0, {position, slot, fiber}};
+        const Node lookup{index != nullptr ? Op::lookup : Op::captured, types[fiber], trust, {position, slot, fiber}};
         const Id id = is_watched ? new_variable(types[fiber]) : graph_.add(lookup);
         if (is_watched) {
-            const auto output = static_cast<std::uint16_t>(target->first_output + fiber);
+            const auto output = static_cast<std::uint16_t>((target->first_output + fiber) | trust);
             scope_->statements.push_back(graph_.add({Op::fetch, Type::none, output, {id, position, 0}}));
         }
         results[fiber] = value_of(id);
         if (stores_ == nullptr || !capture.is_writable) continue;
-        stores_->places.push_back({capture.array, position, fiber, types.size()});
+        stores_->places.push_back({capture.array, position, fiber, types.size(), trust});
         results[fiber].bits |= std::uint64_t{stores_->places.size()} << place_shift;
     }
 }

@@ -10,13 +10,15 @@ typedef struct {
     long end;
 } Chunk;
 
+INLINE Chunk chunk_between(long begin, long end) {
+    const Chunk chunk = {begin, WIDTH > 1 ? end - (end - begin) % WIDTH : begin, end};
+    return chunk;
+}
+
 INLINE Chunk chunk_of(long n, long chunks, long number) {
     const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), chunks) * CHUNK_STEP;
-    Chunk chunk;
-    chunk.begin = min(number * size, n);
-    chunk.end = chunk.begin + min(size, n - chunk.begin);
-    chunk.vector_end = WIDTH > 1 ? chunk.end - (chunk.end - chunk.begin) % WIDTH : chunk.begin;
-    return chunk;
+    const long begin = min(number * size, n);
+    return chunk_between(begin, begin + min(size, n - begin));
 }
 
 // The grid never changes size; `chunks` says whether all of it works, or only the first work-item.

@@ -1,5 +1,8 @@
-// Decoupled look-back, as in look_back.cl, for any monoid. A tile's state is several words, each with 32 bits of the
-// value beside a copy of the flag. A state whose flags differ is half written, and is read again.
+// Decoupled look-back, as in look_back.cl, for any monoid. Rounding must not depend on timing, so the order is fixed:
+// tiles form windows of a warp's size, which are scanned as a tree, and the windows are folded strictly from the left.
+// That fold has the same bits whichever published prefix it starts from.
+// A state is several words, each with 32 bits of the value beside a copy of the flag. A state whose flags differ is
+// half written, and is read again.
 
 #define IS_EMPTY 0
 #define HAS_OWN_TOTAL 1
@@ -46,55 +49,45 @@ INLINE uint fetch_state(global const ulong* state, Carry* carry) {
     return flag;
 }
 
-// Reads a warp's worth of tiles, waiting for all that come after the last prefix. Gives that prefix's lane, or -1.
-INLINE int await_window(global const ulong* tiles, long spacing, long start, int lane, Carry* mine) {
-    mine->total = mine->lost = identity();
-    for (;;) {
-        const uint flag = start + lane < 0 ? HAS_PREFIX : fetch_state(tiles + (start + lane) * spacing, mine);
-        const int last_prefix = 31 - (int)clz(ballot(flag == HAS_PREFIX));
-        if (ballot(flag == IS_EMPTY && lane > last_prefix) == 0) return last_prefix;
-    }
+// The fold of this window's tiles before `tile`.
+INLINE Value before_in_window(const Env* env, global const ulong* tiles, long spacing, long tile, int lane) {
+    const int place = tile % WARP;
+    Carry mine = {identity(), identity()};
+    while (ballot(lane < place && fetch_state(tiles + (tile - place + lane) * spacing, &mine) == IS_EMPTY) != 0)
+        continue;
+    return value_from(scan_warp(env, mine.total, lane), WARP - 1);
 }
 
-#if HAS_FLOATS
-// Rounding must not depend on timing. So a prefix is defined as the tiles' totals folded strictly from the left, which
-// has the same bits whichever earlier prefix one starts from.
-INLINE Carry fold_earlier(const Env* env, global const ulong* tiles, long spacing, long tile, int lane) {
-    Carry carry = {identity(), identity()};
-    bool has_started = false;
-    for (long start = tile - WARP; start < tile; start += has_started ? WARP : -WARP) {
-        Carry mine;
-        const int last_prefix = await_window(tiles, spacing, start, lane, &mine);
-        if (last_prefix >= 0) {
-            carry.total = value_from(mine.total, last_prefix);
-            carry.lost = value_from(mine.lost, last_prefix);
-            has_started = true;
-        }
-        if (!has_started) continue;
-        for (int k = last_prefix + 1; k < WARP; ++k) absorb(env, &carry.total, &carry.lost, value_from(mine.total, k));
-    }
+INLINE Carry before_window(const Env* env, global const ulong* windows, long spacing, long window, int lane) {
+    const long earlier = window - WARP + lane;
+    Carry mine = {identity(), identity()};
+    int last_prefix;
+    uint flag;
+    do {
+        flag = earlier < 0 ? HAS_PREFIX : fetch_state(windows + earlier * spacing, &mine);
+        last_prefix = 31 - (int)clz(ballot(flag == HAS_PREFIX));
+    } while (last_prefix < 0 || ballot(flag == IS_EMPTY && lane > last_prefix) != 0);
+    Carry carry = {value_from(mine.total, last_prefix), value_from(mine.lost, last_prefix)};
+    for (int k = last_prefix + 1; k < WARP; ++k) absorb(env, &carry.total, &carry.lost, value_from(mine.total, k));
     return carry;
 }
-#else
-INLINE Carry fold_earlier(const Env* env, global const ulong* tiles, long spacing, long tile, int lane) {
-    Carry carry = {identity(), identity()};
-    for (long start = tile - WARP;; start -= WARP) {
-        Carry mine;
-        const int last_prefix = await_window(tiles, spacing, start, lane, &mine);
-        const Value window = scan_warp(env, lane >= last_prefix ? mine.total : identity(), lane);
-        carry.total = combine(env, value_from(window, WARP - 1), carry.total);
-        if (last_prefix >= 0) return carry;
-    }
-}
-#endif
 
-// Called by one whole warp. Publishes this tile's total, and returns the fold of all earlier ones.
+// Called by one whole warp. Publishes this tile's total, and returns the fold of all earlier ones. The windows' states
+// follow those of the tiles, and the last tile of a window keeps them.
 INLINE Value look_back(const Env* env, global ulong* tiles, long spacing, long tile, Value total, int lane) {
-    const Carry own = {total, identity()};
+    global ulong* windows = tiles + get_num_groups(0) * spacing;
+    const long window = tile / WARP;
+    const bool closes_window = lane == 0 && tile % WARP == WARP - 1;
+    Carry own = {total, identity()};
     if (lane == 0) publish(tiles + tile * spacing, HAS_OWN_TOTAL, own);
-    Carry carry = fold_earlier(env, tiles, spacing, tile, lane);
-    const Value before = carry.total;
-    absorb(env, &carry.total, &carry.lost, total);
-    if (lane == 0) publish(tiles + tile * spacing, HAS_PREFIX, carry);
+    const Value in_window = before_in_window(env, tiles, spacing, tile, lane);
+    own.total = combine(env, in_window, total);
+    if (closes_window) publish(windows + window * spacing, HAS_OWN_TOTAL, own);
+    Carry carry = before_window(env, windows, spacing, window, lane);
+    const Value before = combine(env, carry.total, in_window);
+    if (closes_window) {
+        absorb(env, &carry.total, &carry.lost, own.total);
+        publish(windows + window * spacing, HAS_PREFIX, carry);
+    }
     return before;
 }

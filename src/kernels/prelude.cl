@@ -8,8 +8,7 @@
 //   KEYS(X), FOLDED(X), TABLE_SIZE               the values that are a key, and those folded by it; a table's length
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats
-//   HAS_FLOATS, RESTARTS                         whether any value is a float; whether a first value other than zero
-//                                                starts a new segment
+//   RESTARTS                                     whether a first value other than zero starts a new segment
 //   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may be used
 //   RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity, number) for
 //                                                each output that it only adds to

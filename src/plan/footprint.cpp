@@ -49,7 +49,8 @@ void add_function(Footprint& footprint, const ir::Function& function) {
     std::int64_t cost = 0;
     for (const ir::Node& node : function.nodes) {
         cost += costs[static_cast<std::size_t>(node.op)];
-        if (node.op == Op::lookup || (ir::is_integer_division(node) && may_be_zero(function.nodes[node.words[1]]))) {
+        if ((node.op == Op::lookup && node.tag != ir::trusted_bit) ||
+            (ir::is_integer_division(node) && may_be_zero(function.nodes[node.words[1]]))) {
             footprint.can_fail = true;
         }
     }

@@ -79,7 +79,7 @@ private:
     Row expand(const Node& node, const Survivors& survivors, const Position& at);
 
     ir::Id read(Source source, Type type, const Position& at);
-    ir::Id look_up(const Node& table, ir::Id index, std::size_t fiber);
+    ir::Id look_up(const Node& table, const ir::Node& lookup);
     ir::Id inline_operation(ir::Node node);
     ir::Id inline_access(ir::Node statement);
     ir::Id variable_for(const ir::Node& variable);

@@ -9,16 +9,19 @@ namespace clcoll::detail::plan {
 
 using ir::Id;
 
-Id Fuser::look_up(const Node& table, Id index, std::size_t fiber) {
-    const Id value = visit(table, {index, Walk::scattered}).values[fiber];
-    if (!checks_) return value;
+Id Fuser::look_up(const Node& table, const ir::Node& lookup) {
+    const Id index = lookup.words[0];
+    const Id value = visit(table, {index, Walk::scattered}).values[lookup.fiber()];
+    if (!checks_ || lookup.tag == ir::trusted_bit) return value;
     const Id size = length_of(table);
     return ranges_.is_valid_index(graph_, index, size) ? value : graph_.checked_index(index, size, value);
 }
 
 Id Fuser::inline_access(ir::Node statement) {
+    const bool is_trusted = statement.tag >= ir::trusted_bit;
+    statement.tag %= ir::trusted_bit;
     const Id access = graph_.add(statement);
-    if (!checks_) return access;
+    if (!checks_ || is_trusted) return access;
     const Id index = statement.words[statement.op == Op::store ? 0 : 1];
     const Id size = length_of(*outputs_[statement.tag]);
     if (ranges_.is_valid_index(graph_, index, size)) return access;
@@ -59,7 +62,7 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
         case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;
         case Op::variable: ids[i] = variable_for(node); break;
         case Op::captured: ids[i] = visit_scalar(*captures[node.slot()]).values[node.fiber()]; break;
-        case Op::lookup: ids[i] = look_up(*captures[node.slot()], node.words[0], node.fiber()); break;
+        case Op::lookup: ids[i] = look_up(*captures[node.slot()], node); break;
         default: ids[i] = inline_operation(node);
         }
     }

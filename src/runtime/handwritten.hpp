@@ -30,7 +30,7 @@ struct KernelDescription {
     std::int64_t own_local_bytes = 0;
 };
 
-/// Its program must have been built from source, with `-cl-kernel-arg-info`.
-KernelDescription describe_kernel(_cl_kernel* kernel, _cl_device_id* device);
+/// Its program must have been built from `source`, with `-cl-kernel-arg-info`.
+KernelDescription describe_kernel(_cl_kernel* kernel, _cl_device_id* device, const std::string& source);
 
 } // namespace clcoll::detail::runtime

@@ -91,7 +91,7 @@ Program& ProgramCache::build_handwritten(const std::string& source, const std::s
             throw BuildError("Kernel " + name +
                              ": the source has no kernel of that name; it has: " + (names.empty() ? "none" : names));
         }
-        program.notes = describe_kernel(program.kernel, device_.id);
+        program.notes = describe_kernel(program.kernel, device_.id, source);
         if (aborts_on_overlapping_grids(device_)) program.launches.emplace();
     });
 }

@@ -32,6 +32,9 @@ inline bool detects_races(const DeviceInfo& device) { return device.platform == 
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
 
+/// Its compiler takes `__atomic_load_n` and its kin, which order memory between work-items as OpenCL 1.2 cannot.
+inline bool has_clang_atomics(const DeviceInfo& device) { return is_pocl(device); }
+
 /// Pinned host memory has the same address on the device.
 inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.ptx_level >= 70; }
 

@@ -69,28 +69,28 @@ class AlgorithmMembers : public ReductionMembers<Self, T> {
 public:
     /// `op` must be associative. Elements convert to the type of `op(element, element)`.
     template <Lambda F = std::plus<>>
-    auto inclusive_scan(const F& op = {}) const {
+    [[nodiscard]] auto inclusive_scan(const F& op = {}) const {
         using R = ResultOf<F, T, T>;
         return CLArray<R>(FromNode{}, scan(as<R>(), TraceableOperator<F, R>(op).op(), nullptr));
     }
 
     /// Starts with `init`, and leaves out the last element. Elements convert to the type of `op(init, element)`.
     template <ValueOperand Init, Lambda F = std::plus<>>
-    auto exclusive_scan(const Init& init, const F& op = {}) const {
+    [[nodiscard]] auto exclusive_scan(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         return CLArray<R>(FromNode{}, scan(as<R>(), TraceableOperator<F, R>(op).op(), scalar_node<R>(init)));
     }
 
     /// Stable. Without `less` it goes field by field, with NaN last and -0 equal to +0.
     template <Lambda F = FieldOrder>
-    CLArray<T> sort(const F& less = {}) const {
+    [[nodiscard]] CLArray<T> sort(const F& less = {}) const {
         return {FromNode{},
                 with_order<T>(less, [this](const Order& order) { return detail::sort(this->node(), order); })};
     }
 
     /// Stable, in the order that `sort()` gives the keys.
     template <Lambda F>
-    CLArray<T> sort_by(const F& key) const {
+    [[nodiscard]] CLArray<T> sort_by(const F& key) const {
         static_assert(Ordered<ResultOf<F, T>>, "clcoll: complex numbers have no order; sort by abs(z), or by a tuple");
         const NodePtr input = this->node();
         return {FromNode{}, sort_by_keys(input, map_node<ResultOf<F, T>, T>(input, key))};
@@ -98,46 +98,46 @@ public:
 
     /// The positions that `sort(less)` takes its elements from.
     template <Lambda F = FieldOrder>
-    Numbers argsort(const F& less = {}) const {
+    [[nodiscard]] Numbers argsort(const F& less = {}) const {
         return {FromNode{},
                 with_order<T>(less, [this](const Order& order) { return detail::argsort(this->node(), order); })};
     }
 
     /// The `k` largest, or all if there are fewer: the largest first, and equal ones in their order here.
     template <Lambda F = FieldOrder>
-    CLArray<T> top_k(std::int64_t k, const F& less = {}) const {
+    [[nodiscard]] CLArray<T> top_k(std::int64_t k, const F& less = {}) const {
         return {FromNode{},
                 with_order<T>(less, [this, k](const Order& order) { return detail::top_k(this->node(), k, order); })};
     }
 
     /// Without the elements that equal the one before them.
-    CLArray<T> unique() const {
+    [[nodiscard]] CLArray<T> unique() const {
         using Equal = Compute<Op::equal>;
         return {FromNode{}, detail::unique(this->node(), Traceable<Equal, bool, T, T>(Equal{}).callback())};
     }
 
     /// Those that pass and those that do not, each in order.
     template <Lambda F>
-    std::pair<CLArray<T>, CLArray<T>> partition(const F& test) const {
+    [[nodiscard]] std::pair<CLArray<T>, CLArray<T>> partition(const F& test) const {
         auto [passed, failed] = detail::partition(this->node(), Traceable<F, bool, T>(test).callback());
         return {CLArray<T>(FromNode{}, std::move(passed)), CLArray<T>(FromNode{}, std::move(failed))};
     }
 
     /// For each needle, the number of elements before it. They must be sorted by `less`.
     template <Collection C, Lambda F = FieldOrder>
-    Numbers lower_bound(const C& needles, const F& less = {}) const {
+    [[nodiscard]] Numbers lower_bound(const C& needles, const F& less = {}) const {
         return search(needles, less, false);
     }
 
     /// For each needle, the number of elements that are not after it.
     template <Collection C, Lambda F = FieldOrder>
-    Numbers upper_bound(const C& needles, const F& less = {}) const {
+    [[nodiscard]] Numbers upper_bound(const C& needles, const F& less = {}) const {
         return search(needles, less, true);
     }
 
     /// `element(x, j)` for each `x`, and each `j` below `count(x)`. Waits for the total.
     template <Lambda Count, Lambda F>
-    auto flat_map(const Count& count, const F& element) const {
+    [[nodiscard]] auto flat_map(const Count& count, const F& element) const {
         static_assert(std::integral<ResultOf<Count, T>>, "clcoll: the count of flat_map must be an integer");
         using R = ResultOf<F, T, std::int64_t>;
         return CLArray<R>(FromNode{},
@@ -148,7 +148,7 @@ public:
     /// Of (key, value) elements in any order: one pair for each key, ascending, with its values folded in order.
     template <Lambda F = std::plus<>>
         requires KeyAndValue<T>
-    auto reduce_by_key(const F& op = {}) const {
+    [[nodiscard]] auto reduce_by_key(const F& op = {}) const {
         using Key = std::tuple_element_t<0, T>;
         using R = ResultOf<F, std::tuple_element_t<1, T>, std::tuple_element_t<1, T>>;
         return CLArray<std::pair<Key, R>>(FromNode{}, detail::reduce_by_key(as<std::pair<Key, R>>(), fiber_count<Key>,
@@ -156,7 +156,7 @@ public:
     }
 
     /// How often each of 0, 1, ..., `bins - 1` occurs.
-    Numbers histogram(std::int64_t bins) const
+    [[nodiscard]] Numbers histogram(std::int64_t bins) const
         requires std::integral<T> || std::is_enum_v<T>
     {
         return {FromNode{}, detail::histogram(this->node(), bins)};
@@ -164,7 +164,7 @@ public:
 
     /// `reduce(init, op)` of each of the n segments that n + 1 offsets mark.
     template <IndexCollection Offsets, ValueOperand Init, Lambda F = std::plus<>>
-    auto reduce_segments(const Offsets& offsets, const Init& init, const F& op = {}) const {
+    [[nodiscard]] auto reduce_segments(const Offsets& offsets, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         return CLArray<R>(FromNode{}, detail::reduce_segments(as<R>(), node_as<std::int64_t>(offsets),
                                                               scalar_node<R>(init), TraceableOperator<F, R>(op).op()));
@@ -172,7 +172,7 @@ public:
 
     /// `inclusive_scan(op)` within each segment. Elements outside all segments stay as they are.
     template <IndexCollection Offsets, Lambda F = std::plus<>>
-    auto scan_segments(const Offsets& offsets, const F& op = {}) const {
+    [[nodiscard]] auto scan_segments(const Offsets& offsets, const F& op = {}) const {
         using R = ResultOf<F, T, T>;
         return CLArray<R>(FromNode{}, detail::scan_segments(as<R>(), node_as<std::int64_t>(offsets),
                                                             TraceableOperator<F, R>(op).op()));
@@ -180,13 +180,13 @@ public:
 
     /// These elements, with `values[k]` at `indices[k]`. Of several for one index, the last wins.
     template <IndexCollection Indices, CollectionOf<T> Values>
-    CLArray<T> scatter(const Indices& indices, const Values& values) const {
+    [[nodiscard]] CLArray<T> scatter(const Indices& indices, const Values& values) const {
         return {FromNode{}, detail::scatter(this->node(), node_as<std::int64_t>(indices), node_as<T>(values), nullptr)};
     }
 
     /// These elements, each folded with the values for its index, in their order.
     template <IndexCollection Indices, CollectionOf<T> Values, Lambda F>
-    CLArray<T> scatter(const Indices& indices, const Values& values, const F& op) const {
+    [[nodiscard]] CLArray<T> scatter(const Indices& indices, const Values& values, const F& op) const {
         const TraceableOperator<F, T> traceable(op);
         const Operator combine = traceable.op();
         return {FromNode{},

@@ -28,6 +28,8 @@ FunctionPtr trace_over(LambdaSite& site, std::span<const NodePtr> inputs, std::s
 struct Through {
     const NodePtr* handle = nullptr;
     bool is_writable = false;
+    /// For the library's own indices, which are valid by construction and need no check.
+    bool is_trusted = false;
 };
 
 /// Reads a captured collection at `index`, or a captured scalar if `index` is null.

@@ -3,6 +3,7 @@
 
 #include <clcoll/detail/handle.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <tuple>
 #include <type_traits>
@@ -151,6 +152,14 @@ consteval bool find_convertible() {
     } else {
         return std::is_constructible_v<To, From> && part_count<From> == part_count<To>;
     }
+}
+
+/// Whether converting would cut a float down to an integer.
+template <Element From, Element To>
+consteval bool drops_fractions() {
+    const auto is_float = [](Type type) { return type == Type::f32 || type == Type::f64; };
+    const auto keeps = [&](Type from, Type to) { return !is_float(from) || is_float(to); };
+    return fiber_count<From> == fiber_count<To> && !std::ranges::equal(fiber_types<From>, fiber_types<To>, keeps);
 }
 
 /// Elements that C++ assignment would convert.

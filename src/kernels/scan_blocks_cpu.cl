@@ -1,0 +1,49 @@
+// A scan that reads memory once. Work-items take blocks of TABLE_SIZE elements in turn. Each folds its block, publishes
+// the total, adds up those of the blocks since its last, and scans the block while that is still in its cache.
+// If a total is late, its thread may have lost its core, so the work-item computes it again instead of waiting.
+// `flags` has a word for each block, and before those the number of the next block.
+
+#define PATIENCE 20000
+
+INLINE Chunk block_of(long number, long n) {
+    return chunk_between(number * TABLE_SIZE, min((number + 1) * TABLE_SIZE, n));
+}
+
+INLINE bool arrives(global uint* flag) {
+    for (int tries = 0; tries < PATIENCE; ++tries) {
+        if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != 0) return true;
+    }
+    return false;
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache,
+                long threads) {
+    if (get_global_id(0) >= chunks) return;
+    KERNEL_ENV
+    const long n = stage_length(&env);
+    const long blocks = CEIL_DIV(n, TABLE_SIZE);
+    Value earlier = identity();
+    Value earlier_lost = identity();
+    long known = 0;
+    for (long block; (block = atomic_inc(flags)) < blocks;) {
+        // Nothing needs the total of a lone block.
+        for (long wanted = block; blocks > 1; wanted = known) {
+            Value total = identity();
+            Value lost = identity();
+            scan_chunk(&env, block_of(wanted, n), &total, &lost, false, false, 0);
+            if (wanted == block) {
+                totals[block] = total;
+                __atomic_store_n(flags + 1 + block, 1, __ATOMIC_RELEASE);
+            } else {
+                absorb(&env, &earlier, &earlier_lost, total);
+                ++known;
+            }
+            for (; known < block && arrives(flags + 1 + known); ++known)
+                absorb(&env, &earlier, &earlier_lost, totals[known]);
+            if (known == block) break;
+        }
+        Value total = earlier;
+        Value lost = earlier_lost;
+        scan_chunk(&env, block_of(block, n), &total, &lost, true, bypasses_cache, threads * TABLE_SIZE);
+    }
+}

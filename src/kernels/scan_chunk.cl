@@ -1,0 +1,88 @@
+// Folds or scans one chunk. A vector is scanned across its lanes, which keeps the order.
+
+#if WIDTH > 1
+#define LANE_FROM_BELOW(number) (number >= distance ? each : below).lane[(number - distance) & (WIDTH - 1)]
+#define SHIFT_FIELD(name, type, carrier, is_aligned)                                                                   \
+    {                                                                                                                  \
+        const SPREAD(type) each = {values.name}, below = {empty.name};                                                 \
+        values.name = (LANES(type))(EACH_LANE(LANE_FROM_BELOW));                                                       \
+    }
+
+INLINE ValueLanes shift_up(ValueLanes values, int distance, ValueLanes empty) {
+    VALUES(SHIFT_FIELD)
+    return values;
+}
+
+// Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
+#if defined(USES_CLANG)
+#define PREFETCH(name, type, carrier, is_aligned)                                                                      \
+    for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \
+        __builtin_prefetch((const void*)((size_t)(env->name + i + ahead) + line), 0, 2);
+#else
+#define PREFETCH(name, type, carrier, is_aligned)
+#endif
+
+#define SPLAT_FIELD(name, type, carrier, is_aligned) values.name = (LANES(type))(value.name);
+INLINE ValueLanes in_all_lanes(Value value) {
+    ValueLanes values;
+    VALUES(SPLAT_FIELD)
+    return values;
+}
+
+#define LAST_OF_FIELD(name, type, carrier, is_aligned)                                                                 \
+    const SPREAD(type) name = {values.name};                                                                           \
+    value.name = name.lane[WIDTH - 1];
+INLINE Value last_lane(ValueLanes values) {
+    Value value;
+    VALUES(LAST_OF_FIELD)
+    return value;
+}
+
+INLINE void scan_vectors(const Env* env, Chunk chunk, Value* total, Value* lost, bool writes, bool bypasses_cache,
+                         long ahead) {
+    // Knowing that zeros are shifted in, LLVM picks an instruction that is several times slower.
+    const volatile ValueLanes hidden = identity_lanes();
+    const ValueLanes empty = hidden;
+    for (long i = chunk.begin; i < chunk.vector_end;) {
+        const ValueLanes before_run = in_all_lanes(*total);
+        ValueLanes run = identity_lanes();
+        for (const long stop = i + min(chunk.vector_end - i, (long)RUN * WIDTH); i < stop; i += WIDTH) {
+            const ItemLanes items = load_lanes(env, i);
+            const ValueLanes own = compute_lanes(env, i, &items, ALL_LANES);
+            ValueLanes inclusive = own;
+            UNROLL
+            for (int distance = 1; distance < WIDTH; distance *= 2)
+                inclusive = combine_lanes(env, shift_up(inclusive, distance, empty), inclusive);
+            if (writes) {
+                STREAMS(PREFETCH)
+                const ValueLanes before =
+                    combine_lanes(env, before_run, combine_lanes(env, run, shift_up(inclusive, 1, empty)));
+                const ValueLanes after = combine_lanes(env, before_run, combine_lanes(env, run, inclusive));
+                store_lanes(env, i, emit_lanes(env, i, &items, before, own, after, ALL_LANES), bypasses_cache);
+            }
+            run = combine_lanes(env, run, in_all_lanes(last_lane(inclusive)));
+        }
+        absorb(env, total, lost, last_lane(run));
+    }
+    FINISH_STORES();
+}
+#endif
+
+INLINE void scan_chunk(const Env* env, Chunk chunk, Value* total, Value* lost, bool writes, bool bypasses_cache,
+                       long ahead) {
+#if WIDTH > 1
+    if (COMMUTES && !writes) {
+        fold_vectors(env, chunk.begin, chunk.vector_end, total, lost);
+    } else {
+        scan_vectors(env, chunk, total, lost, writes, bypasses_cache, ahead);
+    }
+#endif
+    TAIL_LOOP
+    for (long i = chunk.vector_end; i < chunk.end; ++i) {
+        const Item item = load_item(env, i);
+        const Value before = *total;
+        const Value own = compute(env, i, &item);
+        absorb(env, total, lost, own);
+        if (writes) store_value(env, i, emit(env, i, &item, before, own, *total));
+    }
+}
