@@ -1,9 +1,14 @@
 add_executable(clcoll_programs main.cpp)
 set_property(TARGET clcoll_programs PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+target_include_directories(clcoll_programs PRIVATE ..)
+target_compile_definitions(clcoll_programs PRIVATE DEFAULT_TEXT_FILE="${PROJECT_SOURCE_DIR}/README.md")
 
-foreach(name matrix integrator hill_climbers k_means n_body rk4_sweep call_option source_function handwritten_kernel)
+foreach(name matrix integrator hill_climbers k_means n_body rk4_sweep call_option source_function handwritten_kernel
+        tpch neighbours)
     add_example_test(example.programs.${name} clcoll_programs ${name})
 endforeach()
+add_example_test(example.programs.common_words
+                 bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/equals_uniq.sh $<TARGET_FILE:clcoll_programs>)
 
 find_package(PNG 1.6 QUIET)
 if(PNG_FOUND)
