@@ -12,6 +12,8 @@ set(support_sources support/main.cpp support/profile.cpp support/subprocess.cpp)
 
 add_executable(clcoll_tests
     access_log_test.cpp
+    algorithm_faults_test.cpp
+    algorithm_limits_test.cpp
     arrays_test.cpp
     atomics_test.cpp
     concurrency_test.cpp
@@ -23,6 +25,7 @@ add_executable(clcoll_tests
     faults_test.cpp
     functions_test.cpp
     fusion_test.cpp
+    grouping_test.cpp
     handwritten_test.cpp
     iterate_test.cpp
     limits_test.cpp
@@ -34,7 +37,11 @@ add_executable(clcoll_tests
     random_indices_test.cpp
     random_programs_test.cpp
     reductions_test.cpp
+    scans_test.cpp
     scheduler_test.cpp
+    segments_test.cpp
+    selections_test.cpp
+    sorts_test.cpp
     store_paths_test.cpp
     views_test.cpp
     oclgrind/detector_test.cpp
@@ -75,8 +82,12 @@ foreach(area IN LISTS areas)
 endforeach()
 foreach(profile portable gpu_skeletons)
     clcoll_add_suite(${profile} skeletons "[kernels][skeletons]")
-    clcoll_add_suite(${profile} operations "[kernels]~[skeletons]")
+    clcoll_add_suite(${profile} operations "[kernels]~[skeletons]~[algorithms]")
 endforeach()
+clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
+# On a CPU this would all but repeat the default profile.
+clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
+set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)

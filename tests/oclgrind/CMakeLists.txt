@@ -27,4 +27,6 @@ set(environment
     OCLGRIND_DATA_RACES=1
     CLCOLL_DEVICE=Oclgrind)
 clcoll_add_suite(oclgrind skeletons "[oclgrind],[kernels][skeletons]" ${environment})
-clcoll_add_suite(oclgrind operations "[oclgrind],[kernels]~[skeletons]" ${environment})
+clcoll_add_suite(oclgrind operations "[oclgrind],[kernels]~[skeletons]~[algorithms]" ${environment})
+# Cases tagged [simulated] need the simulator's checks, but are not worth a posing CPU's builds.
+clcoll_add_suite(oclgrind algorithms "[oclgrind],[kernels][algorithms],[simulated]" ${environment})

@@ -6,6 +6,7 @@
 #include "profile.hpp"
 #include "subprocess.hpp"
 
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 
@@ -14,6 +15,11 @@ int main(int argc, char** argv) try {
 
     Catch::Session session;
     if (const int status = session.applyCommandLine(argc, argv); status != 0) return status;
+
+    if (std::getenv("CLCOLL_TEST_NEEDS_GPU") != nullptr && !test::has_real_gpu()) {
+        std::cerr << "Skipped, as the default device is not a GPU\n";
+        return 77;
+    }
 
     const clcoll::Context context = test::new_context();
     std::cerr << "Profile " << test::profile_name() << " on " << context << '\n';

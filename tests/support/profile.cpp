@@ -40,6 +40,8 @@ const std::string& profile_name() {
 
 bool is_simulated() { return profile_name() == "oclgrind"; }
 
+bool has_real_gpu() { return !is_simulated() && clcoll::Context::best().devices().front().is_gpu(); }
+
 Device profile_device() {
     if (is_simulated()) return clcoll::Context::best(clcoll::device::platform("Oclgrind")).devices().front();
     Device device = clcoll::Context::best().devices().front();
@@ -69,6 +71,13 @@ Device device_with_float_lanes(int lanes) {
 
 Device device_without_cache() {
     return changed(profile_device(), [](DeviceInfo& info) { info.cache_bytes = 0; });
+}
+
+Device device_posing_as_cpu() {
+    return changed(profile_device(), [](DeviceInfo& info) {
+        info.is_gpu = false;
+        info.is_cpu = true;
+    });
 }
 
 clcoll::Context new_context(clcoll::ContextOptions options, const Device& device) {

@@ -16,6 +16,8 @@ namespace test {
 
 const std::string& profile_name();
 bool is_simulated();
+/// Neither simulated nor posing.
+bool has_real_gpu();
 
 // The profile's device, and copies of it that report one property differently.
 clcoll::Device profile_device();
@@ -24,6 +26,7 @@ clcoll::Device device_with_argument_bytes(std::int64_t bytes);
 clcoll::Device device_with_local_memory(std::int64_t bytes);
 clcoll::Device device_with_float_lanes(int lanes);
 clcoll::Device device_without_cache();
+clcoll::Device device_posing_as_cpu();
 
 clcoll::Context new_context(clcoll::ContextOptions options = {}, const clcoll::Device& device = profile_device());
 
