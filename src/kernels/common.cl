@@ -14,3 +14,5 @@
 #endif
 
 #define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))
+#define PASTE_NOW(a, b) a##b
+#define PASTE(a, b) PASTE_NOW(a, b)

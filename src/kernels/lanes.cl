@@ -2,8 +2,6 @@
 // Vectors of WIDTH lanes, for CPUs. The standard built-ins go lane by lane in some drivers, so clang's own are used
 // where they exist.
 
-#define PASTE_NOW(a, b) a##b
-#define PASTE(a, b) PASTE_NOW(a, b)
 #define LANES(type) PASTE(type, WIDTH)
 
 #if WIDTH == 16

@@ -24,6 +24,32 @@ INLINE void make_plan(global ulong* plan, long n) {
     write_routes(plan, differs);
 }
 
+// A CPU cannot prefetch 256 streams of stores. So each digit's keys are collected until they fill a line of memory,
+// which is then written at once.
+#define LINE 16
+#define LINE_OF(type) PASTE(type, LINE)
+
+// Writes positions [begin, end), which lie in one line.
+#define DEFINE_FLUSH(function, type)                                                                                   \
+    INLINE void function(global type* to, const LINE_OF(type) * line, ulong begin, ulong end) {                        \
+        if (end - begin < LINE) {                                                                                      \
+            NO_UNROLL                                                                                                  \
+            for (ulong i = begin; i < end; ++i) to[i] = ((const type*)line)[i % LINE];                                 \
+        } else {                                                                                                       \
+            *(global LINE_OF(type)*)(to + begin) = *line;                                                              \
+        }                                                                                                              \
+    }
+
+DEFINE_FLUSH(flush_keys, Key)
+DEFINE_FLUSH(flush_payloads, Payload)
+
+#define FLUSH(digit)                                                                                                   \
+    {                                                                                                                  \
+        flush_keys(to, keys + digit, flushed[digit], next[digit]);                                                     \
+        if (HAS_PAYLOAD) flush_payloads(to_payload, payloads + digit, flushed[digit], next[digit]);                    \
+        flushed[digit] = next[digit];                                                                                  \
+    }
+
 KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
     const long me = get_global_id(0);
     if (me >= runs) return;
@@ -46,10 +72,17 @@ KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
         for (int digit = 0; digit < DIGITS; ++digit) counts[me * DIGITS + digit] = next[digit];
         return;
     }
+    LINE_OF(Key) keys[DIGITS];
+    LINE_OF(Payload) payloads[DIGITS];
+    ulong flushed[DIGITS];
+    for (int digit = 0; digit < DIGITS; ++digit) flushed[digit] = next[digit];
     for (long i = begin; i < end; ++i) {
         const Key key = from[i];
-        const ulong target = next[digit_of(key, place)]++;
-        to[target] = key;
-        if (HAS_PAYLOAD) to_payload[target] = PAYLOAD_AT(i);
+        const uint digit = digit_of(key, place);
+        const uint slot = next[digit]++ % LINE;
+        ((Key*)(keys + digit))[slot] = key;
+        if (HAS_PAYLOAD) ((Payload*)(payloads + digit))[slot] = PAYLOAD_AT(i);
+        if (slot == LINE - 1) FLUSH(digit)
     }
+    for (int digit = 0; digit < DIGITS; ++digit) FLUSH(digit)
 }
