@@ -3,6 +3,7 @@
 #include "support/algorithm_inputs.hpp"
 
 #include <numeric>
+#include <tuple>
 
 using namespace clcoll;
 using namespace test;
@@ -30,22 +31,23 @@ TEST_CASE("lengths stay on the device", "[algorithm_limits][algorithms]") {
     const CLArray<std::int64_t> offsets{0, 2};
     const WordArray needles{1, 2};
     const Meter meter;
-    input.inclusive_scan();
-    input.exclusive_scan(10U);
-    input.sort();
-    input.sort(by_low_bits);
-    input.argsort();
-    input.top_k(100, by_low_bits);
-    input.unique();
-    input.partition([](auto x) { return x < 0x50000000U; });
-    input.lower_bound(needles);
-    input.map([mask = 7U](auto x) { return std::pair(x & mask, x); }).reduce_by_key();
-    small.histogram(2);
-    input.reduce_segments(offsets, 10U);
-    input.scan_segments(offsets);
-    input.scatter(small, as_slice({7, 8, 9}));
+    std::ignore = input.inclusive_scan();
+    std::ignore = input.exclusive_scan(10U);
+    std::ignore = input.sort();
+    std::ignore = input.sort(by_low_bits);
+    std::ignore = input.argsort();
+    std::ignore = input.top_k(100, by_low_bits);
+    std::ignore = input.unique();
+    std::ignore = input.partition([](auto x) { return x < 0x50000000U; });
+    std::ignore = input.lower_bound(needles);
+    std::ignore = input.map([mask = 7U](auto x) { return std::pair(x & mask, x); }).reduce_by_key();
+    std::ignore = small.histogram(2);
+    std::ignore = input.reduce_segments(offsets, 10U);
+    std::ignore = input.scan_segments(offsets);
+    std::ignore = input.scatter(small, as_slice({7, 8, 9}));
     CHECK(meter(&Stats::host_waits) == 0);
-    input.flat_map([mask = 5U](auto x) { return x & mask; }, [](auto x, auto j) { return x ^ cast<Word>(j); });
+    std::ignore =
+        input.flat_map([mask = 5U](auto x) { return x & mask; }, [](auto x, auto j) { return x ^ cast<Word>(j); });
     CHECK(meter(&Stats::host_waits) == 1);
 }
 
