@@ -22,7 +22,13 @@ INLINE long exclusive_sum(local long* sums, long mine, long* total) {
 #define STAGE(name, type, carrier, is_aligned) staged_##name[at] = value.name;
 #define UNSTAGE(name, type, carrier, is_aligned) env.name[out + at] = staged_##name[at];
 
-KERNEL void run(KERNEL_PARAMS, global ushort* bits, global long* counts, global long* count, long capacity, long pass) {
+#if ITEMS <= 8
+typedef uchar Bits;
+#else
+typedef ushort Bits;
+#endif
+
+KERNEL void run(KERNEL_PARAMS, global Bits* bits, global long* counts, global long* count, long capacity, long pass) {
     KERNEL_ENV
     VALUES(DECLARE_STAGING)
     local long sums[GROUP];
