@@ -34,7 +34,7 @@ constexpr GpuTuning scan_look_back_tuning{256, 64, 256, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 constexpr GpuTuning histogram_tuning{256, 16, 64, 16};
 constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
-constexpr GpuTuning merge_tuning{256, 31, 128, 1};
+constexpr GpuTuning merge_tuning{256, 23, 128, 1};
 /// A work-item sorts its own elements with half their number squared in comparisons, all unrolled.
 constexpr std::int64_t max_network_operations = 16384;
 constexpr std::int64_t histogram_groups_per_unit = 6;
