@@ -75,6 +75,28 @@ TEST_CASE("reduce_by_key folds each key's values in their order", "[grouping][al
     }
 }
 
+TEST_CASE("a grouping's operator sees neither padding nor filtered-out elements", "[grouping][algorithms]") {
+    // Zero, which padding would most likely be, is a bad index here, and so is what the filter drops.
+    const auto heavier = [weights = CLArray<int>{5, 9, 7}](auto i, auto j) {
+        return weights[j - 1] > weights[i - 1] ? j : i;
+    };
+    for (const int keys : {2, 1000}) {
+        const std::vector<int> indices =
+            tabulate(9001, [](std::int64_t i) { return static_cast<int>(scrambled(i) % 4); });
+        std::vector<int> kept_keys;
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            if (indices[i] != 0) kept_keys.push_back(static_cast<int>(i) % keys);
+        }
+        const auto on_host = [weights = std::vector{5, 9, 7}](int i, int j) {
+            return weights[j - 1] > weights[i - 1] ? j : i;
+        };
+        const CLArray<int> all_keys = tabulate(9001, [keys](std::int64_t i) { return static_cast<int>(i % keys); });
+        CHECK_RESULT(
+            zip(all_keys, CLArray<int>(indices)).filter([](auto, auto i) { return i != 0; }).reduce_by_key(heavier),
+            grouped(kept_keys, filtered(indices, [](int i) { return i != 0; }), on_host));
+    }
+}
+
 TEST_CASE("reduce_by_key takes tuple keys, and widens narrow values", "[grouping][algorithms]") {
     using Key = std::pair<std::int8_t, double>;
     const std::vector<Key> keys = mapped(random_words(many()), [](Word x) { return Key(x % 3 - 1, x % 5 - 2.5); });

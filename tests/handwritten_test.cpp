@@ -165,3 +165,14 @@ TEST_CASE("what a kernel writes inherits the failures of what it reads", "[handw
     CHECK_ERROR(EvaluationError, "77 3", out.to_vector());
     CHECK_RESULT(indices, multiples(64, 0, 77));
 }
+
+TEST_CASE("a kernel's arguments are checked through its typedefs", "[handwritten]") {
+    const Kernel set("typedef float base; typedef base real;\nkernel void set(global real* out, real x) { *out = x; }",
+                     "set");
+    CLArray<float> floats(1);
+    CLArray<int> ints(1);
+    CHECK_ERROR(UsageError, "float int", set.launch(1, 1, writes(floats), 2));
+    CHECK_ERROR(UsageError, "float int", set.launch(1, 1, writes(ints), 2.0f));
+    set.launch(1, 1, writes(floats), 2.0f);
+    CHECK_RESULT(floats, {2});
+}

@@ -136,3 +136,12 @@ TEST_CASE("a loop body cannot change an outer variable", "[loop_faults]") {
         return y;
     }));
 }
+
+TEST_CASE("a change that undoes itself in two steps is noticed", "[loop_faults]") {
+    const auto alternate = [](auto n) {
+        int sign = 1;
+        loop(n).for_each([&](auto) { sign = -sign; });
+        return sign;
+    };
+    CHECK_ERROR(TraceError, "outer variable", iota(4).map(alternate));
+}

@@ -236,3 +236,16 @@ TEST_CASE("stores work with no checks, and into more arrays than a kernel has ar
     });
     for (int k = 0; k < 130; ++k) CHECK_RESULT(arrays[static_cast<std::size_t>(k)], {k == 129 ? 1129 : k, 2 * k});
 }
+
+TEST_CASE("elements can be swapped, and stored from braces", "[parallel_for]") {
+    CLArray<int> a{1, 2, 3, 4};
+    CLArray<std::pair<int, int>> pairs(2);
+    parallel_for(2, [&](auto i) {
+        swap(a[i], a[3 - i]);
+        pairs[i] = {a[i], a[3 - i]};
+    });
+    CHECK_RESULT(a, {4, 3, 2, 1});
+    CHECK_RESULT(pairs, {{4, 1}, {3, 2}});
+    CHECK_ERROR(TraceError, "whole array", parallel_for(2, [&](auto) { a += 1; }));
+    CHECK_RESULT(a, {4, 3, 2, 1});
+}

@@ -78,7 +78,7 @@ auto update_atomically(C& array, const I& index, const X& value) {
 
 /// Exchanges two elements or fields, as in `swap(a[i], a[j])`.
 template <Element T>
-void swap(const Expr<T>&& a, const Expr<T>&& b) {
+void swap(const Expr<T>&& a, const Expr<T>&& b) { // NOLINT(performance-noexcept-swap): a store may be refused
     detail::store_into(a, b);
     detail::store_into(b, a);
 }

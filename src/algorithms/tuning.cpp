@@ -42,7 +42,7 @@ constexpr std::int64_t histogram_groups_per_unit = 6;
 constexpr std::int64_t most_key_slots = 32;
 constexpr std::int64_t enough_key_slots = 8;
 /// As declared in kernels/key_table_gpu.cl.
-constexpr std::int64_t key_tag_bytes = 512 * 5;
+constexpr std::int64_t key_tag_bytes = 2560;
 constexpr std::int64_t most_counting_words = 8192;
 constexpr std::int64_t groups_per_unit = 16;
 /// Long-running groups end unevenly, so there are more of them to fill the gaps.

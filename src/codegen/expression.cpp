@@ -156,9 +156,9 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     const ir::Node& node = nodes_[id];
     if (node.op == Op::result) return result_name(node.words[0], node.slot());
     if (node.op == Op::external) return call(node);
+    if (node.op == Op::outer || node.op == Op::within) return use(node.words[0]);
     const Type of = nodes_[node.words[0]].type;
     const std::string a = use(node.words[0]);
-    if (node.op == Op::outer || node.op == Op::within) return a;
     const std::string b = ir::arity(node.op) > 1 ? use(node.words[1]) : "";
     if (is_math_function(node.op) || node.op == Op::ldexp) return call(node);
     if (is_math_test(node.op)) return as_boolean(of, call(node));

@@ -65,7 +65,8 @@ runtime::Grid LaunchChecker::grid(const WorkSize& global, const WorkSize& local)
         if (all < 0 || each <= 0)
             refuse_sizes("the global size must not be negative, and the local size must be positive");
         if (all % each != 0) refuse_sizes("the global size must be a multiple of the local size");
-        if (each > kernel_.max_group_extents[axis] || (group *= each) > kernel_.max_group_size) {
+        group *= std::min(each, kernel_.max_group_extents[axis]);
+        if (each > kernel_.max_group_extents[axis] || group > kernel_.max_group_size) {
             refuse_sizes(join("on ", device_.name, " a group has at most ", kernel_.max_group_size,
                               " work-items, within ", extents_text(kernel_.max_group_extents)));
         }

@@ -130,7 +130,7 @@ NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, con
         return Row{calc.convert(tally_type, segments.is_new(number))};
     });
     const auto result_at = [&](const Scanned& at) {
-        const Row first = read_scalar_row(init);
+        Row first = read_scalar_row(init);
         if (!decide(segments.is_new(calc.binary(Op::add, at.position, 1)))) return first;
         const Row total = read_row(totals, at.after[0]);
         return invoke(op.apply, {as_span(first), as_span(total)}, width);

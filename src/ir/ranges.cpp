@@ -110,7 +110,7 @@ Range Ranges::arithmetic(const Node& node) const {
     case Op::modulo: return a.low >= 0 && b.low > 0 ? Range{0, std::min(a.high, b.high - 1)} : unbounded;
     case Op::shift_left:
     case Op::shift_right: {
-        if (b.low != b.high || b.low < 0 || b.low >= 8 * byte_size(node.type)) return unbounded;
+        if (b.low != b.high || b.low < 0 || b.low >= Wide{8} * byte_size(node.type)) return unbounded;
         const auto count = static_cast<unsigned>(b.low);
         if (node.op == Op::shift_right) return {a.low >> count, a.high >> count};
         return product(a, {Wide{1} << count, Wide{1} << count});

@@ -76,6 +76,8 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     parallel_for(1, [&corners](auto i) { atomic_min(corners, i, Point{}); });
 #elif defined(STATE_PARTS)       // must return as many parts as the state has
     iterate(std::tuple(a, a, a), 1, [](const auto& x, const auto& y, const auto&, auto) { return std::pair(y, x); });
+#elif defined(ITERATED_FRACTION) // the body of iterate gives a float
+    iterate(1, 1, [](const auto& x, auto) { return x / 2.0f; });
 #elif defined(BARE_KERNEL_ARRAY) // as reads(a) or writes(a)
     Kernel("", "k").launch(1, 1, a);
 #elif defined(KERNEL_POINTER)    // numbers and plain structs
