@@ -50,14 +50,7 @@ bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
 /// A read may come before the store that shows its array to be a target. So a body that reads what it writes is
 /// traced once more, with the targets known.
 FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body, ir::StoreLog& log) {
-    const auto trace = [&] {
-        FunctionPtr function = trace_at(site, params, 0, body, &log);
-        if (log.has_lost_a_target) {
-            throw TraceError("parallel_for: the body stores into an array that it made or copied itself, which no one "
-                             "could read; make the array before, and capture it by reference");
-        }
-        return function;
-    };
+    const auto trace = [&] { return trace_at(site, params, 0, body, &log); };
     FunctionPtr function = trace();
     if (!captures_a_target(*function, log)) return function;
     for (ir::Target& target : log.targets) {

@@ -146,6 +146,10 @@ void Tracer::run_path(const Value* params, Body body, std::size_t width, SmallVe
         throw TraceError("a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
                          "decisions); write while_loop(state, cond, body), or loop(n) with fold or for_each");
     }
+    if (stores_ != nullptr && stores_->has_lost_a_target) {
+        throw TraceError("parallel_for: the body stores into an array that it made or copied itself, which no one "
+                         "could read; make the array before, and capture it by reference");
+    }
     for (const Value& value : values) results.push_back(node_of(value, value.type));
     if (scope_->fault == Fault::replay_differs || scope_->next_decision != scope_->decisions.size()) {
         throw_side_effects();
