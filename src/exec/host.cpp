@@ -3,6 +3,7 @@
 #include "exec/host.hpp"
 
 #include "array/transfer.hpp"
+#include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "plan/build.hpp"
 
@@ -27,11 +28,7 @@ const plan::Node* windowed_array(const plan::Node& node) {
 std::int64_t read_length(const NodePtr& count) {
     const plan::Stored* stored = count->as<plan::Stored>();
     if (stored == nullptr || stored->fibers[0]->known_count < 0) refuse_while_tracing();
-    const NodePtr ready = store(count);
-    const array::FiberList& fibers = ready->as<plan::Stored>()->fibers;
-    const std::int64_t length = array::read_count(*ready->engine, *fibers[0]);
-    array::throw_if_failed(*ready->engine, as_span(fibers));
-    return length;
+    return exec::read_number(count);
 }
 
 bool is_finished(const plan::Node& node, std::unordered_set<const plan::Node*>& seen) {

@@ -19,6 +19,7 @@ namespace {
 /// A sort has its input, its output and one more copy.
 constexpr std::int64_t copies_while_sorting = 3;
 
+/// Sized twice, since storing a filtered input gives it a new length on the device.
 NodePtr stored_for_sorting(NodePtr input) {
     const std::int64_t bytes = copies_while_sorting * plan::element_bytes(*input);
     return store(sized_to_fit(store(sized_to_fit(std::move(input), bytes)), bytes));
