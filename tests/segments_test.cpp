@@ -1,6 +1,7 @@
 // reduce_segments and scan_segments.
 
 #include "support/algorithm_inputs.hpp"
+#include "support/structs.hpp"
 
 #include <numeric>
 
@@ -104,4 +105,33 @@ TEST_CASE("float segments are accurate, and untouched by their neighbours", "[se
     CHECK(is_close(sums.back(), total, 1e-6));
     sums.resize(7);
     CHECK_RESULT(sums, {1e30f, not_a_number, infinity, 0.5f, 1, 1.5f, 0.1f});
+}
+
+TEST_CASE("padded structs go through segments and scatter whole", "[segments][algorithms]") {
+    const std::vector<Padded> all = tabulate(9001, [](std::int64_t i) {
+        const std::uint32_t bits = scrambled(i);
+        return Padded{static_cast<char>(bits % 100), bits % 64 / 4.0, bits % 3 == 0, {static_cast<short>(i), 1, -2}};
+    });
+    const auto heavier = [](auto a, auto b) { return b.weight > a.weight ? b : a; };
+    const Padded lightest{'-', -1, false, {}};
+    const Offsets offsets{0, 1, 1, 33, 4097, 8193, 9001};
+    std::vector<Padded> totals, running = all;
+    for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+        const auto first = all.begin() + offsets[s], last = all.begin() + offsets[s + 1];
+        totals.push_back(std::accumulate(first, last, lightest, heavier));
+        std::inclusive_scan(first, last, running.begin() + offsets[s], heavier);
+    }
+    const CLArray<Padded> elements = all;
+    CHECK_RESULT(elements.reduce_segments(CLArray(offsets), lightest, heavier), totals);
+    CHECK_RESULT(elements.scan_segments(CLArray(offsets), heavier), running);
+
+    const Offsets indices = tabulate(9001, [](std::int64_t i) -> std::int64_t { return scrambled(i + 7) % 3000; });
+    std::vector<Padded> replaced = all, folded = all;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+        const auto at = static_cast<std::size_t>(indices[k]);
+        replaced[at] = all[k];
+        folded[at] = heavier(folded[at], all[k]);
+    }
+    CHECK_RESULT(elements.scatter(CLArray(indices), elements), replaced);
+    CHECK_RESULT(elements.scatter(CLArray(indices), elements, heavier), folded);
 }
