@@ -1,4 +1,5 @@
 #include "exec/host.hpp"
+#include "runtime/choice.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
 
@@ -7,39 +8,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <ostream>
 #include <string>
-#include <tuple>
+#include <utility>
 
 namespace clcoll {
 namespace {
 
-using detail::runtime::all_devices;
+using detail::runtime::best_of;
+using detail::runtime::default_device;
 using detail::runtime::describe_available_devices;
+using detail::runtime::matches_of;
 
 thread_local const Context* scoped_context = nullptr;
-
-std::vector<Device> matches_of(const DeviceFilter& filter, const std::string& subject = "the filter") {
-    std::vector<Device> devices = device_list(filter);
-    if (devices.empty()) throw UsageError("no device matches " + subject + "; " + describe_available_devices());
-    return devices;
-}
-
-Device best_of(const std::vector<Device>& devices) {
-    return std::ranges::max(devices, {}, [](const Device& device) {
-        const bool is_simulator = device.is_gpu() && device.is_cpu();
-        return std::tuple(!is_simulator, device.is_gpu(), device.compute_units(), device.memory_bytes());
-    });
-}
-
-Device default_device() {
-    if (all_devices().empty()) throw DeviceError(describe_available_devices());
-    const char* variable = std::getenv("CLCOLL_DEVICE");
-    const std::string wanted = variable != nullptr ? variable : "";
-    const DeviceFilter filter = wanted == "gpu" ? device::gpu : wanted == "cpu" ? device::cpu : device::name(wanted);
-    return best_of(matches_of(filter, "CLCOLL_DEVICE=" + wanted));
-}
 
 void validate(const std::vector<Device>& devices, const ContextOptions& options) {
     if (devices.empty()) throw UsageError("Context: the list of devices is empty; " + describe_available_devices());
