@@ -77,6 +77,13 @@ const std::vector<Device>& all_devices() {
     return devices;
 }
 
+std::string unlisted_driver_advice() {
+    std::error_code ignored;
+    const auto is_nvidia = [](const Device& device) { return clcoll_info(device).ptx_level > 0; };
+    if (!std::filesystem::exists("/dev/nvidiactl", ignored) || std::ranges::any_of(all_devices(), is_nvidia)) return {};
+    return "an NVIDIA driver is loaded but not listed: write libnvidia-opencl.so.1 into /etc/OpenCL/vendors/nvidia.icd";
+}
+
 std::string describe_available_devices() {
     std::string text;
     for (const Device& device : all_devices()) text += (text.empty() ? "available: " : ", ") + device.name();
@@ -84,12 +91,7 @@ std::string describe_available_devices() {
         text = "no OpenCL platform is installed; install your GPU's OpenCL driver, or PoCL to run on the CPU "
                "(apt install pocl-opencl-icd)";
     }
-    std::error_code ignored;
-    const auto is_nvidia = [](const Device& device) { return clcoll_info(device).ptx_level > 0; };
-    if (std::filesystem::exists("/dev/nvidiactl", ignored) && std::ranges::none_of(all_devices(), is_nvidia)) {
-        text += "; an NVIDIA driver is loaded but not listed: write libnvidia-opencl.so.1 into "
-                "/etc/OpenCL/vendors/nvidia.icd";
-    }
+    if (const std::string advice = unlisted_driver_advice(); !advice.empty()) text += "; " + advice;
     return text;
 }
 

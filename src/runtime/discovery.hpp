@@ -10,6 +10,9 @@ namespace clcoll::detail::runtime {
 /// The usable devices of every platform, found once.
 const std::vector<Device>& all_devices();
 
+/// What to do about an NVIDIA driver that OpenCL does not list; empty if there is none.
+std::string unlisted_driver_advice();
+
 /// The devices there are, or what to install if there is none; for error messages.
 std::string describe_available_devices();
 

@@ -9,16 +9,22 @@
 #include <fstream>
 #include <functional>
 #include <sstream>
-#include <tuple>
-#include <vector>
 
 namespace clcoll::detail::runtime {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t max_bytes = 256 << 20;
 constexpr std::string_view extension = ".clcoll";
+constexpr std::string_view draft_stem = "draft-XXXXXX";
+
+/// The folder may be shared with other files, which must never be removed.
+bool is_entry_name(const fs::path& path) {
+    const std::string stem = path.stem().string();
+    const bool is_hash = stem.find_first_not_of("0123456789") == std::string::npos;
+    const bool is_draft = stem.starts_with("draft-") && stem.size() == draft_stem.size();
+    return path.extension() == extension && (is_hash || is_draft);
+}
 
 /// An entry is this line, the key and the binary. A damaged binary can crash a driver, hence the checksum.
 std::string header_of(std::string_view key, std::string_view binary) {
@@ -63,7 +69,7 @@ std::optional<std::string> DiskCache::load(std::string_view key) const {
 void DiskCache::save(std::string_view key, std::string_view binary) const {
     std::error_code error;
     fs::create_directories(folder_, error);
-    std::string draft = (folder_ / "draft-XXXXXX").string().append(extension);
+    std::string draft = (folder_ / draft_stem).string().append(extension);
     const int descriptor = mkstemps(draft.data(), static_cast<int>(extension.size()));
     if (descriptor < 0) return;
     close(descriptor);
@@ -76,20 +82,24 @@ void DiskCache::save(std::string_view key, std::string_view binary) const {
     trim();
 }
 
-void DiskCache::trim() const {
-    std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
-    std::error_code error;
+std::vector<DiskCache::Entry> DiskCache::entries(std::error_code& error) const {
+    std::vector<Entry> found;
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator(); at.increment(error)) {
         std::error_code gone;
         const std::uintmax_t size = at->file_size(gone);
-        if (!gone && at->path().extension() == extension)
-            entries.emplace_back(at->last_write_time(gone), size, at->path());
+        if (!gone && is_entry_name(at->path())) found.push_back({at->path(), size, at->last_write_time(gone)});
     }
-    std::ranges::sort(entries, std::greater{});
+    return found;
+}
+
+void DiskCache::trim() const {
+    std::error_code ignored;
+    std::vector<Entry> newest_first = entries(ignored);
+    std::ranges::sort(newest_first, std::greater{}, &Entry::last_used);
     std::uintmax_t kept = 0;
-    for (const auto& [time, size, path] : entries) {
-        kept += size;
-        if (kept > max_bytes) fs::remove(path, error);
+    for (const Entry& entry : newest_first) {
+        kept += entry.bytes;
+        if (kept > max_bytes) fs::remove(entry.path, ignored);
     }
 }
 

@@ -1,21 +1,36 @@
 #pragma once
-// Compiled kernels on disk, shared between processes. Nothing here fails: a bad entry or folder is a miss.
+// Compiled kernels on disk, shared between processes. A bad entry or folder is only a miss.
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <vector>
 
 namespace clcoll::detail::runtime {
 
 class DiskCache {
 public:
+    struct Entry {
+        std::filesystem::path path;
+        std::uintmax_t bytes;
+        std::filesystem::file_time_type last_used;
+    };
+
+    static constexpr std::uintmax_t max_bytes = 256 << 20;
+
     /// In `CLCOLL_CACHE_DIR`, else `XDG_CACHE_HOME/clcoll`, else `HOME/.cache/clcoll`, else nowhere.
     DiskCache();
 
     bool is_enabled() const { return !folder_.empty(); }
+    const std::filesystem::path& folder() const { return folder_; }
     std::optional<std::string> load(std::string_view key) const;
     void save(std::string_view key, std::string_view binary) const;
+
+    /// The files that `save` wrote, abandoned drafts included. Sets `error` if the folder cannot be read.
+    std::vector<Entry> entries(std::error_code& error) const;
 
 private:
     std::filesystem::path path_of(std::string_view key) const;

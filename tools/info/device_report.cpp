@@ -1,0 +1,78 @@
+#include "device_report.hpp"
+
+#include "byte_size.hpp"
+#include "runtime/choice.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/discovery.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <ostream>
+
+namespace clcoll::info {
+namespace {
+
+namespace runtime = detail::runtime;
+
+/// With a number, since two devices may share a name.
+std::string label_of(const Device& device) {
+    const std::vector<Device>& devices = runtime::all_devices();
+    return '[' + std::to_string(std::ranges::find(devices, device) - devices.begin()) + "] " + device.name();
+}
+
+const char* kind_of(const Device& device) {
+    if (device.is_gpu()) return device.is_cpu() ? "simulator" : "GPU";
+    return device.is_cpu() ? "CPU" : "accelerator";
+}
+
+void report_device(std::ostream& out, const Device& device) {
+    const runtime::DeviceInfo& facts = clcoll_info(device);
+    out << "  " << label_of(device) << '\n';
+    out << "      kind           " << kind_of(device) << '\n';
+    out << "      vendor         " << facts.vendor << '\n';
+    out << "      platform       " << facts.platform << '\n';
+    out << "      driver         " << facts.driver_version << '\n';
+    out << "      compute units  " << facts.compute_units << '\n';
+    out << "      memory         " << byte_size(facts.memory_bytes) << '\n';
+    out << "      largest buffer " << byte_size(facts.max_allocation_bytes) << '\n';
+    out << "      local memory   " << byte_size(facts.local_memory_bytes) << '\n';
+    out << "      largest group  " << facts.max_group_size << '\n';
+    out << "      double         " << (facts.has_fp64 ? "yes" : "no") << '\n';
+}
+
+void explain_choice(std::ostream& out, const std::vector<Device>& candidates) {
+    const Device chosen = runtime::best_of(candidates);
+    out << "Default device: " << label_of(chosen) << '\n';
+    if (const std::string wanted = runtime::wanted_device(); !wanted.empty()) {
+        out << "  CLCOLL_DEVICE=" << wanted << " matches " << candidates.size() << " of "
+            << runtime::all_devices().size() << '\n';
+    } else if (candidates.size() == 1) {
+        out << "  it is the only device\n";
+    }
+    for (const Device& other : candidates) {
+        if (other != chosen)
+            out << "  before " << label_of(other) << ": " << runtime::why_preferred(chosen, other) << '\n';
+    }
+    if (const std::string advice = runtime::unlisted_driver_advice(); !advice.empty()) out << "  " << advice << '\n';
+}
+
+} // namespace
+
+void report_devices(std::ostream& out) {
+    out << (runtime::all_devices().empty() ? "Devices: none\n" : "Devices:\n");
+    for (const Device& device : runtime::all_devices()) report_device(out, device);
+}
+
+bool report_choice(std::ostream& out) {
+    try {
+        explain_choice(out, runtime::default_candidates());
+        return true;
+    } catch (const Error& error) {
+        out << "Default device: none\n  " << error.what() << '\n';
+        if (!runtime::all_devices().empty()) out << "  unset CLCOLL_DEVICE, or set it to gpu, cpu or part of a name\n";
+        return false;
+    }
+}
+
+} // namespace clcoll::info

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <iosfwd>
+
+namespace clcoll::info {
+
+void report_devices(std::ostream& out);
+
+/// Names the default device and says why it is that, or says what to mend and returns false.
+bool report_choice(std::ostream& out);
+
+} // namespace clcoll::info
