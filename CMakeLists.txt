@@ -1,9 +1,18 @@
 cmake_minimum_required(VERSION 3.22)
 project(clcoll VERSION 0.1.0 DESCRIPTION "Fused collection pipelines on OpenCL" LANGUAGES CXX)
 
+# Projects that hold a copy of clcoll rely on its install rules; one that fetches it has to ask for them.
+if(clcoll_POPULATED)
+    set(install_by_default OFF)
+else()
+    set(install_by_default ON)
+endif()
+
 option(CLCOLL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_BUILD_EXAMPLES "Build the examples and the demo" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CLCOLL_BUILD_TOOLS "Build clcoll-info" ${PROJECT_IS_TOP_LEVEL})
+option(CLCOLL_INSTALL "Add the install rules" ${install_by_default})
 option(CLCOLL_UNITY_BUILD "Compile the library in a few large units" ON)
 option(CLCOLL_WERROR "Compile the library's own source with warnings as errors" OFF)
 
@@ -18,11 +27,29 @@ endif()
 
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
+# An enclosing project links this target to use OpenCL's handles. Only the folder that imported it may share it.
+get_directory_property(imported_here IMPORTED_TARGETS)
+if("OpenCL::OpenCL" IN_LIST imported_here)
+    set_property(TARGET OpenCL::OpenCL PROPERTY IMPORTED_GLOBAL ON)
+endif()
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
-include(cmake/Install.cmake)
+if(CLCOLL_BUILD_TOOLS)
+    add_subdirectory(tools/info)
+endif()
+if(CLCOLL_INSTALL)
+    include(cmake/Install.cmake)
+endif()
+if(CLCOLL_INSTALL AND PROJECT_IS_TOP_LEVEL)
+    include(cmake/DebianPackage.cmake)
+    # An absolute folder would be written to whatever prefix the tests asked for.
+    if(CLCOLL_BUILD_TESTS AND CLCOLL_BUILD_TOOLS AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_BINDIR}
+       AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR} AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
+        add_subdirectory(cmake/install_test)
+    endif()
+endif()
 
 if(CLCOLL_BUILD_EXAMPLES)
     add_subdirectory(examples)

@@ -1,4 +1,4 @@
-# What `cmake --install` puts down: the library, its headers, a CMake package and clcoll.pc.
+# What `cmake --install` puts down: the library, its headers, clcoll-info, a CMake package and clcoll.pc.
 
 include(CMakePackageConfigHelpers)
 
@@ -9,6 +9,14 @@ get_target_property(library_type clcoll TYPE)
 install(TARGETS clcoll EXPORT clcoll_targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/clcoll TYPE INCLUDE)
 install(EXPORT clcoll_targets NAMESPACE clcoll:: FILE clcollTargets.cmake DESTINATION ${package_dir})
+
+if(CLCOLL_BUILD_TOOLS)
+    if(library_type STREQUAL "SHARED_LIBRARY")
+        file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+        set_property(TARGET clcoll-info APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+    endif()
+    install(TARGETS clcoll-info)
+endif()
 
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/clcollConfig.cmake.in clcollConfig.cmake
     INSTALL_DESTINATION ${package_dir})
@@ -31,8 +39,3 @@ else()
 endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/clcoll.pc.in clcoll.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/clcoll.pc DESTINATION ${pkg_config_dir})
-
-# An absolute folder would be written to whatever prefix the test asked for.
-if(CLCOLL_BUILD_TESTS AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR} AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
-    add_subdirectory(${CMAKE_CURRENT_LIST_DIR}/install_test)
-endif()

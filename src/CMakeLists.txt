@@ -32,6 +32,10 @@ target_compile_features(clcoll PUBLIC cxx_std_20)
 target_include_directories(clcoll
     PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
     PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}/generated")
+if(NOT PROJECT_IS_TOP_LEVEL)
+    # As with an installed clcoll, a user's warning flags do not apply to its headers.
+    target_include_directories(clcoll SYSTEM INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+endif()
 target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
