@@ -12,15 +12,17 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
 
-# Parsing Boost and the standard library anew for each small file is most of the build.
+# Parsing Boost and the standard library anew for each small file is most of the build and of the lint. Each folder
+# is one unit, and small ones are joined.
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp)
 file(GLOB running algorithms/*.cpp exec/*.cpp)
-file(GLOB codegen codegen/*.cpp)
-file(GLOB runtime runtime/*.cpp)
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${running} PROPERTIES UNITY_GROUP running)
-set_source_files_properties(${codegen} PROPERTIES UNITY_GROUP codegen)
-set_source_files_properties(${runtime} PROPERTIES UNITY_GROUP runtime)
 
 set_target_properties(clcoll PROPERTIES
     POSITION_INDEPENDENT_CODE ON

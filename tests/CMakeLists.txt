@@ -55,6 +55,12 @@ target_link_libraries(clcoll_tests PRIVATE
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
 set_source_files_properties(${optimised_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+if(CMAKE_UNITY_BUILD)
+    include(isolate_in_unity.cmake)
+    clcoll_isolate_in_unity(clcoll_tests)
+    # It tests CLCOLL_STRUCT in the global namespace.
+    set_source_files_properties(elements_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 # Few machines have a locale with a decimal comma installed, so make one where that is possible.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)

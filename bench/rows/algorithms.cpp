@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-using Words = HostArray<std::uint32_t>;
+using HostWords = HostArray<std::uint32_t>;
 
 struct Pair {
     std::uint32_t key, value;
@@ -19,7 +19,7 @@ struct Pair {
 
 constexpr std::uint32_t histogram_bins = 256;
 
-Words random_words(std::uint32_t n) {
+HostWords random_words(std::uint32_t n) {
     return {n, [](std::uint32_t i) { return random_bits(i, 0); }};
 }
 
@@ -29,7 +29,7 @@ std::uint32_t choice_at(std::uint32_t i, std::uint32_t choices) { return random_
 /// Distinct, and spread over all 32 bits, so that no sort can skip a digit and no key is an index into a table.
 std::uint32_t key_of(std::uint32_t choice) { return random_bits(choice, 2); }
 
-Words random_keys(std::uint32_t n, std::uint32_t choices) {
+HostWords random_keys(std::uint32_t n, std::uint32_t choices) {
     return {n, [choices](std::uint32_t i) { return key_of(choice_at(i, choices)); }};
 }
 
@@ -73,8 +73,8 @@ std::vector<Tally> tally(std::uint32_t n, std::uint32_t bins, const BinAt& bin_a
 }
 
 std::vector<Measurement> race_group(const Race& race, std::uint32_t choices) {
-    const Words keys = random_keys(race.size, choices);
-    const Words values = random_words(race.size);
+    const HostWords keys = random_keys(race.size, choices);
+    const HostWords values = random_words(race.size);
     const std::vector<Tally> tallies = tally(
         race.size, choices, [&](std::uint32_t i) { return choice_at(i, choices); },
         [&](std::uint32_t i) { return values[i]; });
@@ -112,22 +112,22 @@ std::vector<std::int32_t> skewed_offsets(std::uint32_t n) {
 } // namespace
 
 std::vector<Measurement> race_scan(const Race& race) {
-    const Words values = random_words(race.size);
-    Words sums(race.size);
+    const HostWords values = random_words(race.size);
+    HostWords sums(race.size);
     std::partial_sum(values.data(), values.data() + race.size, sums.data());
     return run_race(race, [&](Library& library) { return library.scan(values); }, expect_elements(sums, race.size));
 }
 
 std::vector<Measurement> race_sort(const Race& race) {
-    const Words keys = random_keys(race.size, race.size);
-    const Words sorted = sorted_by_rank(race.size, [&](std::uint32_t i) { return keys[i]; }, std::identity());
+    const HostWords keys = random_keys(race.size, race.size);
+    const HostWords sorted = sorted_by_rank(race.size, [&](std::uint32_t i) { return keys[i]; }, std::identity());
     return run_race(race, [&](Library& library) { return library.sort(keys); }, expect_elements(sorted, race.size));
 }
 
 std::vector<Measurement> race_sort_pairs(const Race& race) {
     // Most elements share their key with another, at any size, and no two share a value: an unstable sort fails.
-    const Words keys = random_keys(race.size, race.size);
-    const Words values = random_words(race.size);
+    const HostWords keys = random_keys(race.size, race.size);
+    const HostWords values = random_words(race.size);
     const HostArray<Pair> sorted = sorted_by_rank(
         race.size, [&](std::uint32_t i) { return Pair{keys[i], values[i]}; }, [](Pair pair) { return pair.key; });
     return run_race(
@@ -136,10 +136,10 @@ std::vector<Measurement> race_sort_pairs(const Race& race) {
 }
 
 std::vector<Measurement> race_sort_compare(const Race& race) {
-    const Words words = random_words(race.size);
+    const HostWords words = random_words(race.size);
     // Unequal fractions of 10-bit numbers are more than 2^-20 apart, so this quotient orders them exactly.
     const auto quotient = [](std::uint32_t word) { return (numerator_of(word) << 20) / denominator_of(word); };
-    const Words sorted = sorted_by_rank(race.size, [&](std::uint32_t i) { return words[i]; }, quotient);
+    const HostWords sorted = sorted_by_rank(race.size, [&](std::uint32_t i) { return words[i]; }, quotient);
     return run_race(
         race, [&](Library& library) { return library.sort_compare(words); }, expect_elements(sorted, race.size));
 }
@@ -159,7 +159,7 @@ std::vector<Measurement> race_histogram_one(const Race& race) {
 
 std::vector<Measurement> race_top_k(const Race& race) {
     constexpr std::uint32_t k = 100;
-    const Words values = random_words(race.size);
+    const HostWords values = random_words(race.size);
     std::vector<std::uint32_t> largest(k);
     std::partial_sort_copy(values.data(), values.data() + race.size, largest.begin(), largest.end(), std::greater<>());
     const auto total = sum_over_indices<std::uint64_t>(race.size, [&](std::uint32_t i) { return values[i]; });
@@ -171,10 +171,10 @@ std::vector<Measurement> race_top_k(const Race& race) {
 }
 
 std::vector<Measurement> race_segments(const Race& race) {
-    const Words values = random_words(race.size);
+    const HostWords values = random_words(race.size);
     const std::vector<std::int32_t> offsets = skewed_offsets(race.size);
     const std::size_t segments = offsets.size() - 1;
-    const Words sums(segments, [&](std::uint32_t s) {
+    const HostWords sums(segments, [&](std::uint32_t s) {
         return std::accumulate(values.data() + offsets[s], values.data() + offsets[s + 1], 0U);
     });
     return run_race(

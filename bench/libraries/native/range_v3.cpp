@@ -11,7 +11,7 @@
 namespace bench::native {
 namespace {
 
-std::uint64_t stream(std::uint32_t from, std::uint32_t to) {
+std::uint64_t lazy_stream(std::uint32_t from, std::uint32_t to) {
     namespace views = ranges::views;
     return ranges::accumulate(views::iota(from, to) | views::transform([](std::uint32_t i) { return mix(i); }) |
                                   views::filter([](std::uint32_t x) { return x % 3 == 0; }),
@@ -20,6 +20,6 @@ std::uint64_t stream(std::uint32_t from, std::uint32_t to) {
 
 } // namespace
 
-constinit const Loops range_v3_loops{.stream = stream};
+constinit const Loops range_v3_loops{.stream = lazy_stream};
 
 } // namespace bench::native
