@@ -53,13 +53,15 @@ target_compile_options(clcoll_tests PRIVATE -O0 -Wall -Wextra)
 target_link_libraries(clcoll_tests PRIVATE
     clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
-set_source_files_properties(${optimised_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_UNITY_BUILD)
     include(isolate_in_unity.cmake)
     clcoll_isolate_in_unity(clcoll_tests)
     # It tests CLCOLL_STRUCT in the global namespace.
     set_source_files_properties(elements_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+    # A file with options of its own would be left out of the unity file.
+    set_source_files_properties(${optimised_sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 # Few machines have a locale with a decimal comma installed, so make one where that is possible.
