@@ -1,8 +1,8 @@
 #pragma once
 
+#include <clcoll/detail/host_elements.hpp>
 #include <clcoll/view.hpp>
 
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -10,7 +10,6 @@
 #include <ranges>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace clcoll {
 
@@ -22,16 +21,8 @@ concept HostRangeOf =
 
 template <Element T, HostRangeOf<T> R>
 NodePtr upload_range(R&& range) {
-    if constexpr (std::ranges::contiguous_range<R> && std::ranges::sized_range<R> &&
-                  std::same_as<std::ranges::range_value_t<R>, T>) {
-        return upload(host_layout<T>(), std::ranges::data(range), static_cast<std::int64_t>(std::ranges::size(range)));
-    } else {
-        // Wrapped, since `std::vector<bool>` holds no array of `bool`.
-        std::vector<std::array<T, 1>> elements;
-        if constexpr (std::ranges::sized_range<R>) elements.reserve(static_cast<std::size_t>(std::ranges::size(range)));
-        for (auto&& element : range) elements.push_back({static_cast<T>(element)});
-        return upload(host_layout<std::array<T, 1>>(), elements.data(), static_cast<std::int64_t>(elements.size()));
-    }
+    const HostElements<T> elements(std::forward<R>(range));
+    return upload(host_layout<T>(), elements.data(), elements.size());
 }
 
 /// What `a[i]` is: the element as it was when indexed, and the place to write to while it is a temporary.
@@ -104,6 +95,23 @@ public:
         requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
     CLArray(C&& source) : Base(detail::store(detail::node_as<T>(std::forward<C>(source)))) {}
 
+    /// The first `n` elements of a buffer in the current context's OpenCL context, which is retained and not copied.
+    static CLArray adopt(cl_mem memory, std::int64_t n)
+        requires detail::Primitive<T>
+    {
+        return {detail::FromNode{}, detail::adopt(memory, detail::type_of<T>, n)};
+    }
+
+    /// The buffer of one fiber, for commands on `context().native()`. From now on the array is written in place.
+    cl_mem native(std::int64_t fiber = 0) & { return detail::share_for_writing(stored(), fiber); }
+    /// The same, only to be read.
+    cl_mem native(std::int64_t fiber = 0) const& { return detail::share_for_reading(this->node(), fiber); }
+    cl_mem native(std::int64_t fiber = 0) && = delete;
+
+    /// Each `begin()` waits and downloads the elements; `host()` does that once.
+    detail::SnapshotIterator<T> begin() const { return {this->host(), 0}; }
+    detail::SnapshotIterator<T> end() const { return {{}, this->size()}; }
+
     /// Takes the source's length. Overwrites this array's memory where nothing else can see it.
     template <detail::CollectionOf<T> C>
         requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
@@ -161,6 +169,7 @@ template <detail::Collection C>
 CLArray(C&&) -> CLArray<detail::Plain<C>>;
 
 template <std::ranges::input_range R>
+    requires(!detail::Collection<R>)
 CLArray(R&&) -> CLArray<std::ranges::range_value_t<R>>;
 
 } // namespace clcoll

@@ -8,6 +8,7 @@
 #include <clcoll/errors.hpp>
 #include <clcoll/filtered_array.hpp>
 #include <clcoll/function.hpp>
+#include <clcoll/host_algorithms.hpp>
 #include <clcoll/iterate.hpp>
 #include <clcoll/kernel.hpp>
 #include <clcoll/loop.hpp>
@@ -20,4 +21,5 @@
 #include <clcoll/sources.hpp>
 #include <clcoll/struct.hpp>
 #include <clcoll/view.hpp>
+#include <clcoll/views.hpp>
 #include <clcoll/while_loop.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clcoll/detail/native_handles.hpp>
 #include <clcoll/device.hpp>
 #include <clcoll/options.hpp>
 
@@ -29,6 +30,11 @@ public:
     static Context best(const DeviceFilter& filter, const ContextOptions& options = {});
     /// This thread's innermost `ScopedContext`, else `best()`.
     static Context current();
+    /// A new context in the OpenCL context of an in-order queue, which becomes its `native()` one.
+    static Context adopt(cl_command_queue queue, const ContextOptions& options = {});
+
+    /// The queue on which other OpenCL code may use this context's adopted and native buffers. It is not retained.
+    cl_command_queue native() const;
 
     std::vector<Device> devices() const;
     const ContextOptions& options() const;

@@ -54,7 +54,7 @@ void store_state(State& state, Next&& next) {
                       "clcoll: the body of iterate gives a float where the state has an integer; start it from 0.0f "
                       "instead of 0");
         state = std::forward<Next>(next);
-        if constexpr (DeviceScalar<State>) state = state.eval();
+        state = state.eval(); // Stores a scalar, and parts an array from adopted memory.
     }
 }
 

@@ -1,29 +1,13 @@
 #pragma once
 
 #include <clcoll/detail/lambda.hpp>
+#include <clcoll/detail/printing.hpp>
 
 #include <concepts>
 #include <ostream>
 #include <utility>
 
 namespace clcoll {
-
-namespace detail {
-
-template <class T>
-void print_element(std::ostream& out, const T& value) {
-    if constexpr (requires { out << value; } && !std::is_array_v<T>) {
-        out << value;
-    } else if constexpr (std::is_enum_v<T>) {
-        out << +static_cast<std::underlying_type_t<T>>(value);
-    } else {
-        const char* separator = "(";
-        for_each_part([&](const auto& part) { print_element(out << std::exchange(separator, ", "), part); }, value);
-        out << ')';
-    }
-}
-
-} // namespace detail
 
 /// One value on the device, possibly unfinished. Arithmetic on it stays there; reading it waits.
 template <Element T>
@@ -58,7 +42,7 @@ public:
     /// Waits for the value.
     T get() const {
         T value{};
-        if (this->node_) detail::download(detail::readable(this->node_), detail::host_layout<T>(), &value, 1);
+        if (this->node_) detail::download(this->node_, {detail::host_layout<T>(), &value, 1});
         return value;
     }
 

@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -72,6 +73,17 @@ template <detail::ValueOperand X>
 CLView<detail::Plain<X>> repeat(const X& value, std::int64_t n) {
     return {detail::FromNode{},
             detail::make_fill(detail::make_indices("repeat", n), detail::scalar_node<detail::Plain<X>>(value))};
+}
+
+/// A view of host memory. Whatever consumes the view reads the memory then, and is done with it when it returns.
+template <std::ranges::contiguous_range R>
+    requires std::ranges::sized_range<R> && Element<std::ranges::range_value_t<R>>
+CLView<std::ranges::range_value_t<R>> borrow(R&& range) {
+    static_assert(
+        std::ranges::borrowed_range<R>,
+        "clcoll: a temporary would be gone before its view is read; name it, or upload it with CLArray(range)");
+    return {detail::FromNode{}, detail::make_borrowed(detail::host_layout<std::ranges::range_value_t<R>>(),
+                                                      std::ranges::data(range), std::ranges::ssize(range))};
 }
 
 template <detail::Collection First, detail::Collection... Rest>

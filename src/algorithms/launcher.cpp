@@ -34,7 +34,7 @@ array::FiberList Launcher::make_outputs(std::int64_t capacity) const {
 bool Launcher::bypasses_cache(std::span<const array::FiberPtr> outputs) const {
     std::int64_t bytes = 0;
     for (const array::FiberPtr& output : outputs) {
-        if (std::ranges::count(job_.inputs, output.get(), &Input::fiber) > 0) return false;
+        if (std::ranges::count(job_.inputs, output.get(), &Input::fiber) > 0 || !output->is_aligned()) return false;
         bytes += job_.bound * ir::byte_size(output->type);
     }
     return bytes > engine_.info().cache_bytes;

@@ -66,7 +66,8 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel)
     }
     const std::string source = codegen::kernel_source(kernel, layout.form);
     try {
-        return engine.build(key, source, std::move(layout));
+        const bool can_idle = kernel.sink != ir::Sink::each && kernel.sink != ir::Sink::histogram;
+        return engine.build(key, source, std::move(layout), can_idle ? idle_cpu_grid(engine) : std::nullopt);
     } catch (const BuildError&) {
         // NVIDIA ignores `#line`, so only a function that is built alone gets its errors in the user's own lines.
         for (const std::string& function : codegen::handwritten_functions(as_span(kernel.nodes)))

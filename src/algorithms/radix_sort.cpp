@@ -106,7 +106,7 @@ private:
         if (runtime::Program* found = engine_.find_program(key)) return {*found, group_size};
         std::string source = join(key, kernels::common, kernels::radix);
         for (const std::string_view file : files) source += file;
-        return {engine_.build(key, source), group_size};
+        return {engine_.build(key, source, {}, idle_cpu_grid(engine_)), group_size};
     }
 
     void launch(const Program& program, std::int64_t groups, std::int64_t place,

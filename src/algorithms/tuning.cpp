@@ -1,6 +1,7 @@
 #include "algorithms/tuning.hpp"
 
 #include "algorithms/traffic.hpp"
+#include "array/host_memory.hpp"
 #include "runtime/quirks.hpp"
 
 #include <algorithm>
@@ -207,7 +208,7 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
 
 } // namespace
 
-bool runs_as_cpu(const runtime::Engine& engine) { return engine.info().is_cpu && !engine.info().is_gpu; }
+bool runs_as_cpu(const runtime::Engine& engine) { return array::shares_host_memory(engine); }
 
 bool may_use_ptx(const runtime::Engine& engine) {
     return engine.info().ptx_level >= min_ptx_level && !engine.options().portable_kernels;
@@ -238,6 +239,11 @@ Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
 }
 
 std::int64_t cpu_grid(const runtime::Engine& engine) { return engine.info().compute_units * chunks_per_core; }
+
+std::optional<runtime::Grid> idle_cpu_grid(const runtime::Engine& engine) {
+    if (!runs_as_cpu(engine)) return std::nullopt;
+    return runtime::Grid{1, {static_cast<std::size_t>(cpu_grid(engine))}, {1}};
+}
 
 std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const Layout& layout, std::int64_t n) {
     const Form& form = layout.form;

@@ -26,6 +26,8 @@ std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const L
 
 /// The groups of every launch on a CPU, however few have work: see `aborts_on_overlapping_grids`.
 std::int64_t cpu_grid(const runtime::Engine& engine);
+/// That grid, on which a CPU kernel that is given zero chunks does nothing.
+std::optional<runtime::Grid> idle_cpu_grid(const runtime::Engine& engine);
 
 bool runs_as_cpu(const runtime::Engine& engine);
 bool may_use_ptx(const runtime::Engine& engine);

@@ -29,9 +29,14 @@ FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity) {
 
 FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber) {
     FiberPtr copy = make_fiber(engine, fiber.type, fiber.capacity);
-    engine.copy(fiber.buffer, 0, copy->buffer, 0, fiber.bytes());
-    copy->statuses = fiber.statuses;
+    copy_into(engine, *copy, 0, fiber, fiber.capacity);
     return copy;
+}
+
+void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n) {
+    const std::int64_t size = ir::byte_size(from.type);
+    engine.copy(from.buffer, 0, to.buffer, offset * size, n * size);
+    inherit(to.statuses, from.statuses);
 }
 
 } // namespace clcoll::detail::array

@@ -43,10 +43,19 @@ struct Fiber {
 
     std::int64_t bytes() const { return capacity * ir::byte_size(type); }
 
+    /// Whether someone else can change it, or free it.
+    bool is_foreign() const { return buffer.is_shared() || buffer.host_address() != nullptr; }
+    /// For the widest vector. Of an adopted buffer that is not known.
+    bool is_aligned() const {
+        return !buffer.is_shared() && reinterpret_cast<std::uintptr_t>(buffer.host_address()) % 128 == 0;
+    }
+
     runtime::Buffer buffer;
     Type type;
     std::int64_t capacity;
     StatusList statuses;
+    /// Shared memory that stands for the array: it is written in place, whoever else sees it.
+    bool writes_through = false;
     /// For the result of a reduction: its ticket in the engine's mailbox, or 0.
     std::uint64_t ticket = 0;
     /// For a length: its value once the host has waited for it, else -1.
@@ -60,5 +69,7 @@ FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity,
                     runtime::FirstUse use = runtime::FirstUse::on_device);
 FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity);
 FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber);
+/// Copies the first `n` elements of `from` to `offset` in `to`, which inherits their failures.
+void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n);
 
 } // namespace clcoll::detail::array

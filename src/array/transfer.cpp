@@ -1,24 +1,21 @@
 #include "array/transfer.hpp"
 
+#include "array/host_memory.hpp"
 #include "ir/failure.hpp"
+#include "runtime/workers.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace clcoll::detail::array {
 namespace {
 
-// Structs are split and joined in pieces that stay in the host's cache while each field takes its turn.
-constexpr std::int64_t piece_bytes = 4 << 20;
-
-void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::byte* from, std::size_t from_stride,
-                  std::int64_t n) {
-    ir::with_type(type, [&]<class T>(T) {
-        for (std::size_t i = 0; i < static_cast<std::size_t>(n); ++i) {
-            std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(T));
-        }
-    });
-}
+/// Below this, the driver's own staging is as fast.
+constexpr std::int64_t least_staged_bytes = 64 << 10;
+/// Less is not worth another thread, or a transfer of its own.
+constexpr std::int64_t least_piece_bytes = 256 << 10;
+constexpr std::int64_t least_piece = 1 << 14;
 
 void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first, std::int64_t n, void* destination) {
     const std::int64_t size = ir::byte_size(fiber.type);
@@ -31,23 +28,32 @@ void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first,
     }
 }
 
-bool is_one_run(const HostLayout& layout) {
-    return layout.types.size() == 1 && static_cast<std::int64_t>(layout.stride) == ir::byte_size(layout.types[0]);
+bool needs_staging(const runtime::Engine& engine, const HostLayout& layout, std::int64_t n) {
+    return !is_one_run(layout) ||
+           (!shares_host_memory(engine) && std::cmp_greater_equal(bytes_of(layout, n), least_staged_bytes));
 }
 
 /// Calls `move(fiber, first element, element count, byte offset on the host, staging)` for each piece of each fiber.
+/// Each thread takes a piece all the way, so one's copying overlaps another's transfer, and a piece of structs stays
+/// in its cache while each field takes its turn.
 template <class Move>
-void for_each_piece(const HostLayout& layout, std::int64_t n, const Move& move) {
-    const std::int64_t piece = std::max<std::int64_t>(piece_bytes / static_cast<std::int64_t>(layout.stride), 1 << 14);
-    SmallVector<std::uint64_t, 16> staging(static_cast<std::size_t>(std::min(piece, n)),
-                                           boost::container::default_init);
-    for (std::int64_t first = 0; first < n; first += piece) {
-        for (std::size_t fiber = 0; fiber < layout.types.size(); ++fiber) {
-            move(fiber, first, std::min(piece, n - first),
-                 static_cast<std::size_t>(first) * layout.stride + layout.offsets[fiber],
-                 reinterpret_cast<std::byte*>(staging.data()));
-        }
+void for_each_piece(runtime::Engine& engine, const HostLayout& layout, std::int64_t n, const Move& move) {
+    const auto move_piece = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
+        for (std::size_t fiber = 0; fiber < layout.types.size(); ++fiber)
+            move(fiber, first, count, bytes_of(layout, first) + layout.offsets[fiber], staging);
+    };
+    const auto bytes = static_cast<std::int64_t>(bytes_of(layout, n));
+    if (bytes < least_staged_bytes) {
+        SmallVector<std::uint64_t, 16> staging(static_cast<std::size_t>(n), boost::container::default_init);
+        return move_piece(0, n, reinterpret_cast<std::byte*>(staging.data()));
     }
+    const std::int64_t threads = copying_threads(engine);
+    const std::int64_t piece_bytes = std::clamp(bytes / threads, least_piece_bytes, runtime::staging_bytes);
+    const std::int64_t piece = std::max(piece_bytes / static_cast<std::int64_t>(layout.stride), least_piece);
+    runtime::in_parallel((n + piece - 1) / piece, threads, [&](std::int64_t number) {
+        engine.with_staging(
+            [&](std::byte* staging) { move_piece(number * piece, std::min(piece, n - number * piece), staging); });
+    });
 }
 
 } // namespace
@@ -55,11 +61,11 @@ void for_each_piece(const HostLayout& layout, std::int64_t n, const Move& move) 
 FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n) {
     FiberList fibers;
     for (const Type type : layout.types) fibers.push_back(make_fiber(engine, type, n, runtime::FirstUse::upload));
-    if (is_one_run(layout)) {
+    if (!needs_staging(engine, layout, n)) {
         engine.upload(fibers[0]->buffer, 0, fibers[0]->bytes(), elements);
         return fibers;
     }
-    for_each_piece(layout, n,
+    for_each_piece(engine, layout, n,
                    [&](std::size_t k, std::int64_t first, std::int64_t count, std::size_t at, std::byte* staging) {
                        const std::int64_t size = ir::byte_size(layout.types[k]);
                        copy_strided(layout.types[k], staging, static_cast<std::size_t>(size),
@@ -69,14 +75,19 @@ FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* 
     return fibers;
 }
 
+FiberPtr wrap(runtime::Engine& engine, Type type, const void* elements, std::int64_t n, bool is_written) {
+    if (n == 0) return make_fiber(engine, type, 0);
+    return std::make_shared<Fiber>(engine.wrap_host(elements, n * ir::byte_size(type), is_written), type, n);
+}
+
 void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
               const HostLayout& layout, void* elements) {
     throw_if_failed(engine, fibers);
-    if (is_one_run(layout)) {
+    if (!needs_staging(engine, layout, n)) {
         read_fiber(engine, *fibers[0], first, n, elements);
         return;
     }
-    for_each_piece(layout, n,
+    for_each_piece(engine, layout, n,
                    [&](std::size_t k, std::int64_t start, std::int64_t count, std::size_t at, std::byte* staging) {
                        const std::int64_t size = ir::byte_size(layout.types[k]);
                        read_fiber(engine, *fibers[k], first + start, count, staging);

@@ -11,6 +11,9 @@ namespace clcoll::detail::array {
 
 FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n);
 
+/// A fiber over the elements themselves, where `works_in_place`. Dropping it waits for the kernels that use it.
+FiberPtr wrap(runtime::Engine& engine, Type type, const void* elements, std::int64_t n, bool is_written);
+
 /// Waits. If a kernel behind the fibers failed, throws and writes nothing.
 void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
               const HostLayout& layout, void* elements);

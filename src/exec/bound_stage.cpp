@@ -2,6 +2,7 @@
 
 #include "algorithms/compact.hpp"
 #include "array/transfer.hpp"
+#include "exec/borrowed.hpp"
 #include "exec/store.hpp"
 
 #include <algorithm>
@@ -13,29 +14,46 @@ std::shared_ptr<runtime::Engine> engine_of(const plan::Node& node) {
     return node.engine ? node.engine : clcoll_engine(Context::current());
 }
 
-BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage)
+BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const array::FiberPtr& output)
     : stage_(stage), engine_(engine_of(node)), bound_(stage.bound) {
     for (const plan::Source& source : stage.sources) sources_.push_back(source.fiber);
     for (std::size_t k = 0; k < sources_.size(); ++k) {
-        if (sources_[k] == nullptr) store_barrier(*stage.sources[k].barrier);
-        if (k < stage.buffer_count) inputs_.push_back({sources_[k]->get(), stage.sources[k].offset});
+        const plan::Source& source = stage.sources[k];
+        const bool is_borrowed = source.borrowed() != nullptr;
+        if (sources_[k] == nullptr) is_borrowed ? fetch_like(source, output) : store_barrier(*source.origin);
+        if (k < stage.buffer_count) inputs_.push_back({sources_[k]->get(), is_borrowed ? 0 : source.offset});
     }
+}
+
+/// The fields of a struct go together, so that its memory is read once.
+void BoundStage::fetch_like(const plan::Source& first, const array::FiberPtr& output) {
+    SmallVector<plan::Source> alike;
+    SmallVector<std::size_t> places;
+    for (std::size_t k = 0; k < sources_.size(); ++k) {
+        const plan::Source& source = stage_.sources[k];
+        if (source.origin != first.origin || source.walk != first.walk || source.offset != first.offset) continue;
+        alike.push_back(source);
+        places.push_back(k);
+    }
+    const array::FiberList fibers = fetch(as_span(alike), bound_, output);
+    held_.resize(sources_.size());
+    for (std::size_t k = 0; k < places.size(); ++k) sources_[places[k]] = &(held_[places[k]] = fibers[k]);
 }
 
 void BoundStage::store_barrier(const plan::Node& barrier) {
     plan::BarrierCache& cache = *barrier.as<plan::Barrier>()->cache;
     const std::lock_guard lock(cache.mutex);
     const auto fiber_for = [&](const plan::Source& source) -> const array::FiberPtr& {
-        return source.barrier_fiber == plan::Source::count_fiber ? cache.count : cache.fibers[source.barrier_fiber];
+        return source.origin_fiber == plan::Source::count_fiber ? cache.count : cache.fibers[source.origin_fiber];
     };
     cache.fibers.resize(barrier.types.size());
     SmallVector<char, 16> wanted;
     for (const array::FiberPtr& fiber : cache.fibers) wanted.push_back(fiber ? 1 : 0);
     bool is_missing = false;
     for (const plan::Source& source : stage_.sources) {
-        if (source.barrier != &barrier || fiber_for(source)) continue;
+        if (source.origin != &barrier || fiber_for(source)) continue;
         is_missing = true;
-        if (source.barrier_fiber != plan::Source::count_fiber) wanted[source.barrier_fiber] = 1;
+        if (source.origin_fiber != plan::Source::count_fiber) wanted[source.origin_fiber] = 1;
     }
     // All fibers come from one run, so that they agree on which elements passed.
     if (is_missing) {
@@ -43,9 +61,9 @@ void BoundStage::store_barrier(const plan::Node& barrier) {
         cache.fibers = std::move(stored.fibers);
         cache.count = std::move(stored.count);
     }
-    from_barriers_.resize(sources_.size());
+    held_.resize(sources_.size());
     for (std::size_t k = 0; k < sources_.size(); ++k) {
-        if (stage_.sources[k].barrier == &barrier) sources_[k] = &(from_barriers_[k] = fiber_for(stage_.sources[k]));
+        if (stage_.sources[k].origin == &barrier) sources_[k] = &(held_[k] = fiber_for(stage_.sources[k]));
     }
 }
 
@@ -63,6 +81,8 @@ array::FiberList BoundStage::results(const array::FiberList& outputs) const {
         fibers.push_back(result.from == From::output   ? outputs[result.index]
                          : result.from == From::source ? source(result.index)
                                                        : nullptr);
+        if (result.from == From::source && fibers.back()->is_foreign())
+            fibers.back() = array::copy_of(*engine_, *fibers.back());
     }
     return fibers;
 }

@@ -1,5 +1,6 @@
 #pragma once
-// A stage with real data behind each source: the barriers it reads have been stored.
+// A stage with real data behind each source: the barriers it reads have been stored, and borrowed memory has been
+// fetched. Where that is read in place, dropping the stage waits for its kernels.
 
 #include "algorithms/launcher.hpp"
 #include "plan/stage.hpp"
@@ -10,7 +11,8 @@ namespace clcoll::detail::exec {
 
 class BoundStage {
 public:
-    BoundStage(const plan::Node& node, const plan::Stage& stage);
+    /// `output` lies over host memory that the stage will write, and may also read at the same positions.
+    BoundStage(const plan::Node& node, const plan::Stage& stage, const array::FiberPtr& output = nullptr);
 
     const std::shared_ptr<runtime::Engine>& engine() const { return engine_; }
     algorithms::Job job() const;
@@ -18,17 +20,18 @@ public:
     std::int64_t bound() const { return bound_; }
     /// Waits for a length that is on the device if memory for its bound cannot be had.
     void tighten_bound(const plan::Node& node);
-    /// One fiber for each of the stage's results; null where none was wanted.
+    /// One fiber for each of the stage's results; null where none was wanted. None is foreign.
     array::FiberList results(const array::FiberList& outputs) const;
 
 private:
     void store_barrier(const plan::Node& barrier);
+    void fetch_like(const plan::Source& first, const array::FiberPtr& output);
 
     const plan::Stage& stage_;
     std::shared_ptr<runtime::Engine> engine_;
     std::int64_t bound_;
-    /// Holds what barriers stored, by source, since another thread may replace it in the barrier.
-    array::FiberList from_barriers_;
+    /// By source: what was fetched, and what barriers stored, which another thread may replace in the barrier.
+    array::FiberList held_;
     SmallVector<const array::FiberPtr*> sources_;
     SmallVector<algorithms::Input> inputs_;
 };

@@ -59,6 +59,14 @@ Context Context::best(const DeviceFilter& filter, const ContextOptions& options)
     return Context(std::vector{best_of(matches_of(filter))}, options);
 }
 
+Context Context::adopt(cl_command_queue queue, const ContextOptions& options) {
+    const Device device = detail::runtime::device_of(queue);
+    validate({device}, options);
+    return Context(detail::runtime::Engine::create(device, options, queue));
+}
+
+cl_command_queue Context::native() const { return engine_->shared_queue(); }
+
 Context Context::current() { return scoped_context != nullptr ? *scoped_context : best(); }
 
 std::vector<Device> Context::devices() const { return {engine_->device()}; }

@@ -1,6 +1,7 @@
 // Describes a plan without running it.
 
 #include "algorithms/programs.hpp"
+#include "array/host_memory.hpp"
 #include "codegen/emit.hpp"
 #include "codegen/spelling.hpp"
 #include "exec/bound_stage.hpp"
@@ -23,7 +24,8 @@ public:
         const plan::Stage stage =
             node.is_filtered() ? plan::plan_compaction(node, wanted) : plan::plan_store(node, wanted);
         for (const plan::Source& source : stage.sources) {
-            if (source.barrier != nullptr && seen_.insert(source.barrier).second) add_barrier(*source.barrier, stage);
+            if (source.origin == nullptr || !seen_.insert(source.origin).second) continue;
+            source.borrowed() != nullptr ? add_borrowed(source) : add_barrier(*source.origin, stage);
         }
         if (!node.is_filtered() && stage.kernel.values.empty()) return;
         const std::size_t number = ++stage_count_;
@@ -43,15 +45,26 @@ public:
     }
 
     std::string text() const {
-        return (stage_count_ == 0 ? summary_ + "already stored: no kernel is needed\n" : summary_) + sources_;
+        return (stage_count_ == 0 && !borrows_ ? summary_ + "already stored: no kernel is needed\n" : summary_) +
+               sources_;
     }
 
 private:
+    void add_borrowed(const plan::Source& source) {
+        const bool is_in_place = array::works_in_place(*source.origin->engine, source.borrowed()->layout);
+        summary_ += join(source.origin->length.bound, " borrowed elements are ",
+                         is_in_place                            ? "read in place"
+                         : source.walk == plan::Walk::scattered ? "uploaded whole, since they are not read in order"
+                                                                : "streamed",
+                         "\n");
+        borrows_ = true;
+    }
+
     void add_barrier(const plan::Node& barrier, const plan::Stage& reader) {
         std::vector<char> wanted(barrier.types.size());
         for (const plan::Source& source : reader.sources) {
-            if (source.barrier == &barrier && source.barrier_fiber != plan::Source::count_fiber)
-                wanted[source.barrier_fiber] = 1;
+            if (source.origin == &barrier && source.origin_fiber != plan::Source::count_fiber)
+                wanted[source.origin_fiber] = 1;
         }
         add_stages(*barrier.inputs[0], wanted, join("not fused with the next: ", barrier.as<plan::Barrier>()->reason));
     }
@@ -59,6 +72,7 @@ private:
     std::unordered_set<const plan::Node*> seen_;
     std::unordered_set<const plan::Node*> walked_;
     std::size_t stage_count_ = 0;
+    bool borrows_ = false;
     std::string summary_;
     std::string sources_;
 };

@@ -5,6 +5,7 @@
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/to_host.hpp"
 #include "plan/build.hpp"
 
 #include <clcoll/errors.hpp>
@@ -66,31 +67,29 @@ NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n) {
     return plan::stored(engine, {array::upload(*engine, layout, elements, n), nullptr, nullptr}, {n, nullptr});
 }
 
-NodePtr readable(NodePtr input) {
-    if (input->as<plan::Constant>() != nullptr) return input;
-    refuse_while_tracing();
-    return windowed_array(*input) != nullptr ? std::move(input) : store(std::move(input));
-}
-
-void download(const NodePtr& input, const HostLayout& layout, void* elements, std::int64_t capacity) {
+std::int64_t download(NodePtr input, const HostOutput& output) {
+    const HostLayout& layout = output.layout;
     if (const plan::Constant* constant = input->as<plan::Constant>()) {
         if (constant->is_traced()) throw_value_is_traced();
         for (std::size_t k = 0; k < layout.types.size(); ++k) {
-            std::memcpy(static_cast<std::byte*>(elements) + layout.offsets[k], &constant->values[k].bits,
+            std::memcpy(static_cast<std::byte*>(output.elements) + layout.offsets[k], &constant->values[k].bits,
                         static_cast<std::size_t>(ir::byte_size(layout.types[k])));
         }
-        return;
+        return 1;
+    }
+    refuse_while_tracing();
+    const plan::Node* whole = windowed_array(*input);
+    const std::int64_t first = whole != nullptr ? input->as<plan::Window>()->start : 0;
+    if (whole == nullptr) {
+        if (exec::streams_to_host(*input)) return exec::stream_to_host(input, output);
+        if (input->as<plan::Stored>() == nullptr || input->is_filtered()) input = store(std::move(input));
+        whole = input.get();
     }
     const std::int64_t n = size_of(input);
-    if (n > capacity) {
-        throw UsageError("copy_to: the collection has " + std::to_string(n) + " elements, but there is room for " +
-                         std::to_string(capacity));
-    }
-    const plan::Node* whole = windowed_array(*input);
-    const plan::Stored& stored = *(whole != nullptr ? *whole : *input).as<plan::Stored>();
+    std::byte* const elements = exec::room_for(output, n);
     input->engine->count_host_wait();
-    array::download(*input->engine, as_span(stored.fibers), whole != nullptr ? input->as<plan::Window>()->start : 0, n,
-                    layout, elements);
+    array::download(*input->engine, as_span(whole->as<plan::Stored>()->fibers), first, n, layout, elements);
+    return n;
 }
 
 NodePtr copy_to_context(NodePtr input, const Context& context) {
@@ -125,7 +124,7 @@ bool is_ready(const NodePtr& input) {
 
 void wait_for(NodePtr input) {
     refuse_while_tracing();
-    const NodePtr stored = store_masked(std::move(input));
+    const NodePtr stored = input->as<plan::Stored>() != nullptr ? std::move(input) : store_masked(std::move(input));
     stored->engine->count_host_wait();
     wait_for_stored(*stored);
 }

@@ -32,7 +32,8 @@ SmallVector<BoundFiber> bind_fibers(std::span<const KernelArgument> given, const
             bound.push_back({nullptr, false});
             continue;
         }
-        const NodePtr stored = store(exec::collection_of(argument));
+        NodePtr stored = exec::collection_of(argument);
+        if (stored->as<plan::Stored>() == nullptr || stored->is_filtered()) stored = store(std::move(stored));
         for (const array::FiberPtr& fiber : stored->as<plan::Stored>()->fibers) {
             // Through a pointer that is not const the kernel could change what other arrays share.
             const bool is_writable = !kernel.parameters[bound.size()].is_read_only;

@@ -4,6 +4,7 @@
 
 #include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/sharing.hpp"
 #include "ir/failure.hpp"
 #include "plan/build.hpp"
 
@@ -19,16 +20,16 @@ namespace {
 bool is_sole_owner(const NodePtr& array) {
     const array::FiberList& fibers = array->as<plan::Stored>()->fibers;
     return array.use_count() == 1 &&
-           std::ranges::all_of(fibers, [](const array::FiberPtr& f) { return f.use_count() == 1; });
+           std::ranges::all_of(fibers, [](const array::FiberPtr& f) { return f.use_count() == 1 && !f->is_foreign(); });
 }
 
 } // namespace
 
 const array::FiberList& exec::own_fibers(NodePtr& array) {
-    if (!is_sole_owner(array)) {
+    if (!writes_through(*array) && !is_sole_owner(array)) {
         plan::Stored own;
         for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
-            const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1;
+            const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1 || fiber->is_foreign();
             own.fibers.push_back(is_shared ? array::copy_of(*array->engine, *fiber) : fiber);
         }
         array = plan::stored(array->engine, std::move(own), array->length);
@@ -53,7 +54,9 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     // Replacing everything also ends any failure that the old contents carried.
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
     // The source may be the other owner, and then it is the cheaper of the two to copy.
-    if (!is_sole_owner(destination) && source->engine && n < room / 2) source = store(std::move(source));
+    // Memory that is written through is never copied, so there the source always is.
+    if (!is_sole_owner(destination) && source->engine && (n < room / 2 || exec::writes_through(*destination)))
+        source = store(std::move(source));
     const array::FiberList& fibers = exec::own_fibers(destination);
 
     plan::Stage stage = plan::plan_overwrite(*source);

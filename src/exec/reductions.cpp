@@ -1,7 +1,10 @@
 // Runs reductions, and composes those that are made of others.
 
 #include "algorithms/reduce.hpp"
+#include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/collect.hpp"
+#include "exec/rows.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
 #include "plan/reduction.hpp"
@@ -19,19 +22,38 @@ NodePtr run(const plan::Node& node, const plan::Stage& stage) {
     return plan::stored_scalar(bound.engine(), algorithms::reduce(*bound.engine(), bound.job()));
 }
 
+template <std::invocable<const plan::Node&, const plan::Portion&> Plan>
+NodePtr run_streaming(const plan::Node& node, const Plan& plan) {
+    if (node.footprint.streamed_bytes == 0) return run(node, plan(node, {}));
+    const exec::Chunks chunks = exec::Chunks::to_device(node, 0, 0);
+    if (chunks.count() == 1) return run(node, plan(node, {}));
+    array::FiberList fibers;
+    chunks.for_each([&](const exec::Chunk& chunk) {
+        const NodePtr accumulator = run(node, plan(*chunk.node, {.first = chunk.first}));
+        exec::place_piece(*node.engine, exec::fibers_of(accumulator), 1, fibers, chunk.number, chunks.count());
+    });
+    const NodePtr accumulators = exec::array_of(node, std::move(fibers), {chunks.count(), nullptr});
+    return run(node, plan(node, {.accumulators = accumulators.get()}));
+}
+
 } // namespace
 
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
-    return run(*input, plan::plan_reduction(*input, kind, result_types));
+    return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
+        return plan::plan_reduction(node, portion, kind, result_types);
+    });
 }
 
 NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
-    return run(*input, plan::plan_fold(*input, kind, init, *op));
+    const plan::Closure closure = exec::close_over(op, *input);
+    return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
+        return plan::plan_fold(node, portion, kind, *init, closure);
+    });
 }
 
 NodePtr count(const NodePtr& input) {
-    if (input->is_filtered()) return run(*input, plan::plan_count(*input));
+    if (input->is_filtered()) return run_streaming(*input, plan::plan_count);
     return plan::count_node(input->length);
 }
 

@@ -89,7 +89,7 @@ plan::Monoid Accumulator::monoid(const plan::Node& over) const {
 }
 
 NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
-                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site) {
+                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site, array::FiberList outputs) {
     input = sized_to_fit(within_limits(input), plan::element_bytes(*input));
     const plan::TypeList params = emit_params(*input, accumulator.width());
     const plan::Closure closure =
@@ -99,8 +99,7 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
     const plan::Monoid monoid = accumulator.monoid(*input);
     const plan::Stage stage = plan::plan_scan(*input, monoid, closure, {});
     const BoundStage bound(*input, stage);
-    array::FiberList outputs;
-    for (std::size_t k = 0; k < result_count; ++k)
+    for (std::size_t k = outputs.size(); k < result_count; ++k)
         outputs.push_back(array::make_fiber(*input->engine, stage.kernel.output_type(k), bound.bound()));
     algorithms::scan(*input->engine, bound.job(), as_span(outputs));
     return array_of(*input, std::move(outputs), input->length);

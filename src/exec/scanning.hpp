@@ -60,8 +60,10 @@ struct Scanned {
 // The first fibers of `input` are accumulators.
 
 /// An array of `emit`'s results, one for each position. `site` is that of a user's function which it calls.
+/// It goes to `outputs`, if they are given.
 NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
-                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site = nullptr);
+                      const std::function<Row(const Scanned&)>& emit, LambdaSite* site = nullptr,
+                      array::FiberList outputs = {});
 /// Runs `emit` at each position, for its stores.
 void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
                       LambdaSite* site = nullptr);

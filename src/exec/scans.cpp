@@ -1,7 +1,11 @@
 // Scans, and the algorithms that place elements by counting.
 
+#include "exec/scans.hpp"
+
 #include "exec/arrays.hpp"
+#include "exec/collect.hpp"
 #include "exec/ordering.hpp"
+#include "exec/running_scan.hpp"
 #include "exec/scanning.hpp"
 #include "plan/build.hpp"
 
@@ -26,9 +30,23 @@ NodePtr with_room_for(NodePtr input, std::int64_t copies) {
 } // namespace
 
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
+    const Scan scan{op, init, init != nullptr};
+    if (input->footprint.streamed_bytes > 0) {
+        const std::int64_t bytes = plan::element_bytes(*input);
+        const Chunks chunks = Chunks::to_device(*input, bytes, RunningScan::copies * bytes);
+        if (chunks.count() > 1) {
+            RunningScan running(*input, scan);
+            return stored_like(*input, collect(*input, chunks, std::ref(running)));
+        }
+    }
+    return scan_at_once(std::move(input), scan);
+}
+
+NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs) {
+    const NodePtr& init = scan.init;
     input = with_room_for(std::move(input), 1);
     const std::size_t width = input->types.size();
-    const Accumulator accumulator(&op, as_span(input->types),
+    const Accumulator accumulator(&scan.op, as_span(input->types),
                                   input->is_filtered() ? Accumulator::Tally::elements : Accumulator::Tally::none,
                                   plan::position_type(*input));
     const NodePtr accumulators =
@@ -36,10 +54,11 @@ NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
     const auto result_at = [&](const Scanned& at) {
         if (!init) return joined({accumulator.value(at.after)});
         const Row first = read_scalar_row(init);
-        return accumulator.after(as_span(first), at.before);
+        return accumulator.after(as_span(first), scan.is_exclusive ? at.before : at.after);
     };
     LambdaSite* const site = init ? accumulator.site() : nullptr;
-    if (!input->is_filtered()) return scan_to_array(accumulators, accumulator, width, result_at, site);
+    if (!input->is_filtered())
+        return scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs));
 
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
     NodePtr count = zeros(*input, Type::i64, 1);

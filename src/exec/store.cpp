@@ -5,6 +5,8 @@
 #include "algorithms/compact.hpp"
 #include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/collect.hpp"
+#include "exec/sharing.hpp"
 #include "plan/build.hpp"
 #include "plan/footprint.hpp"
 #include "plan/ownership.hpp"
@@ -25,7 +27,7 @@ SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, 
     const plan::FiberSet dying = plan::fibers_owned_only_by({&destination, &source});
     const auto is_read_elsewhere = [&](const array::FiberPtr& fiber) {
         const auto out_of_step = [&](const ir::Node& node) {
-            return node.reads_buffer() && bound.source(node.slot()) == fiber &&
+            return node.reads_buffer() && may_alias(*bound.source(node.slot()), *fiber) &&
                    (node.op != Op::stream || node.tag != 0);
         };
         for (std::size_t k = stage.buffer_count; k < stage.sources.size(); ++k) {
@@ -36,8 +38,12 @@ SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, 
     for (const array::FiberPtr& fiber : destination->as<plan::Stored>()->fibers) {
         const bool is_listed =
             std::ranges::any_of(reusable, [&](const array::FiberPtr* other) { return *other == fiber; });
-        if (!is_listed && fiber->capacity == bound.bound() && std::ranges::count(dying, fiber.get()) > 0 &&
-            !is_read_elsewhere(fiber)) {
+        // Shared fibers are not interchangeable, and stay as they are if the array's length changes.
+        const bool is_free = fiber->is_foreign()
+                                 ? fiber->writes_through && destination->types.size() == 1 && !source->length.count &&
+                                       destination->length.bound == bound.bound() && !destination->length.count
+                                 : std::ranges::count(dying, fiber.get()) > 0;
+        if (!is_listed && fiber->capacity == bound.bound() && is_free && !is_read_elsewhere(fiber)) {
             reusable.push_back(&fiber);
         }
     }
@@ -67,8 +73,31 @@ StoredFibers map_fibers(const plan::Node& node, plan::Wanted wanted, const NodeP
     return {bound.results(outputs), nullptr, bound.bound()};
 }
 
-/// The stored twin of `node`, which holds nothing of the graph behind it.
-NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason = nullptr) {
+StoredFibers compact_fibers(const plan::Node& node, plan::Wanted wanted) {
+    const plan::Stage stage = plan::plan_compaction(node, wanted);
+    BoundStage bound(node, stage);
+    bound.tighten_bound(node);
+    algorithms::Compacted compacted = algorithms::compact(*bound.engine(), bound.job());
+    return {bound.results(compacted.values), std::move(compacted.count), compacted.bound};
+}
+
+/// `store(node)`, in chunks if it reads more borrowed memory than one should hold.
+template <std::invocable<const plan::Node&> Store>
+StoredFibers streaming(const plan::Node& node, const Store& store) {
+    if (node.footprint.streamed_bytes == 0) return store(node);
+    const std::int64_t bytes = plan::element_bytes(node);
+    const Chunks chunks = Chunks::to_device(node, bytes, bytes);
+    if (chunks.count() == 1) return store(node);
+    return collect(node, chunks, [&](const Chunk& chunk) { return store(*chunk.node); });
+}
+
+StoredFibers store_with_mask(const plan::Node& node) {
+    return streaming(node, [](const plan::Node& part) { return map_fibers(part, {}); });
+}
+
+} // namespace
+
+NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason) {
     if (node.is_scalar) return plan::stored_scalar(engine_of(node), std::move(data.fibers));
     plan::Stored stored{std::move(data.fibers), nullptr, cut_reason};
     if (stored.fibers.size() > node.types.size()) {
@@ -84,34 +113,31 @@ NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_r
     return plan::stored(node.engine, std::move(stored), std::move(length));
 }
 
-} // namespace
+StoredFibers store_at_once(const plan::Node& node, plan::Wanted wanted) {
+    return node.is_filtered() ? compact_fibers(node, wanted) : map_fibers(node, wanted);
+}
 
 StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted) {
-    if (!node.is_filtered()) return map_fibers(node, wanted);
-    const plan::Stage stage = plan::plan_compaction(node, wanted);
-    BoundStage bound(node, stage);
-    bound.tighten_bound(node);
-    algorithms::Compacted compacted = algorithms::compact(*bound.engine(), bound.job());
-    return {bound.results(compacted.values), std::move(compacted.count), compacted.bound};
+    return streaming(node, [&](const plan::Node& part) { return store_at_once(part, wanted); });
 }
 
 NodePtr within_limits(NodePtr input, plan::Use use) {
     if (const NodePtr* twin = input->twin.get()) return *twin;
     const char* reason = plan::reason_to_cut(input, use);
     if (reason == nullptr) return input;
-    return input->twin.get_or([&] { return stored_like(*input, map_fibers(*input, {}), reason); });
+    return input->twin.get_or([&] { return stored_like(*input, store_with_mask(*input), reason); });
 }
 
 } // namespace exec
 
 NodePtr store(NodePtr input) {
-    if (input->as<plan::Stored>() != nullptr && !input->is_filtered()) return input;
+    if (exec::is_private_array(*input) && !input->is_filtered()) return input;
     return exec::stored_like(*input, exec::store_fibers(*input));
 }
 
 NodePtr store_masked(NodePtr input) {
-    if (input->as<plan::Stored>() != nullptr) return input;
-    return exec::stored_like(*input, exec::map_fibers(*input, {}));
+    if (exec::is_private_array(*input)) return input;
+    return exec::stored_like(*input, exec::store_with_mask(*input));
 }
 
 void assign(NodePtr& destination, NodePtr source) {
@@ -120,11 +146,11 @@ void assign(NodePtr& destination, NodePtr source) {
             "a whole array cannot be assigned inside a function, which runs once for each path and not for "
             "each element; store elements with a[i] = v, in a parallel_for");
     }
-    if (source->as<plan::Stored>() != nullptr || source->is_filtered()) {
-        destination = store(std::move(source));
-    } else {
-        destination = exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination));
-    }
+    const bool is_one_map =
+        source->as<plan::Stored>() == nullptr && !source->is_filtered() && source->footprint.streamed_bytes == 0;
+    NodePtr result = is_one_map ? exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination))
+                                : store(std::move(source));
+    if (!destination || !exec::write_through(*destination, result)) destination = std::move(result);
 }
 
 } // namespace clcoll::detail

@@ -15,6 +15,12 @@ struct StoredFibers {
 /// Computes the wanted fibers, compacted if the node is filtered.
 StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted = {});
 
+/// The same in one stage, however much borrowed memory that fetches.
+StoredFibers store_at_once(const plan::Node& node, plan::Wanted wanted = {});
+
+/// The stored twin of `node`, which holds nothing of the graph behind it.
+NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason = nullptr);
+
 /// `input`, stored now if building more on it would pass a limit of fusion.
 NodePtr within_limits(NodePtr input, plan::Use use = plan::Use::in_step);
 

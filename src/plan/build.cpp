@@ -119,6 +119,14 @@ NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers) {
     return publish(std::move(node));
 }
 
+NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n) {
+    Draft node = draft(Borrowed{layout, static_cast<const std::byte*>(elements)});
+    node->engine = std::move(engine);
+    node->types.assign(layout.types.begin(), layout.types.end());
+    node->length = {n, nullptr};
+    return publish(std::move(node));
+}
+
 NodePtr constant(std::span<const Value> values) {
     Draft node = draft(Constant{});
     node->is_scalar = true;

@@ -12,6 +12,7 @@ using EnginePtr = std::shared_ptr<runtime::Engine>;
 
 NodePtr stored(EnginePtr engine, Stored&& data, Length length);
 NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers);
+NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);
 /// Takes the inputs. Filtered ones are compacted, unless all share one mask.
@@ -21,7 +22,7 @@ using BuildFunction = std::function<ir::IdList(ir::Graph&, const ir::IdList&)>;
 NodePtr map_with(std::span<NodePtr> inputs, const BuildFunction& build, NodePtr capture = nullptr);
 NodePtr pick(std::span<NodePtr> inputs, std::size_t first_fiber, std::size_t fiber_count);
 NodePtr filter(NodePtr input, FunctionPtr predicate);
-/// `input` may be filtered only if the window is not shifted. `start` may be null.
+/// Of a filtered input, the window counts positions, present or not. `start` may be null.
 NodePtr window(NodePtr input, Window window, NodePtr start, Length length);
 NodePtr element(NodePtr input, std::int64_t index);
 NodePtr concat(NodePtr first, NodePtr second);

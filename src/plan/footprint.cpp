@@ -1,5 +1,6 @@
 #include "plan/footprint.hpp"
 
+#include "array/host_memory.hpp"
 #include "plan/fuser.hpp"
 #include "plan/ownership.hpp"
 
@@ -69,6 +70,12 @@ void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) 
     footprint.can_fail = footprint.can_fail || input.can_fail;
 }
 
+bool reads_in_order(const Node& node) {
+    const Window* window = node.as<Window>();
+    return !node.is_scalar && node.as<Concat>() == nullptr &&
+           (window == nullptr || (window->step == 1 && node.inputs.size() == 1));
+}
+
 } // namespace
 
 std::int64_t lookups_of(const ir::Function& function, std::size_t slot, const Node& table) {
@@ -89,6 +96,11 @@ Footprint estimate_footprint(const Node& node) {
         for (const array::FiberPtr& fiber : stored->fibers) footprint.pinned_bytes += fiber->bytes();
         return footprint;
     }
+    if (const Borrowed* borrowed = node.as<Borrowed>()) {
+        return {.operations = std::ssize(node.types),
+                .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),
+                .streams_structs = !array::is_one_run(borrowed->layout)};
+    }
     const Map* map = node.as<Map>();
     const Filter* filter = node.as<Filter>();
     const ir::Function* function = map != nullptr      ? map->function.get()
@@ -102,6 +114,10 @@ Footprint estimate_footprint(const Node& node) {
         add_input(footprint, input.footprint, uses);
         const bool moves = i >= first_capture || node.as<Window>() != nullptr || node.as<Concat>() != nullptr;
         footprint.moves = footprint.moves || (moves && !input.is_scalar);
+        if (input.footprint.streamed_bytes > 0 && i < first_capture && reads_in_order(node)) {
+            add_capped(footprint.streamed_bytes, input.footprint.streamed_bytes);
+            footprint.streams_structs = footprint.streams_structs || input.footprint.streams_structs;
+        }
     }
     if (node.length.count) footprint.depth = std::max(footprint.depth, node.length.count->footprint.depth + 1);
     ++footprint.operations;

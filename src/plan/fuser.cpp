@@ -14,7 +14,7 @@ namespace {
 
 bool is_same_data(const Source& a, const Source& b) {
     if (a.fiber != nullptr && b.fiber != nullptr) return *a.fiber == *b.fiber;
-    return a.barrier == b.barrier && a.barrier_fiber == b.barrier_fiber;
+    return a.origin == b.origin && a.origin_fiber == b.origin_fiber;
 }
 
 } // namespace
@@ -67,10 +67,12 @@ Row Fuser::visit(const Node& node, const Position& asked) {
 Id Fuser::read(Source source, Type type, const Position& at) {
     const bool is_scattered = at.walk == Walk::scattered;
     source.offset = at.offset;
+    source.walk = at.walk;
     auto slot = std::ranges::find_if(slots_, [&](const Slot& known) {
-        return known.walk == at.walk && (is_scattered || known.index == at.index) && is_same_data(known.source, source);
+        return known.source.walk == at.walk && (is_scattered || known.index == at.index) &&
+               is_same_data(known.source, source);
     });
-    if (slot == slots_.end()) slot = slots_.insert(slot, {source, at.index, at.walk});
+    if (slot == slots_.end()) slot = slots_.insert(slot, {source, at.index});
     const Op op = is_scattered ? Op::load : at.walk == Walk::fixed ? Op::uniform : Op::stream;
     return graph_.add(
         {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), 0}});
@@ -138,16 +140,23 @@ Row Fuser::expand(const Node& node, const Concat& /*concat*/, const Position& at
     return row;
 }
 
-Row Fuser::expand(const Node& node, const Barrier& /*barrier*/, const Position& at) {
+Row Fuser::expand(const Node& node, const Barrier& /*barrier*/, const Position& at) { return read_unstored(node, at); }
+
+// What is fetched starts at the first element that is read, so the kernel sees no shift.
+Row Fuser::expand(const Node& node, const Borrowed& /*borrowed*/, const Position& at) {
+    return read_unstored(node, {at.index, at.walk, at.offset, false});
+}
+
+Row Fuser::read_unstored(const Node& node, const Position& at) {
     Row row;
     for (std::size_t k = 0; k < node.types.size(); ++k) {
-        row.values.push_back(read({.barrier = &node, .barrier_fiber = k}, node.types[k], at));
+        row.values.push_back(read({.origin = &node, .origin_fiber = k}, node.types[k], at));
     }
     return row;
 }
 
 Row Fuser::expand(const Node& node, const Survivors& /*survivors*/, const Position& at) {
-    return {{read({.barrier = node.inputs[0].get(), .barrier_fiber = Source::count_fiber}, Type::i64, at)}};
+    return {{read({.origin = node.inputs[0].get(), .origin_fiber = Source::count_fiber}, Type::i64, at)}};
 }
 
 std::int64_t Fuser::repeats() const {

@@ -42,8 +42,6 @@ public:
     void finish(Stage& stage);
 
 private:
-    enum class Walk : std::uint8_t { in_order, fixed, scattered };
-
     struct Position {
         ir::Id index;
         Walk walk;
@@ -63,12 +61,12 @@ private:
     struct Slot {
         Source source;
         ir::Id index;
-        Walk walk;
     };
 
     Row visit(const Node& node, const Position& at);
     Row visit_scalar(const Node& node) { return visit(node, {}); }
     Row expand(const Node& node, const Stored& stored, const Position& at);
+    Row expand(const Node& node, const Borrowed& borrowed, const Position& at);
     Row expand(const Node& node, const Constant& constant, const Position& at);
     Row expand(const Node& node, const Indices& indices, const Position& at);
     Row expand(const Node& node, const Map& map, const Position& at);
@@ -78,6 +76,7 @@ private:
     Row expand(const Node& node, const Barrier& barrier, const Position& at);
     Row expand(const Node& node, const Survivors& survivors, const Position& at);
 
+    Row read_unstored(const Node& node, const Position& at);
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, const ir::Node& lookup);
     ir::Id inline_operation(ir::Node node);

@@ -29,6 +29,24 @@ struct Stored {
     const char* cut_reason = nullptr;
 };
 
+/// What the stages of one consumer have fetched of a borrowed table, so that each does not fetch it again.
+struct FetchedTable {
+    std::mutex mutex;
+    array::FiberList fibers;
+};
+
+/// The user's own memory. Each stage fetches what it reads of it.
+struct Borrowed {
+    struct Fetches {
+        std::mutex mutex;
+        std::weak_ptr<FetchedTable> table;
+    };
+
+    HostLayout layout;
+    const std::byte* elements;
+    std::unique_ptr<Fetches> fetches = std::make_unique<Fetches>();
+};
+
 /// A scalar that the host knows. Inside a `parallel_for`, `a[0]` of an array that it writes is one of traced values.
 struct Constant {
     bool is_traced() const {
@@ -87,6 +105,9 @@ struct Footprint {
     /// Of one element, in additions.
     std::int64_t cost = 0;
     std::int64_t pinned_bytes = 0;
+    /// Of one element, read in order from borrowed memory; and whether some of that is not one run.
+    std::int64_t streamed_bytes = 0;
+    bool streams_structs = false;
     bool can_fail = false;
     bool has_loops = false;
     /// Whether a slice, concatenation or lookup lies below.
@@ -127,7 +148,7 @@ struct Node {
 
     bool is_filtered() const { return mask != nullptr; }
 
-    std::variant<Stored, Constant, Indices, Map, Filter, Window, Concat, Barrier, Survivors> kind;
+    std::variant<Stored, Borrowed, Constant, Indices, Map, Filter, Window, Concat, Barrier, Survivors> kind;
     NodeList inputs;
     TypeList types;
     /// Null for a scalar made only of host values.

@@ -21,7 +21,7 @@ using Fields = SmallVector<Field>;
 
 class FoldSink {
 public:
-    FoldSink(const Node& node, Stage& stage) : node_(node), stage_(stage) {
+    FoldSink(const Node& node, const Portion& portion, Stage& stage) : node_(node), portion_(portion), stage_(stage) {
         fuser_->start(has_checks(node));
         row_ = fuser_->row_of(node);
         kernel_.length = fuser_->length_of(node);
@@ -52,12 +52,10 @@ public:
 
     void count() { results_.push_back(element_count()); }
 
-    void fold(Reduction kind, const NodePtr& init, ir::Function& op) {
-        stage_.keep_alive = take_captures(op, node_.length.bound);
+    void fold(Reduction kind, const Node& init, const Closure& op) {
         EnginePtr engine = node_.engine;
-        for (const NodePtr& capture : stage_.keep_alive) join_context(engine, *capture);
-        join_context(engine, *init);
-        const IdList first = fuser_->row_of(*init).values;
+        join_context(engine, init);
+        const IdList first = fuser_->row_of(init).values;
         if (kind == Reduction::custom) {
             custom(first, op);
         } else {
@@ -66,7 +64,18 @@ public:
         }
     }
 
-    void finish() { fuser_->finish(stage_); }
+    void finish() {
+        if (portion_.first) {
+            results_.clear();
+            for (const Id value : kernel_.values)
+                results_.push_back(graph_.leaf(Op::param, graph_.type(value), static_cast<Id>(2 * results_.size())));
+        } else if (portion_.accumulators != nullptr) {
+            kernel_.values = fuser_->row_of(*portion_.accumulators).values;
+            kernel_.length = fuser_->length_of(*portion_.accumulators);
+            stage_.bound = portion_.accumulators->length.bound;
+        }
+        fuser_->finish(stage_);
+    }
 
 private:
     Field add_field(Id value, std::uint64_t identity_bits) {
@@ -140,8 +149,9 @@ private:
 
     void position_of(Op which) {
         Fields fields = add_candidates(which);
-        const Field index =
-            fields.emplace_back(add_field(graph_.leaf(Op::index, Type::i64), ir::worst_bits(Op::min, Type::i64)));
+        Id position = graph_.leaf(Op::index, Type::i64);
+        if (portion_.first) position = graph_.binary(Op::add, position, graph_.constant(*portion_.first));
+        const Field index = fields.emplace_back(add_field(position, ir::worst_bits(Op::min, Type::i64)));
         choose(fields, which, graph_.binary(Op::less, index.b, index.a));
         results_.push_back(index.a);
     }
@@ -154,13 +164,13 @@ private:
         for (Id& result : results_) result = graph_.checked(has_any, result, ir::Failure::empty_input, zero, zero);
     }
 
-    IdList apply(const ir::Function& op, IdList left, const IdList& right) {
+    IdList apply(const Closure& op, IdList left, const IdList& right) {
         left.insert(left.end(), right.begin(), right.end());
-        return fuser_->call(op, as_span(left), as_span(stage_.keep_alive));
+        return fuser_->call(*op.function, as_span(left), as_span(op.captures));
     }
 
     /// The user's operator has no known identity, so a flag says whether an accumulator holds anything.
-    void custom(const IdList& init, const ir::Function& op) {
+    void custom(const IdList& init, const Closure& op) {
         kernel_.fold.commutes = false;
         const Field holds = add_field(graph_.literal(true), 0);
         kernel_.fold.combine.push_back(graph_.binary(Op::bit_or, holds.a, holds.b));
@@ -180,6 +190,7 @@ private:
     }
 
     const Node& node_;
+    const Portion& portion_;
     ir::Scratch<Fuser> fuser_;
     ir::Graph& graph_ = fuser_->graph();
     Stage& stage_;
@@ -191,25 +202,25 @@ private:
 
 } // namespace
 
-Stage plan_reduction(const Node& node, Reduction kind, std::span<const Type> result_types) {
+Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types) {
     Stage stage;
-    FoldSink sink(node, stage);
+    FoldSink sink(node, portion, stage);
     sink.builtin(kind, result_types);
     sink.finish();
     return stage;
 }
 
-Stage plan_count(const Node& filtered) {
+Stage plan_count(const Node& filtered, const Portion& portion) {
     Stage stage;
-    FoldSink sink(filtered, stage);
+    FoldSink sink(filtered, portion, stage);
     sink.count();
     sink.finish();
     return stage;
 }
 
-Stage plan_fold(const Node& node, Reduction kind, const NodePtr& init, ir::Function& op) {
+Stage plan_fold(const Node& node, const Portion& portion, Reduction kind, const Node& init, const Closure& op) {
     Stage stage;
-    FoldSink sink(node, stage);
+    FoldSink sink(node, portion, stage);
     sink.fold(kind, init, op);
     sink.finish();
     return stage;

@@ -1,15 +1,24 @@
 #pragma once
 // The sinks that reduce. Each becomes a monoid, so the skeletons know neither filters nor empty input.
 
-#include "plan/stage.hpp"
+#include "plan/algorithm_sinks.hpp"
 
+#include <optional>
 #include <span>
 
 namespace clcoll::detail::plan {
 
-Stage plan_reduction(const Node& node, Reduction kind, std::span<const Type> result_types);
-Stage plan_count(const Node& filtered);
+/// A reduction may run in chunks, each of which gives its accumulator, and then once more over those.
+struct Portion {
+    /// The node is the chunk that starts here.
+    std::optional<std::int64_t> first = std::nullopt;
+    /// The node is the whole, and this holds its chunks' accumulators in order.
+    const Node* accumulators = nullptr;
+};
+
+Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types);
+Stage plan_count(const Node& filtered, const Portion& portion);
 /// `op(init, total)`, where `init` is a scalar.
-Stage plan_fold(const Node& node, Reduction kind, const NodePtr& init, ir::Function& op);
+Stage plan_fold(const Node& node, const Portion& portion, Reduction kind, const Node& init, const Closure& op);
 
 } // namespace clcoll::detail::plan

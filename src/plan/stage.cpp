@@ -58,8 +58,8 @@ private:
     /// A short prefix is copied after all, so that it does not keep a long array's memory.
     bool can_pass(const Source& source, Op read) const {
         if (read == Op::uniform) return node_.is_scalar;
-        const std::int64_t capacity =
-            source.fiber != nullptr ? (*source.fiber)->capacity : source.barrier->length.bound;
+        if (source.borrowed() != nullptr) return true;
+        const std::int64_t capacity = source.fiber != nullptr ? (*source.fiber)->capacity : source.origin->length.bound;
         return capacity / 2 <= node_.length.bound;
     }
 

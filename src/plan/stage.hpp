@@ -10,16 +10,23 @@
 
 namespace clcoll::detail::plan {
 
-/// A stored fiber, or one that a barrier has yet to store.
+/// Which positions of a source a stage reads.
+enum class Walk : std::uint8_t { in_order, fixed, scattered };
+
+/// A stored fiber, or one that has yet to be stored by a barrier or fetched from borrowed memory.
 struct Source {
     static constexpr std::size_t count_fiber = std::numeric_limits<std::size_t>::max();
 
+    const Borrowed* borrowed() const { return origin != nullptr ? origin->as<Borrowed>() : nullptr; }
+
     /// Points into the graph, and so adds no owner.
     const array::FiberPtr* fiber = nullptr;
-    const Node* barrier = nullptr;
-    std::size_t barrier_fiber = 0;
+    /// Without a fiber: the node that it will come from, and its number there.
+    const Node* origin = nullptr;
+    std::size_t origin_fiber = 0;
     /// In elements.
     std::int64_t offset = 0;
+    Walk walk = Walk::in_order;
 };
 
 /// Where one fiber of the stored result comes from.
@@ -38,8 +45,6 @@ struct Stage {
     SmallVector<std::uint64_t, 16> constants;
     /// For a store or compaction: one for each fiber, then one for the mask if it is kept.
     SmallVector<Result> results;
-    /// Owns what `sources` point into, where the planned node does not.
-    NodeList keep_alive;
     std::int64_t bound = 0;
 };
 

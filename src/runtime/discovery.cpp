@@ -72,6 +72,11 @@ std::vector<Device> discover() {
 
 } // namespace
 
+Device describe_device(cl_device_id id) {
+    const compute::device device(id);
+    return describe(device.platform(), device);
+}
+
 const std::vector<Device>& all_devices() {
     static const std::vector<Device>& devices = *new std::vector<Device>(discover()); // Outlives every static.
     return devices;

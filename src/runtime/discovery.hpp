@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/device_info.hpp"
+
 #include <clcoll/device.hpp>
 
 #include <string>
@@ -12,6 +14,8 @@ const std::vector<Device>& all_devices();
 
 /// What to do about an NVIDIA driver that OpenCL does not list; empty if there is none.
 std::string unlisted_driver_advice();
+/// Any device, a sub-device too.
+Device describe_device(_cl_device_id* id);
 
 /// The devices there are, or what to install if there is none; for error messages.
 std::string describe_available_devices();

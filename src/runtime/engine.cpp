@@ -1,11 +1,5 @@
-#include "runtime/engine.hpp"
-
-#include "runtime/check.hpp"
-#include "runtime/mailbox.hpp"
-#include "runtime/pool.hpp"
-#include "runtime/program_cache.hpp"
+#include "runtime/engine_parts.hpp"
 #include "runtime/quirks.hpp"
-#include "runtime/scheduler.hpp"
 #include "runtime/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
@@ -18,10 +12,8 @@ namespace {
 
 using Accesses = boost::container::small_vector<Access, 16>;
 
-std::size_t to_size(std::int64_t value) { return static_cast<std::size_t>(value); }
-cl_mem memory_of(const Buffer& buffer) { return buffer.allocation().memory.get(); }
-
-boost::compute::context make_context(const DeviceInfo& device) {
+boost::compute::context make_context(const DeviceInfo& device, cl_command_queue shared) {
+    if (shared != nullptr) return boost::compute::command_queue(shared).get_context();
     const KeepDivisionTrap keep;
     cl_int code = CL_SUCCESS;
     cl_context context = clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &code);
@@ -31,73 +23,34 @@ boost::compute::context make_context(const DeviceInfo& device) {
 
 } // namespace
 
-struct Engine::Parts {
-    Parts(const DeviceInfo& device, const ContextOptions& options)
-        : context(make_context(device)), scheduler(context, device, counters),
-          pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {
-        if (addresses_pinned_memory(device) && !options.portable_kernels)
-            mailbox.emplace(context, scheduler.transfer_queue());
-    }
-
-    /// Call with the lock held.
-    template <std::invocable<const Placement&, cl_event*> Enqueue>
-    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue) {
-        cl_event event = nullptr;
-        Placement placement = scheduler.place(accesses);
-        cl_int code = enqueue(placement, &event);
-        // Some drivers take a buffer's memory only at its first use.
-        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-            pool.trim();
-            code = enqueue(placement, &event);
-        }
-        check(code, call);
-        return scheduler.commit(placement, accesses, event);
-    }
-
-    void wait(const EventPtr& event) {
-        if (!event) return;
-        event->wait();
-        note_finished(*event);
-    }
-
-    void note_finished(const Event& event) {
-        const std::lock_guard lock(mutex);
-        scheduler.note_finished(event);
-    }
-
-    EventPtr unfinished_write(const Buffer& buffer) {
-        const std::lock_guard lock(mutex);
-        EventPtr write;
-        scheduler.settle(buffer.allocation().log, false);
-        buffer.allocation().log.before_read([&](const EventPtr& event) { write = event; });
-        return write;
-    }
-
-    Counters counters;
-    boost::compute::context context;
-    /// Guards the scheduler, the pool, every access log and kernel arguments. The cache's lock may be taken inside it.
-    std::mutex mutex;
-    Scheduler scheduler;
-    Pool pool;
-    ProgramCache programs;
-    std::optional<Mailbox> mailbox;
-    std::int64_t launches = 0;
-};
+Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared)
+    : context(make_context(device, shared)), scheduler(context, device, counters, shared),
+      pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {
+    if (addresses_pinned_memory(device) && !options.portable_kernels)
+        mailbox.emplace(context, scheduler.upload_queue());
+}
 
 Buffer::~Buffer() {
     if (!engine_) return;
+    if (allocation_->host != nullptr) {
+        // A failed command is over too, and whoever reads its result is told.
+        for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) clWaitForEvents(1, &event->handle.get());
+    }
     const std::lock_guard lock(engine_->parts_->mutex);
     engine_->parts_->pool.release(std::unique_ptr<Allocation>(allocation_));
 }
 
-std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options) {
-    std::shared_ptr<Engine> engine(new Engine(device, options));
+const void* Buffer::host_address() const { return allocation_->host; }
+bool Buffer::is_shared() const { return allocation_->is_shared; }
+
+std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options, cl_command_queue shared) {
+    std::shared_ptr<Engine> engine(new Engine(device, options, shared));
     drain_at_exit(engine);
     return engine;
 }
 
-Engine::Engine(const Device& device, const ContextOptions& options)
-    : device_(device), options_(options), parts_(std::make_unique<Parts>(info(), options)) {}
+Engine::Engine(const Device& device, const ContextOptions& options, cl_command_queue shared)
+    : device_(device), options_(options), parts_(std::make_unique<Parts>(info(), options, shared)) {}
 
 Engine::~Engine() {
     try {
@@ -140,8 +93,9 @@ std::int64_t Engine::free_bytes() const {
 
 Program* Engine::find_program(std::string_view key) { return parts_->programs.find(key); }
 
-Program& Engine::build(std::string_view key, const std::string& source, std::any notes) {
-    return parts_->programs.build(key, source, std::move(notes));
+Program& Engine::build(std::string_view key, const std::string& source, std::any notes,
+                       const std::optional<Grid>& idle_grid) {
+    return parts_->programs.build(key, source, std::move(notes), idle_grid);
 }
 
 Program& Engine::build_handwritten(const std::string& source, const std::string& name) {
@@ -172,7 +126,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
             continue;
         }
         Allocation& allocation = argument.buffer->allocation();
-        accesses.push_back({&allocation.log, argument.is_written});
+        accesses.push_back(allocation.access(argument.is_written));
         const void* memory = static_cast<const void*>(&allocation.memory.get());
         check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
     }
@@ -188,7 +142,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
 void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
                   std::int64_t bytes) {
     if (bytes == 0) return;
-    const std::array accesses{Access{&from.allocation().log, false}, Access{&to.allocation().log, true}};
+    const std::array accesses{from.allocation().access(false), to.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
     parts_->submit(accesses, "clEnqueueCopyBuffer", [&](const Placement& at, cl_event* done) {
         return clEnqueueCopyBuffer(at.queue, memory_of(from), memory_of(to), to_size(from_offset), to_size(to_offset),
@@ -197,7 +151,7 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
 }
 
 void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
-    const std::array accesses{Access{&buffer.allocation().log, true}};
+    const std::array accesses{buffer.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
     parts_->submit(accesses, "clEnqueueFillBuffer", [&](const Placement& at, cl_event* done) {
         const cl_uint zero = 0;
@@ -206,44 +160,8 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     });
 }
 
-// Transfers are over when these return, so the access logs need no entry for them.
-
-void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
-    if (bytes == 0) return;
-    boost::container::small_vector<EventPtr, queue_count + 1> earlier;
-    {
-        const std::lock_guard lock(parts_->mutex);
-        buffer.allocation().log.before_write([&](const EventPtr& event) { earlier.push_back(event); });
-    }
-    for (const EventPtr& event : earlier) parts_->wait(event);
-    cl_command_queue queue = parts_->scheduler.transfer_queue();
-    check(clEnqueueWriteBuffer(queue, memory_of(buffer), CL_TRUE, to_size(offset), to_size(bytes), source, 0, nullptr,
-                               nullptr),
-          "clEnqueueWriteBuffer");
-    check(clFinish(queue), "clFinish"); // A blocking write promises only that the source has been read.
-    parts_->counters.bytes_uploaded += bytes;
-}
-
-void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination) {
-    if (bytes == 0) return;
-    const EventPtr write = parts_->unfinished_write(buffer);
-    std::unique_lock lock(parts_->mutex);
-    // Reading right behind the writer saves a round trip to the host.
-    cl_command_queue queue = write ? parts_->scheduler.queue_ending_in(*write) : nullptr;
-    lock.unlock();
-    if (queue == nullptr) {
-        parts_->wait(write);
-        queue = parts_->scheduler.transfer_queue();
-    }
-    check(clEnqueueReadBuffer(queue, memory_of(buffer), CL_TRUE, to_size(offset), to_size(bytes), destination, 0,
-                              nullptr, nullptr),
-          "clEnqueueReadBuffer");
-    parts_->counters.bytes_downloaded += bytes;
-    if (write) parts_->note_finished(*write);
-    parts_->programs.save_launched();
-}
-
 void Engine::wait_until_written(const Buffer& buffer) {
+    parts_->fence_if_shared(buffer);
     parts_->wait(parts_->unfinished_write(buffer));
     parts_->programs.save_launched();
 }
@@ -270,6 +188,7 @@ bool Engine::is_written(const Buffer& buffer) {
 }
 
 void Engine::finish() {
+    parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();
     lock.unlock();

@@ -4,6 +4,7 @@
 
 #include "runtime/device_info.hpp"
 
+#include <clcoll/detail/native_handles.hpp>
 #include <clcoll/device.hpp>
 #include <clcoll/options.hpp>
 
@@ -11,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -37,6 +39,10 @@ public:
     ~Buffer();
 
     Allocation& allocation() const { return *allocation_; }
+    /// The user's memory that it lies over, or null. Dropping such a buffer waits for the kernels that use it.
+    const void* host_address() const;
+    /// Whether other OpenCL code has its handle.
+    bool is_shared() const;
 
 private:
     std::shared_ptr<Engine> engine_;
@@ -75,9 +81,14 @@ enum class FirstUse : std::uint8_t {
     upload
 };
 
+/// The size of the pinned blocks that transfers pass through.
+inline const std::int64_t staging_bytes = getenv("T_STAGE") ? atol(getenv("T_STAGE")) << 10 : 2 << 20;
+
 class Engine : public std::enable_shared_from_this<Engine> {
 public:
-    static std::shared_ptr<Engine> create(const Device& device, const ContextOptions& options);
+    /// With a `shared` queue, the engine works in that queue's OpenCL context.
+    static std::shared_ptr<Engine> create(const Device& device, const ContextOptions& options,
+                                          cl_command_queue shared = nullptr);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
@@ -94,8 +105,10 @@ public:
 
     /// Null until `build` has been called with an equal key.
     Program* find_program(std::string_view key);
-    /// From the disk cache if it is there. The source defines one kernel, named `run`.
-    Program& build(std::string_view key, const std::string& source, std::any notes = {});
+    /// From the disk cache if it is there. The source defines one kernel, named `run`. On `idle_grid`, it does nothing
+    /// if all its arguments are zero. May throw `BuildPending`.
+    Program& build(std::string_view key, const std::string& source, std::any notes = {},
+                   const std::optional<Grid>& idle_grid = std::nullopt);
     /// A user's kernel, built once. Its notes are a `KernelDescription`.
     Program& build_handwritten(const std::string& source, const std::string& name);
 
@@ -110,7 +123,26 @@ public:
     void upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source);
     void download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination);
     void wait_until_written(const Buffer& buffer);
+    /// Waits for background builds too.
     void finish();
+
+    /// Lends `use` a pinned block of `staging_bytes`.
+    void with_staging(const std::function<void(std::byte*)>& use);
+
+    /// A buffer over the user's memory, for a device that shares the host's. What kernels write to it is surely there
+    /// after a `download` to that same address, which copies only if the driver did.
+    Buffer wrap_host(const void* address, std::int64_t bytes, bool is_written);
+
+    // Sharing with other OpenCL code. Every command on a shared buffer goes to the shared queue.
+    cl_command_queue shared_queue();
+    /// Also orders the shared queue after all that is enqueued for the buffer.
+    cl_mem share(const Buffer& buffer);
+    struct Adopted {
+        Buffer buffer;
+        bool is_writable;
+    };
+    /// Throws `UsageError` unless `memory` is a buffer of this context with room for the elements.
+    Adopted adopt(cl_mem memory, std::int64_t count, std::int64_t element_bytes);
 
     // See mailbox.hpp.
     bool has_mailbox() const;
@@ -127,11 +159,14 @@ private:
     struct Parts;
     friend class Buffer;
 
-    Engine(const Device& device, const ContextOptions& options);
+    Engine(const Device& device, const ContextOptions& options, cl_command_queue shared);
 
     Device device_;
     ContextOptions options_;
     std::unique_ptr<Parts> parts_;
 };
+
+/// The device of an in-order queue. Throws `UsageError` for any other.
+Device device_of(cl_command_queue queue);
 
 } // namespace clcoll::detail::runtime

@@ -1,7 +1,5 @@
 #include "runtime/mailbox.hpp"
 
-#include "runtime/check.hpp"
-
 #include <algorithm>
 
 namespace clcoll::detail::runtime {
@@ -13,20 +11,9 @@ constexpr std::uint64_t low_half = 0xffffffff;
 
 } // namespace
 
-Mailbox::Mailbox(const boost::compute::context& context, cl_command_queue queue) : queue_(queue) {
-    cl_int code = CL_SUCCESS;
-    buffer_ =
-        boost::compute::buffer(clCreateBuffer(context.get(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &code), false);
-    check(code, "clCreateBuffer");
-    words_ = static_cast<std::uint64_t*>(clEnqueueMapBuffer(queue, buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                                            0, bytes, 0, nullptr, nullptr, &code));
-    check(code, "clEnqueueMapBuffer");
+Mailbox::Mailbox(const boost::compute::context& context, cl_command_queue queue)
+    : memory_(context, queue, bytes), words_(static_cast<std::uint64_t*>(memory_.data())) {
     std::fill_n(words_, 2 * slots, 0);
-}
-
-Mailbox::~Mailbox() {
-    clEnqueueUnmapMemObject(queue_.get(), buffer_.get(), words_, 0, nullptr, nullptr);
-    clFinish(queue_.get());
 }
 
 std::optional<std::uint64_t> Mailbox::collect(std::uint64_t ticket) const {

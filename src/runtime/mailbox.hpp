@@ -3,8 +3,7 @@
 // Slots are reused, so each word carries its ticket, and a reader that finds another downloads the result as usual.
 // kernels/mailbox.cl is the other end.
 
-#include <boost/compute/buffer.hpp>
-#include <boost/compute/command_queue.hpp>
+#include "runtime/pinned_memory.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -15,9 +14,6 @@ namespace clcoll::detail::runtime {
 class Mailbox {
 public:
     Mailbox(const boost::compute::context& context, cl_command_queue queue);
-    Mailbox(const Mailbox&) = delete;
-    Mailbox& operator=(const Mailbox&) = delete;
-    ~Mailbox();
 
     const void* address() const { return words_; }
     /// The first of `count` consecutive tickets, never 0.
@@ -25,9 +21,8 @@ public:
     std::optional<std::uint64_t> collect(std::uint64_t ticket) const;
 
 private:
-    boost::compute::command_queue queue_;
-    boost::compute::buffer buffer_;
-    std::uint64_t* words_ = nullptr;
+    PinnedMemory memory_;
+    std::uint64_t* words_;
     std::atomic<std::uint64_t> next_ticket_{1};
 };
 

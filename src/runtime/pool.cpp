@@ -90,6 +90,7 @@ std::unique_ptr<Allocation> Pool::create(std::int64_t bytes) {
 
 void Pool::release(std::unique_ptr<Allocation> allocation) {
     in_use_ -= allocation->bytes;
+    if (allocation->is_shared || allocation->host != nullptr) return;
     pooled_ += allocation->bytes;
     allocation->released_at = ++releases_;
     Shelf& shelf = shelves_[allocation->bytes];

@@ -6,6 +6,7 @@
 
 #include <boost/compute/buffer.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -14,8 +15,15 @@
 namespace clcoll::detail::runtime {
 
 struct Allocation {
+    Access access(bool is_write) { return {&log, is_write, is_shared}; }
+
     boost::compute::buffer memory;
+    /// What it counts against the limit: nothing if the memory is someone else's.
     std::int64_t bytes = 0;
+    /// The user's own memory, if the buffer lies over that.
+    const void* host = nullptr;
+    /// Other OpenCL code has its handle, so it is never used for anything else.
+    std::atomic<bool> is_shared{false};
     BufferLog log;
     std::uint64_t released_at = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/check.hpp"
 #include "runtime/handwritten.hpp"
+#include "runtime/impatience.hpp"
 #include "runtime/quirks.hpp"
 
 #include <clcoll/errors.hpp>
@@ -65,21 +66,63 @@ Program& ProgramCache::build_once(std::string_view key, const std::function<void
     return program;
 }
 
-Program& ProgramCache::build(std::string_view key, const std::string& source, std::any notes) {
-    return build_once(key, [&](Program& program) {
+Program& ProgramCache::build(std::string_view key, const std::string& source, std::any notes,
+                             const std::optional<Grid>& idle_grid) {
+    // The text, not the graph: an entry must not outlive a change to clcoll's code generator.
+    const std::string disk_key =
+        device_.platform + '\n' + device_.name + '\n' + device_.driver_version + '\n' + options_ + '\n' + source;
+    const auto make = [this, source, disk_key, notes = std::move(notes)](Program& program) {
         show_if_asked(source);
-        // The text, not the graph: an entry must not outlive a change to clcoll's code generator.
-        std::string disk_key =
-            device_.platform + '\n' + device_.name + '\n' + device_.driver_version + '\n' + options_ + '\n' + source;
         if (load(program, disk_key)) {
             ++counters_.cache_loads;
         } else {
             compile(program, source, options_, "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
             check(find_kernel(program, "run"), "clCreateKernel");
-            if (disk_.is_enabled()) program.disk_key = std::move(disk_key);
+            if (disk_.is_enabled()) program.disk_key = disk_key;
         }
-        program.notes = std::move(notes);
-    });
+        program.notes = notes;
+    };
+    if (Impatience::is_on() && !disk_.load(disk_key)) {
+        // Saved at once, or a program that ends before its next call would start on the host every time.
+        const auto make_and_save = [this, make, idle_grid](Program& program) {
+            make(program);
+            if (idle_grid && compiles_at_first_launch(device_)) launch_idle(program, *idle_grid);
+            if (!program.disk_key.empty()) save(program.program, std::exchange(program.disk_key, {}));
+        };
+        if (builds_in_background(key, make_and_save)) throw BuildPending{};
+    }
+    return build_once(key, make);
+}
+
+bool ProgramCache::builds_in_background(std::string_view key, std::function<void(Program&)> make) {
+    const std::lock_guard lock(mutex_);
+    Program& program = programs_[std::string(key)];
+    if (program.background.valid())
+        return program.background.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    program.background = std::async(std::launch::async,
+                                    [this, key = std::string(key), make = std::move(make)] { build_once(key, make); });
+    background_.push_back(program.background);
+    return true;
+}
+
+void ProgramCache::wait_for_background() {
+    std::unique_lock lock(mutex_);
+    const std::vector<std::shared_future<void>> builds = background_;
+    lock.unlock();
+    for (const std::shared_future<void>& build : builds) build.wait();
+}
+
+void ProgramCache::launch_idle(Program& program, const Grid& grid) {
+    const std::uint64_t zero = 0;
+    for (cl_uint k = 0; k < program.kernel.arity(); ++k) {
+        // The driver accepts only the parameter's own size.
+        for (std::size_t size = sizeof zero; size > 0; size /= 2) {
+            if (clSetKernelArg(program.kernel, k, size, &zero) == CL_SUCCESS) break;
+        }
+    }
+    boost::compute::command_queue queue(context_, boost::compute::device(device_.id));
+    queue.enqueue_nd_range_kernel(program.kernel, grid.rank, nullptr, grid.global.data(), grid.local.data());
+    queue.finish();
 }
 
 Program& ProgramCache::build_handwritten(const std::string& source, const std::string& name) {
@@ -143,14 +186,15 @@ void ProgramCache::save_launched() {
         unsaved_.erase(launched.begin(), launched.end());
         has_unsaved_ = !unsaved_.empty();
     }
-    for (const Unsaved& entry : ready) {
-        try {
-            const std::vector<unsigned char> binary = entry.program.binary();
-            if (!binary.empty())
-                disk_.save(entry.disk_key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
-        } catch (const boost::compute::opencl_error&) {
-            continue; // The cache is never a reason to fail.
-        }
+    for (const Unsaved& entry : ready) save(entry.program, entry.disk_key);
+}
+
+void ProgramCache::save(const boost::compute::program& program, const std::string& disk_key) {
+    try {
+        const std::vector<unsigned char> binary = program.binary();
+        if (!binary.empty()) disk_.save(disk_key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
+    } catch (const boost::compute::opencl_error&) {
+        return; // The cache is never a reason to fail.
     }
 }
 

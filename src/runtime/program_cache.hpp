@@ -4,6 +4,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/device_info.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/engine.hpp"
 #include "runtime/scheduler.hpp"
 
 #include <boost/compute/kernel.hpp>
@@ -12,6 +13,7 @@
 #include <any>
 #include <atomic>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,6 +34,8 @@ struct Program {
     std::any notes;
     std::mutex building;
     std::atomic<bool> is_built{false};
+    /// Valid once a build has gone to the background. Guarded by the cache's lock.
+    std::shared_future<void> background;
 };
 
 class ProgramCache {
@@ -39,7 +43,9 @@ public:
     ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters);
 
     Program* find(std::string_view key);
-    Program& build(std::string_view key, const std::string& source, std::any notes);
+    Program& build(std::string_view key, const std::string& source, std::any notes,
+                   const std::optional<Grid>& idle_grid);
+    void wait_for_background();
     /// Never from the disk cache: drivers describe a kernel's parameters only if they have seen its source.
     Program& build_handwritten(const std::string& source, const std::string& name);
 
@@ -60,6 +66,10 @@ private:
 
     /// Calls `make` for the first thread to ask, while the others wait.
     Program& build_once(std::string_view key, const std::function<void(Program&)>& make);
+    /// Starts the build unless it has been, and says whether it still runs. One that failed is left to be repeated.
+    bool builds_in_background(std::string_view key, std::function<void(Program&)> make);
+    void launch_idle(Program& program, const Grid& grid);
+    void save(const boost::compute::program& program, const std::string& disk_key);
     bool load(Program& program, const std::string& disk_key);
     /// `subject` names what is built, in the error.
     void compile(Program& program, const std::string& source, const std::string& options, const std::string& subject);
@@ -72,6 +82,7 @@ private:
     DiskCache disk_;
     std::mutex mutex_;
     std::unordered_map<std::string, Program, KeyHash, std::equal_to<>> programs_;
+    std::vector<std::shared_future<void>> background_;
     std::vector<Unsaved> unsaved_;
     std::atomic<bool> has_unsaved_{false};
 };

@@ -26,6 +26,12 @@ inline bool rejects_required_group_size(const DeviceInfo& device) { return is_po
 /// PoCL 3.1 aborts if a kernel starts on a larger grid while it still runs on a smaller one.
 inline bool aborts_on_overlapping_grids(const DeviceInfo& device) { return is_pocl(device); }
 
+/// PoCL makes machine code only when it knows the group size, which takes about as long as the build.
+inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(device); }
+
+/// Oclgrind runs commands on the thread that waits for them, and takes no locks.
+inline bool needs_one_thread(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+
 /// Oclgrind reports a plain read of a word that another work-item updates atomically.
 inline bool detects_races(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 

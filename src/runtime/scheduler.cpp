@@ -37,9 +37,18 @@ bool Event::poll() const {
     return status == CL_COMPLETE;
 }
 
-Scheduler::Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters)
+Scheduler::Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters,
+                     cl_command_queue shared)
     : context_(std::move(context)), device_(device.id), overlaps_(device.overlaps_kernels), counters_(counters),
-      transfers_(make_queue(context_, device_)) {}
+      uploads_(make_queue(context_, device_)), downloads_(overlaps_ ? make_queue(context_, device_) : uploads_) {
+    if (shared != nullptr) queues_[shared_index].handle = boost::compute::command_queue(shared);
+}
+
+cl_command_queue Scheduler::queue_at(std::size_t index) {
+    Queue& queue = queues_[index];
+    if (queue.handle.get() == nullptr) queue.handle = make_queue(context_, device_);
+    return queue.handle.get();
+}
 
 Placement Scheduler::place(std::span<const Access> accesses) {
     std::array<const Event*, queue_count> latest{};
@@ -62,13 +71,12 @@ Placement Scheduler::place(std::span<const Access> accesses) {
         if (is_tail && (followed == nullptr || followed->serial < event->serial)) followed = event;
     }
     Placement placement;
-    placement.queue_index = followed != nullptr ? followed->queue : overlaps_ ? least_busy_queue() : 0;
+    const bool has_choice = overlaps_ && std::ranges::none_of(accesses, &Access::is_shared);
+    placement.queue_index = !has_choice ? shared_index : followed != nullptr ? followed->queue : least_busy_queue();
     for (const Event* event : latest) {
         if (event != nullptr && event->queue != placement.queue_index) placement.waits.push_back(event->handle.get());
     }
-    Queue& queue = queues_[placement.queue_index];
-    if (queue.handle.get() == nullptr) queue.handle = make_queue(context_, device_);
-    placement.queue = queue.handle.get();
+    placement.queue = queue_at(placement.queue_index);
     return placement;
 }
 

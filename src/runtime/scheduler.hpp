@@ -44,6 +44,8 @@ using BufferLog = AccessLog<EventPtr, queue_count>;
 struct Access {
     BufferLog* log;
     bool is_write;
+    /// Other OpenCL code uses the buffer too, and only the shared queue's order protects it.
+    bool is_shared = false;
 };
 
 /// Where a command goes, and the events on other queues that it must wait for.
@@ -58,14 +60,19 @@ struct Placement {
 
 class Scheduler {
 public:
-    Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters);
+    /// `shared` becomes the shared queue, if it is not null.
+    Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters,
+              cl_command_queue shared = nullptr);
 
     Placement place(std::span<const Access> accesses);
     /// Takes over `event`, the command that was enqueued as placed.
     EventPtr commit(const Placement& placement, std::span<const Access> accesses, cl_event event);
 
     /// For the host's transfers, which should never sit behind a kernel they do not need.
-    cl_command_queue transfer_queue() const { return transfers_.get(); }
+    cl_command_queue upload_queue() const { return uploads_.get(); }
+    cl_command_queue download_queue() const { return downloads_.get(); }
+    /// The one queue that other OpenCL code may use too.
+    cl_command_queue shared_queue() { return queue_at(shared_index); }
     /// The queue that `event` is the last command of, or null.
     cl_command_queue queue_ending_in(const Event& event) const;
     /// The last command of each queue.
@@ -87,6 +94,9 @@ private:
         EventPtr milestone;
     };
 
+    static constexpr std::size_t shared_index = 0;
+
+    cl_command_queue queue_at(std::size_t index);
     std::size_t least_busy_queue();
     void limit_backlog(Queue& queue);
 
@@ -94,7 +104,8 @@ private:
     boost::compute::device device_;
     bool overlaps_;
     Counters& counters_;
-    boost::compute::command_queue transfers_;
+    boost::compute::command_queue uploads_;
+    boost::compute::command_queue downloads_;
     std::array<Queue, queue_count> queues_;
     std::uint64_t serial_ = 0;
 };

@@ -2,11 +2,13 @@
 // The members of every collection that store it or bring it to the host.
 
 #include <clcoll/detail/algorithm_members.hpp>
+#include <clcoll/detail/printing.hpp>
+#include <clcoll/host_range.hpp>
 #include <clcoll/shape.hpp>
 
 #include <concepts>
 #include <cstdint>
-#include <memory>
+#include <ostream>
 #include <span>
 #include <vector>
 
@@ -41,38 +43,48 @@ public:
     CLArray<T> to(const Context& context) const { return {FromNode{}, copy_to_context(this->node(), context)}; }
 
     std::vector<T> to_vector() const {
-        if (!this->node_) return {};
-        const NodePtr source = readable(this->node_);
-        const std::int64_t n = size_of(source);
-        const auto count = static_cast<std::size_t>(n);
         if constexpr (std::same_as<T, bool>) {
-            const std::unique_ptr<bool[]> bytes(new bool[count]);
-            download(source, host_layout<T>(), bytes.get(), n);
-            return std::vector<bool>(bytes.get(), bytes.get() + count);
+            const HostRange<bool> bytes = host();
+            return {bytes.begin(), bytes.end()};
         } else {
-            std::vector<T> elements(count);
-            download(source, host_layout<T>(), elements.data(), n);
+            std::vector<T> elements;
+            const auto grow = [&elements](std::int64_t n) {
+                const auto size = static_cast<std::size_t>(n);
+                elements.reserve(size);
+                prepare_fresh_memory(elements.data(), size * sizeof(T));
+                elements.resize(size);
+                return elements.data();
+            };
+            if (this->node_) download(this->node_, {.layout = host_layout<T>(), .grow = grow});
             return elements;
         }
     }
 
+    /// The elements as a contiguous range on the host. It skips the zeroing that a `std::vector` needs.
+    HostRange<T> host() const { return this->node_ ? download_range<T>(this->node_) : HostRange<T>(); }
+
     /// Writes the elements to the start of `out`. If they do not fit, throws and writes nothing.
     void copy_to(std::span<T> out) const {
-        if (!this->node_) return;
-        download(readable(this->node_), host_layout<T>(), out.data(), static_cast<std::int64_t>(out.size()));
+        if (this->node_) download(this->node_, {host_layout<T>(), out.data(), std::ssize(out)});
     }
 
     /// Calls `visit` on the host, with each element in order.
     template <class F>
         requires Takes<F&, T>
     void for_each(F&& visit) const {
-        for (T element : to_vector()) {
+        for (T element : host()) {
             if constexpr (std::is_invocable_v<F&, T&>) {
                 visit(element);
             } else {
                 std::apply(visit, element);
             }
         }
+    }
+
+    /// `[1, 2, 3]`, or only the ends and the length of a long one. Waits.
+    friend std::ostream& operator<<(std::ostream& out, const CollectionMembers& collection) {
+        collection.node_ ? print_collection(out, collection) : void(out << "[]");
+        return out;
     }
 
 protected:

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -104,16 +105,34 @@ struct HostLayout {
     std::size_t stride;
 };
 
+/// Room for a result on the host.
+struct HostOutput {
+    HostLayout layout;
+    void* elements = nullptr;
+    std::int64_t capacity = 0;
+    /// Gives room for more than `capacity` elements. Without it, more are an error of `operation`.
+    std::function<void*(std::int64_t)> grow = nullptr;
+    const char* operation = "copy_to";
+};
+
 NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n);
-/// The same elements, in a form that `size_of` and `download` read without computing.
-NodePtr readable(NodePtr input);
-/// Waits. `capacity` is the room at `elements`.
-void download(const NodePtr& input, const HostLayout& layout, void* elements, std::int64_t capacity);
+NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n);
+/// Waits, and gives the number of elements.
+std::int64_t download(NodePtr input, const HostOutput& output);
+/// Makes memory that has just been allocated quick to fill. Its contents are lost.
+void prepare_fresh_memory(void* memory, std::size_t bytes);
 NodePtr copy_to_context(NodePtr input, const Context& context);
 std::int64_t size_of(const NodePtr& input);
 bool is_ready(const NodePtr& input);
 void wait_for(NodePtr input);
 Context context_of(const NodePtr& input);
+
+// Other OpenCL code.
+
+NodePtr adopt(cl_mem memory, Type type, std::int64_t n);
+cl_mem share_for_reading(const NodePtr& array, std::int64_t fiber);
+/// First gives the array memory of its own.
+cl_mem share_for_writing(NodePtr& array, std::int64_t fiber);
 
 // Text.
 

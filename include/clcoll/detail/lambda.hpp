@@ -74,11 +74,10 @@ consteval auto find_result() {
     }
 }
 
-/// The element type that `f` makes of elements of types `First` and `Rest`.
-template <class F, class First, class... Rest>
-using ResultOf = typename decltype(find_result<decltype(call(std::declval<const F&>(), std::declval<Traced<First>&>(),
-                                                             std::declval<Traced<Rest>&>()...)),
-                                               First>())::type;
+/// The element type that `f` makes of elements of types `T`.
+template <class F, class... T>
+using ResultOf = typename decltype(find_result<decltype(call(std::declval<const F&>(), std::declval<Traced<T>&>()...)),
+                                               std::tuple_element_t<0, std::tuple<T...>>>())::type;
 
 /// `f(arguments...)`, converted to `R`.
 template <Element R, class F, class... X>

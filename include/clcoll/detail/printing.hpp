@@ -1,0 +1,59 @@
+#pragma once
+
+#include <clcoll/detail/element.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <ostream>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll::detail {
+
+/// With `BytesAreNumbers`, `std::int8_t` and `std::uint8_t` do not print as characters.
+template <bool BytesAreNumbers = false, class T>
+void print_element(std::ostream& out, const T& value) {
+    if constexpr (BytesAreNumbers && (std::same_as<T, signed char> || std::same_as<T, unsigned char>)) {
+        out << +value;
+    } else if constexpr (requires { out << value; } && !std::is_array_v<T>) {
+        out << value;
+    } else if constexpr (std::is_enum_v<T>) {
+        out << +static_cast<std::underlying_type_t<T>>(value);
+    } else if constexpr (part_count<T> == 0) {
+        out << +value; // A wide character.
+    } else {
+        const char* separator = "(";
+        for_each_part(
+            [&](const auto& part) { print_element<BytesAreNumbers>(out << std::exchange(separator, ", "), part); },
+            value);
+        out << ')';
+    }
+}
+
+/// Of a long collection, only the ends are computed. All is read before anything is printed, since reading may throw.
+template <class Collection>
+void print_collection(std::ostream& out, const Collection& collection) {
+    constexpr std::int64_t longest_in_full = 32;
+    constexpr std::int64_t edge = 3;
+    const std::int64_t n = collection.size();
+    const bool is_long = n > longest_in_full;
+    const auto whole = collection.slice(0, n); // Compacts a filter once for both ends.
+    const auto front = is_long ? whole.slice(0, edge).host() : collection.host();
+    const auto back = is_long ? whole.slice(n - edge, n).host() : decltype(front){};
+    const std::streamsize width = out.width(0);
+    const char* separator = "";
+    const auto print = [&](const auto& elements) {
+        for (const auto& element : elements) {
+            (out << std::exchange(separator, ", ")).width(width);
+            print_element<true>(out, element);
+        }
+    };
+    out << '[';
+    print(front);
+    if (is_long) out << ", ...";
+    print(back);
+    out << ']';
+    if (is_long) out << " (" << n << " elements)";
+}
+
+} // namespace clcoll::detail

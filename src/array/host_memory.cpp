@@ -1,0 +1,63 @@
+#include "array/host_memory.hpp"
+
+#include "runtime/quirks.hpp"
+#include "runtime/workers.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace clcoll::detail {
+namespace {
+
+constexpr std::size_t huge_page_bytes = 2 << 20;
+constexpr std::size_t page_bytes = 4096;
+
+} // namespace
+
+// A fresh page costs far more to touch than to fill, and one thread would touch them all.
+void prepare_fresh_memory(void* memory, std::size_t bytes) {
+    void* aligned = memory;
+    if (std::align(huge_page_bytes, 2 * huge_page_bytes, aligned, bytes) == nullptr) return;
+    const std::size_t blocks = bytes / huge_page_bytes;
+    if (!getenv("T_NOHUGE")) madvise(aligned, blocks * huge_page_bytes, MADV_HUGEPAGE);
+    if (!getenv("T_NOTOUCH"))
+        runtime::in_parallel(static_cast<std::int64_t>(blocks), runtime::host_threads(), [&](std::int64_t block) {
+            volatile char* const start =
+                static_cast<char*>(aligned) + static_cast<std::size_t>(block) * huge_page_bytes;
+            for (std::size_t at = 0; at < huge_page_bytes; at += page_bytes) start[at] = 0;
+        });
+}
+
+namespace array {
+
+std::int64_t copying_threads(const runtime::Engine& engine) {
+    return runtime::needs_one_thread(engine.info()) ? 1 : runtime::host_threads();
+}
+
+void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::byte* from, std::size_t from_stride,
+                  std::int64_t n) {
+    const auto count = static_cast<std::size_t>(n);
+    ir::with_type(type, [&]<class T>(T) {
+        if (to_stride == sizeof(T) && from_stride == sizeof(T)) {
+            std::memcpy(to, from, count * sizeof(T));
+        } else {
+            for (std::size_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(T));
+        }
+    });
+}
+
+void copy_elements(const HostLayout& layout, std::byte* to, const std::byte* from, std::int64_t n) {
+    const auto block = static_cast<std::int64_t>(huge_page_bytes / layout.stride + 1);
+    runtime::in_parallel((n + block - 1) / block, runtime::host_threads(), [&](std::int64_t number) {
+        for (std::size_t k = 0; k < layout.types.size(); ++k) {
+            const std::size_t at = bytes_of(layout, number * block) + layout.offsets[k];
+            copy_strided(layout.types[k], to + at, layout.stride, from + at, layout.stride,
+                         std::min(block, n - number * block));
+        }
+    });
+}
+
+} // namespace array
+} // namespace clcoll::detail

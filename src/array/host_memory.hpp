@@ -1,0 +1,38 @@
+#pragma once
+// Elements in the host's memory, as C++ lays them out.
+
+#include "ir/types.hpp"
+#include "runtime/engine.hpp"
+
+#include <clcoll/detail/core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace clcoll::detail::array {
+
+/// Whether the elements are one fiber as they are.
+inline bool is_one_run(const HostLayout& layout) {
+    return layout.types.size() == 1 && static_cast<std::int64_t>(layout.stride) == ir::byte_size(layout.types[0]);
+}
+
+inline std::size_t bytes_of(const HostLayout& layout, std::int64_t n) {
+    return static_cast<std::size_t>(n) * layout.stride;
+}
+
+inline bool shares_host_memory(const runtime::Engine& engine) { return engine.info().is_cpu && !engine.info().is_gpu; }
+
+/// Whether kernels can work on such elements where they are.
+inline bool works_in_place(const runtime::Engine& engine, const HostLayout& layout) {
+    return shares_host_memory(engine) && is_one_run(layout);
+}
+
+/// The threads that may copy to and from the engine's device at once.
+std::int64_t copying_threads(const runtime::Engine& engine);
+
+/// Copies one field of `n` elements.
+void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::byte* from, std::size_t from_stride,
+                  std::int64_t n);
+void copy_elements(const HostLayout& layout, std::byte* to, const std::byte* from, std::int64_t n);
+
+} // namespace clcoll::detail::array

@@ -1,0 +1,74 @@
+#include "exec/borrowed.hpp"
+
+#include "array/host_memory.hpp"
+#include "array/transfer.hpp"
+#include "plan/build.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail {
+namespace exec {
+namespace {
+
+/// Fills those of `fibers` that are wanted and still null.
+void fetch_missing(std::span<const plan::Source> wanted, std::int64_t first, std::int64_t n,
+                   const array::FiberPtr& output, array::FiberList& fibers) {
+    runtime::Engine& engine = *wanted[0].origin->engine;
+    const HostLayout& layout = wanted[0].borrowed()->layout;
+    const std::byte* const start = wanted[0].borrowed()->elements + array::bytes_of(layout, first);
+    fibers.resize(layout.types.size());
+    SmallVector<std::size_t> numbers;
+    SmallVector<std::size_t> offsets;
+    plan::TypeList types;
+    for (const plan::Source& source : wanted) {
+        if (fibers[source.origin_fiber] || std::ranges::count(numbers, source.origin_fiber) > 0) continue;
+        numbers.push_back(source.origin_fiber);
+        offsets.push_back(layout.offsets[source.origin_fiber]);
+        types.push_back(layout.types[source.origin_fiber]);
+    }
+    if (numbers.empty()) return;
+    const bool fits_one_buffer = std::cmp_less_equal(array::bytes_of(layout, n), engine.info().max_allocation_bytes);
+    if (array::works_in_place(engine, layout) && fits_one_buffer) {
+        const bool is_output = output && output->buffer.host_address() == start;
+        fibers[0] = is_output ? output : array::wrap(engine, types[0], start, n, false);
+        return;
+    }
+    const array::FiberList uploaded =
+        array::upload(engine, {as_span(types), as_span(offsets), layout.stride}, start, n);
+    for (std::size_t k = 0; k < numbers.size(); ++k) fibers[numbers[k]] = uploaded[k];
+}
+
+} // namespace
+
+array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound, const array::FiberPtr& output) {
+    const plan::Source& any = wanted[0];
+    const std::int64_t size = any.origin->length.bound;
+    array::FiberList fibers;
+    if (any.walk == plan::Walk::scattered) {
+        const std::shared_ptr<plan::FetchedTable> table = keep_fetched(*any.borrowed());
+        const std::lock_guard lock(table->mutex);
+        fetch_missing(wanted, 0, size, nullptr, table->fibers);
+        fibers = table->fibers;
+    } else {
+        const std::int64_t first = std::min(any.offset, size);
+        fetch_missing(wanted, first, std::min(any.walk == plan::Walk::fixed ? 1 : bound, size - first), output, fibers);
+    }
+    array::FiberList in_order;
+    for (const plan::Source& source : wanted) in_order.push_back(fibers[source.origin_fiber]);
+    return in_order;
+}
+
+std::shared_ptr<plan::FetchedTable> keep_fetched(const plan::Borrowed& borrowed) {
+    const std::lock_guard lock(borrowed.fetches->mutex);
+    std::shared_ptr<plan::FetchedTable> table = borrowed.fetches->table.lock();
+    if (!table) borrowed.fetches->table = table = std::make_shared<plan::FetchedTable>();
+    return table;
+}
+
+} // namespace exec
+
+NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n) {
+    return plan::borrowed(clcoll_engine(Context::current()), layout, elements, n);
+}
+
+} // namespace clcoll::detail

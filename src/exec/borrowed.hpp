@@ -1,0 +1,19 @@
+#pragma once
+// Gives a stage the borrowed memory that it reads: in place on a CPU, and else uploaded.
+
+#include "plan/stage.hpp"
+
+#include <memory>
+#include <span>
+
+namespace clcoll::detail::exec {
+
+/// Fibers for `wanted`, which are all of one node and read alike by a stage of `bound` positions. `output` is used
+/// if it lies over the same elements.
+array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound,
+                       const array::FiberPtr& output = nullptr);
+
+/// While the result lives, what is fetched whole of this node is kept.
+std::shared_ptr<plan::FetchedTable> keep_fetched(const plan::Borrowed& borrowed);
+
+} // namespace clcoll::detail::exec

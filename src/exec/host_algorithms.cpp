@@ -1,0 +1,44 @@
+// What the algorithms over host memory ask before they use a device.
+
+#include "exec/host.hpp"
+#include "ir/types.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/impatience.hpp"
+
+#include <clcoll/detail/host_core.hpp>
+
+#include <algorithm>
+
+namespace clcoll::detail {
+
+bool try_on_device(const std::function<void()>& work) {
+    refuse_while_tracing();
+    if (runtime::all_devices().empty()) return false;
+    if (!Context::current().options().start_on_host) {
+        work();
+        return true;
+    }
+    try {
+        const runtime::Impatience impatience;
+        work();
+        return true;
+    } catch (const runtime::BuildPending&) {
+        return false;
+    }
+}
+
+std::int64_t longest_sort(std::span<const Type> types) {
+    // A sort holds its input, its output, a spare of each, and two sets of positions.
+    constexpr std::int64_t copies = 4;
+    constexpr std::int64_t position_bytes = 8;
+    constexpr std::int64_t shortest = 256;
+    const Context context = Context::current();
+    const runtime::Engine& engine = *clcoll_engine(context);
+    std::int64_t bytes = 0;
+    for (const Type type : types) bytes += ir::byte_size(type);
+    const std::int64_t fitting = engine.free_bytes() / (copies * (bytes + position_bytes));
+    return std::max(std::min(fitting, engine.info().max_allocation_bytes / (bytes + position_bytes)), shortest);
+}
+
+} // namespace clcoll::detail

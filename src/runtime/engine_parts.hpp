@@ -1,0 +1,89 @@
+#pragma once
+// The engine's state, for the files that define its members.
+
+#include "runtime/check.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/mailbox.hpp"
+#include "runtime/pinned_memory.hpp"
+#include "runtime/pool.hpp"
+#include "runtime/program_cache.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+namespace clcoll::detail::runtime {
+
+inline std::size_t to_size(std::int64_t value) { return static_cast<std::size_t>(value); }
+inline cl_mem memory_of(const Buffer& buffer) { return buffer.allocation().memory.get(); }
+
+struct Engine::Parts {
+    Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared);
+
+    /// Call with the lock held.
+    template <std::invocable<const Placement&, cl_event*> Enqueue>
+    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue) {
+        cl_event event = nullptr;
+        Placement placement = scheduler.place(accesses);
+        cl_int code = enqueue(placement, &event);
+        // Some drivers take a buffer's memory only at its first use.
+        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+            pool.trim();
+            code = enqueue(placement, &event);
+        }
+        check(code, call);
+        return scheduler.commit(placement, accesses, event);
+    }
+
+    void wait(const EventPtr& event) {
+        if (!event) return;
+        event->wait();
+        note_finished(*event);
+    }
+
+    void note_finished(const Event& event) {
+        const std::lock_guard lock(mutex);
+        scheduler.note_finished(event);
+    }
+
+    EventPtr unfinished_write(const Buffer& buffer) {
+        const std::lock_guard lock(mutex);
+        EventPtr write;
+        scheduler.settle(buffer.allocation().log, false);
+        buffer.allocation().log.before_read([&](const EventPtr& event) { write = event; });
+        return write;
+    }
+
+    /// Orders a shared buffer's next use, on the host too, after all that the shared queue holds now.
+    void fence_if_shared(const Buffer& buffer) {
+        if (!buffer.is_shared()) return;
+        const std::lock_guard lock(mutex);
+        submit(std::array{buffer.allocation().access(true)}, "clEnqueueBarrierWithWaitList",
+               [](const Placement& at, cl_event* done) {
+                   return clEnqueueBarrierWithWaitList(at.queue, at.wait_count(), at.wait_list(), done);
+               });
+    }
+
+    boost::container::small_vector<EventPtr, queue_count + 1> uses_of(const Allocation& allocation) {
+        boost::container::small_vector<EventPtr, queue_count + 1> events;
+        const std::lock_guard lock(mutex);
+        allocation.log.before_write([&](const EventPtr& event) {
+            if (!scheduler.is_known_finished(*event)) events.push_back(event);
+        });
+        return events;
+    }
+
+    Counters counters;
+    boost::compute::context context;
+    /// Guards the scheduler, the pool, every access log and kernel arguments. The cache's lock may be taken inside it.
+    std::mutex mutex;
+    Scheduler scheduler;
+    Pool pool;
+    ProgramCache programs;
+    std::optional<Mailbox> mailbox;
+    std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
+    std::int64_t launches = 0;
+};
+
+} // namespace clcoll::detail::runtime

@@ -1,0 +1,74 @@
+// The engine's members that move data between host and device. Each transfer is over when it returns, so the access
+// logs need no entry for it.
+
+#include "runtime/engine_parts.hpp"
+
+namespace clcoll::detail::runtime {
+namespace {
+
+/// A larger read would hold up the kernels behind it.
+constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
+
+} // namespace
+
+void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
+    if (bytes == 0) return;
+    for (const EventPtr& event : parts_->uses_of(buffer.allocation())) parts_->wait(event);
+    // A blocking write would promise only that the source has been read.
+    boost::compute::event done;
+    check(clEnqueueWriteBuffer(parts_->scheduler.upload_queue(), memory_of(buffer), CL_FALSE, to_size(offset),
+                               to_size(bytes), source, 0, nullptr, &done.get()),
+          "clEnqueueWriteBuffer");
+    check(clWaitForEvents(1, &done.get()), "waiting for an upload");
+    parts_->counters.bytes_uploaded += bytes;
+}
+
+void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination) {
+    if (bytes == 0) return;
+    parts_->fence_if_shared(buffer);
+    const EventPtr write = parts_->unfinished_write(buffer);
+    std::unique_lock lock(parts_->mutex);
+    // Reading right behind the writer saves a round trip to the host.
+    const bool follows = write && (bytes <= most_bytes_behind_writer || destination == buffer.host_address());
+    cl_command_queue queue = follows ? parts_->scheduler.queue_ending_in(*write) : nullptr;
+    lock.unlock();
+    if (queue == nullptr) {
+        parts_->wait(write);
+        queue = parts_->scheduler.download_queue();
+    }
+    check(clEnqueueReadBuffer(queue, memory_of(buffer), CL_TRUE, to_size(offset), to_size(bytes), destination, 0,
+                              nullptr, nullptr),
+          "clEnqueueReadBuffer");
+    if (destination != buffer.host_address()) parts_->counters.bytes_downloaded += bytes;
+    if (write) parts_->note_finished(*write);
+    parts_->programs.save_launched();
+}
+
+void Engine::with_staging(const std::function<void(std::byte*)>& use) {
+    std::unique_ptr<PinnedMemory> block;
+    std::unique_lock lock(parts_->mutex);
+    if (!parts_->idle_staging.empty()) {
+        block = std::move(parts_->idle_staging.back());
+        parts_->idle_staging.pop_back();
+    }
+    lock.unlock();
+    if (!block)
+        block =
+            std::make_unique<PinnedMemory>(parts_->context, parts_->scheduler.upload_queue(), to_size(staging_bytes));
+    use(static_cast<std::byte*>(block->data()));
+    lock.lock();
+    parts_->idle_staging.push_back(std::move(block));
+}
+
+Buffer Engine::wrap_host(const void* address, std::int64_t bytes, bool is_written) {
+    const cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+    cl_int code = CL_SUCCESS;
+    auto allocation = std::make_unique<Allocation>();
+    allocation->host = address;
+    allocation->memory = boost::compute::buffer(
+        clCreateBuffer(parts_->context.get(), flags, to_size(bytes), const_cast<void*>(address), &code), false);
+    check(code, "clCreateBuffer");
+    return {shared_from_this(), allocation.release()};
+}
+
+} // namespace clcoll::detail::runtime
