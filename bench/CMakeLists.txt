@@ -2,6 +2,7 @@ option(CLCOLL_BENCH_CUDA "Compare with CUB, Thrust and plain CUDA kernels, if CU
 option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
 option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
 option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
+set(CLCOLL_BENCH_MARCH native CACHE STRING "-march of the host's loops; set it to run them on another machine")
 
 find_package(nlohmann_json 3.9 CONFIG QUIET)
 if(NOT nlohmann_json_FOUND)
@@ -10,6 +11,12 @@ if(NOT nlohmann_json_FOUND)
 endif()
 
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+set(native_flags -O3 -march=${CLCOLL_BENCH_MARCH} -fopenmp-simd)
+
+add_library(clcoll_bench_native_cosine STATIC libraries/native/clcoll_cosine.cpp)
+target_compile_options(clcoll_bench_native_cosine PRIVATE ${native_flags})
+target_link_libraries(clcoll_bench_native_cosine PRIVATE clcoll::clcoll)
 
 # What both programs use: the harness, the rows and clcoll's side of them.
 add_library(clcoll_bench_common STATIC
@@ -20,22 +27,26 @@ add_library(clcoll_bench_common STATIC
     harness/timing.cpp
     libraries/clcoll.cpp
     libraries/clcoll_algorithms.cpp
+    libraries/clcoll_host_memory.cpp
     libraries/clcoll_programs.cpp
     rows/algorithms.cpp
+    rows/host_memory.cpp
     rows/pipelines.cpp
     rows/programs.cpp)
-target_link_libraries(clcoll_bench_common PUBLIC clcoll::clcoll Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(clcoll_bench_common
+    PUBLIC clcoll::clcoll Threads::Threads
+    PRIVATE clcoll_bench_native_cosine nlohmann_json::nlohmann_json)
 
 add_library(clcoll_bench_native STATIC libraries/native/serial.cpp libraries/native/serial_programs.cpp)
 target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
-target_compile_options(clcoll_bench_native PRIVATE -O3 -march=native -fopenmp-simd)
+target_compile_options(clcoll_bench_native PRIVATE ${native_flags})
 # A square root that may set errno keeps its loop from being vectorised.
 set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 # Clang cannot vectorise the scan as it is asked to, and warns.
 set_source_files_properties(libraries/native/serial.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
-add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/peers.cpp)
+add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/memcpy.cpp libraries/peers.cpp)
 target_link_libraries(clcoll_bench PRIVATE clcoll_bench_common)
 
 if(CLCOLL_BENCH_BOOST_COMPUTE)
@@ -83,8 +94,8 @@ if(CLCOLL_BENCH_CUDA)
     endif()
 endif()
 
-# After the program's other code, so that the linker keeps the portable copy of any inline function they share.
-target_link_libraries(clcoll_bench PRIVATE clcoll_bench_native)
+# After clcoll and the program's other code, so that the linker keeps the portable copy of any inline function they share.
+target_link_libraries(clcoll_bench PRIVATE clcoll::clcoll clcoll_bench_native)
 
 add_executable(clcoll_user_program costs/user_program.cpp)
 target_link_libraries(clcoll_user_program PRIVATE clcoll::clcoll)

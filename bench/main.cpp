@@ -4,6 +4,8 @@
 #include "libraries/peers.hpp"
 #include "rows/rows.hpp"
 
+#include <clcoll/host_algorithms.hpp>
+
 #include <algorithm>
 #include <iostream>
 #include <stdexcept>
@@ -15,6 +17,8 @@ namespace {
 struct Target {
     std::vector<std::string> peers;
     double ratio;
+    /// Compares speeds on a GPU too.
+    bool is_speed_up = false;
 };
 
 /// A row on one class of device. Size 0 means that the class has no such row.
@@ -23,6 +27,7 @@ struct Setting {
     std::vector<Target> targets = {};
 };
 
+/// Rows that share a name are selected together.
 struct Row {
     std::string name;
     std::string work;
@@ -31,16 +36,26 @@ struct Row {
     Setting cpu;
 };
 
+const Setting& setting_of(const Row& row, DeviceClass device_class) {
+    return device_class == DeviceClass::gpu ? row.gpu : row.cpu;
+}
+
 std::vector<Row> all_rows() {
     constexpr std::uint32_t gpu_size = 1U << 28;
     constexpr std::uint32_t cpu_size = 1U << 25;
     const auto against = [](const char* peer, double ratio) { return Target{{peer}, ratio}; };
     const auto against_host = [](double ratio) { return Target{{"serial", "tbb"}, ratio}; };
     const Target plain_cuda = against("plain-cuda", 1.15);
+    constexpr auto threshold = static_cast<std::uint32_t>(clcoll::device_threshold);
+    const char* const host_cosine = "cos(i / 100.0f) from one std::vector into another";
+    const Target near_serial = against("serial", 0.8);
+    const auto host_on_cpu = [&](std::uint32_t size, std::vector<Target> targets) {
+        return Row{"host", host_cosine, race_host_cosine, {}, {size, std::move(targets)}};
+    };
     // clang-format off
     return {
         {"cos", "cos(i / 100.0f) of an int array", race_cosine,
-         {},                                    {10'000'000, {against_host(1.8)}}},
+         {10'000'000},                          {10'000'000, {against_host(1.8)}}},
         {"map", "a = b * 2 + 1", race_map,
          {gpu_size, {against("thrust", 1.00)}}, {cpu_size, {against_host(0.95)}}},
         {"axpy", "a += b + c * d", race_axpy,
@@ -83,14 +98,31 @@ std::vector<Row> all_rows() {
          {gpu_size, {against("clcoll-sum", 3)}}, {}},
         {"segments", "sums of uint32 over one huge segment among many tiny ones", race_segments,
          {gpu_size, {against("cub", 1.00)}},    {}},
+        {"host", "x * 2 + 1 from one std::vector into another", race_host_map,
+         {gpu_size, {against("thrust", 0.50)}}, {}},
+        host_on_cpu(1'000, {near_serial}),
+        host_on_cpu(10'000, {near_serial}),
+        host_on_cpu(threshold - 1, {near_serial}),
+        host_on_cpu(threshold, {near_serial}),
+        host_on_cpu(100'000, {near_serial}),
+        host_on_cpu(1'000'000, {near_serial}),
+        host_on_cpu(10'000'000, {near_serial, against_host(1.8)}),
+        {"host_cos", host_cosine, race_host_cosine,
+         {10'000'000, {{.peers = {"serial"}, .ratio = 15, .is_speed_up = true}}}, {}},
+        {"host_reduce", "the sum of a std::vector of floats", race_host_reduce,
+         {gpu_size},                            {cpu_size}},
+        {"upload", "an array from a std::vector of floats", race_upload,
+         {gpu_size},                            {cpu_size}},
+        {"download", "an array of floats into an existing std::vector", race_download,
+         {gpu_size},                            {cpu_size}},
     };
     // clang-format on
 }
 
 /// Unmeasured unless every peer of the target ran: the missing one could be the fastest.
 Finding judge(const Target& target, const std::vector<Measurement>& measurements, DeviceClass device_class) {
-    const bool on_gpu = device_class == DeviceClass::gpu;
-    Finding finding{on_gpu ? "time over " : "speed over ", std::nullopt, on_gpu ? Bound::at_most : Bound::at_least,
+    const bool by_time = device_class == DeviceClass::gpu && !target.is_speed_up;
+    Finding finding{by_time ? "time over " : "speed over ", std::nullopt, by_time ? Bound::at_most : Bound::at_least,
                     target.ratio};
     if (target.peers.size() > 1) finding.what += "the faster of ";
     std::vector<double> times;
@@ -101,7 +133,8 @@ Finding judge(const Target& target, const std::vector<Measurement>& measurements
     }
     const Measurement& clcoll = measurements.front();
     if (times.size() == target.peers.size() && clcoll.fault.empty()) {
-        finding.value = ratio(device_class, clcoll.median_microseconds, std::ranges::min(times));
+        const double fastest = std::ranges::min(times);
+        finding.value = by_time ? clcoll.median_microseconds / fastest : fastest / clcoll.median_microseconds;
     }
     return finding;
 }
@@ -113,13 +146,8 @@ std::vector<PlannedRow> plan_rows(const Options& options, const DeviceDescriptio
 
     std::vector<PlannedRow> planned;
     for (const Row& row : all_rows()) {
-        if (!options.wants_row(row.name)) continue;
-        const Setting& setting = device_class == DeviceClass::gpu ? row.gpu : row.cpu;
-        if (setting.size == 0) {
-            if (options.rows.empty()) continue;
-            throw std::invalid_argument("row '" + row.name + "' does not run on a " + name_of(device_class) +
-                                        "; choose another device with --device");
-        }
+        const Setting& setting = setting_of(row, device_class);
+        if (!options.wants_row(row.name) || setting.size == 0) continue;
         const std::uint32_t size = options.scaled(setting.size);
         const auto measure = [=, race = row.race, turns = options.repeats](RowReport& report) {
             report.measurements = race({*libraries, size, turns});
@@ -128,6 +156,12 @@ std::vector<PlannedRow> plan_rows(const Options& options, const DeviceDescriptio
             }
         };
         planned.push_back({{row.name, row.work, size}, measure});
+    }
+    for (const std::string& name : options.rows) {
+        if (std::ranges::none_of(planned, [&](const PlannedRow& row) { return row.heading.name == name; })) {
+            throw std::invalid_argument("row '" + name + "' does not run on a " + name_of(device_class) +
+                                        "; choose another device with --device");
+        }
     }
     std::cout << (device_class == DeviceClass::gpu
                       ? "Median times. A ratio is clcoll's time over the peer's: lower is better.\n"
@@ -141,6 +175,8 @@ std::vector<PlannedRow> plan_rows(const Options& options, const DeviceDescriptio
 int main(int argc, char** argv) {
     bench::Usage usage{
         "clcoll_bench", "Times clcoll beside its peers, and checks every result.", {}, bench::peer_names()};
-    for (const bench::Row& row : bench::all_rows()) usage.rows.push_back(row.name);
+    for (const bench::Row& row : bench::all_rows()) {
+        if (usage.rows.empty() || usage.rows.back() != row.name) usage.rows.push_back(row.name);
+    }
     return bench::run_program(argc, argv, usage, bench::plan_rows);
 }

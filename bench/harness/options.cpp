@@ -60,7 +60,7 @@ DeviceClass parse_device_class(const std::string& text) {
 bool Options::wants_row(const std::string& name) const { return rows.empty() || std::ranges::count(rows, name) > 0; }
 
 std::uint32_t Options::scaled(std::uint32_t size) const {
-    return std::max(smallest_size, static_cast<std::uint32_t>(size * scale));
+    return std::max(std::min(size, smallest_size), static_cast<std::uint32_t>(size * scale));
 }
 
 Options parse_options(int argc, char** argv, const Usage& usage) {

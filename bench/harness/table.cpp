@@ -20,8 +20,12 @@ void print_measurements(std::ostream& out, const std::vector<Measurement>& measu
         const Measurement& clcoll = measurements.front();
         start_line(out, measurement.library) << std::setprecision(1) << measurement.median_microseconds << " us";
         if (&measurement != &clcoll) {
-            out << "   ratio " << std::setprecision(3)
-                << ratio(device_class, clcoll.median_microseconds, measurement.median_microseconds);
+            const double value = ratio(device_class, clcoll.median_microseconds, measurement.median_microseconds);
+            out << "   ratio " << std::setprecision(3) << value;
+            // So small a ratio of times has too few digits left.
+            if (device_class == DeviceClass::gpu && value < 0.1) {
+                out << " (" << std::setprecision(1) << 1 / value << " times faster)";
+            }
         }
         if (!measurement.fault.empty()) out << "   WRONG: " << measurement.fault;
         out << '\n';

@@ -40,6 +40,8 @@ public:
     ~BoostCompute() override { programs_->clear(); }
 
     Contender<float> cosine(Input<std::int32_t> input) override {
+        // Its algorithms take no build options, and by default a GPU may round the division too loosely for the check.
+        if ((queue_.get_device().type() & compute::device::gpu) != 0) return {};
         const Array<float> out = allocate<float>(input.size);
         const auto function = compute::make_function_from_source<float(int)>("cosine", cosine_source);
         return array_contender(out, [this, out, function, numbers = upload(input)] {

@@ -36,6 +36,12 @@ public:
     Contender<std::uint64_t> sum(Input<std::uint32_t> input) override;
     Contender<std::uint32_t> segments(Input<std::uint32_t> values, Input<std::int32_t> offsets) override;
 
+    Contender<float> host_map(const std::vector<float>& b) override;
+    Contender<float> host_cosine(const std::vector<std::int32_t>& numbers) override;
+    Contender<float> host_reduce(const std::vector<float>& values) override;
+    Contender<float> to_device(const std::vector<float>& values) override;
+    Contender<float> to_host(const std::vector<float>& values) override;
+
 private:
     template <class T>
     static clcoll::CLArray<T> upload(Input<T> input) {

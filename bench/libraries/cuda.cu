@@ -8,6 +8,7 @@
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
 #include <thrust/copy.h>
+#include <thrust/device_ptr.h>
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -22,6 +23,9 @@ using Counter = thrust::counting_iterator<std::uint32_t>;
 
 struct TwicePlusOne {
     __host__ __device__ float operator()(float b) const { return b * 2 + 1; }
+};
+struct Cosine {
+    __host__ __device__ float operator()(std::int32_t i) const { return cosf(static_cast<float>(i) / 100.0F); }
 };
 struct Axpy {
     __host__ __device__ float operator()(float a, float b, float c, float d) const { return a + (b + c * d); }
@@ -51,6 +55,16 @@ struct QueryTerm {
         return in_region(record) ? momentum : 0.0F;
     }
 };
+
+template <class T>
+void copy_in(const std::vector<T>& from, T* to) {
+    thrust::copy(from.begin(), from.end(), thrust::device_pointer_cast(to));
+}
+
+template <class T>
+void copy_out(const T* from, std::vector<T>& to) {
+    thrust::copy_n(thrust::device_pointer_cast(from), to.size(), to.begin());
+}
 
 // Counts are passed as `int`, which selects CUB's faster 32-bit offsets.
 class Cub final : public CubAlgorithms {
@@ -144,7 +158,41 @@ public:
         });
     }
 
+    Contender<float> host_map(const std::vector<float>& b) override { return round_trip(b, TwicePlusOne{}); }
+
+    Contender<float> host_cosine(const std::vector<std::int32_t>& numbers) override {
+        return round_trip(numbers, Cosine{});
+    }
+
+    Contender<float> host_reduce(const std::vector<float>& values) override {
+        return scalar_contender<float>([this, &values, array = device_array<float>(values.size())] {
+            copy_in(values, array.get());
+            return thrust::reduce(policy(), array.get(), array.get() + values.size());
+        });
+    }
+
+    Contender<float> to_device(const std::vector<float>& values) override {
+        const std::shared_ptr<float> array = device_array<float>(values.size());
+        return array_contender(array, values.size(), [&values, array] { copy_in(values, array.get()); });
+    }
+
+    Contender<float> to_host(const std::vector<float>& values) override {
+        const std::shared_ptr<float> array = upload(Input<float>{values.data(), values.size()});
+        return vector_contender<float>(values.size(), [array](std::vector<float>& out) { copy_out(array.get(), out); });
+    }
+
 private:
+    template <class T, class Function>
+    Contender<float> round_trip(const std::vector<T>& input, Function function) {
+        const std::shared_ptr<T> from = device_array<T>(input.size());
+        const std::shared_ptr<float> to = device_array<float>(input.size());
+        return vector_contender<float>(input.size(), [this, &input, from, to, function](std::vector<float>& out) {
+            copy_in(input, from.get());
+            thrust::transform(policy(), from.get(), from.get() + input.size(), to.get(), function);
+            copy_out(to.get(), out);
+        });
+    }
+
     using Policy = decltype(thrust::cuda::par_nosync(std::declval<ScratchPool&>()));
 
     Policy policy() { return thrust::cuda::par_nosync(scratch_); }

@@ -22,10 +22,10 @@ Contender<T> array_contender(HostArray<T> initial, Write write) {
             }};
 }
 
-/// Takes part in the rows for which it has a loop.
-class HostLibrary : public Library {
+/// Takes part in the rows that set a device of either class against the host.
+class HostBaseline : public Library {
 public:
-    HostLibrary(std::string name, const native::Loops& loops) : Library(std::move(name)), loops_(loops) {}
+    HostBaseline(std::string name, const native::Loops& loops) : Library(std::move(name)), loops_(loops) {}
 
     Contender<float> cosine(Input<std::int32_t> numbers) override {
         if (loops_.cosine == nullptr) return {};
@@ -34,6 +34,33 @@ public:
             return numbers.size;
         });
     }
+
+    Contender<float> host_map(const std::vector<float>& b) override {
+        if (loops_.map == nullptr) return {};
+        return vector_contender<float>(b.size(),
+                                       [this, &b](std::vector<float>& a) { loops_.map(b.data(), a.data(), b.size()); });
+    }
+
+    Contender<float> host_cosine(const std::vector<std::int32_t>& numbers) override {
+        if (loops_.cosine == nullptr) return {};
+        return vector_contender<float>(numbers.size(), [this, &numbers](std::vector<float>& out) {
+            loops_.cosine(numbers.data(), out.data(), numbers.size());
+        });
+    }
+
+    Contender<float> host_reduce(const std::vector<float>& values) override {
+        if (loops_.sum == nullptr) return {};
+        return scalar_contender<float>([this, &values] { return loops_.sum(values.data(), values.size()); });
+    }
+
+private:
+    native::Loops loops_;
+};
+
+/// Takes part in the rows for which it has a loop.
+class HostLibrary : public HostBaseline {
+public:
+    HostLibrary(std::string name, const native::Loops& loops) : HostBaseline(std::move(name), loops), loops_(loops) {}
 
     Contender<float> map(Input<float> b) override {
         if (loops_.map == nullptr) return {};
@@ -171,6 +198,10 @@ std::unique_ptr<Library> make_serial() {
     return std::make_unique<HostLibraryWithPrograms>("serial", native::serial_loops, native::serial_programs);
 }
 
+std::unique_ptr<Library> make_serial_beside_gpu() {
+    return std::make_unique<HostBaseline>("serial", native::serial_loops);
+}
+
 std::unique_ptr<Library> make_branch_free() {
     return std::make_unique<HostLibrary>("branch-free", native::branch_free_loops);
 }
@@ -179,6 +210,8 @@ std::unique_ptr<Library> make_branch_free() {
 std::unique_ptr<Library> make_tbb() {
     return std::make_unique<HostLibraryWithPrograms>("tbb", native::tbb_loops, native::tbb_programs);
 }
+
+std::unique_ptr<Library> make_tbb_beside_gpu() { return std::make_unique<HostBaseline>("tbb", native::tbb_loops); }
 #endif
 
 #ifdef BENCH_HAS_RANGE_V3

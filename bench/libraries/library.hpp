@@ -3,6 +3,7 @@
 
 #include "rows/formulas.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -30,6 +31,17 @@ Contender<T> scalar_contender(const Compute& compute) {
             [result](T* out, std::size_t /*capacity*/) {
                 *out = *result;
                 return std::size_t{1};
+            }};
+}
+
+/// A contender that times `write(out)`, where `out` is a vector of `n` elements made beforehand.
+template <class T, class Write>
+Contender<T> vector_contender(std::size_t n, const Write& write) {
+    const auto result = std::make_shared<std::vector<T>>(n);
+    return {[result, write] { write(*result); },
+            [result](T* out, std::size_t capacity) {
+                if (result->size() <= capacity) std::copy_n(result->data(), result->size(), out);
+                return result->size();
             }};
 }
 
@@ -99,6 +111,18 @@ public:
         return {};
     }
 
+    // These start or end in a vector, which outlives the contender. Every transfer is timed.
+
+    /// `map`, from one vector into another.
+    virtual Contender<float> host_map(const std::vector<float>& /*b*/) { return {}; }
+    /// `cosine`, from one vector into another.
+    virtual Contender<float> host_cosine(const std::vector<std::int32_t>& /*i*/) { return {}; }
+    /// The sum.
+    virtual Contender<float> host_reduce(const std::vector<float>& /*values*/) { return {}; }
+    virtual Contender<float> to_device(const std::vector<float>& /*values*/) { return {}; }
+    /// Copies an array that holds `values` into an existing vector.
+    virtual Contender<float> to_host(const std::vector<float>& /*values*/) { return {}; }
+
 private:
     std::string name_;
 };
@@ -114,9 +138,15 @@ std::unique_ptr<Library> make_cub(const std::string& device);
 std::unique_ptr<Library> make_thrust(const std::string& device);
 std::unique_ptr<Library> make_plain_cuda(const std::string& device);
 std::unique_ptr<Library> make_boost_compute(const std::string& platform, const std::string& device);
+std::unique_ptr<Library> make_memcpy();
 std::unique_ptr<Library> make_serial();
 std::unique_ptr<Library> make_branch_free();
 std::unique_ptr<Library> make_tbb();
 std::unique_ptr<Library> make_range_v3();
+
+// Beside a GPU, the host takes part only in the rows that ask whether leaving it pays.
+
+std::unique_ptr<Library> make_serial_beside_gpu();
+std::unique_ptr<Library> make_tbb_beside_gpu();
 
 } // namespace bench

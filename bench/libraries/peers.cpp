@@ -13,6 +13,8 @@ struct Peer {
     std::unique_ptr<Library> (*make)(const DeviceDescription&);
 };
 
+bool is_gpu(const DeviceDescription& device) { return device.device_class == DeviceClass::gpu; }
+
 constexpr Peer peers[] = {
 #ifdef BENCH_HAS_CUDA
     {"cub", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cub(device.name); }},
@@ -23,12 +25,15 @@ constexpr Peer peers[] = {
     {"thrust", DeviceClass::gpu, nullptr},
     {"plain-cuda", DeviceClass::gpu, nullptr},
 #endif
-    {"serial", DeviceClass::cpu, [](const DeviceDescription&) { return make_serial(); }},
+    {"memcpy", DeviceClass::cpu, [](const DeviceDescription&) { return make_memcpy(); }},
+    {"serial", std::nullopt,
+     [](const DeviceDescription& device) { return is_gpu(device) ? make_serial_beside_gpu() : make_serial(); }},
     {"branch-free", DeviceClass::cpu, [](const DeviceDescription&) { return make_branch_free(); }},
 #ifdef BENCH_HAS_TBB
-    {"tbb", DeviceClass::cpu, [](const DeviceDescription&) { return make_tbb(); }},
+    {"tbb", std::nullopt,
+     [](const DeviceDescription& device) { return is_gpu(device) ? make_tbb_beside_gpu() : make_tbb(); }},
 #else
-    {"tbb", DeviceClass::cpu, nullptr},
+    {"tbb", std::nullopt, nullptr},
 #endif
 #ifdef BENCH_HAS_RANGE_V3
     {"range-v3", DeviceClass::cpu, [](const DeviceDescription&) { return make_range_v3(); }},

@@ -1,5 +1,6 @@
 // The rows of maps, filters and sums.
 
+#include "rows/cosines.hpp"
 #include "rows/rows.hpp"
 #include "rows/workloads.hpp"
 
@@ -15,13 +16,7 @@ HostArray<float> random_odd_floats(std::uint32_t n, std::uint32_t column) {
 std::vector<Measurement> race_cosine(const Race& race) {
     // Ascending numbers keep the branches in the host's cosine predictable, which favours the peers.
     const HostArray<std::int32_t> numbers(race.size, [](std::uint32_t i) { return static_cast<std::int32_t>(i); });
-    const auto cosine = [&](std::uint32_t i, std::int64_t /*runs*/) {
-        return std::cos(double{static_cast<float>(numbers[i]) / 100.0F});
-    };
-    constexpr double opencl_accuracy = 4 * std::numeric_limits<float>::epsilon();
-    return run_race(
-        race, [&](Library& library) { return library.cosine(numbers); },
-        expect_array(race.size, cosine, opencl_accuracy));
+    return run_race(race, [&](Library& library) { return library.cosine(numbers); }, expect_cosines(race.size));
 }
 
 std::vector<Measurement> race_map(const Race& race) {

@@ -32,4 +32,10 @@ std::vector<Measurement> race_histogram_one(const Race& race);
 std::vector<Measurement> race_top_k(const Race& race);
 std::vector<Measurement> race_segments(const Race& race);
 
+std::vector<Measurement> race_host_map(const Race& race);
+std::vector<Measurement> race_host_cosine(const Race& race);
+std::vector<Measurement> race_host_reduce(const Race& race);
+std::vector<Measurement> race_upload(const Race& race);
+std::vector<Measurement> race_download(const Race& race);
+
 } // namespace bench

@@ -1,6 +1,6 @@
 #pragma once
 // This folder alone is compiled with -march=native. It shares only plain functions on pointers with the rest, and has
-// no run-time initialisers, so its instructions run in CPU rows only and GPU rows work on any other processor.
+// no run-time initialisers, so the GPU rows that do not race the host work on any other processor.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +20,7 @@ struct Loops {
                           std::uint32_t total) = nullptr;
     /// Copies, then sorts in place.
     void (*sort)(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) = nullptr;
+    float (*sum)(const float* values, std::size_t n) = nullptr;
 };
 
 extern const Loops serial_loops;

@@ -71,9 +71,16 @@ void sort(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) {
     std::sort(sorted, sorted + n);
 }
 
+float sum(const float* values, std::size_t n) {
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (std::size_t i = 0; i < n; ++i) total += values[i];
+    return total;
+}
+
 } // namespace
 
-constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort};
+constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum};
 constinit const Loops branch_free_loops{.compact = compact_branch_free};
 
 } // namespace bench::native

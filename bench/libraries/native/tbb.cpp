@@ -75,8 +75,15 @@ void sort(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) {
     tbb::parallel_sort(sorted, sorted + n);
 }
 
+float sum(const float* values, std::size_t n) {
+    const auto add_piece = [=](const Range& piece, float total) {
+        return total + serial_loops.sum(values + piece.begin(), piece.size());
+    };
+    return tbb::parallel_reduce(Range(0, n, grain), 0.0F, add_piece, std::plus<>());
+}
+
 } // namespace
 
-constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort};
+constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum};
 
 } // namespace bench::native
