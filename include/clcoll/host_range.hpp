@@ -33,6 +33,8 @@ HostRange<T> download_range(NodePtr node) {
     std::shared_ptr<T[]> elements;
     const auto grow = [&elements](std::int64_t n) {
         elements.reset(new T[static_cast<std::size_t>(n)]);
+        if constexpr (std::is_trivial_v<T>)
+            prepare_fresh_memory(elements.get(), static_cast<std::size_t>(n) * sizeof(T));
         return elements.get();
     };
     const std::int64_t n = download(std::move(node), {.layout = host_layout<T>(), .grow = grow});

@@ -223,6 +223,10 @@ std::int64_t counting_table_size(const runtime::Engine& engine) {
     return std::min(floor_power(local_limit(engine) / 4), most_counting_words);
 }
 
+std::int64_t most_direct_arguments(const runtime::Engine& engine) {
+    return engine.info().max_argument_bytes / 8 - reserved_arguments;
+}
+
 Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
     const codegen::Signature signature(kernel);
     const Traffic traffic = measure(kernel);
@@ -232,7 +236,7 @@ Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
     form.is_portable = engine.options().portable_kernels;
     form.has_ptx = may_use_ptx(engine);
     form.posts_results = kernel.is_fold() && !form.is_cpu() && engine.has_mailbox();
-    const std::int64_t room = engine.info().max_argument_bytes / 8 - reserved_arguments;
+    const std::int64_t room = most_direct_arguments(engine);
     if (static_cast<std::int64_t>(signature.argument_count()) > room) form.direct_buffers = narrow(room);
     const std::int64_t repeats = traffic.has_loops ? assumed_trips : kernel.sink == Sink::merge_sort ? merge_passes : 1;
     return {signature, form, traffic.operations * repeats};

@@ -35,6 +35,8 @@ bool may_use_ptx(const runtime::Engine& engine);
 std::int64_t allowed_group_size(const runtime::Engine& engine, std::int64_t wanted);
 /// The 32-bit words of a table in local memory: a power of two.
 std::int64_t counting_table_size(const runtime::Engine& engine);
+/// A stage with more has them packed.
+std::int64_t most_direct_arguments(const runtime::Engine& engine);
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace clcoll::detail {
 namespace {
@@ -31,6 +32,21 @@ void prepare_fresh_memory(void* memory, std::size_t bytes) {
 }
 
 namespace array {
+
+bool works_in_place(const runtime::Engine& engine, const HostLayout& layout) {
+    bool works = shares_host_memory(engine) && std::in_range<std::uint16_t>(layout.stride);
+    for (std::size_t k = 0; works && k < layout.types.size(); ++k) {
+        const auto size = static_cast<std::size_t>(ir::byte_size(layout.types[k]));
+        works = layout.stride % size == 0 && layout.offsets[k] % size == 0;
+    }
+    return works;
+}
+
+ir::Spacing spacing_of(const HostLayout& layout, std::size_t fiber) {
+    const auto size = static_cast<std::size_t>(ir::byte_size(layout.types[fiber]));
+    return {static_cast<std::uint16_t>(layout.stride / size - 1),
+            static_cast<std::uint16_t>(layout.offsets[fiber] / size)};
+}
 
 std::int64_t copying_threads(const runtime::Engine& engine) {
     return runtime::needs_one_thread(engine.info()) ? 1 : runtime::host_threads();

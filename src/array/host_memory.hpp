@@ -1,7 +1,7 @@
 #pragma once
 // Elements in the host's memory, as C++ lays them out.
 
-#include "ir/types.hpp"
+#include "ir/node.hpp"
 #include "runtime/engine.hpp"
 
 #include <clcoll/detail/core.hpp>
@@ -22,10 +22,10 @@ inline std::size_t bytes_of(const HostLayout& layout, std::int64_t n) {
 
 inline bool shares_host_memory(const runtime::Engine& engine) { return engine.info().is_cpu && !engine.info().is_gpu; }
 
-/// Whether kernels can work on such elements where they are.
-inline bool works_in_place(const runtime::Engine& engine, const HostLayout& layout) {
-    return shares_host_memory(engine) && is_one_run(layout);
-}
+/// Whether kernels can go through such elements in order where they are: on a CPU, unless a struct is packed.
+bool works_in_place(const runtime::Engine& engine, const HostLayout& layout);
+/// Where one fiber then lies.
+ir::Spacing spacing_of(const HostLayout& layout, std::size_t fiber);
 
 /// The threads that may copy to and from the engine's device at once.
 std::int64_t copying_threads(const runtime::Engine& engine);

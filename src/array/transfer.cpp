@@ -14,7 +14,7 @@ namespace {
 /// Below this, the driver's own staging is as fast.
 constexpr std::int64_t least_staged_bytes = 64 << 10;
 /// Less is not worth another thread, or a transfer of its own.
-constexpr std::int64_t least_piece_bytes = 256 << 10;
+constexpr std::int64_t least_piece_bytes = 1 << 20;
 constexpr std::int64_t least_piece = 1 << 14;
 
 void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first, std::int64_t n, void* destination) {
@@ -28,32 +28,55 @@ void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first,
     }
 }
 
-bool needs_staging(const runtime::Engine& engine, const HostLayout& layout, std::int64_t n) {
-    return !is_one_run(layout) ||
-           (!shares_host_memory(engine) && std::cmp_greater_equal(bytes_of(layout, n), least_staged_bytes));
-}
+/// Where one piece of one fiber lies.
+struct Piece {
+    std::size_t fiber;
+    std::int64_t first;
+    std::int64_t count;
+    /// In bytes, among the host's elements.
+    std::size_t host_offset;
+    /// The piece's own elements side by side: the fiber's memory if `is_mapped`, and else a place to stage them.
+    std::byte* run;
+    bool is_mapped;
+};
 
-/// Calls `move(fiber, first element, element count, byte offset on the host, staging)` for each piece of each fiber.
-/// Each thread takes a piece all the way, so one's copying overlaps another's transfer, and a piece of structs stays
-/// in its cache while each field takes its turn.
-template <class Move>
-void for_each_piece(runtime::Engine& engine, const HostLayout& layout, std::int64_t n, const Move& move) {
-    const auto move_piece = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
-        for (std::size_t fiber = 0; fiber < layout.types.size(); ++fiber)
-            move(fiber, first, count, bytes_of(layout, first) + layout.offsets[fiber], staging);
-    };
+/// Each thread takes a piece all the way, so one's copying overlaps another's transfer, and a piece of structs stays in
+/// its cache while each field takes its turn. The fibers are used from `start` on.
+template <std::invocable<const Piece&> Move>
+void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t start, std::int64_t n,
+                    const HostLayout& layout, bool is_upload, const Move& move) {
     const auto bytes = static_cast<std::int64_t>(bytes_of(layout, n));
+    SmallVector<std::shared_ptr<std::byte>, 1> mapped;
+    const auto move_all_fibers = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
+        for (std::size_t k = 0; k < fibers.size(); ++k) {
+            std::byte* const run = mapped.empty() ? staging : mapped[k].get() + first * ir::byte_size(layout.types[k]);
+            move({k, start + first, count, bytes_of(layout, first) + layout.offsets[k], run, !mapped.empty()});
+        }
+    };
     if (bytes < least_staged_bytes) {
         SmallVector<std::uint64_t, 16> staging(static_cast<std::size_t>(n), boost::container::default_init);
-        return move_piece(0, n, reinterpret_cast<std::byte*>(staging.data()));
+        return move_all_fibers(0, n, reinterpret_cast<std::byte*>(staging.data()));
+    }
+    for (std::size_t k = 0; shares_host_memory(engine) && k < fibers.size(); ++k) {
+        const std::int64_t size = ir::byte_size(layout.types[k]);
+        mapped.push_back(engine.map(fibers[k]->buffer, start * size, n * size, is_upload));
     }
     const std::int64_t threads = copying_threads(engine);
-    const std::int64_t piece_bytes = std::clamp(bytes / threads, least_piece_bytes, runtime::staging_bytes);
+    const std::int64_t piece_bytes =
+        mapped.empty() ? std::clamp(bytes / threads, least_piece_bytes, runtime::staging_bytes) : least_piece_bytes;
     const std::int64_t piece = std::max(piece_bytes / static_cast<std::int64_t>(layout.stride), least_piece);
     runtime::in_parallel((n + piece - 1) / piece, threads, [&](std::int64_t number) {
-        engine.with_staging(
-            [&](std::byte* staging) { move_piece(number * piece, std::min(piece, n - number * piece), staging); });
+        const auto move_through = [&](std::byte* staging) {
+            move_all_fibers(number * piece, std::min(piece, n - number * piece), staging);
+        };
+        mapped.empty() ? engine.with_staging(move_through) : move_through(nullptr);
     });
+}
+
+/// Whether the driver may as well take the elements where they are.
+bool is_direct(const runtime::Engine& engine, const HostLayout& layout, std::int64_t n) {
+    return is_one_run(layout) &&
+           std::cmp_less(bytes_of(layout, n), shares_host_memory(engine) ? 2 * least_piece_bytes : least_staged_bytes);
 }
 
 } // namespace
@@ -61,39 +84,43 @@ void for_each_piece(runtime::Engine& engine, const HostLayout& layout, std::int6
 FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n) {
     FiberList fibers;
     for (const Type type : layout.types) fibers.push_back(make_fiber(engine, type, n, runtime::FirstUse::upload));
-    if (!needs_staging(engine, layout, n)) {
+    if (is_direct(engine, layout, n)) {
         engine.upload(fibers[0]->buffer, 0, fibers[0]->bytes(), elements);
         return fibers;
     }
-    for_each_piece(engine, layout, n,
-                   [&](std::size_t k, std::int64_t first, std::int64_t count, std::size_t at, std::byte* staging) {
-                       const std::int64_t size = ir::byte_size(layout.types[k]);
-                       copy_strided(layout.types[k], staging, static_cast<std::size_t>(size),
-                                    static_cast<const std::byte*>(elements) + at, layout.stride, count);
-                       engine.upload(fibers[k]->buffer, first * size, count * size, staging);
-                   });
+    for_each_piece(engine, as_span(fibers), 0, n, layout, true, [&](const Piece& piece) {
+        const Fiber& fiber = *fibers[piece.fiber];
+        const std::int64_t size = ir::byte_size(fiber.type);
+        copy_strided(fiber.type, piece.run, static_cast<std::size_t>(size),
+                     static_cast<const std::byte*>(elements) + piece.host_offset, layout.stride, piece.count);
+        if (!piece.is_mapped) engine.upload(fiber.buffer, piece.first * size, piece.count * size, piece.run);
+    });
     return fibers;
 }
 
-FiberPtr wrap(runtime::Engine& engine, Type type, const void* elements, std::int64_t n, bool is_written) {
+FiberPtr wrap(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n,
+              bool is_written) {
+    const Type type = is_one_run(layout) ? layout.types[0] : Type::u8;
+    const auto bytes = static_cast<std::int64_t>(bytes_of(layout, n));
     if (n == 0) return make_fiber(engine, type, 0);
-    return std::make_shared<Fiber>(engine.wrap_host(elements, n * ir::byte_size(type), is_written), type, n);
+    return std::make_shared<Fiber>(engine.wrap_host(elements, bytes, is_written), type, bytes / ir::byte_size(type));
+}
+
+void write_back(runtime::Engine& engine, const FiberPtr& wrapped) {
+    engine.download(wrapped->buffer, 0, wrapped->bytes(), const_cast<void*>(wrapped->buffer.host_address()));
+    throw_if_failed(engine, {&wrapped, 1});
 }
 
 void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
               const HostLayout& layout, void* elements) {
     throw_if_failed(engine, fibers);
-    if (!needs_staging(engine, layout, n)) {
-        read_fiber(engine, *fibers[0], first, n, elements);
-        return;
-    }
-    for_each_piece(engine, layout, n,
-                   [&](std::size_t k, std::int64_t start, std::int64_t count, std::size_t at, std::byte* staging) {
-                       const std::int64_t size = ir::byte_size(layout.types[k]);
-                       read_fiber(engine, *fibers[k], first + start, count, staging);
-                       copy_strided(layout.types[k], static_cast<std::byte*>(elements) + at, layout.stride, staging,
-                                    static_cast<std::size_t>(size), count);
-                   });
+    if (is_direct(engine, layout, n)) return read_fiber(engine, *fibers[0], first, n, elements);
+    for_each_piece(engine, fibers, first, n, layout, false, [&](const Piece& piece) {
+        const Fiber& fiber = *fibers[piece.fiber];
+        if (!piece.is_mapped) read_fiber(engine, fiber, piece.first, piece.count, piece.run);
+        copy_strided(fiber.type, static_cast<std::byte*>(elements) + piece.host_offset, layout.stride, piece.run,
+                     static_cast<std::size_t>(ir::byte_size(fiber.type)), piece.count);
+    });
 }
 
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) {

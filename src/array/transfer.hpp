@@ -11,8 +11,10 @@ namespace clcoll::detail::array {
 
 FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n);
 
-/// A fiber over the elements themselves, where `works_in_place`. Dropping it waits for the kernels that use it.
-FiberPtr wrap(runtime::Engine& engine, Type type, const void* elements, std::int64_t n, bool is_written);
+/// The bytes of the elements themselves, where `works_in_place`. Dropping it waits for the kernels that use it.
+FiberPtr wrap(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n, bool is_written);
+/// Waits until what kernels wrote to such a fiber is in the host's memory, and throws if they failed.
+void write_back(runtime::Engine& engine, const FiberPtr& wrapped);
 
 /// Waits. If a kernel behind the fibers failed, throws and writes nothing.
 void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,

@@ -48,6 +48,10 @@ private:
     int table_size_ = 0;
 };
 
+std::string after_first(const std::string& buffer, ir::Spacing spacing) {
+    return spacing.first == 0 ? buffer : join(buffer, " + ", spacing.first);
+}
+
 } // namespace
 
 std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
@@ -82,13 +86,16 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
             env.field(join(storage_name(input.type)), join("in", k), join(buffers[k], "[", offset, "]"));
             continue;
         }
-        env.field(input_type(k), join("in", k), input.tag != 0 ? join(buffers[k], " + ", offset) : buffers[k]);
+        const std::string start = input.op == Op::stream ? after_first(buffers[k], input.spacing()) : buffers[k];
+        env.field(input_type(k), join("in", k), input.tag != 0 ? join(start, " + ", offset) : start);
         if (input.tag != 0) env.field("bool", join("in", k, "_is_aligned"), join(offset, " % WIDTH == 0"));
     }
     const std::string offset = kernel.shifts_output ? env.number(Type::i64, "out_offset") : "0";
     env.field("bool", "out_is_aligned", join(offset, " % WIDTH == 0"));
     for (std::size_t k = 0; k < signature.output_count; ++k) {
-        env.field(output_type(k), join("out", k), join(buffers[signature.inputs.size() + k], " + ", offset));
+        const ir::Spacing spacing = kernel.spacings.empty() ? ir::Spacing{} : kernel.spacings[k];
+        env.field(output_type(k), join("out", k),
+                  join(after_first(buffers[signature.inputs.size() + k], spacing), " + ", offset));
     }
     for (std::size_t k = 0; k < signature.constants.size(); ++k) {
         env.field(join(storage_name(signature.constants[k])), join("c", k),

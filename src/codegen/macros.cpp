@@ -49,6 +49,21 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
                 definition("FOLDED(X)", entries(kernel.values, first_folded, kernel.values.size())));
 }
 
+std::string strides_text(const ir::Kernel& kernel, const Signature& signature) {
+    std::string text;
+    bool is_strided = false;
+    const auto add = [&](const std::string& name, ir::Spacing spacing) {
+        text += definition(name + "_stride", spacing.stride());
+        is_strided = is_strided || spacing.stride() > 1;
+    };
+    for (const ir::Node& input : signature.inputs) {
+        if (input.op == Op::stream) add(join("in", input.slot()), input.spacing());
+    }
+    for (std::size_t k = 0; k < kernel.output_count(); ++k)
+        add(join("out", k), kernel.spacings.empty() ? ir::Spacing{} : kernel.spacings[k]);
+    return definition("STRIDE(name)", is_strided ? "name##_stride" : "1") + (is_strided ? text : "");
+}
+
 } // namespace
 
 std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
@@ -58,7 +73,7 @@ std::string macros_text(const ir::Kernel& kernel, const Signature& signature, co
                 definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
                 definition("HAS_LOOPS", signature.has_loops), definition("EMITS", kernel.emits()),
-                definition("RANK", kernel.rank), lists_text(kernel, signature, form));
+                definition("RANK", kernel.rank), strides_text(kernel, signature), lists_text(kernel, signature, form));
 }
 
 } // namespace clcoll::detail::codegen

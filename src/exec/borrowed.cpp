@@ -27,10 +27,9 @@ void fetch_missing(std::span<const plan::Source> wanted, std::int64_t first, std
         types.push_back(layout.types[source.origin_fiber]);
     }
     if (numbers.empty()) return;
-    const bool fits_one_buffer = std::cmp_less_equal(array::bytes_of(layout, n), engine.info().max_allocation_bytes);
-    if (array::works_in_place(engine, layout) && fits_one_buffer) {
+    if (wanted[0].borrowed()->is_in_place && (wanted[0].walk == plan::Walk::in_order || array::is_one_run(layout))) {
         const bool is_output = output && output->buffer.host_address() == start;
-        fibers[0] = is_output ? output : array::wrap(engine, types[0], start, n, false);
+        std::ranges::fill(fibers, is_output ? output : array::wrap(engine, layout, start, n, false));
         return;
     }
     const array::FiberList uploaded =

@@ -17,9 +17,9 @@ namespace {
 // Measured on the H100 and H200, and with PoCL.
 const std::int64_t gpu_chunk_bytes = getenv("T_BIG") ? atol(getenv("T_BIG")) << 20 : 256 << 20;
 constexpr std::int64_t cpu_chunk_bytes = 8 << 20;
-const std::int64_t least_chunk_bytes = getenv("T_LEAST") ? atol(getenv("T_LEAST")) << 10 : 256 << 10;
+const std::int64_t least_chunk_bytes = getenv("T_LEAST") ? atol(getenv("T_LEAST")) << 10 : 1 << 20;
 /// A short collection is cut into about this many, to keep all threads busy.
-const std::int64_t wanted_chunks = getenv("T_WANT") ? atol(getenv("T_WANT")) : 24;
+const std::int64_t wanted_chunks = getenv("T_WANT") ? atol(getenv("T_WANT")) : 12;
 
 /// One chunk takes at most this share of the memory limit, and all in flight this share of what is free.
 constexpr std::int64_t limit_share = 8;
@@ -34,8 +34,7 @@ std::int64_t elements_in(std::int64_t bytes, std::int64_t element_bytes) {
 }
 
 std::int64_t uploaded_bytes(const plan::Node& node) {
-    const bool is_in_place = array::shares_host_memory(*node.engine) && !node.footprint.streams_structs;
-    return is_in_place ? 0 : node.footprint.streamed_bytes;
+    return node.footprint.uploads ? node.footprint.streamed_bytes : 0;
 }
 
 std::int64_t room_for_chunk(const runtime::Engine& engine, std::int64_t free_bytes) {

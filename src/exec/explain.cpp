@@ -51,7 +51,8 @@ public:
 
 private:
     void add_borrowed(const plan::Source& source) {
-        const bool is_in_place = array::works_in_place(*source.origin->engine, source.borrowed()->layout);
+        const bool is_in_place = source.borrowed()->is_in_place &&
+                                 (source.walk == plan::Walk::in_order || array::is_one_run(source.borrowed()->layout));
         summary_ += join(source.origin->length.bound, " borrowed elements are ",
                          is_in_place                            ? "read in place"
                          : source.walk == plan::Walk::scattered ? "uploaded whole, since they are not read in order"

@@ -1,12 +1,11 @@
 #include "exec/to_host.hpp"
 
-#include "algorithms/map.hpp"
 #include "array/host_memory.hpp"
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
-#include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
 #include "exec/host.hpp"
+#include "exec/in_place.hpp"
 #include "exec/running_scan.hpp"
 #include "runtime/impatience.hpp"
 
@@ -67,17 +66,13 @@ public:
         : node_(node), engine_(*node.engine), layout_(layout), elements_(elements) {}
 
     std::int64_t store() const {
-        // A compaction may write past its survivors, where the user has no room.
         const std::int64_t bytes = plan::element_bytes(node_);
-        if (node_.is_filtered() || !array::works_in_place(engine_, layout_))
+        if (!can_map_in_place(node_, layout_))
             return send(Chunks::to_host(node_, bytes + 1),
                         [](const Chunk& chunk) { return store_at_once(*chunk.node); });
-        const Chunks chunks =
-            node_.footprint.streams_structs ? Chunks::to_host(node_, 0) : Chunks::in_place(node_, bytes);
+        const Chunks chunks = node_.footprint.uploads ? Chunks::to_host(node_, 1) : Chunks::in_place(node_, stride());
         return write_in_place(chunks, [&](const Chunk& chunk, const array::FiberPtr& output) {
-            plan::Stage stage = plan::plan_overwrite(*chunk.node);
-            const BoundStage bound(*chunk.node, stage, output);
-            algorithms::map(engine_, bound.job(), {&output, 1});
+            map_in_place(*chunk.node, layout_, output);
         });
     }
 
@@ -85,8 +80,7 @@ public:
         const std::int64_t bytes = plan::element_bytes(node_);
         const Chunks whole = Chunks::in_place(node_, bytes);
         // The scan of a CPU may read an element again after its result is written.
-        if (overlap == Overlap::none && array::works_in_place(engine_, layout_) && !node_.footprint.streams_structs &&
-            whole.count() == 1) {
+        if (overlap == Overlap::none && array::is_one_run(layout_) && !node_.footprint.uploads && whole.count() == 1) {
             return write_in_place(whole, [&](const Chunk& chunk, const array::FiberPtr& output) {
                 scan_at_once(chunk.node, scan, {output});
             });
@@ -96,6 +90,8 @@ public:
     }
 
 private:
+    std::int64_t stride() const { return static_cast<std::int64_t>(layout_.stride); }
+
     std::int64_t send(const Chunks& chunks, const Piece& piece) const {
         std::int64_t survivors = 0;
         chunks.for_each([&](const Chunk& chunk) {
@@ -104,6 +100,7 @@ private:
             std::int64_t offset = chunk.first;
             // Every earlier chunk has been read by then, and this one's survivors end before the next one starts.
             if (part.count) {
+                engine_.wait_until_written(part.count->buffer); // Unlike a small read, this holds up no other thread.
                 n = array::read_count(engine_, *part.count);
                 chunk.in_turn([&] { offset = std::exchange(survivors, survivors + n); });
             }
@@ -117,11 +114,10 @@ private:
                                 const std::function<void(const Chunk&, const array::FiberPtr&)>& write) const {
         chunks.for_each([&](const Chunk& chunk) {
             std::byte* const place = elements_ + array::bytes_of(layout_, chunk.first);
-            const std::int64_t n = chunk.node->length.bound;
-            const array::FiberPtr output = array::wrap(engine_, layout_.types[0], place, n, true);
+            const array::FiberPtr output = array::wrap(engine_, layout_, place, chunk.node->length.bound, true);
             write(chunk, output);
             runtime::Impatience::end();
-            array::download(engine_, {&output, 1}, 0, n, layout_, place);
+            array::write_back(engine_, output);
         });
         return chunks.length();
     }

@@ -45,6 +45,8 @@ struct Kernel {
     Fold fold;
     /// The outputs are written from an offset on.
     bool shifts_output = false;
+    /// For each output, if they are the fields of structs in one buffer.
+    SmallVector<Spacing, 2> spacings;
     Id statements = no_id;
     /// The outputs, where they are written at positions of the kernel's own choosing.
     SmallVector<Type> targets;

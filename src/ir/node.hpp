@@ -5,6 +5,7 @@
 #include <clcoll/detail/op.hpp>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -18,6 +19,15 @@ constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::link 
 
 /// In the tag of a traced function's lookup or access: its index needs no check.
 inline constexpr std::uint16_t trusted_bit = 0x8000;
+
+/// Where a fiber lies in a buffer of whole structs, counted in its own elements.
+struct Spacing {
+    std::uint16_t gap = 0;
+    std::uint16_t first = 0;
+
+    int stride() const { return gap + 1; }
+    friend bool operator==(const Spacing&, const Spacing&) = default;
+};
 
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
 struct Node {
@@ -34,6 +44,8 @@ struct Node {
     Id slot() const { return words[1]; }
     /// Of a `captured` or `lookup`.
     Id fiber() const { return words[2]; }
+    /// Of a `stream`.
+    Spacing spacing() const { return std::bit_cast<Spacing>(words[2]); }
     std::uint64_t bits() const { return words[1] | std::uint64_t{words[2]} << 32U; }
 
     /// This node with each operand replaced by `ids[operand]`. Written without a loop or narrow stores, since it is

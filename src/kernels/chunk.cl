@@ -25,7 +25,14 @@ INLINE Chunk chunk_of(long n, long chunks, long number) {
 INLINE Chunk my_chunk(long n, long chunks) { return chunk_of(n, chunks, get_global_id(0)); }
 
 #if WIDTH > 1
-#define LOAD_FIELD_LANES(name, type, carrier, is_aligned) LOAD_LANES(type, items.name, env->name + i)
+#define STRIDED_LANE(number) from[number * stride]
+#define LOAD_FIELD_LANES(name, type, carrier, is_aligned)                                                              \
+    if (STRIDE(name) > 1) {                                                                                            \
+        const long stride = STRIDE(name);                                                                              \
+        global const type* from = env->name + i * stride;                                                              \
+        items.name = (LANES(type))(EACH_LANE(STRIDED_LANE));                                                           \
+    } else                                                                                                             \
+        LOAD_LANES(type, items.name, env->name + i)
 
 INLINE ItemLanes load_lanes(const Env* env, long i) {
     ItemLanes items;

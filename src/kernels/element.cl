@@ -1,7 +1,7 @@
 // One element at a time.
 
-#define LOAD_FIELD(name, type, carrier, is_aligned) item.name = env->name[i];
-#define STORE_FIELD(name, type, carrier, is_aligned) env->name[i] = value.name;
+#define LOAD_FIELD(name, type, carrier, is_aligned) item.name = env->name[i * STRIDE(name)];
+#define STORE_FIELD(name, type, carrier, is_aligned) env->name[i * STRIDE(name)] = value.name;
 
 INLINE Item load_item(const Env* env, long i) {
     Item item;

@@ -5,6 +5,7 @@
 //                                                and for each value computed; `carrier` holds WIDTH of `type`
 //   OUTPUTS(X), EMITS                            likewise for what is stored at each position; whether that is what
 //                                                `emit` makes of the values, and not the values themselves
+//   STRIDE(name)                                 a stream's or output's: 1, unless a CPU works on the host's structs
 //   KEYS(X), FOLDED(X), TABLE_SIZE               the values that are a key, and those folded by it; a table's length
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats

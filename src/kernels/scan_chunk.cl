@@ -17,7 +17,7 @@ INLINE ValueLanes shift_up(ValueLanes values, int distance, ValueLanes empty) {
 #if defined(USES_CLANG)
 #define PREFETCH(name, type, carrier, is_aligned)                                                                      \
     for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \
-        __builtin_prefetch((const void*)((size_t)(env->name + i + ahead) + line), 0, 2);
+        __builtin_prefetch((const void*)((size_t)(env->name + (i + ahead) * STRIDE(name)) + line), 0, 2);
 #else
 #define PREFETCH(name, type, carrier, is_aligned)
 #endif

@@ -12,5 +12,15 @@
 #endif
 
 #if WIDTH > 1
-INLINE void store_lanes(const Env* env, long i, OutputLanes values, bool bypasses_cache) { OUTPUTS(STORE_FIELD_LANES) }
+#define STORE_STRIDED_LANES(name, type, carrier, is_aligned)                                                           \
+    if (STRIDE(name) > 1) {                                                                                            \
+        const SPREAD(type) each = {values.name};                                                                       \
+        UNROLL                                                                                                         \
+        for (int lane = 0; lane < WIDTH; ++lane) env->name[(i + lane) * STRIDE(name)] = each.lane[lane];               \
+    } else                                                                                                             \
+        STORE_FIELD_LANES(name, type, carrier, is_aligned)
+
+INLINE void store_lanes(const Env* env, long i, OutputLanes values, bool bypasses_cache) {
+    OUTPUTS(STORE_STRIDED_LANES)
+}
 #endif

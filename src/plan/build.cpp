@@ -1,5 +1,6 @@
 #include "plan/build.hpp"
 
+#include "array/host_memory.hpp"
 #include "ir/scratch.hpp"
 #include "plan/footprint.hpp"
 #include "plan/lengths.hpp"
@@ -120,7 +121,8 @@ NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers) {
 }
 
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n) {
-    Draft node = draft(Borrowed{layout, static_cast<const std::byte*>(elements)});
+    Draft node =
+        draft(Borrowed{layout, static_cast<const std::byte*>(elements), array::works_in_place(*engine, layout)});
     node->engine = std::move(engine);
     node->types.assign(layout.types.begin(), layout.types.end());
     node->length = {n, nullptr};

@@ -1,6 +1,5 @@
 #include "plan/footprint.hpp"
 
-#include "array/host_memory.hpp"
 #include "plan/fuser.hpp"
 #include "plan/ownership.hpp"
 
@@ -99,7 +98,7 @@ Footprint estimate_footprint(const Node& node) {
     if (const Borrowed* borrowed = node.as<Borrowed>()) {
         return {.operations = std::ssize(node.types),
                 .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),
-                .streams_structs = !array::is_one_run(borrowed->layout)};
+                .uploads = !borrowed->is_in_place};
     }
     const Map* map = node.as<Map>();
     const Filter* filter = node.as<Filter>();
@@ -116,7 +115,7 @@ Footprint estimate_footprint(const Node& node) {
         footprint.moves = footprint.moves || (moves && !input.is_scalar);
         if (input.footprint.streamed_bytes > 0 && i < first_capture && reads_in_order(node)) {
             add_capped(footprint.streamed_bytes, input.footprint.streamed_bytes);
-            footprint.streams_structs = footprint.streams_structs || input.footprint.streams_structs;
+            footprint.uploads = footprint.uploads || input.footprint.uploads;
         }
     }
     if (node.length.count) footprint.depth = std::max(footprint.depth, node.length.count->footprint.depth + 1);

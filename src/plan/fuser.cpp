@@ -1,5 +1,6 @@
 #include "plan/fuser.hpp"
 
+#include "array/host_memory.hpp"
 #include "ir/scratch.hpp"
 
 #include <algorithm>
@@ -74,8 +75,11 @@ Id Fuser::read(Source source, Type type, const Position& at) {
     });
     if (slot == slots_.end()) slot = slots_.insert(slot, {source, at.index});
     const Op op = is_scattered ? Op::load : at.walk == Walk::fixed ? Op::uniform : Op::stream;
+    const Borrowed* borrowed = source.borrowed();
+    const bool is_spaced = borrowed != nullptr && borrowed->is_in_place && op == Op::stream;
+    const Id spacing = is_spaced ? std::bit_cast<Id>(array::spacing_of(borrowed->layout, source.origin_fiber)) : 0;
     return graph_.add(
-        {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), 0}});
+        {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), spacing}});
 }
 
 Row Fuser::expand(const Node& /*node*/, const Stored& stored, const Position& at) {
@@ -169,7 +173,8 @@ std::int64_t Fuser::repeats() const {
 
 std::optional<Source> Fuser::copied_source(Id value) const {
     const ir::Node& node = graph_[value];
-    if ((node.op != Op::stream && node.op != Op::uniform) || node.tag != 0) return std::nullopt;
+    if ((node.op != Op::stream && node.op != Op::uniform) || node.tag != 0 || node.spacing().stride() > 1)
+        return std::nullopt;
     return slots_[node.slot()].source;
 }
 

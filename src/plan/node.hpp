@@ -44,6 +44,8 @@ struct Borrowed {
 
     HostLayout layout;
     const std::byte* elements;
+    /// Whether it is read where it is, by a stage that goes through it in order.
+    bool is_in_place;
     std::unique_ptr<Fetches> fetches = std::make_unique<Fetches>();
 };
 
@@ -105,9 +107,9 @@ struct Footprint {
     /// Of one element, in additions.
     std::int64_t cost = 0;
     std::int64_t pinned_bytes = 0;
-    /// Of one element, read in order from borrowed memory; and whether some of that is not one run.
+    /// Of one element, read in order from borrowed memory; and whether some of that must be uploaded.
     std::int64_t streamed_bytes = 0;
-    bool streams_structs = false;
+    bool uploads = false;
     bool can_fail = false;
     bool has_loops = false;
     /// Whether a slice, concatenation or lookup lies below.

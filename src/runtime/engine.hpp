@@ -82,7 +82,7 @@ enum class FirstUse : std::uint8_t {
 };
 
 /// The size of the pinned blocks that transfers pass through.
-inline const std::int64_t staging_bytes = getenv("T_STAGE") ? atol(getenv("T_STAGE")) << 10 : 2 << 20;
+inline const std::int64_t staging_bytes = getenv("T_STAGE") ? atol(getenv("T_STAGE")) << 10 : 4 << 20;
 
 class Engine : public std::enable_shared_from_this<Engine> {
 public:
@@ -126,6 +126,8 @@ public:
     /// Waits for background builds too.
     void finish();
 
+    /// Part of a buffer as host memory, until the result is dropped. Waits as a transfer does.
+    std::shared_ptr<std::byte> map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written);
     /// Lends `use` a pinned block of `staging_bytes`.
     void with_staging(const std::function<void(std::byte*)>& use);
 

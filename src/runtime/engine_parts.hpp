@@ -74,6 +74,10 @@ struct Engine::Parts {
         return events;
     }
 
+    void wait_for_uses(const Allocation& allocation) {
+        for (const EventPtr& event : uses_of(allocation)) wait(event);
+    }
+
     Counters counters;
     boost::compute::context context;
     /// Guards the scheduler, the pool, every access log and kernel arguments. The cache's lock may be taken inside it.

@@ -13,7 +13,7 @@ constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
 
 void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
     if (bytes == 0) return;
-    for (const EventPtr& event : parts_->uses_of(buffer.allocation())) parts_->wait(event);
+    parts_->wait_for_uses(buffer.allocation());
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
     check(clEnqueueWriteBuffer(parts_->scheduler.upload_queue(), memory_of(buffer), CL_FALSE, to_size(offset),
@@ -29,19 +29,38 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
     const EventPtr write = parts_->unfinished_write(buffer);
     std::unique_lock lock(parts_->mutex);
     // Reading right behind the writer saves a round trip to the host.
-    const bool follows = write && (bytes <= most_bytes_behind_writer || destination == buffer.host_address());
+    const bool is_small = bytes < most_bytes_behind_writer;
+    const bool follows = write && (is_small || destination == buffer.host_address());
     cl_command_queue queue = follows ? parts_->scheduler.queue_ending_in(*write) : nullptr;
     lock.unlock();
     if (queue == nullptr) {
         parts_->wait(write);
         queue = parts_->scheduler.download_queue();
     }
-    check(clEnqueueReadBuffer(queue, memory_of(buffer), CL_TRUE, to_size(offset), to_size(bytes), destination, 0,
-                              nullptr, nullptr),
+    // NVIDIA's driver keeps other threads out during a blocking read, which is quicker only for a small one.
+    boost::compute::event done;
+    check(clEnqueueReadBuffer(queue, memory_of(buffer), is_small ? CL_TRUE : CL_FALSE, to_size(offset), to_size(bytes),
+                              destination, 0, nullptr, is_small ? nullptr : &done.get()),
           "clEnqueueReadBuffer");
+    if (!is_small) check(clWaitForEvents(1, &done.get()), "waiting for a download");
     if (destination != buffer.host_address()) parts_->counters.bytes_downloaded += bytes;
     if (write) parts_->note_finished(*write);
     parts_->programs.save_launched();
+}
+
+std::shared_ptr<std::byte> Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
+    is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
+    cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
+    cl_int code = CL_SUCCESS;
+    void* const mapped =
+        clEnqueueMapBuffer(queue, memory_of(buffer), CL_TRUE, is_written ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
+                           to_size(offset), to_size(bytes), 0, nullptr, nullptr, &code);
+    check(code, "clEnqueueMapBuffer");
+    (is_written ? parts_->counters.bytes_uploaded : parts_->counters.bytes_downloaded) += bytes;
+    return {static_cast<std::byte*>(mapped), [queue, memory = memory_of(buffer)](std::byte* address) {
+                clEnqueueUnmapMemObject(queue, memory, address, 0, nullptr, nullptr);
+                clFinish(queue);
+            }};
 }
 
 void Engine::with_staging(const std::function<void(std::byte*)>& use) {
@@ -61,6 +80,7 @@ void Engine::with_staging(const std::function<void(std::byte*)>& use) {
 }
 
 Buffer Engine::wrap_host(const void* address, std::int64_t bytes, bool is_written) {
+    parts_->pool.require_one_buffer(bytes);
     const cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
     cl_int code = CL_SUCCESS;
     auto allocation = std::make_unique<Allocation>();

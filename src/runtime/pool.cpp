@@ -38,11 +38,15 @@ std::int64_t Pool::size_class(std::int64_t bytes) const {
     return has_user_limit_ || loose > std::min(device_.max_allocation_bytes, limit_ - in_use_) ? tight : loose;
 }
 
-std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
+void Pool::require_one_buffer(std::int64_t bytes) const {
     if (bytes > device_.max_allocation_bytes) {
         throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: the largest buffer on " + device_.name +
                           " is " + std::to_string(device_.max_allocation_bytes));
     }
+}
+
+std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
+    require_one_buffer(bytes);
     const std::int64_t size = size_class(bytes);
     if (size > limit_ - in_use_) {
         throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: " + std::to_string(in_use_) +

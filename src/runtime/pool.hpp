@@ -35,6 +35,8 @@ public:
 
     std::unique_ptr<Allocation> acquire(std::int64_t bytes, FirstUse use);
     void release(std::unique_ptr<Allocation> allocation);
+    /// Throws `OutOfMemory` if no buffer can be that large. Needs no lock.
+    void require_one_buffer(std::int64_t bytes) const;
     /// Gives every idle buffer back to the driver.
     void trim();
     void drop_finished_events();
