@@ -30,9 +30,11 @@ ir::Spacing spacing_of(const HostLayout& layout, std::size_t fiber);
 /// The threads that may copy to and from the engine's device at once.
 std::int64_t copying_threads(const runtime::Engine& engine);
 
-/// Copies one field of `n` elements.
-void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::byte* from, std::size_t from_stride,
-                  std::int64_t n);
+/// For each fiber, its values side by side.
+using Runs = std::span<std::byte* const>;
+
+void split(const HostLayout& layout, const std::byte* elements, Runs runs, std::int64_t n);
+void join(const HostLayout& layout, Runs runs, std::byte* elements, std::int64_t n);
 void copy_elements(const HostLayout& layout, std::byte* to, const std::byte* from, std::int64_t n);
 
 } // namespace clcoll::detail::array

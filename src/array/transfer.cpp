@@ -15,7 +15,6 @@ namespace {
 constexpr std::int64_t least_staged_bytes = 64 << 10;
 /// Less is not worth another thread, or a transfer of its own.
 constexpr std::int64_t least_piece_bytes = 1 << 20;
-constexpr std::int64_t least_piece = 1 << 14;
 
 void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first, std::int64_t n, void* destination) {
     const std::int64_t size = ir::byte_size(fiber.type);
@@ -28,34 +27,26 @@ void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first,
     }
 }
 
-/// Where one piece of one fiber lies.
-struct Piece {
-    std::size_t fiber;
-    std::int64_t first;
-    std::int64_t count;
-    /// In bytes, among the host's elements.
-    std::size_t host_offset;
-    /// The piece's own elements side by side: the fiber's memory if `is_mapped`, and else a place to stage them.
-    std::byte* run;
-    bool is_mapped;
-};
-
-/// Each thread takes a piece all the way, so one's copying overlaps another's transfer, and a piece of structs stays in
-/// its cache while each field takes its turn. The fibers are used from `start` on.
-template <std::invocable<const Piece&> Move>
+/// Calls `move(first, count, runs, is_staged)` for pieces of `n` elements, which the fibers hold from `start` on. A run
+/// is one fiber's part of the piece: its own memory, or a place to stage it. Each thread takes a piece all the way, so
+/// one's copying overlaps another's transfer.
+template <std::invocable<std::int64_t, std::int64_t, Runs, bool> Move>
 void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t start, std::int64_t n,
                     const HostLayout& layout, bool is_upload, const Move& move) {
     const auto bytes = static_cast<std::int64_t>(bytes_of(layout, n));
     SmallVector<std::shared_ptr<std::byte>, 1> mapped;
-    const auto move_all_fibers = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
+    const auto move_through = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
+        SmallVector<std::byte*> runs;
         for (std::size_t k = 0; k < fibers.size(); ++k) {
-            std::byte* const run = mapped.empty() ? staging : mapped[k].get() + first * ir::byte_size(layout.types[k]);
-            move({k, start + first, count, bytes_of(layout, first) + layout.offsets[k], run, !mapped.empty()});
+            const std::int64_t size = ir::byte_size(layout.types[k]);
+            runs.push_back(mapped.empty() ? std::exchange(staging, staging + count * size)
+                                          : mapped[k].get() + first * size);
         }
+        move(first, count, as_span(runs), mapped.empty());
     };
     if (bytes < least_staged_bytes) {
-        SmallVector<std::uint64_t, 16> staging(static_cast<std::size_t>(n), boost::container::default_init);
-        return move_all_fibers(0, n, reinterpret_cast<std::byte*>(staging.data()));
+        SmallVector<std::byte, 128> staging(static_cast<std::size_t>(bytes), boost::container::default_init);
+        return move_through(0, n, staging.data());
     }
     for (std::size_t k = 0; shares_host_memory(engine) && k < fibers.size(); ++k) {
         const std::int64_t size = ir::byte_size(layout.types[k]);
@@ -64,12 +55,12 @@ void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, s
     const std::int64_t threads = copying_threads(engine);
     const std::int64_t piece_bytes =
         mapped.empty() ? std::clamp(bytes / threads, least_piece_bytes, runtime::staging_bytes) : least_piece_bytes;
-    const std::int64_t piece = std::max(piece_bytes / static_cast<std::int64_t>(layout.stride), least_piece);
+    const std::int64_t piece = piece_bytes / static_cast<std::int64_t>(layout.stride);
     runtime::in_parallel((n + piece - 1) / piece, threads, [&](std::int64_t number) {
-        const auto move_through = [&](std::byte* staging) {
-            move_all_fibers(number * piece, std::min(piece, n - number * piece), staging);
+        const auto move_piece = [&](std::byte* staging) {
+            move_through(number * piece, std::min(piece, n - number * piece), staging);
         };
-        mapped.empty() ? engine.with_staging(move_through) : move_through(nullptr);
+        mapped.empty() ? engine.with_staging(move_piece) : move_piece(nullptr);
     });
 }
 
@@ -88,13 +79,14 @@ FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* 
         engine.upload(fibers[0]->buffer, 0, fibers[0]->bytes(), elements);
         return fibers;
     }
-    for_each_piece(engine, as_span(fibers), 0, n, layout, true, [&](const Piece& piece) {
-        const Fiber& fiber = *fibers[piece.fiber];
-        const std::int64_t size = ir::byte_size(fiber.type);
-        copy_strided(fiber.type, piece.run, static_cast<std::size_t>(size),
-                     static_cast<const std::byte*>(elements) + piece.host_offset, layout.stride, piece.count);
-        if (!piece.is_mapped) engine.upload(fiber.buffer, piece.first * size, piece.count * size, piece.run);
-    });
+    for_each_piece(engine, as_span(fibers), 0, n, layout, true,
+                   [&](std::int64_t first, std::int64_t count, Runs runs, bool is_staged) {
+                       split(layout, static_cast<const std::byte*>(elements) + bytes_of(layout, first), runs, count);
+                       for (std::size_t k = 0; is_staged && k < runs.size(); ++k) {
+                           const std::int64_t size = ir::byte_size(layout.types[k]);
+                           engine.upload(fibers[k]->buffer, first * size, count * size, runs[k]);
+                       }
+                   });
     return fibers;
 }
 
@@ -115,12 +107,12 @@ void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::in
               const HostLayout& layout, void* elements) {
     throw_if_failed(engine, fibers);
     if (is_direct(engine, layout, n)) return read_fiber(engine, *fibers[0], first, n, elements);
-    for_each_piece(engine, fibers, first, n, layout, false, [&](const Piece& piece) {
-        const Fiber& fiber = *fibers[piece.fiber];
-        if (!piece.is_mapped) read_fiber(engine, fiber, piece.first, piece.count, piece.run);
-        copy_strided(fiber.type, static_cast<std::byte*>(elements) + piece.host_offset, layout.stride, piece.run,
-                     static_cast<std::size_t>(ir::byte_size(fiber.type)), piece.count);
-    });
+    for_each_piece(engine, fibers, first, n, layout, false,
+                   [&](std::int64_t skipped, std::int64_t count, Runs runs, bool is_staged) {
+                       for (std::size_t k = 0; is_staged && k < runs.size(); ++k)
+                           read_fiber(engine, *fibers[k], first + skipped, count, runs[k]);
+                       join(layout, runs, static_cast<std::byte*>(elements) + bytes_of(layout, skipped), count);
+                   });
 }
 
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) {

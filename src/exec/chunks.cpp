@@ -14,12 +14,12 @@
 namespace clcoll::detail::exec {
 namespace {
 
-// Measured on the H100 and H200, and with PoCL.
-const std::int64_t gpu_chunk_bytes = getenv("T_BIG") ? atol(getenv("T_BIG")) << 20 : 256 << 20;
+// Measured on the H100. When threads compete for the driver, each chunk costs it about 75 microseconds.
+constexpr std::int64_t gpu_chunk_bytes = 256 << 20;
 constexpr std::int64_t cpu_chunk_bytes = 8 << 20;
-const std::int64_t least_chunk_bytes = getenv("T_LEAST") ? atol(getenv("T_LEAST")) << 10 : 1 << 20;
+constexpr std::int64_t least_chunk_bytes = 1 << 20;
 /// A short collection is cut into about this many, to keep all threads busy.
-const std::int64_t wanted_chunks = getenv("T_WANT") ? atol(getenv("T_WANT")) : 12;
+constexpr std::int64_t wanted_chunks = 12;
 
 /// One chunk takes at most this share of the memory limit, and all in flight this share of what is free.
 constexpr std::int64_t limit_share = 8;

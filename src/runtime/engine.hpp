@@ -82,7 +82,7 @@ enum class FirstUse : std::uint8_t {
 };
 
 /// The size of the pinned blocks that transfers pass through.
-inline const std::int64_t staging_bytes = getenv("T_STAGE") ? atol(getenv("T_STAGE")) << 10 : 4 << 20;
+inline constexpr std::int64_t staging_bytes = 4 << 20;
 
 class Engine : public std::enable_shared_from_this<Engine> {
 public:

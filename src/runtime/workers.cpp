@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <cstdlib>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -78,9 +77,8 @@ boost::asio::thread_pool& helpers() {
 } // namespace
 
 std::int64_t host_threads() {
-    static const auto threads = getenv("T_THREADS") ? atol(getenv("T_THREADS"))
-                                                    : std::clamp<std::int64_t>(std::thread::hardware_concurrency(),
-                                                                               fewest_threads, most_threads);
+    static const auto threads =
+        std::clamp<std::int64_t>(std::thread::hardware_concurrency(), fewest_threads, most_threads);
     return is_in_batch ? 1 : threads;
 }
 

@@ -13,14 +13,13 @@ namespace clcoll::detail {
 /// With `BytesAreNumbers`, `std::int8_t` and `std::uint8_t` do not print as characters.
 template <bool BytesAreNumbers = false, class T>
 void print_element(std::ostream& out, const T& value) {
-    if constexpr (BytesAreNumbers && (std::same_as<T, signed char> || std::same_as<T, unsigned char>)) {
-        out << +value;
-    } else if constexpr (requires { out << value; } && !std::is_array_v<T>) {
+    constexpr bool is_number = BytesAreNumbers && (std::same_as<T, signed char> || std::same_as<T, unsigned char>);
+    if constexpr (requires { out << value; } && !std::is_array_v<T> && !is_number) {
         out << value;
     } else if constexpr (std::is_enum_v<T>) {
         out << +static_cast<std::underlying_type_t<T>>(value);
     } else if constexpr (part_count<T> == 0) {
-        out << +value; // A wide character.
+        out << +value; // A byte, or a wide character.
     } else {
         const char* separator = "(";
         for_each_part(
