@@ -190,8 +190,11 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
     const bool is_scalar_arithmetic = sink == Sink::store && !traffic.depends_on_position;
     // Across lanes an operator runs several times for each element, which only a sum is cheap enough for.
     const bool scans_with_operator = sink == Sink::scan && !kernel.fold.is_sum;
-    if (!needs_order && !is_scalar_arithmetic && !scans_with_operator && !traffic.has_handwritten_code &&
-        traffic.operations <= max_vector_operations) {
+    // Taking structs apart into lanes and back costs more than vectors gain on light work.
+    const bool only_moves_structs = !kernel.spacings.empty() && kernel.spacings[0].stride() > 1 && !traffic.has_loops &&
+                                    std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);
+    if (!needs_order && !is_scalar_arithmetic && !only_moves_structs && !scans_with_operator &&
+        !traffic.has_handwritten_code && traffic.operations <= max_vector_operations) {
         form.width = narrow(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
     }
     form.table_size = narrow(sink == Sink::merge_sort  ? merge_block

@@ -2,12 +2,13 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <clcoll/device.hpp>
+#include <clcoll/clcoll.hpp>
 
 #include <cstdlib>
 
 int main() {
-    cl_uint platforms = 0;
-    clGetPlatformIDs(0, nullptr, &platforms);
-    return platforms > 0 && !clcoll::device_list().empty() ? EXIT_SUCCESS : EXIT_FAILURE;
+    clcoll::CLArray<int> a{7};
+    int read = 0;
+    clEnqueueReadBuffer(a.context().native(), a.native(), CL_TRUE, 0, sizeof read, &read, 0, nullptr, nullptr);
+    return read == 7 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
