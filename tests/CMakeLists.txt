@@ -27,6 +27,9 @@ add_executable(clcoll_tests
     fusion_test.cpp
     grouping_test.cpp
     handwritten_test.cpp
+    host_algorithms_test.cpp
+    host_containers_test.cpp
+    host_structs_test.cpp
     iterate_test.cpp
     limits_test.cpp
     loop_faults_test.cpp
@@ -36,13 +39,16 @@ add_executable(clcoll_tests
     process_test.cpp
     random_indices_test.cpp
     random_programs_test.cpp
+    ranges_test.cpp
     reductions_test.cpp
     scans_test.cpp
     scheduler_test.cpp
     segments_test.cpp
     selections_test.cpp
+    sharing_test.cpp
     sorts_test.cpp
     store_paths_test.cpp
+    streaming_test.cpp
     views_test.cpp
     oclgrind/detector_test.cpp
     ${optimised_sources}

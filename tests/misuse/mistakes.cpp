@@ -6,6 +6,7 @@
 #include <cmath>
 #include <complex>
 #include <string>
+#include <vector>
 
 using namespace clcoll;
 
@@ -90,5 +91,13 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     CLArray<std::complex<float>>().sort_by([](auto z) { return z; });
 #elif defined(FLOAT_COUNT)       // the count of flat_map must be an integer
     a.flat_map([](auto x) { return x; }, [](auto x, auto) { return x; });
+#elif defined(BORROWED_RVALUE)   // a temporary would be gone before its view is read
+    borrow(std::vector<float>(3));
+#elif defined(HOST_STRUCT_SORT)  // pass it as a lambda
+    std::vector<Point> points;
+    clcoll::sort(points.begin(), points.end());
+#elif defined(TYPED_TRANSFORM)   // write [](auto x) instead of [](float x)
+    std::vector<float> v;
+    clcoll::transform(v.begin(), v.end(), v.begin(), [](float x) { return x + 1; });
 #endif
 }
