@@ -239,6 +239,19 @@ TEST_CASE("a transform in place that fails leaves its input intact", "[host_algo
     CHECK_RESULT(values, before);
 }
 
+TEST_CASE("a comparator that contradicts itself loses no element", "[host_algorithms]") {
+    const Words before = random_words(past_threshold);
+    Words values = before;
+    const auto contradicts = [](auto a, auto b) { return a % 1000 < b % 1000 || a / 1000 < b / 1000; };
+    CHECK_ERROR(UsageError, "strict order", clcoll::sort(values, contradicts));
+    CHECK_RESULT(values, before);
+}
+
+TEST_CASE("the entries of a std::map are elements", "[host_algorithms]") {
+    const std::map<int, int> map{{1, 5}, {2, -5}, {3, 7}};
+    CHECK(clcoll::count_if(map, [](auto /*key*/, auto value) { return value > 0; }) == 2);
+}
+
 TEST_CASE("with no OpenCL platform the algorithms run on the host", "[host_algorithms]") {
     const TemporaryFolder no_drivers;
     check_succeeds(no_platform,

@@ -45,7 +45,7 @@ public:
     std::vector<T> to_vector() const {
         if constexpr (std::same_as<T, bool>) {
             const HostRange<bool> bytes = host();
-            return {bytes.begin(), bytes.end()};
+            return std::vector<bool>(bytes.begin(), bytes.end());
         } else {
             std::vector<T> elements;
             const auto grow = [&elements](std::int64_t n) {

@@ -33,9 +33,13 @@ template <class X>
 concept Output = (std::ranges::forward_range<X> && std::ranges::borrowed_range<X>) ||
                  std::input_or_output_iterator<std::remove_cvref_t<X>>;
 
+/// Without the `const` of a map's keys.
+template <InputRange R>
+using InputValue = Plain<std::ranges::range_value_t<R>>;
+
 template <InputRange R>
 auto input_of(R&& range) {
-    return HostElements<std::ranges::range_value_t<R>>(std::forward<R>(range));
+    return HostElements<InputValue<R>>(std::forward<R>(range));
 }
 
 template <SecondInput X>

@@ -103,7 +103,7 @@ struct Unchanged {
 };
 
 struct HostReduce {
-    template <InputRange In, Element Init = std::ranges::range_value_t<In>, Lambda Op = std::plus<>>
+    template <InputRange In, Element Init = InputValue<In>, Lambda Op = std::plus<>>
     Init operator()(In&& in, Init init = {}, const Op& op = {}) const {
         return HostTransformReduce{}(in, init, op, Unchanged{});
     }
@@ -143,12 +143,15 @@ struct HostCopyIf {
 struct HostInclusiveScan {
     template <InputRange In, Output Out, Lambda Op = std::plus<>>
     auto operator()(In&& in, Out&& out, const Op& op = {}) const {
-        using T = std::ranges::range_value_t<In>;
+        using T = InputValue<In>;
         return run(input_of(in), destination_of("inclusive_scan", out), traceable_on<T>(op), std::optional<T>());
     }
 
     template <InputRange In, Output Out, Lambda Op, Element Init>
     auto operator()(In&& in, Out&& out, const Op& op, Init init) const {
+        static_assert(!drops_fractions<InputValue<In>, Init>(),
+                      "clcoll: the sums have the type of init, which would cut each float down to an integer; write "
+                      "0.0f instead of 0");
         return run(input_of(in), destination_of("inclusive_scan", out), traceable_on<Init>(op), std::optional(init));
     }
 
@@ -191,6 +194,8 @@ struct HostSort {
         if constexpr (Struct<T> && (Ascends<F, T> || Descends<F, T>)) {
             static_assert(never<T>, "clcoll: a struct's own < cannot be traced; pass it as a lambda, such as [](auto "
                                     "a, auto b) { return a.key < b.key; }");
+        } else if constexpr (!Ascends<F, T> && !Descends<F, T> && !std::same_as<decltype(traceable(less)), const F&>) {
+            (*this)(range, traceable(less));
         } else if constexpr (ArrayOf<In, T>) {
             run(std::span<T>(range), less);
         } else {
@@ -201,10 +206,21 @@ struct HostSort {
         }
     }
 
+    /// A merge sort loses elements to a comparator that contradicts itself, and here the result replaces the only copy.
+    template <Element T, class F>
+    static CLView<T> sorted(const CLArray<T>& elements, const F& less) {
+        if constexpr (Ascends<F, T> || Descends<F, T>) {
+            return elements.sort(less);
+        } else {
+            return {FromNode{},
+                    sort_losing_nothing(clcoll_node(elements), {{}, Traceable<F, bool, T, T>(less).callback()})};
+        }
+    }
+
     /// What the device cannot hold is sorted in halves, which the host merges.
     template <Element T, class F>
     static void sort_on_device(std::span<T> elements, const F& less, std::int64_t longest) {
-        if (std::ssize(elements) <= longest) return borrow(elements).eval().sort(less).copy_to(elements);
+        if (std::ssize(elements) <= longest) return sorted(borrow(elements).eval(), less).copy_to(elements);
         const std::span<T> front = elements.first(elements.size() / 2);
         sort_on_device(front, less, longest);
         sort_on_device(elements.subspan(front.size()), less, longest);

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <ostream>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -52,7 +53,7 @@ void print_collection(std::ostream& out, const Collection& collection) {
     if (is_long) out << ", ...";
     print(back);
     out << ']';
-    if (is_long) out << " (" << n << " elements)";
+    if (is_long) out << " (" << std::to_string(n) << " elements)";
 }
 
 } // namespace clcoll::detail
