@@ -4,6 +4,7 @@
 #include "support/subprocess.hpp"
 
 #include <iostream>
+#include <map>
 
 using namespace clcoll;
 using namespace test;

@@ -25,6 +25,13 @@ NodePtr upload_range(R&& range) {
     return upload(host_layout<T>(), elements.data(), elements.size());
 }
 
+template <Element T>
+T zero_of() {
+    T value{};
+    for_each_leaf([](auto& leaf) { leaf = {}; }, value); // A struct may have default values of its own.
+    return value;
+}
+
 /// What `a[i]` is: the element as it was when indexed, and the place to write to while it is a temporary.
 template <Element T>
 class ElementOf : public CLScalar<T> {
@@ -63,8 +70,9 @@ private:
 
 /// Elements stored on the device, one buffer for each primitive field.
 template <Element T, int Rank>
-    requires(Rank == 1)
+    requires detail::ValidRank<Rank>
 class CLArray : public detail::CollectionMembers<CLArray<T, Rank>, T> {
+    static_assert(Rank == 1, "clcoll: include <clcoll/clcoll.hpp> for collections with several axes");
     using Base = detail::CollectionMembers<CLArray, T>;
 
 public:
@@ -74,7 +82,7 @@ public:
     CLArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     /// `n` zeros.
-    explicit CLArray(std::int64_t n) : CLArray(n, zero()) {}
+    explicit CLArray(std::int64_t n) : CLArray(n, detail::zero_of<T>()) {}
     explicit CLArray(const Shape<Rank>& shape) : CLArray(shape[0]) {}
 
     template <detail::ValueOf<T> X = T>
@@ -150,15 +158,16 @@ public:
         return detail::read_captured<T>(stored(), &value, {&this->node_, true});
     }
 
+    using Base::operator();
+
+    template <detail::IndexOperand I>
+    decltype(auto) operator()(const I& index) & {
+        return (*this)[index];
+    }
+
     friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
 
 private:
-    static T zero() {
-        T value{};
-        detail::for_each_leaf([](auto& leaf) { leaf = {}; }, value); // A struct may have default values of its own.
-        return value;
-    }
-
     detail::NodePtr& stored() {
         if (!this->node_) this->node_ = this->node();
         return this->node_;
@@ -166,7 +175,7 @@ private:
 };
 
 template <detail::Collection C>
-CLArray(C&&) -> CLArray<detail::Plain<C>>;
+CLArray(C&&) -> CLArray<detail::Plain<C>, detail::rank_of<C>>;
 
 template <std::ranges::input_range R>
     requires(!detail::Collection<R>)

@@ -13,12 +13,16 @@
 #include <clcoll/kernel.hpp>
 #include <clcoll/loop.hpp>
 #include <clcoll/math.hpp>
+#include <clcoll/matmul.hpp>
 #include <clcoll/operators.hpp>
 #include <clcoll/parallel_for.hpp>
 #include <clcoll/random.hpp>
 #include <clcoll/reductions.hpp>
 #include <clcoll/scalar.hpp>
+#include <clcoll/shaped.hpp>
 #include <clcoll/sources.hpp>
+#include <clcoll/sparse_matrix.hpp>
+#include <clcoll/stencil.hpp>
 #include <clcoll/struct.hpp>
 #include <clcoll/view.hpp>
 #include <clcoll/views.hpp>

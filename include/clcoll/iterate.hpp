@@ -32,7 +32,7 @@ template <class X>
 using StoredState = typename StoredStateOf<std::remove_cvref_t<X>>::type;
 
 template <Collection X>
-struct StoredStateOf<X> : std::type_identity<CLArray<Plain<X>>> {};
+struct StoredStateOf<X> : std::type_identity<CLArray<Plain<X>, rank_of<X>>> {};
 template <class X>
     requires is_tuple<X>
 struct StoredStateOf<X> : RebuildParts<StoredState, X> {};

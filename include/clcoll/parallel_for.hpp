@@ -31,30 +31,13 @@ void parallel_for(std::int64_t n, const F& body) {
     parallel_for(Shape<1>{{n}}, body);
 }
 
-namespace detail {
-
-/// Lets the extents in braces be integers of any types.
-struct Extent {
-    template <std::integral I>
-    Extent(I n) : value(static_cast<std::int64_t>(n)) {}
-
-    std::int64_t value;
-};
-
-} // namespace detail
-
 template <std::size_t Rank, detail::Lambda F>
     requires(Rank == 2 || Rank == 3)
 void parallel_for(const detail::Extent (&extents)[Rank], const F& body) {
-    Shape<int{Rank}> shape;
-    for (std::size_t axis = 0; axis < Rank; ++axis) shape[axis] = extents[axis].value;
-    parallel_for(shape, body);
+    parallel_for(detail::shape_of(extents), body);
 }
 
 namespace detail {
-
-template <class X>
-concept IndexOperand = ValueOperand<X> && IndexType<Plain<X>>;
 
 template <Op op, class C, IndexOperand I, class X>
 auto update_atomically(C& array, const I& index, const X& value) {

@@ -4,6 +4,7 @@
 #include <clcoll/math.hpp>
 #include <clcoll/view.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <type_traits>
 
@@ -38,9 +39,12 @@ auto dot(const A& a, const B& b) {
     return detail::elementwise(product, a, b).sum();
 }
 
-/// Whether both have the same length and equal elements.
+/// Whether both have the same shape and equal elements.
 template <detail::Collection A, detail::Collection B>
 CLScalar<bool> equal(const A& a, const B& b) {
+    if constexpr (detail::rank_of<A> > 1 || detail::rank_of<B> > 1) {
+        if (!std::ranges::equal(a.shape(), b.shape())) return CLScalar<bool>(false);
+    }
     detail::FunctionPtr same =
         detail::trace<bool, detail::Plain<A>, detail::Plain<B>>(detail::Compute<detail::Op::equal>{});
     return {detail::FromNode{}, detail::equal(clcoll_node(a), clcoll_node(b), std::move(same))};

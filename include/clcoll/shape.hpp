@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <ostream>
+#include <utility>
 
 namespace clcoll {
 
@@ -10,6 +13,43 @@ namespace clcoll {
 template <int Rank>
 struct Shape : std::array<std::int64_t, static_cast<std::size_t>(Rank)> {
     friend bool operator==(const Shape&, const Shape&) = default;
+
+    friend std::ostream& operator<<(std::ostream& out, const Shape& shape) {
+        const char* separator = "(";
+        for (const std::int64_t extent : shape) out << std::exchange(separator, ", ") << extent;
+        return out << ')';
+    }
 };
 
+/// What a stencil reads beyond an edge, here of `a b c d`.
+enum class Boundary : std::uint8_t {
+    clamp,  ///< a a | a b c d | d d
+    wrap,   ///< c d | a b c d | a b
+    mirror, ///< c b | a b c d | c b
+    zero    ///< 0 0 | a b c d | 0 0
+};
+
+namespace detail {
+
+inline constexpr int max_rank = 4;
+
+template <int Rank>
+concept ValidRank = Rank >= 1 && Rank <= max_rank;
+
+/// Lets the extents in braces be integers of any types.
+struct Extent {
+    template <std::integral I>
+    Extent(I n) : value(static_cast<std::int64_t>(n)) {}
+
+    std::int64_t value;
+};
+
+template <std::size_t Rank>
+Shape<int{Rank}> shape_of(const Extent (&extents)[Rank]) {
+    Shape<int{Rank}> shape;
+    for (std::size_t axis = 0; axis < Rank; ++axis) shape[axis] = extents[axis].value;
+    return shape;
+}
+
+} // namespace detail
 } // namespace clcoll

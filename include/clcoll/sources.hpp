@@ -75,6 +75,18 @@ CLView<detail::Plain<X>> repeat(const X& value, std::int64_t n) {
             detail::make_fill(detail::make_indices("repeat", n), detail::scalar_node<detail::Plain<X>>(value))};
 }
 
+/// `f(i, j, ...)` at each position.
+template <int Rank, detail::Lambda F>
+    requires detail::ValidRank<Rank>
+auto generate(const Shape<Rank>& shape, const F& f) {
+    return detail::generate_like(nullptr, shape, f);
+}
+
+template <std::size_t Rank, detail::Lambda F>
+auto generate(const detail::Extent (&extents)[Rank], const F& f) {
+    return generate(detail::shape_of(extents), f);
+}
+
 /// A view of host memory. Whatever consumes the view reads the memory then, and is done with it when it returns.
 template <std::ranges::contiguous_range R>
     requires std::ranges::sized_range<R> && Element<std::ranges::range_value_t<R>>
@@ -93,6 +105,7 @@ auto zip(First&& first, Rest&&... rest) {
 
 /// `a`, then `b`, as their common element type.
 template <detail::Collection A, detail::Collection B>
+    requires(detail::rank_of<A> == 1 && detail::rank_of<B> == 1)
 auto concat(A&& a, B&& b) {
     using T = std::common_type_t<detail::Plain<A>, detail::Plain<B>>;
     return CLView<T>(detail::FromNode{}, detail::make_concat(detail::node_as<T>(std::forward<A>(a)),

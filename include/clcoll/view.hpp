@@ -10,8 +10,9 @@ namespace clcoll {
 
 /// A lazy recipe for a collection. Its type names only the element.
 template <Element T, int Rank>
-    requires(Rank == 1)
+    requires detail::ValidRank<Rank>
 class CLView : public detail::CollectionMembers<CLView<T, Rank>, T> {
+    static_assert(Rank == 1, "clcoll: include <clcoll/clcoll.hpp> for collections with several axes");
     using Base = detail::CollectionMembers<CLView, T>;
 
 public:
@@ -25,6 +26,6 @@ public:
 };
 
 template <detail::Collection C>
-CLView(C&&) -> CLView<detail::Plain<C>>;
+CLView(C&&) -> CLView<detail::Plain<C>, detail::rank_of<C>>;
 
 } // namespace clcoll

@@ -26,6 +26,7 @@ struct Job {
     std::span<const std::uint64_t> constants;
     /// No fewer than the stage's length.
     std::int64_t bound;
+    const ir::Grid& grid;
 };
 
 class Launcher {

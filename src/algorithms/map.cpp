@@ -1,5 +1,6 @@
 #include "algorithms/map.hpp"
 
+#include "algorithms/grid.hpp"
 #include "algorithms/status.hpp"
 
 namespace clcoll::detail::algorithms {
@@ -8,7 +9,9 @@ void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPt
     if (job.bound > 0) {
         Launcher launcher(engine, job);
         launcher.bind(outputs, offset);
-        if (launcher.form().is_cpu()) {
+        if (job.kernel.sink == ir::Sink::grid) {
+            launch_grid(launcher, job, outputs);
+        } else if (launcher.form().is_cpu()) {
             launcher.launch(launcher.groups(), {runtime::by_value(launcher.bypasses_cache(outputs) ? 1 : 0)});
         } else {
             launcher.launch(launcher.groups());

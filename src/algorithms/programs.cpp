@@ -20,11 +20,13 @@ void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
     const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 16> facts{static_cast<ir::Id>(kernel.sink),
+    const std::array<ir::Id, 18> facts{static_cast<ir::Id>(kernel.sink),
                                        kernel.length,
                                        kernel.presence,
                                        kernel.statements,
                                        kernel.rank,
+                                       kernel.read_axis,
+                                       kernel.prefers_scalars,
                                        kernel.key_count,
                                        kernel.shifts_output,
                                        fold.commutes,

@@ -149,11 +149,11 @@ std::string functions_text(const ir::Kernel& kernel, const Signature& signature,
     return text;
 }
 
-std::string skeleton_text(ir::Sink sink, const Form& form) {
+std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     using namespace kernels;
     const bool is_cpu = form.is_cpu();
     const bool looks_back = form.style == Style::look_back;
-    switch (sink) {
+    switch (kernel.sink) {
     case ir::Sink::store: return is_cpu ? join(store_lanes, map_cpu) : join(map_gpu);
     case ir::Sink::compaction:
         return is_cpu       ? join(compact_cpu)
@@ -168,6 +168,15 @@ std::string skeleton_text(ir::Sink sink, const Form& form) {
         return join(fold, fold_lanes, store_lanes, scan_chunk, form.style == Style::cpu ? scan_cpu : scan_blocks_cpu);
     case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);
     case ir::Sink::key_table: return is_cpu ? join(fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
+    case ir::Sink::grid:
+        return is_cpu                ? join(store_lanes, turned, grid_cpu)
+               : form.table_size > 0 ? join(turned, turned_gpu)
+                                     : join(grid_gpu);
+    case ir::Sink::row_fold:
+        return is_cpu ? join(fold, fold_lanes, row_fold_cpu) : join(fold, axis_fold_gpu, row_fold_gpu);
+    case ir::Sink::column_fold:
+        return is_cpu ? join(fold, fold_lanes, store_lanes, column_fold_cpu)
+                      : join(fold, axis_fold_gpu, column_fold_gpu);
     case ir::Sink::histogram: break;
     }
     return join(wide_count, claim, histogram);
@@ -184,12 +193,13 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
     text += join(macros_text(kernel, signature, form), kernels::common, kernels::prelude);
     if (has_lanes) text += join(kernels::lanes, kernels::access_lanes);
+    if (kernel.has_coordinates()) text += kernels::grid;
     text += join("\n// The stage.\n\n", environment_text(kernel, signature, form));
     if (kernel.has_statements()) text += updates_text(kernel, signature, form);
     text += functions_text(kernel, signature, form, 1);
     if (has_lanes) text += functions_text(kernel, signature, form, form.width);
     return join(text, "\n", kernels::element, form.is_cpu() ? kernels::chunk : kernels::tile,
-                skeleton_text(kernel.sink, form));
+                skeleton_text(kernel, form));
 }
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,

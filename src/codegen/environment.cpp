@@ -101,6 +101,11 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.field(join(storage_name(signature.constants[k])), join("c", k),
                   env.number(signature.constants[k], join("c", k)));
     }
+    if (kernel.has_coordinates()) {
+        for (ir::Id axis = 0; axis < ir::grid_axes; ++axis) env.field("long", join("axis", axis), "0");
+        env.field("bool", "is_inside", "false");
+        env.field("int", "lane", "-1");
+    }
     if (form.is_packed()) {
         env.param("global uchar* pack");
         env.param("global const long* table");

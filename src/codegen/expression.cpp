@@ -54,6 +54,8 @@ std::string Expressions::use(Id id) const {
     if (is_vector() && !varies(id)) return splat(node.type, scalar_->use(id));
     switch (node.op) {
     case Op::coordinate: return node.slot() == 0 ? "row" : "plane";
+    case Op::axis: return is_vector() ? "POSITIONS(long, env->axis3)" : join("env->axis", node.slot());
+    case Op::inside: return "env->is_inside";
     case Op::counter: return counter_name(node.tag);
     case Op::state: return state_name(node.tag, node.slot());
     case Op::literal: return splat(node.type, literal_text(node.type, node.bits()));
@@ -146,6 +148,15 @@ std::string Expressions::read(const std::string& buffer, Type of, Id index, cons
     return from_storage(of, join("read_", storage_name(of), "(", buffer, ", ", lanes_at(index, mask), ")"));
 }
 
+std::string Expressions::tap(const ir::Node& load, const std::string& mask) const {
+    const std::string is_sure = load.tap().only_inside ? "env->is_inside" : "true";
+    const std::string common =
+        join(storage_name(load.type), ", ", leaf_text_(load), ", ", use(load.words[0]), ", ", is_sure);
+    if (is_vector()) return from_storage(load.type, join("TAP_LANES(", common, ", ", mask, ")"));
+    return from_storage(
+        load.type, join("TAP(", common, ", ", carrier_name(load.type, form_.width), ", ", load.tap().distance, ")"));
+}
+
 std::string Expressions::write(const std::string& buffer, Id index, Id value, const std::string& mask) const {
     if (!is_vector()) return join(buffer, "[", use(index), "] = ", to_storage(value));
     return join("write_", storage_name(nodes_[value].type), "(", buffer, ", ", lanes_at(index, mask), ", ",
@@ -169,7 +180,7 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     };
     if (is_comparison(node.op)) return compare(a, node.op, b);
     switch (node.op) {
-    case Op::load: return read(leaf_text_(node), node.type, node.words[0], mask);
+    case Op::load: return node.tap().is_tap ? tap(node, mask) : read(leaf_text_(node), node.type, node.words[0], mask);
     case Op::convert: return convert(node.type, node.words[0]);
     case Op::negate: return negate(of, a);
     case Op::bit_not: return join("~", a);

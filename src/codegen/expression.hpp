@@ -42,6 +42,7 @@ public:
     std::string outlined_functions() const;
 
 private:
+    std::string tap(const ir::Node& load, const std::string& mask) const;
     std::string splat(Type type, const std::string& scalar) const;
     std::string cast(Type to, const std::string& value) const;
     std::string from_storage(Type type, const std::string& value) const;

@@ -2,17 +2,13 @@
 
 #include "codegen/spelling.hpp"
 
+#include <algorithm>
+
 namespace clcoll::detail::codegen {
 namespace {
 
-/// The unsigned type that moves `bytes` in one access.
-std::string carrier(std::int64_t bytes) {
-    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
-}
-
 std::string entry(const Form& form, const std::string& name, Type type, const std::string& is_aligned) {
-    return join(" X(", name, ", ", storage_name(type), ", ", carrier(ir::byte_size(type) * form.width), ", ",
-                is_aligned, ")");
+    return join(" X(", name, ", ", storage_name(type), ", ", carrier_name(type, form.width), ", ", is_aligned, ")");
 }
 
 std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
@@ -73,7 +69,9 @@ std::string macros_text(const ir::Kernel& kernel, const Signature& signature, co
                 definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
                 definition("HAS_LOOPS", signature.has_loops), definition("EMITS", kernel.emits()),
-                definition("RANK", kernel.rank), strides_text(kernel, signature), lists_text(kernel, signature, form));
+                definition("RANK", kernel.rank), definition("READ_AXIS", kernel.read_axis),
+                definition("HAS_EDGES", std::ranges::count(kernel.nodes, Op::inside, &ir::Node::op)),
+                strides_text(kernel, signature), lists_text(kernel, signature, form));
 }
 
 } // namespace clcoll::detail::codegen

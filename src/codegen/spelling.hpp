@@ -46,4 +46,10 @@ std::string definition(std::string_view name, const Replacement& replacement) {
     return join("#define ", name, " ", replacement, "\n");
 }
 
+/// The unsigned type that moves `width` elements in one access.
+inline std::string carrier_name(Type type, std::int64_t width) {
+    const std::int64_t bytes = ir::byte_size(type) * width;
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
+}
+
 } // namespace clcoll::detail::codegen

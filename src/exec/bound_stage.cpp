@@ -72,7 +72,9 @@ void BoundStage::tighten_bound(const plan::Node& node) {
     bound_ = std::min(bound_, array::read_count(*engine_, *store_fibers(*node.length.count).fibers[0]));
 }
 
-algorithms::Job BoundStage::job() const { return {stage_.kernel, as_span(inputs_), as_span(stage_.constants), bound_}; }
+algorithms::Job BoundStage::job() const {
+    return {stage_.kernel, as_span(inputs_), as_span(stage_.constants), bound_, stage_.grid};
+}
 
 array::FiberList BoundStage::results(const array::FiberList& outputs) const {
     using From = plan::Result::From;

@@ -6,6 +6,7 @@
 #include "exec/overwrite.hpp"
 #include "plan/build.hpp"
 
+#include <clcoll/detail/shapes_core.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -17,17 +18,6 @@
 namespace clcoll::detail {
 namespace exec {
 namespace {
-
-std::int64_t count_items(std::span<const std::int64_t> extents) {
-    std::int64_t items = 1;
-    for (const std::int64_t extent : extents) {
-        if (extent < 0)
-            throw UsageError("parallel_for: an extent must not be negative, but is " + std::to_string(extent));
-        if (__builtin_mul_overflow(items, extent, &items))
-            throw UsageError("parallel_for: the extents multiply to more than 2^63 - 1");
-    }
-    return items;
-}
 
 /// Only a non-const array gives elements that can be stored into.
 NodePtr& handle_of(const ir::Target& target) { return *static_cast<NodePtr*>(const_cast<void*>(target.array)); }
@@ -68,7 +58,7 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
 }
 
 void run_over(Statements statements, std::span<const std::int64_t> extents, const plan::Node* like) {
-    const std::int64_t items = count_items(extents);
+    const std::int64_t items = count_elements("parallel_for", extents);
     if (statements.stores_nothing()) return;
     const plan::Closure body = statements.close(items);
     if (items == 0) return;
@@ -103,6 +93,12 @@ Statements::Targets Statements::own_targets() {
 void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body) {
     const auto run = [&](const Value* position, Value* /*results*/) { body(*position); };
     run_over(Statements(site, std::array{Type::i64}, Body(run)), {&like->length.bound, 1}, like.get());
+}
+
+void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
+               const std::function<void(Value, Value)>& body) {
+    const auto run = [&](const Value* position, Value* /*results*/) { body(position[0], position[1]); };
+    run_over(Statements(site, std::array{Type::i64, Type::i64}, Body(run)), std::array{rows, columns}, nullptr);
 }
 
 } // namespace exec

@@ -34,4 +34,7 @@ private:
 /// Runs `body` at each position of an unfiltered collection.
 void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body);
 
+void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
+               const std::function<void(Value, Value)>& body);
+
 } // namespace clcoll::detail::exec

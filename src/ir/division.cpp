@@ -1,5 +1,6 @@
 #include "ir/division.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <optional>
 
@@ -31,7 +32,38 @@ std::uint64_t inverse_of_odd(std::uint64_t odd) {
     return inverse;
 }
 
+/// The upper half of a product of two 64-bit numbers, from products of their halves.
+Id multiply_high(Graph& graph, Id a, Id b) {
+    const Id half = graph.literal(std::uint64_t{32});
+    const auto low = [&](Id x) { return graph.convert(Type::u64, graph.convert(Type::u32, x)); };
+    const auto high = [&](Id x) { return graph.binary(Op::shift_right, x, half); };
+    const auto multiply_add = [&](Id x, Id y, Id z) {
+        return graph.binary(Op::add, graph.binary(Op::multiply, x, y), z);
+    };
+    const Id first = multiply_add(high(a), low(b), high(graph.binary(Op::multiply, low(a), low(b))));
+    const Id second = multiply_add(low(a), high(b), low(first));
+    return graph.binary(Op::add, multiply_add(high(a), high(b), high(first)), high(second));
+}
+
 } // namespace
+
+// For x below 2^k and a divisor up to 2^l, the quotient is x * ceil(2^(k + l) / divisor) >> (k + l).
+Id divide_by_multiplying(Graph& graph, Id x, std::int64_t divisor, std::int64_t bound) {
+    __extension__ using Wide = unsigned __int128;
+    const auto d = static_cast<std::uint64_t>(std::max<std::int64_t>(divisor, 1));
+    const auto l = static_cast<std::uint64_t>(std::bit_width(d - 1));
+    const std::uint64_t k = bound <= std::int64_t{1} << 31 ? 31 : 63;
+    const auto factor = static_cast<std::uint64_t>(((Wide{1} << (k + l)) + d - 1) / d);
+    Id scaled = no_id;
+    if (k == 31) {
+        scaled = graph.binary(Op::multiply, graph.convert(Type::u64, graph.convert(Type::u32, x)),
+                              graph.convert(Type::u64, graph.constant(static_cast<std::uint32_t>(factor))));
+    } else {
+        const Id wide = graph.convert(Type::u64, x);
+        scaled = multiply_high(graph, graph.binary(Op::add, wide, wide), graph.constant(factor));
+    }
+    return graph.convert(Type::i64, graph.binary(Op::shift_right, scaled, graph.constant(k == 31 ? k + l : l)));
+}
 
 Id safe_division(Graph& graph, Op op, Id a, Id b, bool checks) {
     const Type type = graph.type(a);

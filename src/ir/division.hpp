@@ -12,4 +12,7 @@ Id safe_division(Graph& graph, Op op, Id a, Id b, bool checks);
 /// A compiler does this only where it knows `r`, which is a kernel argument here.
 Id remainder_test(Graph& graph, Id remainder, Id expected);
 
+/// `x / divisor` for 64-bit `x` in [0, bound), by multiplying with kernel arguments: a new divisor builds nothing.
+Id divide_by_multiplying(Graph& graph, Id x, std::int64_t divisor, std::int64_t bound);
+
 } // namespace clcoll::detail::ir

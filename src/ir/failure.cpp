@@ -28,6 +28,12 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
     case Failure::offsets_decrease:
         throw EvaluationError("segment offsets must not decrease, but " + found + " follows " + to_string(c));
     case Failure::no_offsets: throw UsageError("n segments need n + 1 offsets, but there are none");
+    case Failure::bad_coordinate:
+        throw EvaluationError("index " + to_string(a) + " is out of range for axis " + to_string(c) + " of extent " +
+                              to_string(b));
+    case Failure::beyond_radius:
+        throw EvaluationError("stencil: the offset " + to_string(a) + " along axis " + to_string(c) +
+                              " is beyond the radius " + to_string(b));
     case Failure::none: break;
     }
     throw DeviceError("a kernel left an unreadable status");

@@ -17,7 +17,10 @@ enum class Failure : std::uint16_t {
     negative_count,
     offset_out_of_range,
     offsets_decrease,
-    no_offsets
+    no_offsets,
+    // These have an index or offset, its limit, and its axis.
+    bad_coordinate,
+    beyond_radius
 };
 
 /// For the first kinds, `a` and `b` are the index and size, or the two lengths.

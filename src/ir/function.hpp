@@ -13,6 +13,8 @@ struct Function {
     IdList results;
     /// How deeply its loops nest.
     std::uint16_t loop_depth = 0;
+    /// See `Kernel`.
+    bool prefers_scalars = false;
     /// The collections and scalars that `lookup` and `captured` nodes name, opaque at this layer.
     SmallVector<std::shared_ptr<const void>, 2> captures;
 };

@@ -31,7 +31,22 @@ enum class Sink : std::uint8_t {
     /// The values are whether the element is present, the fields of its key, and an accumulator.
     key_table,
     /// The one value is a bin, or all ones for none.
-    histogram
+    histogram,
+    /// A store that knows its coordinates.
+    grid,
+    /// `finish` of the fold along the middle of three axes, of which the last has an extent of 1, or any.
+    row_fold,
+    column_fold
+};
+
+inline constexpr Id grid_axes = 4;
+inline constexpr Id last_axis = grid_axes - 1;
+
+/// The extents of a grid stage, after leading ones, or the three of a fold along an axis.
+struct Grid {
+    std::array<std::int64_t, grid_axes> extents{1, 1, 1, 1};
+    /// The farthest that a stencil reads.
+    std::int64_t radius = 0;
 };
 
 /// All that decides a kernel's text. Constants hold slot numbers here, and their values travel apart.
@@ -50,14 +65,20 @@ struct Kernel {
     Id statements = no_id;
     /// The outputs, where they are written at positions of the kernel's own choosing.
     SmallVector<Type> targets;
-    /// The axes of a `parallel_for`.
+    /// The axes of a `parallel_for` or a grid.
     Id rank = 1;
+    /// The axis of a grid along which it reads neighbours in memory.
+    Id read_axis = last_axis;
+    /// Each lane of a CPU's vector would read from places of its own, which is slower than no vector.
+    bool prefers_scalars = false;
     Id key_count = 0;
 
     bool is_fold() const { return sink == Sink::reduction; }
-    bool has_monoid() const { return is_fold() || sink == Sink::scan || sink == Sink::key_table; }
+    bool folds_axis() const { return sink == Sink::row_fold || sink == Sink::column_fold; }
+    bool has_coordinates() const { return sink == Sink::grid || folds_axis(); }
+    bool has_monoid() const { return is_fold() || folds_axis() || sink == Sink::scan || sink == Sink::key_table; }
     /// Whether it stores something other than its values at each position.
-    bool emits() const { return sink == Sink::scan || sink == Sink::merge_sort; }
+    bool emits() const { return sink == Sink::scan || sink == Sink::merge_sort || folds_axis(); }
     bool has_statements() const { return statements != no_id; }
     /// Whether what it does not write must stay as it was.
     bool keeps_outputs() const { return shifts_output || !targets.empty(); }

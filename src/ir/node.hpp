@@ -29,6 +29,15 @@ struct Spacing {
     friend bool operator==(const Spacing&, const Spacing&) = default;
 };
 
+/// A load, in a grid stage, from a row as long as the grid's and at a fixed distance from the stage's column. Its
+/// neighbours along the row can then share wide accesses.
+struct Tap {
+    std::int16_t distance = 0;
+    bool is_tap = false;
+    /// Near an edge it may be elsewhere.
+    bool only_inside = false;
+};
+
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.
 struct Node {
     Op op = Op::literal;
@@ -46,6 +55,8 @@ struct Node {
     Id fiber() const { return words[2]; }
     /// Of a `stream`.
     Spacing spacing() const { return std::bit_cast<Spacing>(words[2]); }
+    /// Of a `load`.
+    Tap tap() const { return std::bit_cast<Tap>(words[2]); }
     std::uint64_t bits() const { return words[1] | std::uint64_t{words[2]} << 32U; }
 
     /// This node with each operand replaced by `ids[operand]`. Written without a loop or narrow stores, since it is

@@ -84,6 +84,7 @@ Range Ranges::find(const Node& node) const {
     }
     case Op::index: return {0, extents_[0] - 1};
     case Op::coordinate: return {0, extents_[node.slot() + 1] - 1};
+    case Op::axis: return {0, grid_[node.slot()] - 1};
     case Op::fail: return {0, 0};
     case Op::outer:
     case Op::convert: return operand(0);

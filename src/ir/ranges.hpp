@@ -26,6 +26,8 @@ public:
     /// The number of positions along the last axis, and then along the outer ones.
     void set_extents(const std::array<std::int64_t, 3>& extents) { extents_ = extents; }
 
+    void set_grid(const std::array<std::int64_t, 4>& extents) { grid_ = extents; }
+
     bool is_valid_index(const Graph& graph, Id index, Id size);
     bool always_holds(const Graph& graph, Id condition);
 
@@ -35,6 +37,7 @@ private:
     Range arithmetic(const Node& node) const;
 
     std::array<std::int64_t, 3> extents_{};
+    std::array<std::int64_t, 4> grid_{};
     std::vector<Range> ranges_;
 };
 

@@ -14,12 +14,13 @@ INLINE bool is_one_run(LANES(long) indices, Mask mask, bool rises) {
 // In a gather, the other lanes read element 0, which even an empty buffer has room for.
 #define GATHER_LANE(number) buffer[at.lane[number]]
 #define DEFINE_ACCESS(type)                                                                                            \
+    INLINE LANES(type) read_run_##type(global const type* first) {                                                     \
+        LANES(type) values;                                                                                            \
+        LOAD_LANES(type, values, first)                                                                                \
+        return values;                                                                                                 \
+    }                                                                                                                  \
     INLINE LANES(type) read_##type(global const type* buffer, LANES(long) indices, Mask mask, bool rises) {            \
-        if (is_one_run(indices, mask, rises)) {                                                                        \
-            LANES(type) values;                                                                                        \
-            LOAD_LANES(type, values, buffer + indices.s0)                                                              \
-            return values;                                                                                             \
-        }                                                                                                              \
+        if (is_one_run(indices, mask, rises)) return read_run_##type(buffer + indices.s0);                             \
         const SPREAD(long) at = {indices & CONVERT(LANES(long), mask)};                                                \
         return (LANES(type))(EACH_LANE(GATHER_LANE));                                                                  \
     }                                                                                                                  \

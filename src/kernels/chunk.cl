@@ -24,6 +24,19 @@ INLINE Chunk chunk_of(long n, long chunks, long number) {
 // The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
 INLINE Chunk my_chunk(long n, long chunks) { return chunk_of(n, chunks, get_global_id(0)); }
 
+// The same for a number of larger pieces of work.
+typedef struct {
+    long begin;
+    long end;
+} Share;
+
+INLINE Share my_share(long pieces, long chunks) {
+    const long me = get_global_id(0);
+    const Share share = {pieces / chunks * me + pieces % chunks * me / chunks,
+                         pieces / chunks * (me + 1) + pieces % chunks * (me + 1) / chunks};
+    return share;
+}
+
 #if WIDTH > 1
 #define STRIDED_LANE(number) from[number * stride]
 #define LOAD_FIELD_LANES(name, type, carrier, is_aligned)                                                              \

@@ -16,3 +16,5 @@
 #define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
+
+INLINE long quotient(long a, long b) { return (a | b) >> 32 == 0 ? (uint)a / (uint)b : a / b; }

@@ -1,7 +1,5 @@
 // A parallel_for. One tile for each group; neighbouring work-items are neighbours along the last axis.
 
-INLINE long quotient(long a, long b) { return (a | b) >> 32 == 0 ? (uint)a / (uint)b : a / b; }
-
 INLINE void visit(const Env* env, long position, long columns, long rows) {
     const long line = RANK > 1 ? quotient(position, columns) : 0;
     const long plane = RANK > 2 ? quotient(line, rows) : 0;

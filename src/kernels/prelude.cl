@@ -13,6 +13,8 @@
 //   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may be used
 //   RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity, number) for
 //                                                each output that it only adds to
+//   READ_AXIS, HAS_EDGES                         for a grid of RANK axes: the one that it reads along; whether it has
+//                                                a faster form away from the edges
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;

@@ -5,6 +5,7 @@
 #include "plan/footprint.hpp"
 #include "plan/lengths.hpp"
 
+#include <clcoll/detail/shapes_core.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -75,8 +76,6 @@ Draft draft_stored(EnginePtr engine, Stored&& data) {
     return node;
 }
 
-NodePtr barrier(NodePtr input, const char* reason) { return publish(draft_over(std::move(input), Barrier{reason})); }
-
 /// Fails when read, not now: inside a function it may stand in a branch that is never taken.
 NodePtr checked_element(NodePtr table, std::int64_t index) {
     const auto read = [index, types = table->types](ir::Graph& graph, const ir::IdList& size) {
@@ -144,6 +143,15 @@ NodePtr indices(EnginePtr engine, Length length) {
     node->engine = std::move(engine);
     node->types.push_back(Type::i64);
     node->length = std::move(length);
+    return publish(std::move(node));
+}
+
+NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, std::int64_t radius) {
+    Draft node = draft(Coordinates{{extents.begin(), extents.end()}, radius});
+    node->engine = std::move(engine);
+    node->types.assign(2 * extents.size(), Type::i64);
+    node->types.push_back(Type::boolean);
+    node->length = {count_elements("shape", extents), nullptr};
     return publish(std::move(node));
 }
 
@@ -218,6 +226,8 @@ NodePtr concat(NodePtr first, NodePtr second) {
     node->length = total_length(node->inputs[0]->length, node->inputs[1]->length);
     return publish(std::move(node));
 }
+
+NodePtr barrier(NodePtr input, const char* reason) { return publish(draft_over(std::move(input), Barrier{reason})); }
 
 NodePtr dense(NodePtr input) {
     if (!input->is_filtered()) return input;

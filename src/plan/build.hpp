@@ -15,6 +15,7 @@ NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers);
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);
+NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, std::int64_t radius);
 /// Takes the inputs. Filtered ones are compacted, unless all share one mask.
 NodePtr map(std::span<NodePtr> inputs, FunctionPtr function);
 /// A map whose function is written by the library: `build` gets the inputs' fibers and gives the result's.
@@ -26,6 +27,8 @@ NodePtr filter(NodePtr input, FunctionPtr predicate);
 NodePtr window(NodePtr input, Window window, NodePtr start, Length length);
 NodePtr element(NodePtr input, std::int64_t index);
 NodePtr concat(NodePtr first, NodePtr second);
+/// The same elements, stored when they are first needed.
+NodePtr barrier(NodePtr input, const char* reason);
 /// The same elements with positions that count survivors.
 NodePtr dense(NodePtr input);
 

@@ -64,6 +64,7 @@ void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) 
     add_capped(footprint.operations, capped_product(input.operations, uses));
     footprint.moves = footprint.moves || input.moves;
     footprint.has_loops = footprint.has_loops || input.has_loops;
+    footprint.has_stencil = footprint.has_stencil || input.has_stencil;
     add_capped(footprint.cost, capped_product(input.cost, uses));
     add_capped(footprint.pinned_bytes, input.pinned_bytes);
     footprint.can_fail = footprint.can_fail || input.can_fail;
@@ -100,6 +101,7 @@ Footprint estimate_footprint(const Node& node) {
                 .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),
                 .uploads = !borrowed->is_in_place};
     }
+    if (const Coordinates* coordinates = node.as<Coordinates>()) footprint.has_stencil = coordinates->radius > 0;
     const Map* map = node.as<Map>();
     const Filter* filter = node.as<Filter>();
     const ir::Function* function = map != nullptr      ? map->function.get()

@@ -32,7 +32,9 @@ FusedSize measure_fused(const Node& node) {
 void Fuser::start(bool checks) {
     graph_.clear();
     ranges_.clear();
+    locator_.clear();
     checks_ = checks;
+    prefers_scalars_ = false;
     first_free_level_ = 0;
     visits_.clear();
     slots_.clear();
@@ -77,9 +79,11 @@ Id Fuser::read(Source source, Type type, const Position& at) {
     const Op op = is_scattered ? Op::load : at.walk == Walk::fixed ? Op::uniform : Op::stream;
     const Borrowed* borrowed = source.borrowed();
     const bool is_spaced = borrowed != nullptr && borrowed->is_in_place && op == Op::stream;
-    const Id spacing = is_spaced ? std::bit_cast<Id>(array::spacing_of(borrowed->layout, source.origin_fiber)) : 0;
+    const Id how = is_scattered ? std::bit_cast<Id>(locator_.tap_at(at.index))
+                   : is_spaced  ? std::bit_cast<Id>(array::spacing_of(borrowed->layout, source.origin_fiber))
+                                : 0;
     return graph_.add(
-        {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), spacing}});
+        {op, type, at.is_shifted, {is_scattered ? at.index : 0, static_cast<Id>(slot - slots_.begin()), how}});
 }
 
 Row Fuser::expand(const Node& /*node*/, const Stored& stored, const Position& at) {
@@ -97,6 +101,10 @@ Row Fuser::expand(const Node& /*node*/, const Constant& constant, const Position
 }
 
 Row Fuser::expand(const Node& /*node*/, const Indices& /*indices*/, const Position& at) { return {{at.index}}; }
+
+Row Fuser::expand(const Node& /*node*/, const Coordinates& coordinates, const Position& at) {
+    return {locator_.locate(at.index, coordinates)};
+}
 
 Row Fuser::expand(const Node& node, const Map& map, const Position& at) {
     Row row;
@@ -180,6 +188,8 @@ std::optional<Source> Fuser::copied_source(Id value) const {
 
 void Fuser::finish(Stage& stage) {
     ir::Kernel& kernel = stage.kernel;
+    locator_.finish(kernel, stage.grid);
+    kernel.prefers_scalars = prefers_scalars_;
     const auto if_any = [](Id& root) { return std::span<Id>(&root, root == ir::no_id ? 0 : 1); };
     graph_.extract(std::array{if_any(kernel.length), if_any(kernel.presence), if_any(kernel.statements),
                               as_span(kernel.values), as_span(kernel.fold.identity), as_span(kernel.fold.combine),

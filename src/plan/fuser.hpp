@@ -3,6 +3,7 @@
 // unused fibers are never read. fuser.cpp walks the collections, and inlining.cpp copies their functions.
 
 #include "ir/ranges.hpp"
+#include "plan/locator.hpp"
 #include "plan/stage.hpp"
 
 #include <optional>
@@ -23,6 +24,7 @@ public:
     void start(bool checks);
 
     ir::Graph& graph() { return graph_; }
+    Locator& locator() { return locator_; }
     /// At the stage's own position.
     Row row_of(const Node& node);
     ir::Id length_of(const Node& node);
@@ -69,6 +71,7 @@ private:
     Row expand(const Node& node, const Borrowed& borrowed, const Position& at);
     Row expand(const Node& node, const Constant& constant, const Position& at);
     Row expand(const Node& node, const Indices& indices, const Position& at);
+    Row expand(const Node& node, const Coordinates& coordinates, const Position& at);
     Row expand(const Node& node, const Map& map, const Position& at);
     Row expand(const Node& node, const Filter& filter, const Position& at);
     Row expand(const Node& node, const Window& window, const Position& at);
@@ -85,7 +88,9 @@ private:
 
     ir::Graph graph_;
     ir::Ranges ranges_;
+    Locator locator_{graph_, ranges_};
     bool checks_ = true;
+    bool prefers_scalars_ = false;
     /// What is inlined into a function has its loops at levels below that function's own.
     std::uint16_t first_free_level_ = 0;
     /// For each fiber that is written, its array.

@@ -53,6 +53,7 @@ Id Fuser::variable_for(const ir::Node& variable) {
 ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> arguments, std::span<const NodePtr> captures) {
     const std::uint16_t level = first_free_level_;
     first_free_level_ = static_cast<std::uint16_t>(level + function.loop_depth);
+    prefers_scalars_ = prefers_scalars_ || function.prefers_scalars;
     SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
     for (std::size_t i = 0; i < ids.size(); ++i) {
         ir::Node node = function.nodes[i].renamed(ids.data());
@@ -60,6 +61,7 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
         switch (node.op) {
         case Op::param: ids[i] = arguments[node.slot()]; break;
         case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;
+        case Op::place: ids[i] = locator_.lower_place(node); break;
         case Op::variable: ids[i] = variable_for(node); break;
         case Op::captured: ids[i] = visit_scalar(*captures[node.slot()]).values[node.fiber()]; break;
         case Op::lookup: ids[i] = look_up(*captures[node.slot()], node); break;

@@ -61,6 +61,14 @@ struct Constant {
 /// Each position's own number.
 struct Indices {};
 
+using Extents = SmallVector<std::int64_t, 4>;
+
+/// Each position's coordinates, then the extents, and last whether it is surely `radius` or more from every edge.
+struct Coordinates {
+    Extents extents;
+    std::int64_t radius = 0;
+};
+
 /// The first `arity` inputs, position by position; the other inputs are the function's captures.
 struct Map {
     /// Without one, the result is the inputs' own fibers from `first_fiber` on.
@@ -112,6 +120,7 @@ struct Footprint {
     bool uploads = false;
     bool can_fail = false;
     bool has_loops = false;
+    bool has_stencil = false;
     /// Whether a slice, concatenation or lookup lies below.
     bool moves = false;
 };
@@ -150,7 +159,8 @@ struct Node {
 
     bool is_filtered() const { return mask != nullptr; }
 
-    std::variant<Stored, Borrowed, Constant, Indices, Map, Filter, Window, Concat, Barrier, Survivors> kind;
+    std::variant<Stored, Borrowed, Constant, Indices, Coordinates, Map, Filter, Window, Concat, Barrier, Survivors>
+        kind;
     NodeList inputs;
     TypeList types;
     /// Null for a scalar made only of host values.

@@ -23,6 +23,7 @@ class FoldSink {
 public:
     FoldSink(const Node& node, const Portion& portion, Stage& stage) : node_(node), portion_(portion), stage_(stage) {
         fuser_->start(has_checks(node));
+        if (!portion.extents.empty()) fuser_->locator().fold_along(portion.extents, portion.axis);
         row_ = fuser_->row_of(node);
         kernel_.length = fuser_->length_of(node);
         kernel_.sink = ir::Sink::reduction;

@@ -14,6 +14,10 @@ struct Portion {
     std::optional<std::int64_t> first = std::nullopt;
     /// The node is the whole, and this holds its chunks' accumulators in order.
     const Node* accumulators = nullptr;
+    /// If there are any, the fold runs along one of these axes: those of the node, or of `accumulators`. With `first`,
+    /// it gives an accumulator for each segment of that axis.
+    std::span<const std::int64_t> extents = {};
+    std::size_t axis = 0;
 };
 
 Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types);

@@ -16,8 +16,9 @@ using ir::Id;
 
 class StoreSink {
 public:
-    StoreSink(const Node& node, Stage& stage) : node_(node), stage_(stage) {
+    StoreSink(const Node& node, Stage& stage, bool may_use_grid = false) : node_(node), stage_(stage) {
         fuser_->start(has_checks(node));
+        if (may_use_grid && !node.length.count && !node.is_scalar) fuser_->locator().offer_grid(node.length.bound);
         row = fuser_->row_of(node);
         stage_.kernel.length = fuser_->length_of(node);
         stage_.bound = node.length.bound;
@@ -75,7 +76,7 @@ bool is_wanted(Wanted wanted, std::size_t fiber) { return wanted.empty() || want
 
 Stage plan_store(const Node& node, Wanted wanted) {
     Stage stage;
-    StoreSink sink(node, stage);
+    StoreSink sink(node, stage, true);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
         if (is_wanted(wanted, k)) {
             sink.pass_or_write(sink.row.values[k], sink.row.presence);

@@ -46,6 +46,7 @@ struct Stage {
     /// For a store or compaction: one for each fiber, then one for the mask if it is kept.
     SmallVector<Result> results;
     std::int64_t bound = 0;
+    ir::Grid grid;
 };
 
 /// Which fibers are asked for. Empty means all.

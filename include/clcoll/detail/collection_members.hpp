@@ -1,7 +1,7 @@
 #pragma once
 // The members of every collection that store it or bring it to the host.
 
-#include <clcoll/detail/algorithm_members.hpp>
+#include <clcoll/detail/axis_members.hpp>
 #include <clcoll/detail/printing.hpp>
 #include <clcoll/host_range.hpp>
 #include <clcoll/shape.hpp>
@@ -28,8 +28,8 @@
 
 namespace clcoll::detail {
 
-template <class Self, Element T>
-class CollectionMembers : public AlgorithmMembers<Self, T> {
+template <class Self, Element T, int Rank = 1>
+class CollectionMembers : public AxisMembers<Self, T, Rank> {
 public:
     /// Waits if the length is still on the device; `count()` does not.
     std::int64_t size() const { return this->node_ ? size_of(this->node_) : 0; }
@@ -83,12 +83,17 @@ public:
 
     /// `[1, 2, 3]`, or only the ends and the length of a long one. Waits.
     friend std::ostream& operator<<(std::ostream& out, const CollectionMembers& collection) {
-        collection.node_ ? print_collection(out, collection) : void(out << "[]");
+        if (!collection.node_) return out << "[]";
+        if constexpr (Rank == 1) {
+            print_collection(out, collection);
+        } else {
+            print_shaped(out, static_cast<const Self&>(collection));
+        }
         return out;
     }
 
 protected:
-    using AlgorithmMembers<Self, T>::AlgorithmMembers;
+    using AxisMembers<Self, T, Rank>::AxisMembers;
 };
 
 } // namespace clcoll::detail

@@ -1,6 +1,7 @@
 #pragma once
 // The one dispatch behind every operator and math function: traced values compute, collections and scalars map.
 
+#include <clcoll/detail/common_shape.hpp>
 #include <clcoll/detail/lambda.hpp>
 
 #include <array>
@@ -33,10 +34,10 @@ bool is_traced_scalar(const X& operand) {
 template <class F, class... X>
 auto map_operands(const F& f, X&&... operands) {
     using R = Plain<std::invoke_result_t<const F&, Traced<Plain<X>>...>>;
-    using Result = std::conditional_t<(Collection<X> || ...), CLView<R>, CLScalar<R>>;
+    const auto shape = common_shape(operands...);
     if constexpr (!(Collection<X> || ...)) {
         if ((is_traced_scalar(operands) || ...))
-            return Result(FromNode{}, make_constant(values_of_element<R>(f(lift(operands)...))));
+            return CLScalar<R>(FromNode{}, make_constant(values_of_element<R>(f(lift(operands)...))));
     }
     std::array<NodePtr, (std::size_t{HandleOperand<X>} + ...)> inputs;
     const auto body = [&](const Value* in, Value* out) {
@@ -46,7 +47,7 @@ auto map_operands(const F& f, X&&... operands) {
     NodePtr* input = inputs.data();
     (append_input(std::forward<X>(operands), input), ...);
     FunctionPtr function = trace_over(site_for<F, Plain<X>...>, inputs, fiber_count<R>, Body(body));
-    return Result(FromNode{}, make_map(inputs, std::move(function)));
+    return view_with_shape<R>(make_map(inputs, std::move(function)), shape);
 }
 
 /// Applies `f`, a function of traced values, to operands of any kind.

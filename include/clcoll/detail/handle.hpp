@@ -3,6 +3,7 @@
 
 #include <clcoll/detail/host_layout.hpp>
 #include <clcoll/expr.hpp>
+#include <clcoll/shape.hpp>
 
 #include <array>
 #include <type_traits>
@@ -13,10 +14,10 @@ namespace clcoll {
 template <Element T>
 class CLScalar;
 template <Element T, int Rank = 1>
-    requires(Rank == 1)
+    requires detail::ValidRank<Rank>
 class CLView;
 template <Element T, int Rank = 1>
-    requires(Rank == 1)
+    requires detail::ValidRank<Rank>
 class CLArray;
 template <Element T>
 class CLFilteredArray;
@@ -145,9 +146,18 @@ auto get(const X& handle) {
     struct std::tuple_element<I, clcoll::Kind<T>>                                                                      \
         : std::type_identity<clcoll::Kind<clcoll::detail::Plain<clcoll::detail::PartType<I, T>>>> {}
 
+#define CLCOLL_DETAIL_DESTRUCTURE_ANY_RANK(Kind)                                                                       \
+    template <clcoll::Element T, int Rank>                                                                             \
+        requires(clcoll::detail::part_count<T> > 0)                                                                    \
+    struct std::tuple_size<clcoll::Kind<T, Rank>> : std::tuple_size<clcoll::CLScalar<T>> {};                           \
+    template <std::size_t I, clcoll::Element T, int Rank>                                                              \
+    struct std::tuple_element<I, clcoll::Kind<T, Rank>>                                                                \
+        : std::type_identity<clcoll::Kind<clcoll::detail::Plain<clcoll::detail::PartType<I, T>>, Rank>> {}
+
 CLCOLL_DETAIL_DESTRUCTURE(CLScalar);
-CLCOLL_DETAIL_DESTRUCTURE(CLView);
-CLCOLL_DETAIL_DESTRUCTURE(CLArray);
 CLCOLL_DETAIL_DESTRUCTURE(CLFilteredArray);
+CLCOLL_DETAIL_DESTRUCTURE_ANY_RANK(CLView);
+CLCOLL_DETAIL_DESTRUCTURE_ANY_RANK(CLArray);
 
 #undef CLCOLL_DETAIL_DESTRUCTURE
+#undef CLCOLL_DETAIL_DESTRUCTURE_ANY_RANK

@@ -165,8 +165,8 @@ consteval bool drops_fractions() {
 template <class From, class To>
 concept ConvertsTo = find_convertible<From, To>();
 
-template <class X, class T>
-concept CollectionOf = Collection<X> && ConvertsTo<Plain<X>, T>;
+template <class X, class T, int Rank = 1>
+concept CollectionOf = Collection<X> && rank_of<X> == Rank && ConvertsTo<Plain<X>, T>;
 
 template <class X, class T>
 concept ValueOf = ValueOperand<X> && ConvertsTo<Plain<X>, T>;

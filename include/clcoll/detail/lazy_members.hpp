@@ -1,6 +1,7 @@
 #pragma once
 // The members of every collection that return a view.
 
+#include <clcoll/detail/common_shape.hpp>
 #include <clcoll/detail/lambda.hpp>
 #include <clcoll/scalar.hpp>
 
@@ -15,10 +16,14 @@ namespace clcoll::detail {
 template <class T>
 concept IndexType = std::integral<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::int64_t>);
 
+template <class X>
+concept IndexOperand = ValueOperand<X> && IndexType<Plain<X>>;
+
 template <Collection... C>
-CLView<std::tuple<Plain<C>...>> zip_collections(C&&... collections) {
+auto zip_collections(C&&... collections) {
+    const auto shape = common_shape(collections...);
     std::array<NodePtr, sizeof...(C)> inputs{clcoll_node(std::forward<C>(collections))...};
-    return {FromNode{}, make_map(inputs, nullptr)};
+    return view_with_shape<std::tuple<Plain<C>...>>(make_map(inputs, nullptr), shape);
 }
 
 // The rvalue overloads hand their node on: a temporary that kept it would stop `a = a.map(f).map(g)` from

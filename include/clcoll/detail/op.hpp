@@ -28,6 +28,8 @@ enum class Op : std::uint8_t {
     stream,   // a buffer's element at that position
     uniform,  // one element of a buffer, the same for all positions
     coordinate, // the position along an outer axis of a `parallel_for`
+    axis,       // one of a grid stage's four coordinates, of which the last runs along a vector
+    inside,     // whether the position is at least the stage's radius from every edge of its grid
     counter,    // of the loop at one level of nesting, from 0
     state,      // what that loop carries from step to step
     variable,   // what one statement gave
@@ -51,6 +53,7 @@ enum class Op : std::uint8_t {
     fma,
     fail,   // records a failure, with three numbers, and gives zero
     within, // its first operand, which is known to lie in [second, third)
+    place,  // first * second + third: the flat position of a coordinate below an extent
     loop,
     when, atomic_add, atomic_min, atomic_max, // statements
     select, // evaluates both arms

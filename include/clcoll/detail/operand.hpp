@@ -17,6 +17,12 @@ concept DeviceScalar = std::is_base_of_v<ScalarTag, std::remove_cvref_t<X>>;
 template <class X>
 concept Collection = std::is_base_of_v<CollectionTag, std::remove_cvref_t<X>>;
 
+/// 0 for a single value.
+template <class X>
+inline constexpr int rank_of = 0;
+template <Collection X>
+inline constexpr int rank_of<X> = std::remove_cvref_t<X>::rank;
+
 template <Primitive T>
 class BlockResult;
 

@@ -2,6 +2,8 @@
 
 #include <clcoll/detail/element.hpp>
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <ostream>
@@ -54,6 +56,39 @@ void print_collection(std::ostream& out, const Collection& collection) {
     print(back);
     out << ']';
     if (is_long) out << " (" << std::to_string(n) << " elements)";
+}
+
+/// A row to a line, in nested brackets. Of a large collection, only the ends of each long axis are computed.
+template <class Collection>
+void print_shaped(std::ostream& out, const Collection& collection) {
+    constexpr std::int64_t largest_in_full = 256;
+    constexpr std::int64_t edge = 3;
+    const auto shape = collection.shape();
+    auto shown = shape;
+    for (std::int64_t& extent : shown)
+        extent = collection.size() > largest_in_full ? std::min(extent, 2 * edge) : extent;
+    const auto ends = [&](auto... position) {
+        std::size_t axis = 0;
+        const auto skip = [&](auto i, std::size_t k) { return i + (i >= edge) * (shape[k] - shown[k]); };
+        return std::array{skip(position, axis++)...};
+    };
+    const auto elements = shown == shape ? collection.host() : collection.backpermute(shown, ends).host();
+    const std::streamsize width = out.width(0);
+    auto next = elements.begin();
+    const auto print_axis = [&](const auto& print_inner, std::size_t axis) -> void {
+        const bool is_last = axis + 1 == shape.size();
+        const std::string separator = is_last ? ", " : ",\n" + std::string(axis + 1, ' ');
+        out << '[';
+        for (std::int64_t i = 0; i < shown[axis]; ++i) {
+            if (i > 0) out << separator;
+            if (i == edge && shown[axis] < shape[axis]) out << "..." << separator;
+            if (is_last) out.width(width);
+            is_last ? print_element<true>(out, *next++) : print_inner(print_inner, axis + 1);
+        }
+        out << ']';
+    };
+    print_axis(print_axis, 0);
+    if (shown != shape) out << " shape " << shape;
 }
 
 } // namespace clcoll::detail

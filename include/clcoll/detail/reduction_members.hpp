@@ -37,6 +37,11 @@ struct MeanOf<T> : RebuildParts<Mean, T> {};
 template <class T>
 concept Ordered = !is_complex<T>;
 
+template <class F, Element R>
+inline constexpr Reduction reduction_by = std::same_as<F, std::plus<>>                      ? Reduction::sum
+                                          : std::same_as<F, std::multiplies<>> && Number<R> ? Reduction::product
+                                                                                            : Reduction::custom;
+
 template <class Self, Element T>
 class ReductionMembers : public LazyMembers<Self, T> {
 public:
@@ -111,11 +116,8 @@ public:
     template <ValueOperand Init, Lambda F = std::plus<>>
     auto reduce(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        constexpr Reduction kind = std::same_as<F, std::plus<>>                      ? Reduction::sum
-                                   : std::same_as<F, std::multiplies<>> && Number<R> ? Reduction::product
-                                                                                     : Reduction::custom;
         const NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
-        return CLScalar<R>(FromNode{}, fold(elements, kind, scalar_node<R>(init), trace<R, R, R>(op)));
+        return CLScalar<R>(FromNode{}, fold(elements, reduction_by<F, R>, scalar_node<R>(init), trace<R, R, R>(op)));
     }
 
 protected:

@@ -1,0 +1,115 @@
+#pragma once
+// Views and arrays with two to four axes. Their elements are in row-major order.
+
+#include <clcoll/array.hpp>
+#include <clcoll/detail/shaped_members.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace clcoll {
+
+template <Element T, int Rank>
+    requires detail::ValidRank<Rank> && (Rank > 1)
+class CLView<T, Rank> : public detail::ShapedMembers<CLView<T, Rank>, T, Rank> {
+    using Base = detail::ShapedMembers<CLView, T, Rank>;
+
+public:
+    CLView() = default;
+    CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLView);
+    CLView(detail::FromNode /*tag*/, detail::NodePtr node, const Shape<Rank>& shape) : Base(std::move(node), shape) {}
+
+    template <detail::CollectionOf<T, Rank> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLView>)
+    CLView(C&& source) : Base(nullptr, source.shape()) {
+        this->node_ = detail::node_as<T>(std::forward<C>(source));
+    }
+};
+
+template <Element T, int Rank>
+    requires detail::ValidRank<Rank> && (Rank > 1)
+class CLArray<T, Rank> : public detail::ShapedMembers<CLArray<T, Rank>, T, Rank> {
+    using Base = detail::ShapedMembers<CLArray, T, Rank>;
+
+public:
+    CLArray() = default;
+    CLCOLL_DETAIL_ASSIGN_ONLY_NAMED(CLArray);
+    ~CLArray() { detail::forget_array(&this->node_); }
+    CLArray(detail::FromNode /*tag*/, detail::NodePtr node, const Shape<Rank>& shape) : Base(std::move(node), shape) {}
+
+    /// Zeros.
+    explicit CLArray(const Shape<Rank>& shape) : CLArray(shape, detail::zero_of<T>()) {}
+
+    template <detail::ValueOf<T> X>
+    CLArray(const Shape<Rank>& shape, const X& value)
+        : CLArray(CLArray<T>(detail::count_elements("CLArray", shape), value).reshape(shape)) {}
+
+    /// The elements in row-major order, as many as the shape has.
+    CLArray(const Shape<Rank>& shape, std::initializer_list<T> elements)
+        : CLArray(CLArray<T>(elements).reshape(shape)) {}
+
+    template <detail::HostRangeOf<T> R>
+        requires(!detail::ValueOf<R, T>)
+    CLArray(const Shape<Rank>& shape, R&& range) : CLArray(CLArray<T>(std::forward<R>(range)).reshape(shape)) {}
+
+    /// Enqueues the work.
+    template <detail::CollectionOf<T, Rank> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
+    CLArray(C&& source) : Base(nullptr, source.shape()) {
+        this->node_ = detail::store(detail::node_as<T>(std::forward<C>(source)));
+    }
+
+    /// Takes the source's shape. Overwrites this array's memory where nothing else can see it.
+    template <detail::CollectionOf<T, Rank> C>
+        requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
+    CLArray& operator=(C&& source) & {
+        const Shape<Rank> shape = source.shape();
+        detail::assign(this->node_, detail::node_as<T>(std::forward<C>(source)));
+        this->shape_ = shape;
+        return *this;
+    }
+
+    /// Fills.
+    template <detail::ValueOf<T> X>
+    CLArray& operator=(X&& value) & {
+        if (this->node_)
+            detail::assign(this->node_, detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
+        return *this;
+    }
+
+    using Base::operator();
+
+    template <detail::IndexType... I>
+        requires(sizeof...(I) == Rank)
+    detail::ElementOf<T> operator()(I... indices) & {
+        return {stored(), this->position_of(indices...)};
+    }
+
+    /// In a `parallel_for`, assigning to the element or to a field of it stores.
+    template <detail::IndexOperand... I>
+        requires(sizeof...(I) == Rank && !(detail::IndexType<I> && ...))
+    detail::Storable<T> operator()(const I&... indices) & {
+        return this->read_at(stored(), true, indices...);
+    }
+
+    /// As those of an array with one axis.
+    cl_mem native(std::int64_t fiber = 0) & { return detail::share_for_writing(stored(), fiber); }
+    cl_mem native(std::int64_t fiber = 0) const& { return detail::share_for_reading(this->node(), fiber); }
+    cl_mem native(std::int64_t fiber = 0) && = delete;
+
+    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
+
+private:
+    detail::NodePtr& stored() {
+        if (!this->node_) {
+            this->shape_ = {};
+            this->node_ = this->node();
+        }
+        return this->node_;
+    }
+};
+
+} // namespace clcoll

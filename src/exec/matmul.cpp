@@ -1,0 +1,42 @@
+#include "algorithms/matmul.hpp"
+
+#include "codegen/spelling.hpp"
+#include "exec/arrays.hpp"
+#include "exec/coordinates.hpp"
+#include "plan/build.hpp"
+
+#include <clcoll/errors.hpp>
+
+namespace clcoll::detail {
+
+Extents product_shape(const Extents& a, const Extents& b) {
+    const std::size_t rows = a.size() - 2;
+    const bool has_one_count = rows == 0 || a[0] == b[0];
+    if (!has_one_count || a[rows + 1] != b[rows]) {
+        throw UsageError(codegen::join("matmul: shapes ", exec::text_of(a), " and ", exec::text_of(b),
+                                       " do not fit, since ",
+                                       has_one_count ? "the first needs as many columns as the second has rows"
+                                                     : "they count different numbers of matrices"));
+    }
+    Extents shape;
+    for (std::size_t k = 0; k <= rows; ++k) shape.push_back(a[k]);
+    shape.push_back(b[rows + 1]);
+    return shape;
+}
+
+NodePtr tiled_product(const Shaped& a, const Shaped& b) {
+    plan::EnginePtr engine = a.node->engine;
+    plan::join_context(engine, *b.node);
+    const std::size_t rows = a.extents.size() - 2;
+    const algorithms::ProductSize size{rows > 0 ? a.extents[0] : 1, a.extents[rows], a.extents[rows + 1],
+                                       b.extents[rows + 1]};
+    const std::int64_t count = count_elements("matmul", product_shape(a.extents, b.extents));
+    if (!algorithms::tiles_pay(*engine, a.node->types[0], size)) return nullptr;
+    const NodePtr left = store(a.node);
+    const NodePtr right = store(b.node);
+    return exec::array_of(*left,
+                          {algorithms::multiply(*engine, *exec::fibers_of(left)[0], *exec::fibers_of(right)[0], size)},
+                          {count, nullptr});
+}
+
+} // namespace clcoll::detail

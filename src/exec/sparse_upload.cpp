@@ -1,0 +1,203 @@
+// Checks CSR, and lays it out as strands.
+
+#include "algorithms/tuning.hpp"
+#include "array/host_memory.hpp"
+#include "codegen/spelling.hpp"
+#include "exec/sparse.hpp"
+#include "runtime/workers.hpp"
+
+#include <clcoll/detail/host_layout.hpp>
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace clcoll::detail {
+namespace {
+
+using codegen::join;
+using Numbers = std::vector<std::int64_t>;
+using Offsets = std::span<const std::int64_t>;
+
+constexpr int gpu_slice_shift = 5;
+/// Also the longest run of floats that is added plainly.
+constexpr std::int64_t longest_whole_row = 64;
+const std::int64_t piece_length = TUNE("T_PIECE", 32);
+/// Pieces are sorted only among this many neighbours, which read neighbouring elements of the vector.
+const std::size_t sorting_window = static_cast<std::size_t>(TUNE("T_WINDOW", 4096));
+/// Whole rows may be padded to twice their entries, or to this many, which take no time anyway.
+constexpr std::int64_t harmless_padding = 1 << 20;
+constexpr std::size_t strands_per_task = 1 << 14;
+
+struct Strand {
+    std::int64_t first;
+    std::uint8_t length;
+};
+
+template <std::integral Column>
+void check(const Csr& csr, std::span<const Column> columns) {
+    const auto refuse = [](const auto&... words) { throw UsageError(join("SparseMatrix: ", words...)); };
+    const Offsets offsets = csr.row_offsets;
+    if (csr.rows < 0 || csr.cols < 0) refuse("the shape must not be negative, but is (", csr.rows, ", ", csr.cols, ")");
+    if (std::ssize(offsets) - 1 != csr.rows)
+        refuse(csr.rows, " rows need one more row offset than that, but there are ", offsets.size());
+    if (std::ssize(columns) != csr.value_count)
+        refuse("there are ", columns.size(), " columns but ", csr.value_count, " values");
+    if (offsets[0] != 0) refuse("row 0 must start at offset 0, but starts at ", offsets[0]);
+    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+        if (offsets[row + 1] < offsets[row])
+            refuse("row offsets must not decrease, but row ", row, " starts at ", offsets[row], " and ends at ",
+                   offsets[row + 1]);
+    }
+    if (offsets.back() != csr.value_count)
+        refuse("the last row ends at offset ", offsets.back(), ", but there are ", csr.value_count, " entries");
+    const auto bad =
+        std::ranges::find_if(columns, [&](std::int64_t column) { return column < 0 || column >= csr.cols; });
+    if (bad == columns.end()) return;
+    const auto row = std::ranges::upper_bound(offsets, bad - columns.begin()) - offsets.begin() - 1;
+    refuse("column ", *bad, " in row ", row, " is out of range for shape (", csr.rows, ", ", csr.cols, ")");
+}
+
+template <Element T>
+NodePtr upload_all(const std::vector<T>& elements) {
+    return upload(host_layout<T>(), elements.data(), std::ssize(elements));
+}
+
+/// Each row as pieces of at most `longest` entries. An empty row is one piece.
+std::vector<Strand> cut_rows(Offsets offsets, std::int64_t longest) {
+    std::vector<Strand> strands;
+    strands.reserve(offsets.size());
+    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+        for (std::int64_t first = offsets[row]; first == offsets[row] || first < offsets[row + 1]; first += longest)
+            strands.push_back({first, static_cast<std::uint8_t>(std::min(longest, offsets[row + 1] - first))});
+    }
+    return strands;
+}
+
+/// One more than there are slices.
+Numbers slice_starts(const std::vector<Strand>& strands, int shift) {
+    Numbers starts((strands.size() + (1U << shift) - 1) / (1U << shift) + 1);
+    for (std::size_t k = 0; k < strands.size(); ++k)
+        starts[(k >> shift) + 1] = std::max(starts[(k >> shift) + 1], std::int64_t{strands[k].length} << shift);
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
+}
+
+/// Sorts by length, and gives the new place of each.
+Numbers sort_in_windows(std::vector<Strand>& strands) {
+    std::vector<std::size_t> order(strands.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t first = 0; first < order.size(); first += sorting_window) {
+        std::ranges::stable_sort(std::span(order).subspan(first, std::min(sorting_window, order.size() - first)),
+                                 std::greater{}, [&](std::size_t k) { return strands[k].length; });
+    }
+    std::vector<Strand> sorted;
+    Numbers places(strands.size());
+    for (const std::size_t k : order) {
+        places[k] = std::ssize(sorted);
+        sorted.push_back(strands[k]);
+    }
+    strands = std::move(sorted);
+    return places;
+}
+
+template <std::integral Stored, std::integral Column>
+Strands interleaved_as(const std::vector<Strand>& strands, int shift, std::span<const Column> columns,
+                       const Csr* with_values) {
+    const Numbers starts = slice_starts(strands, shift);
+    const std::size_t stride = with_values != nullptr ? with_values->layout.stride : 0;
+    std::vector<std::uint8_t> lengths(strands.size());
+    std::vector<Stored> placed_columns(static_cast<std::size_t>(starts.back()));
+    std::vector<std::byte> placed_values(placed_columns.size() * stride);
+    runtime::in_parallel(
+        static_cast<std::int64_t>(strands.size() / strands_per_task + 1), runtime::host_threads(),
+        [&](std::int64_t task) {
+            const std::size_t begin = static_cast<std::size_t>(task) * strands_per_task;
+            for (std::size_t number = begin; number < std::min(begin + strands_per_task, strands.size()); ++number) {
+                lengths[number] = strands[number].length;
+                for (std::size_t k = 0; k < lengths[number]; ++k) {
+                    const std::size_t from = static_cast<std::size_t>(strands[number].first) + k;
+                    const std::size_t to =
+                        static_cast<std::size_t>(starts[number >> shift]) + (k << shift) + number % (1U << shift);
+                    placed_columns[to] = static_cast<Stored>(columns[from]);
+                    if (stride > 0)
+                        std::memcpy(&placed_values[to * stride],
+                                    static_cast<const std::byte*>(with_values->values) + from * stride, stride);
+                }
+            }
+        });
+    return {shift, upload_all(starts), upload_all(lengths), upload_all(placed_columns),
+            stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr};
+}
+
+/// `limit` is above every column.
+template <std::integral Column>
+Strands interleaved(const std::vector<Strand>& strands, int shift, std::span<const Column> columns, std::int64_t limit,
+                    const Csr* with_values) {
+    return std::in_range<std::int32_t>(limit) ? interleaved_as<std::int32_t>(strands, shift, columns, with_values)
+                                              : interleaved_as<std::int64_t>(strands, shift, columns, with_values);
+}
+
+bool keeps_rows_whole(Offsets offsets, int shift) {
+    const auto is_long = [](std::int64_t start, std::int64_t end) { return end - start > longest_whole_row; };
+    return std::ranges::adjacent_find(offsets, is_long) == offsets.end() &&
+           slice_starts(cut_rows(offsets, longest_whole_row), shift).back() <=
+               std::max(2 * offsets.back(), harmless_padding);
+}
+
+/// The rows whose pieces are still to be added up, as a matrix of ones over the last level's results.
+struct OpenRows {
+    Numbers rows;
+    Numbers offsets{0};
+    Numbers columns;
+};
+
+template <std::integral Column>
+void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> columns, int shift) {
+    Numbers places(static_cast<std::size_t>(csr.rows));
+    OpenRows open{places, {csr.row_offsets.begin(), csr.row_offsets.end()}, {}};
+    std::iota(open.rows.begin(), open.rows.end(), 0);
+    std::int64_t results = 0;
+    while (!open.rows.empty()) {
+        std::vector<Strand> strands = cut_rows(open.offsets, piece_length);
+        const Numbers place_of = sort_in_windows(strands);
+        matrix.levels.push_back(results == 0 ? interleaved(strands, shift, columns, csr.cols, &csr)
+                                             : interleaved(strands, shift, Offsets(open.columns), results, nullptr));
+        OpenRows next;
+        auto piece = place_of.begin();
+        for (std::size_t k = 0; k < open.rows.size(); ++k) {
+            const std::int64_t pieces =
+                std::max<std::int64_t>(algorithms::ceil_div(open.offsets[k + 1] - open.offsets[k], piece_length), 1);
+            places[static_cast<std::size_t>(open.rows[k])] = results + *piece;
+            if (pieces > 1) {
+                next.rows.push_back(open.rows[k]);
+                next.columns.insert(next.columns.end(), piece, piece + pieces);
+                next.offsets.push_back(std::ssize(next.columns));
+            }
+            piece += pieces;
+        }
+        results += std::ssize(strands);
+        open = std::move(next);
+    }
+    matrix.places = std::in_range<std::int32_t>(results)
+                        ? upload_all(std::vector<std::int32_t>(places.begin(), places.end()))
+                        : upload_all(places);
+}
+
+} // namespace
+
+std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
+    auto matrix = std::make_shared<SparseData>(SparseData{csr.rows, csr.cols, {}, nullptr});
+    const auto lay_out = [&](auto columns) {
+        check(csr, columns);
+        const int shift = algorithms::runs_as_cpu(*clcoll_engine(Context::current())) ? 0 : gpu_slice_shift;
+        if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
+        matrix->levels.push_back(
+            interleaved(cut_rows(csr.row_offsets, longest_whole_row), shift, columns, csr.cols, &csr));
+    };
+    std::visit(lay_out, csr.columns);
+    return matrix;
+}
+
+} // namespace clcoll::detail

@@ -1,0 +1,74 @@
+// Folds along the last axis, which has `n` positions in `segments` of `length`. Only a fold that commutes is given lanes.
+
+#if WIDTH > 1
+#define OPPOSITE_LANE(number) each.lane[(number) ^ distance]
+#define SWAP_FIELD(name, type, carrier, is_aligned) \
+    { \
+        const SPREAD(type) each = {values.name}; \
+        swapped.name = (LANES(type))(EACH_LANE(OPPOSITE_LANE)); \
+    }
+#define FIRST_LANE(name, type, carrier, is_aligned) value.name = values.name.s0;
+
+INLINE Value fold_across(const Env* env, ValueLanes values) {
+    UNROLL
+    for (int distance = WIDTH / 2; distance > 0; distance /= 2) {
+        ValueLanes swapped;
+        VALUES(SWAP_FIELD)
+        values = combine_lanes(env, values, swapped);
+    }
+    Value value;
+    VALUES(FIRST_LANE)
+    return value;
+}
+
+INLINE ValueLanes lanes_at(Env* env, long start, long k) {
+    env->axis3 = k;
+    const ItemLanes items = load_lanes(env, start + k);
+    return compute_lanes(env, start + k, &items, ALL_LANES);
+}
+#endif
+
+// One short run, which needs no carried error.
+INLINE Value fold_run(Env* env, long start, long k, long end) {
+    Value run = identity();
+#if WIDTH > 1
+    if (k + WIDTH <= end) {
+        ValueLanes lanes = lanes_at(env, start, k);
+        NO_UNROLL
+        for (k += WIDTH; k + WIDTH <= end; k += WIDTH) lanes = combine_lanes(env, lanes, lanes_at(env, start, k));
+        run = fold_across(env, lanes);
+    }
+#endif
+    TAIL_LOOP
+    for (; k < end; ++k) {
+        env->axis3 = k;
+        const Item item = load_item(env, start + k);
+        run = combine(env, run, compute(env, start + k, &item));
+    }
+    return run;
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long rows, long n, long segments, long length) {
+    if (get_global_id(0) >= chunks) return;
+    KERNEL_ENV
+    const Share share = my_share(rows * segments, chunks);
+    const Item none = {0};
+    if (n <= RUN * WIDTH && segments == 1) {
+        for (long row = share.begin; row < share.end; ++row) {
+            env.axis2 = row;
+            const Value total = fold_run(&env, row * n, 0, n);
+            store_value(&env, row, emit(&env, row, &none, total, total, total));
+        }
+        return;
+    }
+    for (long result = share.begin; result < share.end; ++result) {
+        env.axis2 = result / segments;
+        const long begin = result % segments * length;
+        const long end = min(begin + length, n);
+        Value total = identity();
+        Value lost = identity();
+        for (long k = begin; k < end; k += RUN * WIDTH)
+            absorb(&env, &total, &lost, fold_run(&env, env.axis2 * n, k, min(k + RUN * WIDTH, end)));
+        store_value(&env, result, emit(&env, result, &none, total, total, total));
+    }
+}
