@@ -11,6 +11,7 @@ add_example_test(example.opening_pipelines clcoll_opening_pipelines)
 add_executable(clcoll_divide divide.cpp)
 add_example_test(example.divide clcoll_divide)
 
+add_subdirectory(grids)
 add_subdirectory(programs)
 add_subdirectory(shared_function)
 
