@@ -23,10 +23,12 @@ snippets=$(awk '
 
 "$@" -std=c++20 -fsyntax-only -w -x c++ - <<END
 #include <clcoll/clcoll.hpp>
+#include <climits>
 #include <iostream>
 using namespace clcoll;
 void snippets(std::vector<int> v, std::vector<int> w, CLArray<int> a, CLArray<int> b, CLArray<int> keys,
-              CLArray<int> indices, int n, std::uint64_t seed, const char* source) {
+              CLArray<int> indices, int n, std::uint64_t seed, const char* source, std::vector<int> row,
+              std::vector<int> col, std::vector<int> val) {
     const auto f = [](auto x) { return x + 1; };
     const auto test = [](auto x) { return x > 0; };
     const auto op = [](auto x, auto y) { return x + y; };
