@@ -1,4 +1,7 @@
 option(CLCOLL_BENCH_CUDA "Compare with CUB, Thrust and plain CUDA kernels, if CUDA is found" ON)
+option(CLCOLL_BENCH_CUDA_MATH
+    "Compare with cuBLAS and cuSPARSE, if found; the program then needs their shared libraries to start" ON)
+option(CLCOLL_BENCH_CLBLAST "Compare with CLBlast, if found" ON)
 option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
 option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
 option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
@@ -28,16 +31,22 @@ add_library(clcoll_bench_common STATIC
     libraries/clcoll.cpp
     libraries/clcoll_algorithms.cpp
     libraries/clcoll_host_memory.cpp
+    libraries/clcoll_matrices.cpp
     libraries/clcoll_programs.cpp
     rows/algorithms.cpp
+    rows/dense.cpp
     rows/host_memory.cpp
     rows/pipelines.cpp
-    rows/programs.cpp)
+    rows/programs.cpp
+    rows/sparse.cpp)
 target_link_libraries(clcoll_bench_common
     PUBLIC clcoll::clcoll Threads::Threads
     PRIVATE clcoll_bench_native_cosine nlohmann_json::nlohmann_json)
 
-add_library(clcoll_bench_native STATIC libraries/native/serial.cpp libraries/native/serial_programs.cpp)
+add_library(clcoll_bench_native STATIC
+    libraries/native/serial.cpp
+    libraries/native/serial_matrices.cpp
+    libraries/native/serial_programs.cpp)
 target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
 target_compile_options(clcoll_bench_native PRIVATE ${native_flags})
 # A square root that may set errno keeps its loop from being vectorised.
@@ -55,10 +64,23 @@ if(CLCOLL_BENCH_BOOST_COMPUTE)
     target_link_libraries(clcoll_bench PRIVATE Boost::headers OpenCL::OpenCL)
 endif()
 
+if(CLCOLL_BENCH_CLBLAST)
+    find_path(CLCOLL_CLBLAST_INCLUDE_DIR clblast.h)
+    # The archive first, so that the program starts on a machine without CLBlast.
+    find_library(CLCOLL_CLBLAST_LIBRARY NAMES libclblast.a clblast)
+    if(CLCOLL_CLBLAST_INCLUDE_DIR AND CLCOLL_CLBLAST_LIBRARY)
+        target_sources(clcoll_bench PRIVATE libraries/clblast.cpp)
+        target_include_directories(clcoll_bench SYSTEM PRIVATE ${CLCOLL_CLBLAST_INCLUDE_DIR})
+        target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CLBLAST CL_TARGET_OPENCL_VERSION=120)
+        target_link_libraries(clcoll_bench PRIVATE ${CLCOLL_CLBLAST_LIBRARY} OpenCL::OpenCL)
+    endif()
+endif()
+
 if(CLCOLL_BENCH_TBB)
     find_package(TBB CONFIG QUIET)
     if(TBB_FOUND)
-        target_sources(clcoll_bench_native PRIVATE libraries/native/tbb.cpp libraries/native/tbb_programs.cpp)
+        target_sources(clcoll_bench_native PRIVATE
+            libraries/native/tbb.cpp libraries/native/tbb_matrices.cpp libraries/native/tbb_programs.cpp)
         target_link_libraries(clcoll_bench_native PRIVATE TBB::tbb)
         target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_TBB)
     endif()
@@ -86,11 +108,24 @@ if(CLCOLL_BENCH_CUDA)
             message(STATUS "Skipping the CUDA peers: cub::DeviceTransform needs CUDA 12.9")
         else()
             # C++17, because CMake before 3.25.2 cannot ask nvcc for C++20.
-            add_library(clcoll_bench_cuda STATIC libraries/cuda.cu libraries/cuda_algorithms.cu libraries/plain_cuda.cu)
+            add_library(clcoll_bench_cuda STATIC
+                libraries/cuda.cu libraries/cuda_algorithms.cu libraries/cuda_copy.cu libraries/plain_cuda.cu)
             set_target_properties(clcoll_bench_cuda PROPERTIES CUDA_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
             target_link_libraries(clcoll_bench PRIVATE clcoll_bench_cuda)
             target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CUDA)
         endif()
+    endif()
+endif()
+
+if(TARGET clcoll_bench_cuda AND CLCOLL_BENCH_CUDA_MATH)
+    find_library(CLCOLL_CUBLAS_LIBRARY cublas HINTS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
+    find_library(CLCOLL_CUSPARSE_LIBRARY cusparse HINTS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64)
+    if(CLCOLL_CUBLAS_LIBRARY AND CLCOLL_CUSPARSE_LIBRARY)
+        target_sources(clcoll_bench_cuda PRIVATE libraries/cublas.cu libraries/cusparse.cu)
+        target_link_libraries(clcoll_bench_cuda PRIVATE ${CLCOLL_CUBLAS_LIBRARY} ${CLCOLL_CUSPARSE_LIBRARY})
+        target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_CUDA_MATH)
+    else()
+        message(STATUS "Skipping the cuBLAS and cuSPARSE peers: set CLCOLL_CUBLAS_LIBRARY and CLCOLL_CUSPARSE_LIBRARY")
     endif()
 endif()
 
@@ -121,7 +156,9 @@ target_compile_definitions(clcoll_costs PRIVATE
 add_dependencies(clcoll_costs clcoll_user_program)
 
 # These check results only: the exit status never depends on speed.
-add_test(NAME bench.rows COMMAND clcoll_bench --scale 0.001 --repeats 1)
+# Every peer of a CPU but CLBlast, whose kernels take long to build.
+add_test(NAME bench.rows
+    COMMAND clcoll_bench --scale 0.001 --repeats 1 --peers memcpy,serial,branch-free,tbb,range-v3,boost-compute)
 add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
 find_program(CLCOLL_OCLGRIND oclgrind)
 if(CLCOLL_OCLGRIND)

@@ -46,6 +46,8 @@ std::vector<Row> all_rows() {
     const auto against = [](const char* peer, double ratio) { return Target{{peer}, ratio}; };
     const auto against_host = [](double ratio) { return Target{{"serial", "tbb"}, ratio}; };
     const Target plain_cuda = against("plain-cuda", 1.15);
+    const auto against_copy = [&](double ratio) { return against("cuda-copy", ratio); };
+    const auto against_cusparse = [](double ratio) { return Target{{"cusparse-alg1", "cusparse-alg2"}, ratio}; };
     constexpr auto threshold = static_cast<std::uint32_t>(clcoll::device_threshold);
     const char* const host_cosine = "cos(i / 100.0f) from one std::vector into another";
     const Target near_serial = against("serial", 0.8);
@@ -98,6 +100,28 @@ std::vector<Row> all_rows() {
          {gpu_size, {against("clcoll-sum", 3)}}, {}},
         {"segments", "sums of uint32 over one huge segment among many tiny ones", race_segments,
          {gpu_size, {against("cub", 1.00)}},    {}},
+        {"axis_0", "sum_axis(0) of a square of floats", race_axis_0,
+         {gpu_size, {against_copy(0.65)}},      {cpu_size, {against_host(0.9)}}},
+        {"axis_1", "sum_axis(1) of a square of floats", race_axis_1,
+         {gpu_size, {against_copy(0.65)}},      {cpu_size, {against_host(0.9)}}},
+        {"axis_short", "sum_axis(1) of rows of 16 floats", race_axis_short,
+         {gpu_size, {against_copy(0.65)}},      {cpu_size, {against_host(0.9)}}},
+        {"transpose", "a square of floats, stored", race_transpose,
+         {gpu_size},                            {}},
+        {"stencil_1d", "21 taps over floats, clamped", race_stencil_1d,
+         {gpu_size, {against_copy(1.25)}},      {cpu_size, {against_host(0.9)}}},
+        {"stencil_2d", "5 points over a square of floats, clamped", race_stencil_2d,
+         {gpu_size, {against_copy(1.25)}},      {cpu_size, {against_host(0.9)}}},
+        {"spmv", "CSR of doubles on 7 diagonals, where an element is a row", race_spmv,
+         {1U << 24, {against_cusparse(1.00)}},  {1U << 21, {against_host(0.9)}}},
+        {"spmv_skewed", "CSR of doubles, power-law rows of mean length 16, random columns", race_spmv_skewed,
+         {1U << 22, {against_cusparse(1.25)}},  {1U << 20, {against_host(0.9)}}},
+        {"cg", "100 iterations of conjugate gradients, 3-D Poisson, doubles", race_cg_100,
+         {1U << 24, {against_cusparse(0.95)}},  {}},
+        {"cg", "10 iterations of conjugate gradients, 3-D Poisson, doubles", race_cg_10,
+         {},                                    {100 * 100 * 100, {against_host(0.9)}}},
+        {"matmul", "the product of two squares of floats", race_matmul,
+         {1U << 24, {against("cublas", 1.35)}}, {1U << 20, {against("clblast", 1.0)}}},
         {"host", "x * 2 + 1 from one std::vector into another", race_host_map,
          {gpu_size, {against("thrust", 0.50)}}, {}},
         host_on_cpu(1'000, {near_serial}),

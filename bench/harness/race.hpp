@@ -98,13 +98,18 @@ inline std::vector<Measurement> measure(const std::vector<Entry>& entries, int t
 
 /// `enter(library)` gives that library's contender.
 template <class Enter, class... Rules>
-std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<Rules...>& expected) {
+std::vector<Entry> enter_libraries(const Race& race, const Enter& enter, const Expected<Rules...>& expected) {
     std::vector<Entry> entries;
     for (const std::unique_ptr<Library>& library : race.libraries) {
         auto contender = enter(*library);
         if (contender.run) entries.push_back(make_entry(library->name(), std::move(contender), expected));
     }
-    return measure(entries, race.turns);
+    return entries;
+}
+
+template <class Enter, class... Rules>
+std::vector<Measurement> run_race(const Race& race, const Enter& enter, const Expected<Rules...>& expected) {
+    return measure(enter_libraries(race, enter, expected), race.turns);
 }
 
 } // namespace bench

@@ -36,6 +36,14 @@ public:
     Contender<std::uint64_t> sum(Input<std::uint32_t> input) override;
     Contender<std::uint32_t> segments(Input<std::uint32_t> values, Input<std::int32_t> offsets) override;
 
+    Contender<float> sum_axis(Matrix matrix, int axis) override;
+    Contender<float> transpose(Matrix matrix) override;
+    Contender<float> convolve(Input<float> input, Input<float> weights) override;
+    Contender<float> laplacian(Matrix matrix) override;
+    Contender<float> matmul(Matrix a, Matrix b) override;
+    Contender<double> spmv(Csr a, Input<double> x) override;
+    Contender<double> cg(Csr a, Input<double> b, int iterations) override;
+
     Contender<float> host_map(const std::vector<float>& b) override;
     Contender<float> host_cosine(const std::vector<std::int32_t>& numbers) override;
     Contender<float> host_reduce(const std::vector<float>& values) override;
@@ -54,16 +62,16 @@ private:
     }
 
     /// A contender that times `update(array)` until the array is finished.
-    template <class T, class Update>
-    static Contender<T> array_contender(clcoll::CLArray<T> initial, const Update& update) {
-        const auto array = std::make_shared<clcoll::CLArray<T>>(std::move(initial));
+    template <class T, int Rank, class Update>
+    static Contender<T> array_contender(clcoll::CLArray<T, Rank> initial, const Update& update) {
+        const auto array = std::make_shared<clcoll::CLArray<T, Rank>>(std::move(initial));
         return {[array, update] {
                     update(*array);
                     array->wait();
                 },
                 [array](T* out, std::size_t capacity) {
                     const auto size = static_cast<std::size_t>(array->size());
-                    if (size <= capacity) array->copy_to(std::span<T>(out, size));
+                    if (size <= capacity) array->flatten().copy_to(std::span<T>(out, size));
                     return size;
                 }};
     }

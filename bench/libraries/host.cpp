@@ -3,6 +3,7 @@
 #include "harness/host_array.hpp"
 #include "libraries/library.hpp"
 #include "libraries/native/loops.hpp"
+#include "libraries/native/matrices.hpp"
 #include "libraries/native/programs.hpp"
 
 #include <algorithm>
@@ -155,7 +156,7 @@ Contender<Point> points_contender(std::size_t n, const Write& write) {
 }
 
 /// Takes part in the rows that are whole programs as well.
-class HostLibraryWithPrograms final : public HostLibrary {
+class HostLibraryWithPrograms : public HostLibrary {
 public:
     HostLibraryWithPrograms(std::string name, const native::Loops& loops, const native::Programs& programs)
         : HostLibrary(std::move(name), loops), programs_(programs) {}
@@ -192,10 +193,58 @@ private:
     native::Programs programs_;
 };
 
+/// And in the rows of axes, stencils and sparse matrices.
+class HostLibraryWithMatrices final : public HostLibraryWithPrograms {
+public:
+    HostLibraryWithMatrices(std::string name, const native::Loops& loops, const native::Programs& programs,
+                            const native::MatrixLoops& matrices)
+        : HostLibraryWithPrograms(std::move(name), loops, programs), matrices_(matrices) {}
+
+    Contender<float> sum_axis(Matrix matrix, int axis) override {
+        const auto sum = axis == 0 ? matrices_.sum_columns : matrices_.sum_rows;
+        return filling<float>(axis == 0 ? matrix.columns : matrix.rows,
+                              [sum, matrix](float* sums) { sum(matrix, sums); });
+    }
+
+    Contender<float> convolve(Input<float> x, Input<float> weights) override {
+        return filling<float>(x.size,
+                              [this, x, weights](float* y) { matrices_.convolve(x.data, x.size, weights.data, y); });
+    }
+
+    Contender<float> laplacian(Matrix matrix) override {
+        return filling<float>(matrix.rows * matrix.columns,
+                              [this, matrix](float* out) { matrices_.laplacian(matrix, out); });
+    }
+
+    Contender<double> spmv(Csr a, Input<double> x) override {
+        return filling<double>(a.rows, [this, a, x](double* y) { matrices_.spmv(a, x.data, y); });
+    }
+
+    Contender<double> cg(Csr a, Input<double> b, int iterations) override {
+        const auto vector = [&] { return std::make_shared<HostArray<double>>(a.rows); };
+        return filling<double>(a.rows, [this, a, b, iterations, r = vector(), p = vector(), q = vector()](double* x) {
+            matrices_.cg(a, b.data, iterations, {x, r->data(), p->data(), q->data()});
+        });
+    }
+
+private:
+    /// `write(out)` fills `n` elements.
+    template <class T, class Write>
+    static Contender<T> filling(std::size_t n, const Write& write) {
+        return array_contender(HostArray<T>(n), [n, write](T* out) {
+            write(out);
+            return n;
+        });
+    }
+
+    native::MatrixLoops matrices_;
+};
+
 } // namespace
 
 std::unique_ptr<Library> make_serial() {
-    return std::make_unique<HostLibraryWithPrograms>("serial", native::serial_loops, native::serial_programs);
+    return std::make_unique<HostLibraryWithMatrices>("serial", native::serial_loops, native::serial_programs,
+                                                     native::serial_matrix_loops);
 }
 
 std::unique_ptr<Library> make_serial_beside_gpu() {
@@ -208,7 +257,8 @@ std::unique_ptr<Library> make_branch_free() {
 
 #ifdef BENCH_HAS_TBB
 std::unique_ptr<Library> make_tbb() {
-    return std::make_unique<HostLibraryWithPrograms>("tbb", native::tbb_loops, native::tbb_programs);
+    return std::make_unique<HostLibraryWithMatrices>("tbb", native::tbb_loops, native::tbb_programs,
+                                                     native::tbb_matrix_loops);
 }
 
 std::unique_ptr<Library> make_tbb_beside_gpu() { return std::make_unique<HostBaseline>("tbb", native::tbb_loops); }

@@ -2,6 +2,7 @@
 // What a row asks of clcoll and of its peers. C++17, because CUDA source includes it.
 
 #include "rows/formulas.hpp"
+#include "rows/matrices.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -111,6 +112,19 @@ public:
         return {};
     }
 
+    /// A copy within the device, as a yardstick for rows that have no peer there.
+    virtual Contender<float> copy(Input<float> /*values*/) { return {}; }
+    virtual Contender<float> sum_axis(Matrix /*matrix*/, int /*axis*/) { return {}; }
+    virtual Contender<float> transpose(Matrix /*matrix*/) { return {}; }
+    /// The sum of `weights[k] * x[i + k - stencil_radius]`, for `k < stencil_taps`, with the index clamped.
+    virtual Contender<float> convolve(Input<float> /*x*/, Input<float> /*weights*/) { return {}; }
+    /// The four neighbours, clamped, less four times the centre.
+    virtual Contender<float> laplacian(Matrix /*matrix*/) { return {}; }
+    virtual Contender<float> matmul(Matrix /*a*/, Matrix /*b*/) { return {}; }
+    virtual Contender<double> spmv(Csr /*a*/, Input<double> /*x*/) { return {}; }
+    /// The `x` of `a * x = b` after so many iterations of conjugate gradients, from zero in every run.
+    virtual Contender<double> cg(Csr /*a*/, Input<double> /*b*/, int /*iterations*/) { return {}; }
+
     // These start or end in a vector, which outlives the contender. Every transfer is timed.
 
     /// `map`, from one vector into another.
@@ -137,7 +151,13 @@ std::unique_ptr<Library> make_clcoll();
 std::unique_ptr<Library> make_cub(const std::string& device);
 std::unique_ptr<Library> make_thrust(const std::string& device);
 std::unique_ptr<Library> make_plain_cuda(const std::string& device);
+std::unique_ptr<Library> make_cuda_copy(const std::string& device);
+std::unique_ptr<Library> make_cublas(const std::string& device);
+std::unique_ptr<Library> make_cusparse_alg1(const std::string& device);
+std::unique_ptr<Library> make_cusparse_alg2(const std::string& device);
 std::unique_ptr<Library> make_boost_compute(const std::string& platform, const std::string& device);
+/// On the queue of `Context::current()`, which outlives it.
+std::unique_ptr<Library> make_clblast();
 std::unique_ptr<Library> make_memcpy();
 std::unique_ptr<Library> make_serial();
 std::unique_ptr<Library> make_branch_free();

@@ -20,10 +20,23 @@ constexpr Peer peers[] = {
     {"cub", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cub(device.name); }},
     {"thrust", DeviceClass::gpu, [](const DeviceDescription& device) { return make_thrust(device.name); }},
     {"plain-cuda", DeviceClass::gpu, [](const DeviceDescription& device) { return make_plain_cuda(device.name); }},
+    {"cuda-copy", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cuda_copy(device.name); }},
 #else
     {"cub", DeviceClass::gpu, nullptr},
     {"thrust", DeviceClass::gpu, nullptr},
     {"plain-cuda", DeviceClass::gpu, nullptr},
+    {"cuda-copy", DeviceClass::gpu, nullptr},
+#endif
+#ifdef BENCH_HAS_CUDA_MATH
+    {"cublas", DeviceClass::gpu, [](const DeviceDescription& device) { return make_cublas(device.name); }},
+    {"cusparse-alg1", DeviceClass::gpu,
+     [](const DeviceDescription& device) { return make_cusparse_alg1(device.name); }},
+    {"cusparse-alg2", DeviceClass::gpu,
+     [](const DeviceDescription& device) { return make_cusparse_alg2(device.name); }},
+#else
+    {"cublas", DeviceClass::gpu, nullptr},
+    {"cusparse-alg1", DeviceClass::gpu, nullptr},
+    {"cusparse-alg2", DeviceClass::gpu, nullptr},
 #endif
     {"memcpy", DeviceClass::cpu, [](const DeviceDescription&) { return make_memcpy(); }},
     {"serial", std::nullopt,
@@ -45,6 +58,11 @@ constexpr Peer peers[] = {
      [](const DeviceDescription& device) { return make_boost_compute(device.platform, device.name); }},
 #else
     {"boost-compute", std::nullopt, nullptr},
+#endif
+#ifdef BENCH_HAS_CLBLAST
+    {"clblast", DeviceClass::cpu, [](const DeviceDescription&) { return make_clblast(); }},
+#else
+    {"clblast", DeviceClass::cpu, nullptr},
 #endif
 };
 

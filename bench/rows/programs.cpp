@@ -28,9 +28,6 @@ Contender<float> by_coordinate(Contender<Point> contender) {
             }};
 }
 
-/// For rows whose size counts the cells of a square, so that `--scale` is a factor of their work too.
-std::uint32_t side_of(std::uint32_t cells) { return static_cast<std::uint32_t>(std::sqrt(cells)); }
-
 /// Small whole coordinates: distances are exact, and so are the sums of clusters of up to a million, in any order.
 HostArray<Point> random_points(std::uint32_t n, std::uint32_t column) {
     return {n, [column](std::uint32_t i) {

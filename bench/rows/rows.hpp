@@ -8,6 +8,9 @@ namespace bench {
 
 using RowFunction = std::vector<Measurement> (*)(const Race&);
 
+/// For rows whose size counts the cells of a square, so that `--scale` is a factor of their work too.
+inline std::uint32_t side_of(std::uint32_t cells) { return static_cast<std::uint32_t>(std::sqrt(cells)); }
+
 std::vector<Measurement> race_cosine(const Race& race);
 std::vector<Measurement> race_map(const Race& race);
 std::vector<Measurement> race_axpy(const Race& race);
@@ -31,6 +34,19 @@ std::vector<Measurement> race_histogram(const Race& race);
 std::vector<Measurement> race_histogram_one(const Race& race);
 std::vector<Measurement> race_top_k(const Race& race);
 std::vector<Measurement> race_segments(const Race& race);
+
+std::vector<Measurement> race_axis_0(const Race& race);
+std::vector<Measurement> race_axis_1(const Race& race);
+std::vector<Measurement> race_axis_short(const Race& race);
+std::vector<Measurement> race_transpose(const Race& race);
+std::vector<Measurement> race_stencil_1d(const Race& race);
+std::vector<Measurement> race_stencil_2d(const Race& race);
+std::vector<Measurement> race_matmul(const Race& race);
+
+std::vector<Measurement> race_spmv(const Race& race);
+std::vector<Measurement> race_spmv_skewed(const Race& race);
+std::vector<Measurement> race_cg_100(const Race& race);
+std::vector<Measurement> race_cg_10(const Race& race);
 
 std::vector<Measurement> race_host_map(const Race& race);
 std::vector<Measurement> race_host_cosine(const Race& race);
