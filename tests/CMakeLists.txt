@@ -16,6 +16,7 @@ add_executable(clcoll_tests
     algorithm_limits_test.cpp
     arrays_test.cpp
     atomics_test.cpp
+    axis_folds_test.cpp
     concurrency_test.cpp
     context_test.cpp
     division_test.cpp
@@ -35,18 +36,23 @@ add_executable(clcoll_tests
     loop_faults_test.cpp
     loops_test.cpp
     math_test.cpp
+    matmul_test.cpp
     parallel_for_test.cpp
     process_test.cpp
     random_indices_test.cpp
     random_programs_test.cpp
+    random_shapes_test.cpp
     ranges_test.cpp
     reductions_test.cpp
     scans_test.cpp
     scheduler_test.cpp
     segments_test.cpp
     selections_test.cpp
+    shapes_test.cpp
     sharing_test.cpp
     sorts_test.cpp
+    sparse_test.cpp
+    stencils_test.cpp
     store_paths_test.cpp
     streaming_test.cpp
     views_test.cpp

@@ -99,5 +99,11 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
 #elif defined(TYPED_TRANSFORM)   // write [](auto x) instead of [](float x)
     std::vector<float> v;
     clcoll::transform(v.begin(), v.end(), v.begin(), [](float x) { return x + 1; });
+#elif defined(MATRIX_SORT)       // sort needs a collection with one axis
+    a.reshape({2, 2}).sort();
+#elif defined(MATMUL_VECTOR)     // give a vector a second axis with reshape({n, 1})
+    static_cast<void>(matmul(a.reshape({2, 2}), a));
+#elif defined(STENCIL_OFFSETS)   // a stencil takes one offset for each axis
+    a.reshape({2, 2}).stencil(1, Boundary::clamp, [](auto at) { return at(1); });
 #endif
 }
