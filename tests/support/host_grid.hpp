@@ -67,7 +67,10 @@ auto grid_of(const Extents& extents, const F& f) {
     Grid<decltype(f(index))> grid{extents, {}};
     for (std::int64_t left = count_of(extents); left > 0; --left) {
         grid.values.push_back(f(index));
-        for (std::size_t axis = extents.size(); axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
+        for (std::size_t axis = extents.size(); axis-- > 0;) {
+            if (++index[axis] < extents[axis]) break;
+            index[axis] = 0;
+        }
     }
     return grid;
 }
