@@ -15,7 +15,7 @@ namespace detail::runtime {
 class Engine;
 }
 
-/// A device with its queues, memory pool and kernel cache. Copies refer to the same context.
+/// One or more devices, each with its queues, memory pool and kernel cache. Copies refer to the same context.
 class Context {
 public:
     explicit Context(const DeviceFilter& filter, const ContextOptions& options = {});
@@ -37,6 +37,8 @@ public:
     cl_command_queue native() const;
 
     std::vector<Device> devices() const;
+    /// How much of an array each device gets. They add up to 1, and that of a slow device may be 0.
+    const std::vector<double>& shares() const;
     const ContextOptions& options() const;
     Stats stats() const;
     /// Waits for all queued work.

@@ -41,13 +41,19 @@ detail::KernelArgument local_memory(std::int64_t n) {
 /// In `launch_per_part`, the number of the array's elements that this launch has.
 template <Element T>
 detail::KernelArgument part_size(const CLArray<T>& array) {
-    return {.kind = detail::KernelArgument::Kind::number, .number = detail::known(array.size())};
+    return {.kind = detail::KernelArgument::Kind::number,
+            .number = detail::known(array.size()),
+            .count = array.size(),
+            .fact = detail::KernelArgument::Fact::part_size};
 }
 
 /// In `launch_per_part`, the position of this launch's first element. An array on one device is one part.
 template <Element T>
-detail::KernelArgument part_offset(const CLArray<T>& /*array*/) {
-    return {.kind = detail::KernelArgument::Kind::number, .number = detail::known(std::int64_t{0})};
+detail::KernelArgument part_offset(const CLArray<T>& array) {
+    return {.kind = detail::KernelArgument::Kind::number,
+            .number = detail::known(std::int64_t{0}),
+            .count = array.size(),
+            .fact = detail::KernelArgument::Fact::part_offset};
 }
 
 namespace detail {
@@ -83,12 +89,13 @@ public:
     /// Launches one work-item for each element of each part of `array`, rounded up to whole groups.
     template <Element T, std::copyable... X>
     void launch_per_part(const CLArray<T>& array, std::int64_t local, const X&... arguments) const {
-        const std::int64_t n = array.size();
-        launch(local > 0 && n % local != 0 ? n - n % local + local : n, local, arguments...);
+        run_per_part(clcoll_node(array), local,
+                     std::array<detail::KernelArgument, sizeof...(X)>{detail::kernel_argument(arguments)...});
     }
 
 private:
     void run(const WorkSize& global, const WorkSize& local, std::span<const detail::KernelArgument> given) const;
+    void run_per_part(detail::NodePtr array, std::int64_t local, std::span<const detail::KernelArgument> given) const;
 
     std::string source_;
     std::string name_;

@@ -33,9 +33,10 @@ FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber) {
     return copy;
 }
 
-void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n) {
+void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n,
+               std::int64_t first) {
     const std::int64_t size = ir::byte_size(from.type);
-    engine.copy(from.buffer, 0, to.buffer, offset * size, n * size);
+    engine.copy(from.buffer, first * size, to.buffer, offset * size, n * size);
     inherit(to.statuses, from.statuses);
 }
 

@@ -69,7 +69,8 @@ FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity,
                     runtime::FirstUse use = runtime::FirstUse::on_device);
 FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity);
 FiberPtr copy_of(runtime::Engine& engine, const Fiber& fiber);
-/// Copies the first `n` elements of `from` to `offset` in `to`, which inherits their failures.
-void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n);
+/// Copies `n` elements of `from`, from `first` on, to `offset` in `to`, which inherits their failures.
+void copy_into(runtime::Engine& engine, Fiber& to, std::int64_t offset, const Fiber& from, std::int64_t n,
+               std::int64_t first = 0);
 
 } // namespace clcoll::detail::array

@@ -16,6 +16,12 @@ inline bool is_one_run(const HostLayout& layout) {
     return layout.types.size() == 1 && static_cast<std::int64_t>(layout.stride) == ir::byte_size(layout.types[0]);
 }
 
+/// Of a fiber's values side by side.
+inline HostLayout run_layout(const Type& type) {
+    static constexpr std::size_t offset = 0;
+    return {{&type, 1}, {&offset, 1}, static_cast<std::size_t>(ir::byte_size(type))};
+}
+
 inline std::size_t bytes_of(const HostLayout& layout, std::int64_t n) {
     return static_cast<std::size_t>(n) * layout.stride;
 }

@@ -75,19 +75,24 @@ bool is_direct(const runtime::Engine& engine, const HostLayout& layout, std::int
 FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n) {
     FiberList fibers;
     for (const Type type : layout.types) fibers.push_back(make_fiber(engine, type, n, runtime::FirstUse::upload));
+    upload_into(engine, as_span(fibers), 0, n, layout, elements);
+    return fibers;
+}
+
+void upload_into(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t start, std::int64_t n,
+                 const HostLayout& layout, const void* elements) {
     if (is_direct(engine, layout, n)) {
-        engine.upload(fibers[0]->buffer, 0, fibers[0]->bytes(), elements);
-        return fibers;
+        const std::int64_t size = ir::byte_size(layout.types[0]);
+        return engine.upload(fibers[0]->buffer, start * size, n * size, elements);
     }
-    for_each_piece(engine, as_span(fibers), 0, n, layout, true,
+    for_each_piece(engine, fibers, start, n, layout, true,
                    [&](std::int64_t first, std::int64_t count, Runs runs, bool is_staged) {
                        split(layout, static_cast<const std::byte*>(elements) + bytes_of(layout, first), runs, count);
                        for (std::size_t k = 0; is_staged && k < runs.size(); ++k) {
                            const std::int64_t size = ir::byte_size(layout.types[k]);
-                           engine.upload(fibers[k]->buffer, first * size, count * size, runs[k]);
+                           engine.upload(fibers[k]->buffer, (start + first) * size, count * size, runs[k]);
                        }
                    });
-    return fibers;
 }
 
 FiberPtr wrap(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n,
@@ -106,6 +111,11 @@ void write_back(runtime::Engine& engine, const FiberPtr& wrapped) {
 void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
               const HostLayout& layout, void* elements) {
     throw_if_failed(engine, fibers);
+    download_unchecked(engine, fibers, first, n, layout, elements);
+}
+
+void download_unchecked(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t first, std::int64_t n,
+                        const HostLayout& layout, void* elements) {
     if (is_direct(engine, layout, n)) return read_fiber(engine, *fibers[0], first, n, elements);
     for_each_piece(engine, fibers, first, n, layout, false,
                    [&](std::int64_t skipped, std::int64_t count, Runs runs, bool is_staged) {
@@ -115,16 +125,22 @@ void download(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::in
                    });
 }
 
+StatusRecord first_failure(runtime::Engine& engine, const Fiber& fiber) {
+    StatusRecord record;
+    for (const StatusPtr& status : fiber.statuses) {
+        if (status->is_clean) continue;
+        engine.download(status->buffer, 0, sizeof record, &record);
+        if (record.failure != 0) break;
+        status->is_clean = true;
+    }
+    return record;
+}
+
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) {
     for (const FiberPtr& fiber : fibers) {
-        for (const StatusPtr& status : fiber->statuses) {
-            if (status->is_clean) continue;
-            StatusRecord record;
-            engine.download(status->buffer, 0, sizeof record, &record);
-            if (record.failure != 0)
-                ir::throw_failure(static_cast<ir::Failure>(record.failure), record.a, record.b, record.c);
-            status->is_clean = true;
-        }
+        const StatusRecord record = first_failure(engine, *fiber);
+        if (record.failure != 0)
+            ir::throw_failure(static_cast<ir::Failure>(record.failure), record.a, record.b, record.c);
     }
 }
 

@@ -10,6 +10,7 @@
 #include "ir/sequence_walk.hpp"
 #include "plan/build.hpp"
 #include "plan/reduction.hpp"
+#include "team/parts.hpp"
 
 #include <array>
 
@@ -27,12 +28,17 @@ struct ThreeAxes {
     ThreeAxes(const char* operation, const Extents& extents, std::int64_t given)
         : axis(checked_axis(operation, extents, given, extents.size())),
           outer(count_elements(operation, std::span(extents).first(axis))), n(extents[axis]),
-          inner(count_elements(operation, std::span(extents).subspan(axis + 1))) {}
+          inner(count_elements(operation, std::span(extents).subspan(axis + 1))) {
+        for (std::size_t k = 0; k < extents.size(); ++k) {
+            if (k != axis) others.push_back(extents[k]);
+        }
+    }
 
     std::size_t axis;
     std::int64_t outer;
     std::int64_t n;
     std::int64_t inner;
+    Extents others;
 };
 
 NodePtr run_axis_fold(const plan::Node& node, const plan::Stage& stage, std::int64_t segments) {
@@ -44,10 +50,7 @@ NodePtr run_axis_fold(const plan::Node& node, const plan::Stage& stage, std::int
 
 Shaped folded(const NodePtr& node, const Extents& extents, const ThreeAxes& axes, std::span<const Type> result_types,
               const std::function<plan::Stage(const plan::Portion&)>& plan) {
-    Extents left;
-    for (std::size_t k = 0; k < extents.size(); ++k) {
-        if (k != axes.axis) left.push_back(extents[k]);
-    }
+    const Extents& left = axes.others;
     if (axes.outer == 0 || axes.inner == 0) return {fresh_array(*node, result_types, 0), left};
     const std::int64_t segments = algorithms::count_segments(*node->engine, axes.outer, axes.n, axes.inner);
     if (segments == 1) return {run_axis_fold(*node, plan({.extents = extents, .axis = axes.axis}), 1), left};
@@ -116,6 +119,10 @@ NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Operator
 Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_types) {
     const ThreeAxes axes("sum_axis", input.extents, axis);
     if (input.extents.size() == 1) return {reduce(std::move(input.node), Reduction::sum, result_types), {}};
+    if (plan::team_of(*input.node) != nullptr)
+        return {team::collected("sum_axis", {input.node},
+                                [&](auto in) { return sum_along({in[0], input.extents}, axis, result_types).node; }),
+                axes.others};
     return folded(input.node, input.extents, axes, result_types, [&](const plan::Portion& portion) {
         return plan::plan_reduction(*input.node, portion, Reduction::sum, result_types);
     });
@@ -124,6 +131,11 @@ Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_t
 Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
     const ThreeAxes axes("reduce_axis", input.extents, axis);
     if (input.extents.size() == 1) return {fold(input.node, kind, init, op), {}};
+    if (plan::team_of(*input.node) != nullptr)
+        return {
+            team::collected("reduce_axis", {input.node, init},
+                            [&](auto in) { return fold_along({in[0], input.extents}, axis, kind, in[1], op).node; }),
+            axes.others};
     const plan::Closure closure = close_over(op, *input.node);
     return folded(input.node, input.extents, axes, as_span(input.node->types), [&](const plan::Portion& portion) {
         return plan::plan_fold(*input.node, portion, kind, *init, closure);
@@ -134,6 +146,9 @@ NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op) {
     const ThreeAxes axes("scan_axis", input.extents, axis);
     const NodePtr node = flat_node(input);
     if (axes.outer * axes.inner == 1 || node->length.bound == 0) return scan(node, op, nullptr);
+    if (plan::team_of(*node) != nullptr)
+        return team::collected("scan_axis", {node},
+                               [&](auto in) { return scan_along({in[0], input.extents}, axis, op); });
     if (axes.inner == 1) return scan_rows(node, axes.outer, axes.n, op);
     const std::int64_t per_unit = algorithms::runs_as_cpu(*node->engine) ? cpu_columns_per_unit : gpu_columns_per_unit;
     if (axes.outer * axes.inner >= per_unit * node->engine->info().compute_units) return scan_columns(node, axes, op);

@@ -7,21 +7,23 @@
 #include "ir/tracer.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
+#include "team/localizer.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace clcoll::detail {
 
-void exec::bound_captures(ir::Function& function) {
+void exec::bound_captures(ir::Function& function, const plan::EnginePtr& engine) {
     for (std::shared_ptr<const void>& capture : function.captures) {
-        capture = within_limits(std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr)),
-                                plan::Use::at_other_positions);
+        NodePtr node = std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr));
+        if (plan::team_of(*node) != nullptr) node = team::Localizer::for_member(node, engine);
+        capture = within_limits(std::move(node), plan::Use::at_other_positions);
     }
 }
 
 plan::NodeList exec::bind_captures(ir::Function& function, std::int64_t positions, plan::EnginePtr engine) {
-    bound_captures(function);
+    bound_captures(function, engine);
     plan::NodeList captures = plan::take_captures(function, positions);
     for (const NodePtr& capture : captures) plan::join_context(engine, *capture);
     return captures;

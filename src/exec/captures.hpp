@@ -5,7 +5,8 @@
 namespace clcoll::detail::exec {
 
 /// Stores any capture that has reached a limit of fusion.
-void bound_captures(ir::Function& function);
+/// If `engine` is a member of a team, the team's arrays become its own copies of them.
+void bound_captures(ir::Function& function, const plan::EnginePtr& engine);
 /// Takes the captures, ready to be read from `positions` places. Throws if one is not of `engine`'s context.
 plan::NodeList bind_captures(ir::Function& function, std::int64_t positions, plan::EnginePtr engine);
 

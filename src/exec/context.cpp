@@ -1,7 +1,10 @@
+#include "exec/context.hpp"
+
 #include "exec/host.hpp"
 #include "runtime/choice.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
+#include "team/shares.hpp"
 
 #include <clcoll/context.hpp>
 #include <clcoll/errors.hpp>
@@ -22,30 +25,55 @@ using detail::runtime::matches_of;
 
 thread_local const Context* scoped_context = nullptr;
 
-void validate(const std::vector<Device>& devices, const ContextOptions& options) {
-    if (devices.empty()) throw UsageError("Context: the list of devices is empty; " + describe_available_devices());
-    if (devices.size() > 1) {
-        throw UsageError("Context: a context runs on one device, but got " + std::to_string(devices.size()) +
-                         "; use Context::best(filter), or add && device::count(1)");
+std::shared_ptr<detail::runtime::Engine> make_engine(const std::vector<Device>& devices, std::span<const double> shares,
+                                                     const ContextOptions& options) {
+    detail::runtime::Team team;
+    for (std::size_t k = 0; k < devices.size(); ++k) {
+        if (shares[k] == 0) continue;
+        team.members.push_back(detail::runtime::Engine::create(devices[k], options));
+        team.shares.push_back(shares[k]);
     }
+    if (team.size() == 1) return team.members[0];
+    team.memory_limit = std::ranges::min(team.members, {}, &detail::runtime::Engine::memory_limit)->memory_limit();
+    return detail::runtime::Engine::lead(std::move(team));
+}
+
+} // namespace
+
+void detail::check_options(const ContextOptions& options, std::size_t devices) {
     if (options.memory_limit < 0 || options.max_group_size < 0) {
         throw UsageError("Context: memory_limit and max_group_size must not be negative, but are " +
                          std::to_string(options.memory_limit) + " and " + std::to_string(options.max_group_size));
     }
     const auto is_share = [](double weight) { return std::isfinite(weight) && weight > 0; };
     if (!options.weights.empty() &&
-        (options.weights.size() != devices.size() || !std::ranges::all_of(options.weights, is_share))) {
+        (options.weights.size() != devices || !std::ranges::all_of(options.weights, is_share))) {
         throw UsageError("Context: weights must hold one positive number for each device");
     }
 }
 
-} // namespace
+void detail::require_one_device(const char* operation, const runtime::Engine& engine) {
+    if (engine.team() != nullptr)
+        throw UsageError(
+            std::string(operation) +
+            ": a context with several devices has no one queue or buffer to share; copy with a.to(context) first");
+}
 
 Context::Context(const DeviceFilter& filter, const ContextOptions& options) : Context(matches_of(filter), options) {}
 
 Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
-    validate(devices, options);
-    engine_ = detail::runtime::Engine::create(devices.front(), options);
+    if (devices.empty()) throw UsageError("Context: the list of devices is empty; " + describe_available_devices());
+    detail::check_options(options, devices.size());
+    std::vector<std::string> kinds(devices.size());
+    std::ranges::transform(devices, kinds.begin(), detail::team::kind_of);
+    const std::vector<double> shares = detail::team::choose_shares(options.weights, kinds, [&] {
+        std::vector<double> bandwidths(devices.size());
+        std::ranges::transform(devices, bandwidths.begin(), detail::team::bandwidth_of);
+        return bandwidths;
+    });
+    engine_ = make_engine(devices, shares, options);
+    engine_->listed_devices = devices;
+    engine_->listed_shares = shares;
 }
 
 Context Context::best() {
@@ -61,15 +89,19 @@ Context Context::best(const DeviceFilter& filter, const ContextOptions& options)
 
 Context Context::adopt(cl_command_queue queue, const ContextOptions& options) {
     const Device device = detail::runtime::device_of(queue);
-    validate({device}, options);
+    detail::check_options(options, 1);
     return Context(detail::runtime::Engine::create(device, options, queue));
 }
 
-cl_command_queue Context::native() const { return engine_->shared_queue(); }
+cl_command_queue Context::native() const {
+    detail::require_one_device("native", *engine_);
+    return engine_->shared_queue();
+}
 
 Context Context::current() { return scoped_context != nullptr ? *scoped_context : best(); }
 
-std::vector<Device> Context::devices() const { return {engine_->device()}; }
+std::vector<Device> Context::devices() const { return engine_->listed_devices; }
+const std::vector<double>& Context::shares() const { return engine_->listed_shares; }
 const ContextOptions& Context::options() const { return engine_->options(); }
 Stats Context::stats() const { return engine_->stats(); }
 
@@ -79,7 +111,11 @@ void Context::finish() const {
     engine_->finish();
 }
 
-std::ostream& operator<<(std::ostream& out, const Context& context) { return out << context.engine_->device(); }
+std::ostream& operator<<(std::ostream& out, const Context& context) {
+    const char* separator = "";
+    for (const Device& device : context.devices()) out << std::exchange(separator, ", ") << device;
+    return out;
+}
 
 ScopedContext::ScopedContext(Context context)
     : context_(std::move(context)), previous_(std::exchange(scoped_context, &context_)) {}

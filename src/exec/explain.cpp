@@ -25,13 +25,16 @@ public:
             node.is_filtered() ? plan::plan_compaction(node, wanted) : plan::plan_store(node, wanted);
         for (const plan::Source& source : stage.sources) {
             if (source.origin == nullptr || !seen_.insert(source.origin).second) continue;
-            source.borrowed() != nullptr ? add_borrowed(source) : add_barrier(*source.origin, stage);
+            source.borrowed() != nullptr                   ? add_borrowed(source)
+            : source.origin->as<plan::Parted>() != nullptr ? add_parted(source)
+                                                           : add_barrier(*source.origin, stage);
         }
         if (!node.is_filtered() && stage.kernel.values.empty()) return;
         const std::size_t number = ++stage_count_;
         summary_ += join("stage ", number, ": ", node.is_filtered() ? "compaction" : "map", " of ",
                          node.length.count ? "up to " : "", node.length.bound, " elements; reads ", stage.buffer_count,
-                         " and writes ", stage.kernel.values.size(), " buffers; ", reason, "\n");
+                         " and writes ", stage.kernel.values.size(), " buffers; ",
+                         plan::team_of(node) != nullptr && !node.is_scalar ? "runs on all parts; " : "", reason, "\n");
         sources_ +=
             join("\n// ---- stage ", number, " ----\n", algorithms::source_for(*exec::engine_of(node), stage.kernel));
     }
@@ -42,6 +45,8 @@ public:
         const plan::Stored* stored = node.as<plan::Stored>();
         if (stored != nullptr && stored->cut_reason != nullptr)
             summary_ += join("an input was stored early: ", stored->cut_reason, "\n");
+        if (stored != nullptr && stored->collected_by != nullptr)
+            summary_ += join("an array lies on one device, where ", stored->collected_by, " collected it\n");
     }
 
     std::string text() const {
@@ -50,6 +55,17 @@ public:
     }
 
 private:
+    void add_parted(const plan::Source& source) {
+        std::string lengths;
+        const std::vector<std::int64_t>& bounds = source.origin->as<plan::Parted>()->bounds;
+        for (std::size_t k = 0; k + 1 < bounds.size(); ++k)
+            lengths += join(k > 0 ? ", " : "", bounds[k + 1] - bounds[k]);
+        summary_ += join("an array lies in parts of ", lengths,
+                         source.walk == plan::Walk::scattered
+                             ? ", and is read out of order, for which every device may need a copy\n"
+                             : "\n");
+    }
+
     void add_borrowed(const plan::Source& source) {
         const bool is_in_place = source.borrowed()->is_in_place &&
                                  (source.walk == plan::Walk::in_order || array::is_one_run(source.borrowed()->layout));

@@ -6,11 +6,13 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/ordering.hpp"
+#include "exec/reductions.hpp"
 #include "exec/scanning.hpp"
 #include "exec/sorts.hpp"
 #include "exec/store.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -108,6 +110,7 @@ void fold_runs(const NodePtr& sorted, std::size_t key_count, const Operator& op,
 } // namespace
 
 NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) {
+    if (plan::team_of(*input) != nullptr) return team::reduce_by_key(input, key_count, op);
     input = with_canonical_keys(std::move(input), key_count);
     const runtime::Engine& engine = *input->engine;
     // A GPU's tables fold out of order.
@@ -135,8 +138,12 @@ NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) 
 NodePtr histogram(NodePtr input, std::int64_t bins) {
     if (bins < 0 || !std::in_range<std::int32_t>(bins))
         throw UsageError("histogram: the number of bins must be from 0 to 2^31 - 1, but is " + std::to_string(bins));
+    return plan::team_of(*input) != nullptr ? team::histogram(input, bins) : count_bins(std::move(input), bins, 0);
+}
+
+NodePtr exec::count_bins(NodePtr input, std::int64_t bins, std::int64_t first) {
     input = within_limits(std::move(input));
-    const plan::Stage stage = plan::plan_histogram(*input, bins);
+    const plan::Stage stage = plan::plan_histogram(*input, bins, first);
     const BoundStage bound(*input, stage);
     return array_of(*input, {algorithms::histogram(*input->engine, bound.job(), bins)}, {bins, nullptr});
 }

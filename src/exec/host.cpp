@@ -2,11 +2,13 @@
 
 #include "exec/host.hpp"
 
+#include "array/host_memory.hpp"
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/to_host.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -41,6 +43,8 @@ bool is_finished(const plan::Node& node, std::unordered_set<const plan::Node*>& 
     const plan::Stored* stored = node.as<plan::Stored>();
     if (stored != nullptr && !(std::ranges::all_of(stored->fibers, is_written) && is_written(stored->presence)))
         return false;
+    const plan::Parted* parted = node.as<plan::Parted>();
+    if (parted != nullptr) return std::ranges::all_of(parted->parts, input_is_finished);
     return std::ranges::all_of(node.inputs, input_is_finished) && input_is_finished(node.length.count);
 }
 
@@ -64,6 +68,7 @@ void refuse_while_tracing() {
 
 NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n) {
     const plan::EnginePtr engine = clcoll_engine(Context::current());
+    if (engine->team() != nullptr) return team::upload(engine, layout, elements, n);
     return plan::stored(engine, {array::upload(*engine, layout, elements, n), nullptr, nullptr}, {n, nullptr});
 }
 
@@ -78,6 +83,7 @@ std::int64_t download(NodePtr input, const HostOutput& output) {
         return 1;
     }
     refuse_while_tracing();
+    if (plan::team_of(*input) != nullptr) return team::download(input, output);
     const plan::Node* whole = windowed_array(*input);
     const std::int64_t first = whole != nullptr ? input->as<plan::Window>()->start : 0;
     if (whole == nullptr) {
@@ -98,17 +104,21 @@ NodePtr copy_to_context(NodePtr input, const Context& context) {
     refuse_while_tracing();
     const NodePtr source = store(std::move(input));
     const std::int64_t n = size_of(source);
-    source->engine->count_host_wait();
-    array::FiberList copies;
-    for (const array::FiberPtr& fiber : source->as<plan::Stored>()->fibers) {
-        const std::size_t offset = 0;
-        const HostLayout layout{{&fiber->type, 1}, {&offset, 1}, static_cast<std::size_t>(ir::byte_size(fiber->type))};
-        const auto bytes = std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(n) * layout.stride);
-        array::download(*source->engine, {&fiber, 1}, 0, n, layout, bytes.get());
-        copies.push_back(array::upload(*target, layout, bytes.get(), n)[0]);
+    plan::NodeList copies;
+    const ScopedContext use(context);
+    if (plan::team_of(*source) == nullptr) source->engine->count_host_wait();
+    for (std::size_t k = 0; k < source->types.size(); ++k) {
+        const HostLayout layout = array::run_layout(source->types[k]);
+        const auto bytes = std::make_unique_for_overwrite<std::byte[]>(array::bytes_of(layout, n));
+        if (plan::team_of(*source) != nullptr) {
+            download(make_pick(source, k, 1), {layout, bytes.get(), n});
+        } else {
+            array::download(*source->engine, {&exec::fibers_of(source)[k], 1}, 0, n, layout, bytes.get());
+        }
+        copies.push_back(source->is_scalar ? plan::stored_scalar(target, array::upload(*target, layout, bytes.get(), n))
+                                           : upload(layout, bytes.get(), n));
     }
-    if (source->is_scalar) return plan::stored_scalar(target, std::move(copies));
-    return plan::stored(target, {std::move(copies), nullptr, nullptr}, {n, nullptr});
+    return store(plan::map(as_span(copies), nullptr));
 }
 
 std::int64_t size_of(const NodePtr& input) {
@@ -124,6 +134,7 @@ bool is_ready(const NodePtr& input) {
 
 void wait_for(NodePtr input) {
     refuse_while_tracing();
+    if (plan::team_of(*input) != nullptr) return team::wait_for(input);
     const NodePtr stored = input->as<plan::Stored>() != nullptr ? std::move(input) : store_masked(std::move(input));
     stored->engine->count_host_wait();
     wait_for_stored(*stored);

@@ -9,6 +9,7 @@
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/impatience.hpp"
+#include "team/parts.hpp"
 
 #include <clcoll/detail/host_core.hpp>
 #include <clcoll/errors.hpp>
@@ -20,7 +21,8 @@ namespace clcoll::detail {
 bool try_on_device(const std::function<void()>& work) {
     refuse_while_tracing();
     if (runtime::all_devices().empty()) return false;
-    if (!Context::current().options().start_on_host) {
+    const Context context = Context::current();
+    if (!context.options().start_on_host || clcoll_engine(context)->team() != nullptr) {
         work();
         return true;
     }
@@ -34,6 +36,8 @@ bool try_on_device(const std::function<void()>& work) {
 }
 
 NodePtr sort_losing_nothing(const NodePtr& stored, const Order& order) {
+    if (plan::team_of(*stored) != nullptr)
+        return team::collected("sort", {stored}, [&](auto in) { return sort_losing_nothing(in[0], order); });
     using namespace exec;
     const NodePtr positions = sorted_positions(stored, order);
     NodePtr is_taken = zeros(*stored, Type::u32, stored->length.bound);

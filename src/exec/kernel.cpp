@@ -4,6 +4,7 @@
 #include "exec/kernel_arguments.hpp"
 #include "exec/overwrite.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 #include <clcoll/kernel.hpp>
@@ -59,6 +60,9 @@ void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const 
         if (const NodePtr& collection = exec::collection_of(argument)) plan::join_context(engine, *collection);
     }
     if (!engine) engine = clcoll_engine(Context::current());
+    if (engine->team() != nullptr)
+        return team::launch_at_home(engine, given,
+                                    [&](auto arguments, std::int64_t /*n*/) { run(global, local, arguments); });
     runtime::Program& program = engine->build_handwritten(source_, name_);
     const auto& description = std::any_cast<const runtime::KernelDescription&>(notes_of(program));
     const exec::LaunchChecker checker(name_, description, engine->info());
@@ -79,6 +83,23 @@ void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const 
     for (const auto& [fiber, is_written] : fibers) {
         if (is_written) fiber->statuses = statuses;
     }
+}
+
+void Kernel::run_per_part(detail::NodePtr array, std::int64_t local,
+                          std::span<const detail::KernelArgument> given) const {
+    using namespace detail;
+    const auto launch = [&](std::span<const KernelArgument> arguments, std::int64_t n) {
+        run(local > 0 && n % local != 0 ? n - n % local + local : n, local, arguments);
+    };
+    if (plan::team_of(*array) == nullptr || current_tracer() != nullptr) {
+        const std::int64_t n = size_of(std::exchange(array, nullptr)); // Another owner would make the array be copied.
+        return launch(given, n);
+    }
+    plan::EnginePtr engine = array->engine;
+    for (const KernelArgument& argument : given) {
+        if (const NodePtr& collection = exec::collection_of(argument)) plan::join_context(engine, *collection);
+    }
+    team::launch_per_part(array, given, launch);
 }
 
 } // namespace clcoll

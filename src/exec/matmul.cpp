@@ -4,6 +4,7 @@
 #include "exec/arrays.hpp"
 #include "exec/coordinates.hpp"
 #include "plan/build.hpp"
+#include "team/parts.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -32,6 +33,9 @@ NodePtr tiled_product(const Shaped& a, const Shaped& b) {
                                        b.extents[rows + 1]};
     const std::int64_t count = count_elements("matmul", product_shape(a.extents, b.extents));
     if (!algorithms::tiles_pay(*engine, a.node->types[0], size)) return nullptr;
+    if (engine->team() != nullptr)
+        return team::collected("matmul", {a.node, b.node},
+                               [&](auto in) { return tiled_product({in[0], a.extents}, {in[1], b.extents}); });
     const NodePtr left = store(a.node);
     const NodePtr right = store(b.node);
     return exec::array_of(*left,

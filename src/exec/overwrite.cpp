@@ -7,6 +7,7 @@
 #include "exec/sharing.hpp"
 #include "ir/failure.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -53,6 +54,7 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     }
     // Replacing everything also ends any failure that the old contents carried.
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
+    if (engine->team() != nullptr) return team::assign_part(destination, offset, n, source);
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     // Memory that is written through is never copied, so there the source always is.
     if (!is_sole_owner(destination) && source->engine && (n < room / 2 || exec::writes_through(*destination)))

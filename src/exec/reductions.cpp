@@ -1,5 +1,7 @@
 // Runs reductions, and composes those that are made of others.
 
+#include "exec/reductions.hpp"
+
 #include "algorithms/reduce.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
@@ -8,6 +10,7 @@
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
 #include "plan/reduction.hpp"
+#include "team/operations.hpp"
 
 #include <array>
 #include <utility>
@@ -25,27 +28,38 @@ NodePtr run(const plan::Node& node, const plan::Stage& stage) {
 template <std::invocable<const plan::Node&, const plan::Portion&> Plan>
 NodePtr run_streaming(const plan::Node& node, const Plan& plan) {
     if (node.footprint.streamed_bytes == 0) return run(node, plan(node, {}));
-    const exec::Chunks chunks = exec::Chunks::to_device(node, 0, 0);
-    if (chunks.count() == 1) return run(node, plan(node, {}));
-    array::FiberList fibers;
-    chunks.for_each([&](const exec::Chunk& chunk) {
-        const NodePtr accumulator = run(node, plan(*chunk.node, {.first = chunk.first}));
-        exec::place_piece(*node.engine, exec::fibers_of(accumulator), 1, fibers, chunk.number, chunks.count());
-    });
-    const NodePtr accumulators = exec::array_of(node, std::move(fibers), {chunks.count(), nullptr});
-    return run(node, plan(node, {.accumulators = accumulators.get()}));
+    if (exec::Chunks::to_device(node, 0, 0).count() == 1) return run(node, plan(node, {}));
+    return exec::finish_reduction(node, *exec::accumulate(node, 0, plan), plan);
 }
 
 } // namespace
 
+NodePtr exec::accumulate(const plan::Node& node, std::int64_t first, const ReductionPlan& plan) {
+    if (node.footprint.streamed_bytes == 0)
+        return array_of(node, fibers_of(run(node, plan(node, {.first = first}))), {1, nullptr});
+    const Chunks chunks = Chunks::to_device(node, 0, 0);
+    array::FiberList fibers;
+    chunks.for_each([&](const Chunk& chunk) {
+        const NodePtr accumulator = run(node, plan(*chunk.node, {.first = first + chunk.first}));
+        place_piece(*node.engine, fibers_of(accumulator), 1, fibers, chunk.number, chunks.count());
+    });
+    return array_of(node, std::move(fibers), {chunks.count(), nullptr});
+}
+
+NodePtr exec::finish_reduction(const plan::Node& node, const plan::Node& accumulators, const ReductionPlan& plan) {
+    return run(node, plan(node, {.accumulators = &accumulators}));
+}
+
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
+    if (plan::team_of(*input) != nullptr) return team::reduce(input, kind, result_types);
     return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
         return plan::plan_reduction(node, portion, kind, result_types);
     });
 }
 
 NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+    if (plan::team_of(*input) != nullptr) return team::fold(input, kind, init, op);
     const plan::Closure closure = exec::close_over(op, *input);
     return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
         return plan::plan_fold(node, portion, kind, *init, closure);
@@ -53,8 +67,8 @@ NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Fu
 }
 
 NodePtr count(const NodePtr& input) {
-    if (input->is_filtered()) return run_streaming(*input, plan::plan_count);
-    return plan::count_node(input->length);
+    if (!input->is_filtered()) return plan::count_node(input->length);
+    return plan::team_of(*input) != nullptr ? team::count(input) : run_streaming(*input, plan::plan_count);
 }
 
 // Two passes, since squares of values far from zero lose the digits that matter. Subtracting the mean deviation's

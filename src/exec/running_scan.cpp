@@ -27,14 +27,13 @@ NodePtr RunningScan::after(const NodePtr& earlier, const NodePtr& later) const {
     });
 }
 
-NodePtr RunningScan::shifted_after_carry(const NodePtr& scanned) const {
+NodePtr shifted_after(const Operator& op, const NodePtr& carry, const NodePtr& scanned) {
     const std::size_t width = scanned->types.size();
-    return map_rows(&op_.apply.site, {carry(), plan::indices(scanned->engine, scanned->length)}, width,
-                    [&](RowView in) {
-                        if (!decide(in.back())) return joined({in.first(width)});
-                        const Row previous = read_previous(scanned, in.back());
-                        return invoke(op_.apply, {in.first(width), as_span(previous)}, width);
-                    });
+    return map_rows(&op.apply.site, {carry, plan::indices(scanned->engine, scanned->length)}, width, [&](RowView in) {
+        if (!decide(in.back())) return joined({in.first(width)});
+        const Row previous = read_previous(scanned, in.back());
+        return invoke(op.apply, {in.first(width), as_span(previous)}, width);
+    });
 }
 
 void RunningScan::add(NodePtr total) {
@@ -55,7 +54,7 @@ StoredFibers RunningScan::operator()(const Chunk& chunk) {
     chunk.in_turn([&] {
         const NodePtr scanned =
             scan_at_once(array_of(*chunk.node, std::move(piece.fibers), {piece.bound, nullptr}), {op_, nullptr});
-        results = is_exclusive_ ? shifted_after_carry(scanned) : after(carry(), scanned);
+        results = is_exclusive_ ? shifted_after(op_, carry(), scanned) : after(carry(), scanned);
         add(store(make_element(scanned, piece.bound - 1)));
     });
     piece.fibers = store_at_once(*results).fibers;

@@ -9,6 +9,9 @@
 
 namespace clcoll::detail::exec {
 
+/// The exclusive scan that starts with the scalar `carry`, from the inclusive one that starts with nothing.
+NodePtr shifted_after(const Operator& op, const NodePtr& carry, const NodePtr& scanned);
+
 class RunningScan {
 public:
     /// The copies of a chunk that it holds at once.
@@ -28,7 +31,6 @@ private:
 
     NodePtr carry() const { return runs_.empty() ? init_ : runs_.back().through_end; }
     NodePtr after(const NodePtr& earlier, const NodePtr& later) const;
-    NodePtr shifted_after_carry(const NodePtr& scanned) const;
     void add(NodePtr total);
 
     const Operator& op_;

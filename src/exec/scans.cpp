@@ -8,6 +8,7 @@
 #include "exec/running_scan.hpp"
 #include "exec/scanning.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -30,6 +31,7 @@ NodePtr with_room_for(NodePtr input, std::int64_t copies) {
 } // namespace
 
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
+    if (plan::team_of(*input) != nullptr) return team::scan(input, op, init);
     const Scan scan{op, init, init != nullptr};
     if (input->footprint.streamed_bytes > 0) {
         const std::int64_t bytes = plan::element_bytes(*input);
@@ -74,6 +76,15 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
 
 // Both sides come from one test of each element, so none is lost to a test that rounds differently in two kernels.
 std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
+    if (plan::team_of(*input) != nullptr) {
+        NodePtr failed;
+        NodePtr passed = team::collected("partition", {input}, [&](auto in) {
+            auto sides = partition(in[0], test);
+            failed = team::relabelled(*sides.second, input->engine, "partition");
+            return sides.first;
+        });
+        return {std::move(passed), std::move(failed)};
+    }
     input = with_room_for(std::move(input), 2);
     const Type type = plan::position_type(*input);
     const Accumulator counts(nullptr, std::array{type, type});
@@ -97,6 +108,8 @@ std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
 }
 
 NodePtr unique(NodePtr input, const Callback& are_equal) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("unique", {input}, [&](auto in) { return unique(in[0], are_equal); });
     input = positioned(std::move(input));
     const std::size_t width = input->types.size();
     const NodePtr indexed = make_indexed(input);
@@ -111,6 +124,9 @@ NodePtr unique(NodePtr input, const Callback& are_equal) {
 // Each result finds its element by a search among the running totals. A first search, for each stretch of results,
 // leaves it few to choose from.
 NodePtr flat_map(NodePtr input, const Callback& count, const Callback& element, std::size_t result_count) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("flat_map", {input},
+                               [&](auto in) { return flat_map(in[0], count, element, result_count); });
     static constexpr int stretch_shift = 7;
     static constexpr std::int64_t too_many = std::int64_t{1} << 61;
     input = positioned(std::move(input));

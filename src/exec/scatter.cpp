@@ -2,6 +2,7 @@
 #include "exec/rows.hpp"
 #include "exec/statements.hpp"
 #include "plan/build.hpp"
+#include "team/parts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -47,6 +48,9 @@ NodePtr replace(const NodePtr& input, const NodePtr& updates) {
 } // namespace
 
 NodePtr scatter(NodePtr input, NodePtr indices, NodePtr values, const Operator* op) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("scatter", {input, indices, values},
+                               [&](auto in) { return scatter(in[0], in[1], in[2], op); });
     input = positioned(std::move(input));
     NodePtr updates = checked_updates(input, std::move(indices), std::move(values));
     if (op == nullptr) return replace(input, updates);

@@ -5,6 +5,7 @@
 #include "exec/scanning.hpp"
 #include "exec/statements.hpp"
 #include "plan/build.hpp"
+#include "team/parts.hpp"
 
 #include <array>
 #include <utility>
@@ -89,6 +90,9 @@ private:
 } // namespace
 
 NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("scan_segments", {input, offsets},
+                               [&](auto in) { return scan_segments(in[0], in[1], op); });
     input = positioned(std::move(input));
     const std::size_t width = input->types.size();
     const Segments segments(input, std::move(offsets));
@@ -105,6 +109,9 @@ NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
 // Empty segments have no mark of their own. So the totals are stored by the number of marks so far, and each segment
 // finds its own by counting the distinct offsets.
 NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, const Operator& op) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("reduce_segments", {input, offsets, init},
+                               [&](auto in) { return reduce_segments(in[0], in[1], in[2], op); });
     input = positioned(std::move(input));
     const std::size_t width = input->types.size();
     const Segments segments(input, std::move(offsets));

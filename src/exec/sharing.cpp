@@ -1,6 +1,7 @@
 #include "exec/sharing.hpp"
 
 #include "exec/arrays.hpp"
+#include "exec/context.hpp"
 #include "exec/overwrite.hpp"
 #include "plan/build.hpp"
 
@@ -14,6 +15,7 @@ namespace exec {
 namespace {
 
 const array::Fiber& fiber_to_share(const NodePtr& array, std::int64_t number) {
+    require_one_device("native", *array->engine);
     if (number < 0 || number >= std::ssize(array->types)) {
         throw UsageError("native: the element has " + std::to_string(array->types.size()) +
                          " fibers, so none is number " + std::to_string(number));
@@ -37,7 +39,10 @@ bool is_private_array(const plan::Node& node) {
     return stored != nullptr && std::ranges::none_of(stored->fibers, &array::Fiber::is_foreign);
 }
 
-bool writes_through(const plan::Node& array) { return array.as<plan::Stored>()->fibers[0]->writes_through; }
+bool writes_through(const plan::Node& array) {
+    const plan::Stored* stored = array.as<plan::Stored>();
+    return stored != nullptr && stored->fibers[0]->writes_through;
+}
 
 bool write_through(const plan::Node& array, const NodePtr& result) {
     if (!writes_through(array) || array.engine != result->engine || size_of(result) != array.length.bound) return false;
@@ -55,6 +60,7 @@ bool write_through(const plan::Node& array, const NodePtr& result) {
 
 NodePtr adopt(cl_mem memory, Type type, std::int64_t n) {
     const plan::EnginePtr engine = clcoll_engine(Context::current());
+    require_one_device("adopt", *engine);
     runtime::Engine::Adopted adopted = engine->adopt(memory, n, ir::byte_size(type));
     if (n == 0) return make_empty({&type, 1});
     const auto fiber = std::make_shared<array::Fiber>(std::move(adopted.buffer), type, n);

@@ -7,6 +7,7 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/ordering.hpp"
+#include "team/operations.hpp"
 
 #include <algorithm>
 #include <array>
@@ -101,18 +102,22 @@ NodePtr sorted_positions(NodePtr input, const Order& order) {
 } // namespace exec
 
 NodePtr sort(NodePtr input, const Order& order) {
+    if (plan::team_of(*input) != nullptr) return team::sort(input, order);
     if (order.precedes) return exec::merge_sorted(std::move(input), order, false);
     const std::size_t width = input->types.size();
     return exec::radix_sorted(std::move(input), width, 0, order.direction);
 }
 
 NodePtr sort_by_keys(NodePtr input, NodePtr keys) {
+    if (plan::team_of(*input) != nullptr) return team::sort_by_keys(input, keys);
     const std::size_t key_count = keys->types.size();
     std::array both{std::move(keys), std::move(input)};
     return exec::radix_sorted(make_map(both, nullptr), key_count, key_count, {});
 }
 
 NodePtr argsort(NodePtr input, const Order& order) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("argsort", {input}, [&](auto in) { return argsort(in[0], order); });
     using namespace exec;
     return store(map_rows(nullptr, {sorted_positions(std::move(input), order)}, 1,
                           [](RowView position) { return Row{calc.convert(Type::i64, position[0])}; }));

@@ -10,6 +10,10 @@
 
 namespace clcoll::detail {
 
+namespace team {
+struct SparseParts;
+}
+
 struct Strands {
     /// The strands of a slice are 2^slice_shift. Entry k of one lies k times that far from its first.
     int slice_shift = 0;
@@ -22,6 +26,7 @@ struct Strands {
 };
 
 struct SparseData {
+    std::shared_ptr<runtime::Engine> engine;
     std::int64_t rows = 0;
     std::int64_t cols = 0;
     /// If the rows are short and alike, one level of them as they are. Else they are cut into pieces, which are sorted
@@ -29,6 +34,8 @@ struct SparseData {
     std::vector<Strands> levels;
     /// Null in the first case. Else, for each row, where its total is among the results of all levels.
     NodePtr places;
+    /// In place of those, in a context with several devices.
+    std::shared_ptr<const team::SparseParts> parts;
 };
 
 } // namespace clcoll::detail

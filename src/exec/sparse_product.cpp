@@ -4,6 +4,7 @@
 #include "exec/store.hpp"
 #include "ir/sequence_walk.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -53,6 +54,7 @@ NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& mult
     }
     Shaped vector{std::move(x), Shape<1>{n}};
     x = flat_node(vector);
+    if (matrix.parts) return team::sparse_product(*matrix.parts, x, multiply, result_types);
     if (x->footprint.depth > 0)
         x = plan::barrier(within_limits(std::move(x)), "a sparse product reads each element several times");
     if (!matrix.places) return strand_totals(matrix.levels[0], x, multiply, result_types);
@@ -65,6 +67,6 @@ NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& mult
     return gather_rows(all, matrix.places);
 }
 
-Context context_of(const SparseData& matrix) { return context_of(matrix.levels[0].lengths); }
+Context context_of(const SparseData& matrix) { return Context(matrix.engine); }
 
 } // namespace clcoll::detail

@@ -5,6 +5,7 @@
 #include "codegen/spelling.hpp"
 #include "exec/sparse.hpp"
 #include "runtime/workers.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/detail/host_layout.hpp>
 #include <clcoll/errors.hpp>
@@ -188,10 +189,15 @@ void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> colu
 } // namespace
 
 std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
-    auto matrix = std::make_shared<SparseData>(SparseData{csr.rows, csr.cols, {}, nullptr});
+    auto matrix = std::make_shared<SparseData>(
+        SparseData{clcoll_engine(Context::current()), csr.rows, csr.cols, {}, nullptr, nullptr});
     const auto lay_out = [&](auto columns) {
         check(csr, columns);
-        const int shift = algorithms::runs_as_cpu(*clcoll_engine(Context::current())) ? 0 : gpu_slice_shift;
+        if (matrix->engine->team() != nullptr) {
+            matrix->parts = team::upload_sparse(matrix->engine, csr);
+            return;
+        }
+        const int shift = algorithms::runs_as_cpu(*matrix->engine) ? 0 : gpu_slice_shift;
         if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
         matrix->levels.push_back(
             interleaved(cut_rows(csr.row_offsets, longest_whole_row), shift, columns, csr.cols, &csr));

@@ -5,6 +5,7 @@
 #include "exec/captures.hpp"
 #include "exec/overwrite.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/detail/shapes_core.hpp>
 #include <clcoll/errors.hpp>
@@ -46,7 +47,7 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
     for (ir::Target& target : log.targets) {
         // A node of its own tells copies made inside the body from those made before, which are plain snapshots.
         NodePtr& array = handle_of(target);
-        array = plan::stored(array->engine, plan::Stored(*array->as<plan::Stored>()), array->length);
+        array = make_pick(array, 0, array->types.size());
         target.is_watched = true;
     }
     function = trace();
@@ -57,7 +58,7 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
     return function;
 }
 
-void run_over(Statements statements, std::span<const std::int64_t> extents, const plan::Node* like) {
+void run_over(Statements& statements, std::span<const std::int64_t> extents, const plan::Node* like) {
     const std::int64_t items = count_elements("parallel_for", extents);
     if (statements.stores_nothing()) return;
     const plan::Closure body = statements.close(items);
@@ -74,10 +75,20 @@ void run_over(Statements statements, std::span<const std::int64_t> extents, cons
 Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body)
     : function_(trace_body(site, params, body, log_)) {}
 
-plan::Closure Statements::close(std::int64_t positions) {
+std::vector<NodePtr*> Statements::handles() const {
+    std::vector<NodePtr*> arrays;
+    for (const ir::Target& target : log_.targets) arrays.push_back(&handle_of(target));
+    return arrays;
+}
+
+plan::EnginePtr Statements::engine() const {
     plan::EnginePtr engine;
     for (const ir::Target& target : log_.targets) plan::join_context(engine, *handle_of(target));
-    return {function_, bind_captures(*function_, positions, engine)};
+    return engine;
+}
+
+plan::Closure Statements::close(std::int64_t positions) {
+    return {function_, bind_captures(*function_, positions, engine())};
 }
 
 Statements::Targets Statements::own_targets() {
@@ -92,13 +103,15 @@ Statements::Targets Statements::own_targets() {
 
 void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body) {
     const auto run = [&](const Value* position, Value* /*results*/) { body(*position); };
-    run_over(Statements(site, std::array{Type::i64}, Body(run)), {&like->length.bound, 1}, like.get());
+    Statements statements(site, std::array{Type::i64}, Body(run));
+    run_over(statements, {&like->length.bound, 1}, like.get());
 }
 
 void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
                const std::function<void(Value, Value)>& body) {
     const auto run = [&](const Value* position, Value* /*results*/) { body(position[0], position[1]); };
-    run_over(Statements(site, std::array{Type::i64, Type::i64}, Body(run)), std::array{rows, columns}, nullptr);
+    Statements statements(site, std::array{Type::i64, Type::i64}, Body(run));
+    run_over(statements, std::array{rows, columns}, nullptr);
 }
 
 } // namespace exec
@@ -106,7 +119,11 @@ void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
 void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body) {
     if (current_tracer() != nullptr)
         throw TraceError("parallel_for cannot run inside a function; write loop(n).for_each(f), or give it more axes");
-    exec::run_over(exec::Statements(&site, std::vector(extents.size(), Type::i64), body), extents, nullptr);
+    exec::Statements statements(&site, std::vector(extents.size(), Type::i64), body);
+    const plan::EnginePtr engine = statements.engine();
+    if (!engine || engine->team() == nullptr) return exec::run_over(statements, extents, nullptr);
+    team::with_arrays_at_home("parallel_for", engine, statements.handles(),
+                              [&](team::Localizer& /*localizer*/) { exec::run_over(statements, extents, nullptr); });
 }
 
 } // namespace clcoll::detail

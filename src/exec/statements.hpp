@@ -15,7 +15,10 @@ public:
     Statements(LambdaSite* site, std::span<const Type> params, Body body);
 
     bool stores_nothing() const { return log_.targets.empty(); }
-    /// Throws if the arrays are of different contexts. `positions` is how often the body will run.
+    std::vector<NodePtr*> handles() const;
+    /// Of the arrays that are written. Throws if they differ.
+    std::shared_ptr<runtime::Engine> engine() const;
+    /// `positions` is how often the body will run.
     plan::Closure close(std::int64_t positions);
 
     struct Targets {

@@ -2,9 +2,11 @@
 // offset, and a kernel that knows it is away from the edges drops it.
 
 #include "codegen/spelling.hpp"
+#include "exec/arrays.hpp"
 #include "exec/coordinates.hpp"
 #include "exec/store.hpp"
 #include "plan/build.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -17,11 +19,14 @@ using namespace exec;
 
 class Surroundings {
 public:
-    Surroundings(const Shaped& input, std::int64_t radius, Boundary boundary, const Site& at)
-        : input_(input), radius_(radius), boundary_(boundary), at_(at) {}
+    /// With a `first_row`, the positions are some rows of the whole, and the input has `radius` more on either side.
+    Surroundings(const Shaped& input, std::int64_t radius, Boundary boundary, const Site& at,
+                 std::optional<std::int64_t> first_row)
+        : input_(input), radius_(radius), boundary_(boundary), at_(at), first_row_(first_row) {}
 
     Value coordinate(std::int64_t axis) const {
-        return at_.coordinates[checked_axis("index", input_.extents, axis, rank())];
+        const std::size_t k = checked_axis("index", input_.extents, axis, rank());
+        return k == 0 && first_row_ ? calc.binary(Op::add, at_.coordinates[0], known(*first_row_)) : at_.coordinates[k];
     }
 
     Row read(const Value* offsets) const {
@@ -30,8 +35,14 @@ public:
         for (std::size_t axis = 0; axis < rank(); ++axis) {
             const Value offset = offsets[axis];
             coordinates.push_back(at_.coordinates[axis]);
+            if (axis == 0 && first_row_) {
+                coordinates[0] =
+                    calc.binary(Op::add, coordinates[0],
+                                literal_if_plain(calc.binary(Op::add, checked(offset, 0), known(radius_))));
+                continue;
+            }
             if (offset.trace == 0 && offset.bits == 0) continue;
-            const Value plain = calc.binary(Op::add, at_.coordinates[axis], checked(offset, axis));
+            const Value plain = calc.binary(Op::add, at_.coordinates[axis], literal_if_plain(checked(offset, axis)));
             const Value bounded = within_edges(plain, offset, axis);
             coordinates.back() = calc.select(at_.is_inside, plain, bounded);
             const Value stays = calc.binary(Op::equal, plain, bounded);
@@ -48,10 +59,12 @@ private:
     std::size_t rank() const { return input_.extents.size(); }
 
     /// A plain offset is part of the kernel's text, so that neighbouring elements can share their loads.
+    static Value literal_if_plain(Value offset) { return offset.trace == 0 ? baked(offset) : offset; }
+
     Value checked(Value offset, std::size_t axis) const {
         if (offset.trace == 0) {
             const auto plain = from_bits<std::int64_t>(offset.bits);
-            if (plain >= -radius_ && plain <= radius_) return baked(offset);
+            if (plain >= -radius_ && plain <= radius_) return offset;
             throw UsageError(
                 join("stencil: the offset ", plain, " along axis ", axis, " is beyond the radius ", radius_));
         }
@@ -86,6 +99,7 @@ private:
     std::int64_t radius_;
     Boundary boundary_;
     const Site& at_;
+    std::optional<std::int64_t> first_row_;
 };
 
 void read_neighbour(const Surroundings& around, const Value* offsets, Value* element) {
@@ -101,14 +115,28 @@ NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, Lambd
     if (input.extents.size() > 3)
         throw UsageError(join("stencil: there may be up to three axes, but the shape is ", text_of(input.extents)));
     input.node = flat_node(input);
-    if (input.node->footprint.has_stencil)
-        input.node = plan::barrier(within_limits(input.node),
-                                   "it has a stencil, which another would compute at each of its offsets");
-    return map_coordinates(&site, input.node->engine, input.extents, radius, result_count, [&](const Site& at) {
-        Row results(result_count);
-        body(Surroundings(input, radius, boundary, at), results.data());
-        return results;
-    });
+    const auto over = [&](const Shaped& table, const Extents& positions, std::optional<std::int64_t> first_row) {
+        return map_coordinates(&site, table.node->engine, positions, radius, result_count, [&](const Site& at) {
+            Row results(result_count);
+            body(Surroundings(table, radius, boundary, at, first_row), results.data());
+            return results;
+        });
+    };
+    if (plan::team_of(*input.node) == nullptr || input.node->length.bound == 0) {
+        if (input.node->footprint.has_stencil)
+            input.node = plan::barrier(within_limits(input.node),
+                                       "it has a stencil, which another would compute at each of its offsets");
+        return over(input, input.extents, std::nullopt);
+    }
+    // A first trace, on a stand-in for the input, shows what else the function reads.
+    const NodePtr stand_in = fresh_array(*input.node, as_span(input.node->types), 0);
+    const NodePtr traced = over({stand_in, input.extents}, input.extents, std::nullopt);
+    const auto over_rows = [&](NodePtr extended, std::int64_t first_row, std::int64_t rows) {
+        Extents own;
+        for (const std::int64_t extent : input.extents) own.push_back(own.size() == 0 ? rows : extent);
+        return over({std::move(extended), input.extents}, own, first_row);
+    };
+    return team::stencil(input, radius, boundary, as_span(traced->inputs).subspan(1), over_rows);
 }
 
 } // namespace clcoll::detail

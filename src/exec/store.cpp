@@ -10,6 +10,7 @@
 #include "plan/build.hpp"
 #include "plan/footprint.hpp"
 #include "plan/ownership.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -125,6 +126,7 @@ NodePtr within_limits(NodePtr input, plan::Use use) {
     if (const NodePtr* twin = input->twin.get()) return *twin;
     const char* reason = plan::reason_to_cut(input, use);
     if (reason == nullptr) return input;
+    if (plan::team_of(*input) != nullptr) return input->twin.get_or([&] { return team::store_masked(input); });
     return input->twin.get_or([&] { return stored_like(*input, store_with_mask(*input), reason); });
 }
 
@@ -132,11 +134,13 @@ NodePtr within_limits(NodePtr input, plan::Use use) {
 
 NodePtr store(NodePtr input) {
     if (exec::is_private_array(*input) && !input->is_filtered()) return input;
+    if (plan::team_of(*input) != nullptr) return team::store(input);
     return exec::stored_like(*input, exec::store_fibers(*input));
 }
 
 NodePtr store_masked(NodePtr input) {
     if (exec::is_private_array(*input)) return input;
+    if (plan::team_of(*input) != nullptr) return team::store_masked(input);
     return exec::stored_like(*input, exec::store_with_mask(*input));
 }
 
@@ -146,8 +150,8 @@ void assign(NodePtr& destination, NodePtr source) {
             "a whole array cannot be assigned inside a function, which runs once for each path and not for "
             "each element; store elements with a[i] = v, in a parallel_for");
     }
-    const bool is_one_map =
-        source->as<plan::Stored>() == nullptr && !source->is_filtered() && source->footprint.streamed_bytes == 0;
+    const bool is_one_map = source->as<plan::Stored>() == nullptr && !source->is_filtered() &&
+                            source->footprint.streamed_bytes == 0 && plan::team_of(*source) == nullptr;
     NodePtr result = is_one_map ? exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination))
                                 : store(std::move(source));
     if (!destination || !exec::write_through(*destination, result)) destination = std::move(result);

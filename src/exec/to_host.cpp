@@ -8,6 +8,7 @@
 #include "exec/in_place.hpp"
 #include "exec/running_scan.hpp"
 #include "runtime/impatience.hpp"
+#include "team/parts.hpp"
 
 #include <clcoll/detail/host_core.hpp>
 #include <clcoll/errors.hpp>
@@ -178,6 +179,13 @@ void throw_output_too_short(const char* operation, std::int64_t n, std::int64_t 
 }
 
 void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init, const HostOutput& output) {
+    if (plan::team_of(*input) != nullptr) {
+        team::collected("a download", {input, init}, [&](auto in) {
+            scan_to_host(in[0], op, in[1], output);
+            return nullptr;
+        });
+        return;
+    }
     const exec::Scan scan{op, init};
     exec::deliver(*input, output, &scan);
 }

@@ -5,6 +5,7 @@
 #include "exec/ordering.hpp"
 #include "exec/sorts.hpp"
 #include "ir/sequence_walk.hpp"
+#include "team/parts.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -81,6 +82,8 @@ NodePtr candidates_for(const NodePtr& input, std::int64_t k, const Order& order)
 } // namespace
 
 NodePtr top_k(NodePtr input, std::int64_t k, const Order& order) {
+    if (plan::team_of(*input) != nullptr)
+        return team::collected("top_k", {input}, [&](auto in) { return top_k(in[0], k, order); });
     if (k < 0) throw UsageError("top_k: the count must not be negative, but is " + std::to_string(k));
     if (k == 0) return store(make_take(std::move(input), 0));
     const std::size_t width = input->types.size();

@@ -5,9 +5,11 @@
 #include "exec/store.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
+#include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <string>
@@ -56,14 +58,16 @@ NodePtr make_indices(const char* operation, std::int64_t n) {
 
 NodePtr make_map(std::span<NodePtr> inputs, FunctionPtr function) {
     for (NodePtr& input : inputs) input = exec::within_limits(std::move(input));
-    if (function) exec::bound_captures(*function);
+    const auto bound = std::ranges::find_if(inputs, [](const NodePtr& input) { return input->engine != nullptr; });
+    if (function && !function->captures.empty())
+        exec::bound_captures(*function, bound != inputs.end() ? (*bound)->engine : nullptr);
     NodePtr node = plan::map(inputs, std::move(function));
     // Left lazy, a scalar's loop would run again for every element that uses it.
     return node->is_scalar && node->footprint.has_loops ? store(std::move(node)) : node;
 }
 
 NodePtr make_filter(NodePtr input, FunctionPtr predicate) {
-    exec::bound_captures(*predicate);
+    exec::bound_captures(*predicate, input->engine);
     return plan::filter(exec::within_limits(std::move(input)), std::move(predicate));
 }
 
@@ -72,6 +76,7 @@ NodePtr make_pick(NodePtr input, std::size_t first_fiber, std::size_t fiber_coun
         throw UsageError("field: the member is not listed in CLCOLL_STRUCT");
     if (const plan::Constant* constant = input->as<plan::Constant>())
         return plan::constant(as_span(constant->values).subspan(first_fiber, fiber_count));
+    if (input->as<plan::Parted>() != nullptr) return team::pick(*input, first_fiber, fiber_count);
     const plan::Stored* stored = input->as<plan::Stored>();
     if (stored == nullptr) {
         input = exec::within_limits(std::move(input));
@@ -126,6 +131,7 @@ NodePtr presence_of(const NodePtr& stored) {
 }
 
 NodePtr values_of(const NodePtr& stored) {
+    if (!stored->is_filtered()) return stored;
     return plan::stored(stored->engine, {stored->as<plan::Stored>()->fibers, nullptr, nullptr}, stored->length);
 }
 

@@ -154,7 +154,7 @@ Stage plan_key_table(const Node& node, std::size_t key_count, const Monoid& mono
     return sink.finish();
 }
 
-Stage plan_histogram(const Node& node, std::int64_t bins) {
+Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
     AlgorithmSink sink(node, ir::Sink::histogram);
     ir::Graph& graph = sink.graph;
     const Id found = sink.row.values[0];
@@ -165,7 +165,9 @@ Stage plan_histogram(const Node& node, std::int64_t bins) {
     const Id none = graph.literal(~std::uint32_t{0});
     const Id if_invalid =
         has_checks(node)
-            ? graph.unary(Op::bit_not, graph.failure(Type::u32, ir::Failure::bad_bin, sink.position(), found, limit))
+            ? graph.unary(Op::bit_not,
+                          graph.failure(Type::u32, ir::Failure::bad_bin,
+                                        graph.binary(Op::add, sink.position(), graph.constant(first)), found, limit))
             : none;
     sink.kernel.values.push_back(
         sink.if_present(graph.branch(is_valid, graph.convert(Type::u32, found), if_invalid), none));

@@ -38,7 +38,8 @@ MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wa
 /// The node's fibers are those of a key, and then an accumulator.
 Stage plan_key_table(const Node& node, std::size_t key_count, const Monoid& monoid);
 
-Stage plan_histogram(const Node& node, std::int64_t bins);
+/// `first` is where the node starts, for the position in an error.
+Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first);
 
 /// The narrowest type that holds any position or count of the node.
 Type position_type(const Node& node);

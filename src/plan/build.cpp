@@ -68,6 +68,7 @@ Draft draft_zip(std::span<NodePtr> inputs, Map map) {
 }
 
 Draft draft_stored(EnginePtr engine, Stored&& data) {
+    if (engine->team() != nullptr) data.replicas = std::make_shared<Replicas>();
     Draft node = draft(std::move(data));
     const Stored& contents = *node->as<Stored>();
     node->engine = std::move(engine);
@@ -117,6 +118,29 @@ NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers) {
     Draft node = draft_stored(std::move(engine), {std::move(fibers), nullptr, nullptr});
     node->is_scalar = true;
     return publish(std::move(node));
+}
+
+NodePtr parted(EnginePtr engine, std::span<const Type> types, std::vector<std::int64_t> bounds, Locals parts) {
+    const std::int64_t n = bounds.back();
+    Draft node = draft(Parted{std::move(bounds), std::move(parts)});
+    node->engine = std::move(engine);
+    node->types.assign(types.begin(), types.end());
+    node->length = {n, nullptr};
+    return publish(std::move(node));
+}
+
+NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length) {
+    Draft copy = node.as<Map>() != nullptr      ? draft(*node.as<Map>())
+                 : node.as<Filter>() != nullptr ? draft(*node.as<Filter>())
+                 : node.as<Window>() != nullptr ? draft(*node.as<Window>())
+                                                : draft(Concat{});
+    copy->inputs = std::move(inputs);
+    copy->types = node.types;
+    copy->engine = std::move(engine);
+    copy->length = std::move(length);
+    copy->is_scalar = node.is_scalar;
+    if (node.is_filtered()) copy->mask = copy.get();
+    return publish(std::move(copy));
 }
 
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n) {

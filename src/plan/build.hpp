@@ -12,6 +12,9 @@ using EnginePtr = std::shared_ptr<runtime::Engine>;
 
 NodePtr stored(EnginePtr engine, Stored&& data, Length length);
 NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers);
+NodePtr parted(EnginePtr engine, std::span<const Type> types, std::vector<std::int64_t> bounds, Locals parts);
+/// A map, filter, window or concatenation like `node`, of other inputs in another context.
+NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length);
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);

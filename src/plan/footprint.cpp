@@ -96,6 +96,8 @@ Footprint estimate_footprint(const Node& node) {
         for (const array::FiberPtr& fiber : stored->fibers) footprint.pinned_bytes += fiber->bytes();
         return footprint;
     }
+    if (node.as<Parted>() != nullptr)
+        return {.operations = std::ssize(node.types), .pinned_bytes = bytes_per_part(node)};
     if (const Borrowed* borrowed = node.as<Borrowed>()) {
         return {.operations = std::ssize(node.types),
                 .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),

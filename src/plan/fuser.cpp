@@ -154,6 +154,9 @@ Row Fuser::expand(const Node& node, const Concat& /*concat*/, const Position& at
 
 Row Fuser::expand(const Node& node, const Barrier& /*barrier*/, const Position& at) { return read_unstored(node, at); }
 
+// Only to be measured or explained: what runs is the graph of each part.
+Row Fuser::expand(const Node& node, const Parted& /*parted*/, const Position& at) { return read_unstored(node, at); }
+
 // What is fetched starts at the first element that is read, so the kernel sees no shift.
 Row Fuser::expand(const Node& node, const Borrowed& /*borrowed*/, const Position& at) {
     return read_unstored(node, {at.index, at.walk, at.offset, false});

@@ -68,6 +68,7 @@ private:
     Row visit(const Node& node, const Position& at);
     Row visit_scalar(const Node& node) { return visit(node, {}); }
     Row expand(const Node& node, const Stored& stored, const Position& at);
+    Row expand(const Node& node, const Parted& parted, const Position& at);
     Row expand(const Node& node, const Borrowed& borrowed, const Position& at);
     Row expand(const Node& node, const Constant& constant, const Position& at);
     Row expand(const Node& node, const Indices& indices, const Position& at);

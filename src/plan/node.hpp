@@ -13,6 +13,7 @@
 #include <memory>
 #include <mutex>
 #include <variant>
+#include <vector>
 
 namespace clcoll::detail::plan {
 
@@ -22,11 +23,33 @@ struct Length {
     NodePtr count;
 };
 
+/// A node for each member of a team, on that member's engine. Null where it is remote, or has no use for one.
+using Locals = std::vector<NodePtr>;
+
+/// Whole copies of a team's array on its members, made when they first need one.
+struct Replicas {
+    std::mutex mutex;
+    Locals copies;
+    /// Alike in all processes, unlike `copies`.
+    std::vector<char> is_made;
+};
+
+/// On a team's engine, it lies whole on the home of each process.
 struct Stored {
     array::FiberList fibers;
-    array::FiberPtr presence;
+    array::FiberPtr presence = nullptr;
     /// Why a view was stored without being asked to, or null.
     const char* cut_reason = nullptr;
+    // Only on a team's engine.
+    const char* collected_by = nullptr;
+    std::shared_ptr<Replicas> replicas = nullptr;
+};
+
+/// A team's array, of which member k stores the positions from `bounds[k]` to `bounds[k + 1]`.
+struct Parted {
+    std::vector<std::int64_t> bounds;
+    Locals parts;
+    std::shared_ptr<Replicas> replicas = std::make_shared<Replicas>();
 };
 
 /// What the stages of one consumer have fetched of a borrowed table, so that each does not fetch it again.
@@ -159,7 +182,8 @@ struct Node {
 
     bool is_filtered() const { return mask != nullptr; }
 
-    std::variant<Stored, Borrowed, Constant, Indices, Coordinates, Map, Filter, Window, Concat, Barrier, Survivors>
+    std::variant<Stored, Parted, Borrowed, Constant, Indices, Coordinates, Map, Filter, Window, Concat, Barrier,
+                 Survivors>
         kind;
     NodeList inputs;
     TypeList types;
@@ -173,6 +197,8 @@ struct Node {
     Footprint footprint;
     StoredTwin twin;
 };
+
+inline runtime::Team* team_of(const Node& node) { return node.engine ? node.engine->team() : nullptr; }
 
 /// The bytes of one element.
 std::int64_t element_bytes(const Node& node);

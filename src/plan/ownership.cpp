@@ -16,8 +16,9 @@ public:
         for (const NodePtr& input : node.inputs) drop(input);
         drop(node.length.count);
         if (node.as<Barrier>() != nullptr) {
-            barrier_bytes += std::min(node.length.bound, node.engine->memory_limit()) * element_bytes(node);
+            estimated_bytes += std::min(node.length.bound, node.engine->memory_limit()) * element_bytes(node);
         }
+        if (node.as<Parted>() != nullptr) estimated_bytes += bytes_per_part(node);
         if (const Stored* stored = node.as<Stored>()) {
             for (const array::FiberPtr& fiber : stored->fibers) {
                 if (was_last_owner(fiber)) fibers.push_back(fiber.get());
@@ -26,7 +27,7 @@ public:
     }
 
     FiberSet fibers;
-    std::int64_t barrier_bytes = 0;
+    std::int64_t estimated_bytes = 0;
 
 private:
     template <class T>
@@ -42,6 +43,10 @@ private:
 
 } // namespace
 
+std::int64_t bytes_per_part(const Node& parted) {
+    return parted.length.bound / std::ssize(team_of(parted)->members) * element_bytes(parted);
+}
+
 FiberSet fibers_owned_only_by(std::initializer_list<const NodePtr*> handles) {
     Release release;
     for (const NodePtr* handle : handles) release.drop(*handle);
@@ -51,7 +56,7 @@ FiberSet fibers_owned_only_by(std::initializer_list<const NodePtr*> handles) {
 std::int64_t bytes_held_only_by(const NodePtr& view) {
     Release release;
     release.destroy(*view);
-    std::int64_t bytes = release.barrier_bytes;
+    std::int64_t bytes = release.estimated_bytes;
     for (const array::Fiber* fiber : release.fibers) bytes += fiber->bytes();
     return bytes;
 }

@@ -12,6 +12,9 @@ using FiberSet = SmallVector<const array::Fiber*>;
 /// The fibers that nothing owns but these handles. Null handles are passed over.
 FiberSet fibers_owned_only_by(std::initializer_list<const NodePtr*> handles);
 
+/// Of a `Parted` node, on average.
+std::int64_t bytes_per_part(const Node& parted);
+
 /// The memory that would be freed if `view` itself were, whoever holds it.
 std::int64_t bytes_held_only_by(const NodePtr& view);
 

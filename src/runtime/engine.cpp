@@ -21,6 +21,18 @@ boost::compute::context make_context(const DeviceInfo& device, cl_command_queue 
     return boost::compute::context(context, false);
 }
 
+Stats total_stats(const Team& team) {
+    Stats total;
+    for (const std::shared_ptr<Engine>& member : team.members) {
+        const Stats own = member ? member->stats() : Stats{};
+        for (const auto counter :
+             {&Stats::builds, &Stats::cache_loads, &Stats::launches, &Stats::host_waits, &Stats::bytes_in_use,
+              &Stats::peak_bytes, &Stats::bytes_uploaded, &Stats::bytes_downloaded, &Stats::live_events})
+            total.*counter += own.*counter;
+    }
+    return total;
+}
+
 } // namespace
 
 Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared)
@@ -50,7 +62,17 @@ std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOption
 }
 
 Engine::Engine(const Device& device, const ContextOptions& options, cl_command_queue shared)
-    : device_(device), options_(options), parts_(std::make_unique<Parts>(info(), options, shared)) {}
+    : listed_devices{device}, device_(device), options_(options),
+      parts_(std::make_shared<Parts>(info(), options, shared)) {}
+
+std::shared_ptr<Engine> Engine::lead(Team team) {
+    const Engine& home = *team.members[team.home];
+    return std::shared_ptr<Engine>(new Engine(home, std::move(team)));
+}
+
+Engine::Engine(const Engine& home, Team team)
+    : device_(home.device_), options_(home.options_), parts_(home.parts_),
+      team_(std::make_unique<Team>(std::move(team))) {}
 
 Engine::~Engine() {
     try {
@@ -61,6 +83,7 @@ Engine::~Engine() {
 }
 
 Stats Engine::stats() const {
+    if (team_) return total_stats(*team_);
     const std::lock_guard lock(parts_->mutex);
     const Counters& counters = parts_->counters;
     return {.builds = counters.builds,
@@ -84,9 +107,10 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
     return {shared_from_this(), parts_->pool.acquire(bytes, use).release()};
 }
 
-std::int64_t Engine::memory_limit() const { return parts_->pool.limit(); }
+std::int64_t Engine::memory_limit() const { return team_ ? team_->memory_limit : parts_->pool.limit(); }
 
 std::int64_t Engine::free_bytes() const {
+    if (team_) return team_->memory_limit;
     const std::lock_guard lock(parts_->mutex);
     return parts_->pool.limit() - parts_->pool.bytes_in_use();
 }
@@ -188,6 +212,9 @@ bool Engine::is_written(const Buffer& buffer) {
 }
 
 void Engine::finish() {
+    for (std::size_t k = 0; team_ && k < team_->size(); ++k) {
+        if (team_->members[k] && k != team_->home) team_->members[k]->finish();
+    }
     parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();

@@ -3,6 +3,7 @@
 // Every member may be called from any thread.
 
 #include "runtime/device_info.hpp"
+#include "runtime/team.hpp"
 
 #include <clcoll/detail/native_handles.hpp>
 #include <clcoll/device.hpp>
@@ -19,6 +20,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace clcoll::detail::runtime {
 
@@ -89,6 +91,8 @@ public:
     /// With a `shared` queue, the engine works in that queue's OpenCL context.
     static std::shared_ptr<Engine> create(const Device& device, const ContextOptions& options,
                                           cl_command_queue shared = nullptr);
+    /// Stands for a whole team, and itself works in the memory and queues of the team's home.
+    static std::shared_ptr<Engine> lead(Team team);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     ~Engine();
@@ -96,7 +100,14 @@ public:
     const Device& device() const { return device_; }
     const DeviceInfo& info() const { return clcoll_info(device_); }
     const ContextOptions& options() const { return options_; }
+    /// Null for one device.
+    Team* team() const { return team_.get(); }
+    /// Of a team, the sums over this process's members.
     Stats stats() const;
+
+    /// What the context was made of: this process's devices, and every device's share, which may be zero.
+    std::vector<Device> listed_devices;
+    std::vector<double> listed_shares{1};
 
     /// Throws `OutOfMemory`.
     Buffer allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use = FirstUse::on_device);
@@ -162,10 +173,12 @@ private:
     friend class Buffer;
 
     Engine(const Device& device, const ContextOptions& options, cl_command_queue shared);
+    Engine(const Engine& home, Team team);
 
     Device device_;
     ContextOptions options_;
-    std::unique_ptr<Parts> parts_;
+    std::shared_ptr<Parts> parts_;
+    std::unique_ptr<Team> team_;
 };
 
 /// The device of an in-order queue. Throws `UsageError` for any other.

@@ -40,8 +40,9 @@ private:
 
 namespace detail {
 
-template <std::size_t>
-using Coordinate = std::int64_t;
+/// Depends on its axis, or clang would expand a pack of these to one.
+template <std::size_t Axis>
+using Coordinate = std::conditional_t<(Axis < max_rank), std::int64_t, void>;
 
 template <int Rank, class F>
 auto generate_like(const NodePtr& like, const Shape<Rank>& shape, const F& f) {

@@ -28,6 +28,9 @@ namespace detail {
 struct KernelArgument {
     enum class Kind : std::uint8_t { collection, number, bytes, local };
 
+    /// What a number becomes in each part of an array of `count` elements.
+    enum class Fact : std::uint8_t { none, part_size, part_offset };
+
     Kind kind;
     NodePtr read = nullptr;
     NodePtr* written = nullptr;
@@ -36,6 +39,7 @@ struct KernelArgument {
     const void* bytes = nullptr;
     std::size_t element_bytes = 0;
     std::int64_t count = 1;
+    Fact fact = Fact::none;
 };
 
 } // namespace detail

@@ -1,0 +1,24 @@
+#pragma once
+// Keeps the processes of a team in step, also when one of them fails. In one process these only run what they are
+// given.
+
+#include "runtime/team.hpp"
+
+#include <functional>
+
+namespace clcoll::detail::team {
+
+using runtime::Bytes;
+using runtime::Team;
+
+/// Runs `work` for each member of this process. If it throws in any process, all throw the same.
+void on_members(Team& team, const std::function<void(std::size_t member)>& work);
+
+/// What `make` gives for each member, in whatever process.
+std::vector<Bytes> gather_bytes(Team& team, const std::function<Bytes(std::size_t member)>& make);
+std::vector<std::vector<std::int64_t>>
+gather_lists(Team& team, const std::function<std::vector<std::int64_t>(std::size_t member)>& make);
+/// The running totals of a number from each member, starting with 0.
+std::vector<std::int64_t> gather_bounds(Team& team, const std::function<std::int64_t(std::size_t member)>& count);
+
+} // namespace clcoll::detail::team

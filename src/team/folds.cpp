@@ -1,0 +1,138 @@
+// Reductions, scans and histograms. Each part gives a few numbers, which are joined in the order of the parts.
+
+#include "exec/arrays.hpp"
+#include "exec/reductions.hpp"
+#include "exec/running_scan.hpp"
+#include "team/operations.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::team {
+namespace {
+
+using PlanFor = std::function<exec::ReductionPlan(std::size_t member)>;
+
+NodePtr reduce_parts(Split& split, const PlanFor& plan_for) {
+    std::vector<exec::ReductionPlan> plans(split.team.size());
+    const NodePtr accumulators = split.join(split.each([&](std::size_t k) {
+        plans[k] = plan_for(k);
+        return exec::accumulate(*split.parts[k], split.bounds[k], plans[k]);
+    }));
+    return collected("a reduction", {accumulators}, [&](auto in) {
+        const NodePtr as_long_as_all =
+            plan::window(split.parts[split.team.home], {.is_shifted = false}, nullptr, {split.bounds.back(), nullptr});
+        return exec::finish_reduction(*as_long_as_all, *in[0], plans[split.team.home]);
+    });
+}
+
+NodePtr reduce_with(const NodePtr& input, const exec::ReductionPlan& plan,
+                    const std::function<NodePtr(const NodePtr&)>& on_one_device) {
+    const auto in_parts = [&] {
+        Split split(input);
+        return reduce_parts(split, [&](std::size_t /*member*/) { return plan; });
+    };
+    return in_parts_unless_failed(
+        in_parts, [&] { return collected("a reduction", {input}, [&](auto in) { return on_one_device(in[0]); }); });
+}
+
+/// Using a function takes its captures.
+FunctionPtr copy_of(const FunctionPtr& function) { return std::make_shared<ir::Function>(*function); }
+
+NodePtr scan_parts(const NodePtr& input, const Operator& op, const NodePtr& init) {
+    Split split(input);
+    const std::size_t width = input->types.size();
+    split.prepare(op.apply, as_span(input->types), width);
+    if (init) plan::join_context(split.leader, *init);
+    const Locals inits = split.localizer.whole(init);
+    const NodePtr scanned =
+        split.join(split.each([&](std::size_t k) { return detail::scan(split.parts[k], op, nullptr); }));
+    const plan::Parted& parts = *scanned->as<plan::Parted>();
+
+    // Each member gets the last result of every part before its own that has one.
+    std::vector<Move> moves;
+    std::vector<std::int64_t> earlier(split.team.size());
+    for (std::size_t to = 0; to < earlier.size(); ++to) {
+        for (std::size_t from = 0; from < to; ++from) {
+            const std::int64_t n = parts.bounds[from + 1] - parts.bounds[from];
+            if (n > 0) moves.push_back({from, to, n - 1, earlier[to]++, 1});
+        }
+    }
+    const Locals totals = exchange(split.team, as_span(input->types), parts.parts, moves, earlier);
+    const auto after = [&](const NodePtr& a, const NodePtr& b) {
+        return exec::map_rows(&op.apply.site, {a, b}, width,
+                              [&](exec::RowView both) { return exec::invoke(op.apply, {both}, width); });
+    };
+    return plan::parted(split.leader, as_span(input->types), parts.bounds, split.each([&](std::size_t k) {
+        NodePtr carry = earlier[k] > 0 ? make_element(detail::scan(totals[k], op, nullptr), earlier[k] - 1) : nullptr;
+        if (init) carry = carry ? detail::store(after(inits[k], carry)) : inits[k];
+        if (!carry) return parts.parts[k];
+        return detail::store(init ? exec::shifted_after(op, carry, parts.parts[k]) : after(carry, parts.parts[k]));
+    }));
+}
+
+/// Each member adds up its share of the bins, from every member's counts.
+NodePtr histogram_parts(const NodePtr& input, std::int64_t bins) {
+    const Split split(input);
+    const Locals counts =
+        split.each([&](std::size_t k) { return exec::count_bins(split.parts[k], bins, split.bounds[k]); });
+    const Bounds bounds = share_out(split.team, bins);
+    const auto members = static_cast<std::int64_t>(split.team.size());
+    std::vector<Move> moves;
+    std::vector<std::int64_t> lengths;
+    for (const auto [first, n] : ranges_of(bounds)) {
+        for (std::size_t from = 0; from < split.team.size(); ++from)
+            moves.push_back({from, lengths.size(), first, static_cast<std::int64_t>(from) * n, n});
+        lengths.push_back(members * n);
+    }
+    constexpr std::array types{Type::i64};
+    const Locals stacked = exchange(split.team, types, counts, moves, lengths);
+    return plan::parted(split.leader, types, bounds, split.each([&](std::size_t k) {
+        return lengths[k] == 0 ? stacked[k]
+                               : sum_along({stacked[k], Shape<2>{members, lengths[k] / members}}, 0, types).node;
+    }));
+}
+
+} // namespace
+
+NodePtr reduce(const NodePtr& input, Reduction kind, std::span<const Type> result_types) {
+    const auto plan = [&](const plan::Node& node, const plan::Portion& portion) {
+        return plan::plan_reduction(node, portion, kind, result_types);
+    };
+    return reduce_with(input, plan, [&](const NodePtr& whole) { return detail::reduce(whole, kind, result_types); });
+}
+
+NodePtr count(const NodePtr& filtered) { return reduce_with(filtered, plan::plan_count, detail::count); }
+
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+    const auto in_parts = [&] {
+        Split split(input);
+        plan::join_context(split.leader, *init);
+        split.prepare(*op);
+        const Locals inits = split.localizer.whole(init);
+        return reduce_parts(split, [&](std::size_t k) {
+            return [&, k, closure = exec::close_over(copy_of(op), *split.parts[k])](const plan::Node& node,
+                                                                                    const plan::Portion& portion) {
+                return plan::plan_fold(node, portion, kind, *inits[k], closure);
+            };
+        });
+    };
+    return in_parts_unless_failed(in_parts, [&] {
+        return collected("a reduction", {input, init}, [&](auto in) { return detail::fold(in[0], kind, in[1], op); });
+    });
+}
+
+NodePtr scan(const NodePtr& input, const Operator& op, const NodePtr& init) {
+    return in_parts_unless_failed(
+        [&] { return scan_parts(input, op, init); },
+        [&] { return collected("a scan", {input, init}, [&](auto in) { return detail::scan(in[0], op, in[1]); }); });
+}
+
+NodePtr histogram(const NodePtr& input, std::int64_t bins) {
+    const auto at_home = [&] {
+        return collected("histogram", {input}, [&](auto in) { return detail::histogram(in[0], bins); });
+    };
+    // Without a bin, no part of the result could carry a failure.
+    return bins == 0 ? at_home() : in_parts_unless_failed([&] { return histogram_parts(input, bins); }, at_home);
+}
+
+} // namespace clcoll::detail::team

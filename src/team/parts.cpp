@@ -1,0 +1,123 @@
+#include "team/parts.hpp"
+
+#include "exec/arrays.hpp"
+#include "exec/rows.hpp"
+
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+
+namespace clcoll::detail::team {
+namespace {
+
+/// Of the first array that `node` reads position by position.
+const Bounds* bounds_within(const plan::Node& node) {
+    if (const NodePtr* twin = node.twin.get()) return bounds_within(**twin);
+    if (const plan::Parted* parted = node.as<plan::Parted>()) return &parted->bounds;
+    const plan::Map* map = node.as<plan::Map>();
+    const plan::Window* window = node.as<plan::Window>();
+    const bool keeps_positions = node.as<plan::Filter>() != nullptr || (window != nullptr && !window->is_shifted);
+    const std::size_t candidates = map != nullptr ? map->arity : keeps_positions ? 1 : 0;
+    const auto inputs = as_span(node.inputs).first(candidates);
+    const auto stores = [](const NodePtr& input) { return !input->is_scalar && input->footprint.pinned_bytes > 0; };
+    const auto first = std::ranges::find_if(inputs, stores);
+    return first != inputs.end() ? bounds_within(**first) : nullptr;
+}
+
+Bounds bounds_for(const plan::Node& node) {
+    const std::int64_t n = known_length(node);
+    const Bounds* own = bounds_within(node);
+    return own != nullptr && own->back() == n ? *own : share_out(*plan::team_of(node), n);
+}
+
+} // namespace
+
+Bounds share_out(const Team& team, std::int64_t n) {
+    Bounds bounds{0};
+    long double share = 0;
+    for (std::size_t k = 0; k + 1 < team.size(); ++k) {
+        share += team.shares[k];
+        bounds.push_back(static_cast<std::int64_t>(std::min<long double>(std::round(share * n), n)));
+    }
+    bounds.push_back(n);
+    return bounds;
+}
+
+Split::Split(const NodePtr& input)
+    : leader(input->engine), team(*leader->team()), localizer(leader), bounds(bounds_for(*input)),
+      parts(localizer.in_order(input, ranges_of(bounds))) {}
+
+void Split::prepare(const Callback& callback, std::span<const Type> types, std::size_t result_count) {
+    plan::TypeList params(types.begin(), types.end());
+    params.insert(params.end(), types.begin(), types.end());
+    prepare(*exec::trace_rows(nullptr, as_span(params), result_count,
+                              [&](exec::RowView both) { return exec::invoke(callback, {both}, result_count); }));
+}
+
+void Split::prepare(const ir::Function& function) {
+    for (const std::shared_ptr<const void>& capture : function.captures) {
+        const auto node = std::static_pointer_cast<const plan::Node>(capture);
+        plan::join_context(leader, *node);
+        localizer.whole(node);
+    }
+}
+
+Locals Split::each(const std::function<NodePtr(std::size_t)>& work) const { return on_each(team, work); }
+
+NodePtr Split::join(Locals stored) const { return join_parts(leader, std::move(stored)); }
+
+Locals on_each(Team& team, const std::function<NodePtr(std::size_t)>& work) {
+    Locals results(team.size());
+    on_members(team, [&](std::size_t member) {
+        const ScopedContext use{Context(team.members[member])};
+        results[member] = work(member);
+    });
+    return results;
+}
+
+NodePtr join_parts(const plan::EnginePtr& leader, Locals stored) {
+    Team& team = *leader->team();
+    Bounds bounds = gather_bounds(team, [&](std::size_t member) {
+        NodePtr& part = stored[member];
+        if (part->length.count) part = exec::array_of(*part, exec::fibers_of(part), {known_length(*part), nullptr});
+        return part->length.bound;
+    });
+    const plan::TypeList types = stored[team.home]->types;
+    return plan::parted(leader, as_span(types), std::move(bounds), std::move(stored));
+}
+
+NodePtr collected(const char* operation, std::initializer_list<NodePtr> inputs,
+                  const std::function<NodePtr(std::span<const NodePtr>)>& work) {
+    plan::EnginePtr leader;
+    for (const NodePtr& input : inputs) {
+        if (input) plan::join_context(leader, *input);
+    }
+    Team& team = *leader->team();
+    Localizer localizer(leader, Localizer::For::homes);
+    plan::NodeList wholes;
+    for (const NodePtr& input : inputs) wholes.push_back(localizer.whole(input)[team.home]);
+    const NodePtr result = on_each(
+        team, [&](std::size_t member) { return member == team.home ? work(as_span(wholes)) : nullptr; })[team.home];
+    return result ? relabelled(*result, leader, operation) : nullptr;
+}
+
+NodePtr in_parts_unless_failed(const std::function<NodePtr()>& in_parts,
+                               const std::function<NodePtr()>& on_one_device) {
+    std::exception_ptr failure;
+    try {
+        return in_parts();
+    } catch (const EvaluationError&) {
+        failure = std::current_exception();
+    } catch (const UsageError&) {
+        failure = std::current_exception();
+    }
+    try {
+        return on_one_device();
+    } catch (const OutOfMemory&) {
+        std::rethrow_exception(failure);
+    }
+}
+
+} // namespace clcoll::detail::team
