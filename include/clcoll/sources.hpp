@@ -105,8 +105,9 @@ auto zip(First&& first, Rest&&... rest) {
 
 /// `a`, then `b`, as their common element type.
 template <detail::Collection A, detail::Collection B>
-    requires(detail::rank_of<A> == 1 && detail::rank_of<B> == 1)
 auto concat(A&& a, B&& b) {
+    static_assert(detail::rank_of<A> == 1 && detail::rank_of<B> == 1,
+                  "clcoll: concat needs collections with one axis; call flatten() first");
     using T = std::common_type_t<detail::Plain<A>, detail::Plain<B>>;
     return CLView<T>(detail::FromNode{}, detail::make_concat(detail::node_as<T>(std::forward<A>(a)),
                                                              detail::node_as<T>(std::forward<B>(b))));

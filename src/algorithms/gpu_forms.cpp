@@ -29,7 +29,7 @@ constexpr GpuTuning scan_look_back_tuning{256, 64, 256, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 constexpr GpuTuning histogram_tuning{256, 16, 64, 16};
 constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
-const GpuTuning grid_tuning{TUNE("T_GG", 256), 16, TUNE("T_GB", 32), 16};
+const GpuTuning grid_tuning{TUNE("T_GG", 128), 16, TUNE("T_GB", 64), 16};
 const GpuTuning axis_tuning{256, 16, TUNE("T_AB", 64), 4};
 const std::int64_t turned_side = TUNE("T_SIDE", 64);
 constexpr GpuTuning merge_tuning{256, 23, 128, 1};
@@ -75,7 +75,8 @@ public:
         case Sink::key_table: return with_key_table();
         case Sink::grid: return kernel_.read_axis != ir::last_axis ? turning().value_or(over_grid()) : over_grid();
         case Sink::row_fold:
-        case Sink::column_fold: return in_power_of_two(tiled(axis_tuning, [&](std::int64_t) { return value_bytes(kernel_); }));
+        case Sink::column_fold:
+            return in_power_of_two(tiled(axis_tuning, [&](std::int64_t) { return value_bytes(kernel_); }));
         case Sink::histogram: break;
         }
         Form form = tiled(histogram_tuning);

@@ -25,9 +25,10 @@ Device changed(const Device& device, const Change& change) {
 std::string read_profile_name() {
     const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
     std::string name = variable != nullptr ? variable : "default";
-    if (name != "default" && name != "portable" && name != "gpu_skeletons" && name != "oclgrind") {
-        throw std::invalid_argument("CLCOLL_TEST_PROFILE must be default, portable, gpu_skeletons or oclgrind");
-    }
+    const std::set<std::string> names{"default",     "portable",      "gpu_skeletons", "oclgrind",
+                                      "two_devices", "three_devices", "gpu_and_cpu"};
+    if (!names.contains(name))
+        throw std::invalid_argument("CLCOLL_TEST_PROFILE must be one of those in tests/support/profile.hpp");
     return name;
 }
 
@@ -39,6 +40,12 @@ const std::string& profile_name() {
 }
 
 bool is_simulated() { return profile_name() == "oclgrind"; }
+
+int device_count() {
+    return profile_name() == "three_devices"                                    ? 3
+           : profile_name() == "two_devices" || profile_name() == "gpu_and_cpu" ? 2
+                                                                                : 1;
+}
 
 bool has_real_gpu() { return !is_simulated() && clcoll::Context::best().devices().front().is_gpu(); }
 
@@ -82,7 +89,11 @@ Device device_posing_as_cpu() {
 
 clcoll::Context new_context(clcoll::ContextOptions options, const Device& device) {
     if (profile_name() == "portable") options.portable_kernels = true;
-    return clcoll::Context(std::vector{device}, options);
+    std::vector devices(static_cast<std::size_t>(device_count()), device);
+    if (profile_name() == "gpu_and_cpu") devices[1] = clcoll::Context::best(clcoll::device::cpu).devices().front();
+    if (options.weights.empty() && profile_name() == "three_devices") options.weights = {2, 1, 4};
+    if (options.weights.empty() && profile_name() == "gpu_and_cpu") options.weights = {3, 1};
+    return clcoll::Context(devices, options);
 }
 
 std::int64_t affordable(std::int64_t n) { return is_simulated() ? std::min<std::int64_t>(n, 5003) : n; }

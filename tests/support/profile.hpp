@@ -5,6 +5,9 @@
 //   portable       the same, with no vendor code
 //   gpu_skeletons  the same, posing as a GPU
 //   oclgrind       the simulator, with sizes that it can finish
+//   two_devices    the default device, listed twice
+//   three_devices  three times, with uneven weights
+//   gpu_and_cpu    the default device and the best CPU
 
 #include <clcoll/context.hpp>
 
@@ -16,6 +19,7 @@ namespace test {
 
 const std::string& profile_name();
 bool is_simulated();
+int device_count();
 /// Neither simulated nor posing.
 bool has_real_gpu();
 

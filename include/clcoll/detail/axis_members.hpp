@@ -113,10 +113,12 @@ public:
     auto backpermute(const Shape<NewRank>& shape, const F& index) const {
         return generate_like(this->node(), shape, [&](auto... position) -> Traced<T> {
             auto source = lift(call(index, position...));
-            static_assert(
-                fiber_count<Plain<decltype(source)>> == Rank,
-                "clcoll: the function of backpermute must return one index for each axis, as in std::pair(j, i)");
-            if constexpr (part_count<decltype(source)> == 0) {
+            if constexpr (fiber_count<Plain<decltype(source)>> != Rank) {
+                static_assert(
+                    never<F>,
+                    "clcoll: the function of backpermute must return one index for each axis, as in std::pair(j, i)");
+                return {};
+            } else if constexpr (part_count<decltype(source)> == 0) {
                 return self()(source);
             } else {
                 return std::apply(self(), source);
