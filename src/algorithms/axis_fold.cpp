@@ -10,9 +10,9 @@ namespace {
 using runtime::by_value;
 
 /// Several times what a compute unit holds, so that the last groups leave little of it idle.
-const std::int64_t work_items_per_unit = TUNE("T_PER", 8192);
+constexpr std::int64_t work_items_per_unit = 8192;
 /// Less than this for each work-item is not worth a second pass.
-const std::int64_t least_gpu_share = TUNE("T_SHARE", 64);
+constexpr std::int64_t least_gpu_share = 64;
 constexpr std::int64_t least_cpu_segment = 1 << 16;
 constexpr std::int64_t usual_group = 256;
 /// The columns of a work-item, and of a CPU's block, for elements of four bytes.
@@ -21,10 +21,13 @@ constexpr std::int64_t usual_block = 4096;
 /// Segments start on whole packets, and whole runs of them.
 constexpr std::int64_t segment_step = 64;
 
-std::int64_t wanted_work_items(const runtime::Engine& engine) { return engine.info().compute_units * work_items_per_unit; }
+std::int64_t wanted_work_items(const runtime::Engine& engine) {
+    return engine.info().compute_units * work_items_per_unit;
+}
 
 /// A team is at least `least` strong, and grows while there are too few teams and each member has `share` to fold.
-std::int64_t team_shift(const runtime::Engine& engine, std::int64_t teams, std::int64_t length, std::int64_t share, std::int64_t least, std::int64_t most) {
+std::int64_t team_shift(const runtime::Engine& engine, std::int64_t teams, std::int64_t length, std::int64_t share,
+                        std::int64_t least, std::int64_t most) {
     const std::int64_t useful = std::max<std::int64_t>(length / share, 1);
     const std::int64_t shift = shift_for(std::min(useful, std::max(least, wanted_work_items(engine) / teams)), most);
     return std::int64_t{1} << shift > useful ? shift - 1 : shift;
@@ -63,16 +66,21 @@ array::FiberList fold_axis(runtime::Engine& engine, const Job& job, std::int64_t
     if (form.is_cpu() && is_row) {
         launcher.launch(launcher.groups(), {by_value(outer), by_value(n), by_value(segments), by_value(length)});
     } else if (form.is_cpu()) {
-        launcher.launch(launcher.groups(), {by_value(outer), by_value(n), by_value(inner), by_value(segments), by_value(length)});
+        launcher.launch(launcher.groups(),
+                        {by_value(outer), by_value(n), by_value(inner), by_value(segments), by_value(length)});
     } else if (is_row) {
         const std::int64_t shift = team_shift(engine, lines, length, form.items(), warp_size, form.group_size);
-        launcher.launch(ceil_div(lines, form.group_size >> shift), {by_value(outer), by_value(n), by_value(segments), by_value(length), by_value(shift)});
+        launcher.launch(ceil_div(lines, form.group_size >> shift),
+                        {by_value(outer), by_value(n), by_value(segments), by_value(length), by_value(shift)});
     } else {
         const std::int64_t across = ceil_div(inner, form.width);
         const std::int64_t shift_x = shift_for(across, std::min<std::int64_t>(warp_size, form.group_size));
-        const std::int64_t shift_y = team_shift(engine, lines * across, length, form.packets, warp_size >> shift_x, form.group_size >> shift_x);
-        launcher.launch(ceil_div(across, std::int64_t{1} << shift_x) * ceil_div(lines, form.group_size >> (shift_x + shift_y)),
-                        {by_value(outer), by_value(n), by_value(inner), by_value(segments), by_value(length), by_value(shift_x), by_value(shift_y)});
+        const std::int64_t shift_y =
+            team_shift(engine, lines * across, length, form.packets, warp_size >> shift_x, form.group_size >> shift_x);
+        launcher.launch(ceil_div(across, std::int64_t{1} << shift_x) *
+                            ceil_div(lines, form.group_size >> (shift_x + shift_y)),
+                        {by_value(outer), by_value(n), by_value(inner), by_value(segments), by_value(length),
+                         by_value(shift_x), by_value(shift_y)});
     }
     launcher.pass_statuses_to(as_span(results));
     return results;

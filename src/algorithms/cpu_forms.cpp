@@ -31,22 +31,24 @@ std::int64_t scan_block(const Traffic& traffic) {
 Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
     Form form{Style::cpu};
     const Sink sink = kernel.sink;
-    const bool needs_order =
-        ((kernel.is_fold() || sink == Sink::row_fold) && !kernel.fold.commutes) || sink == Sink::merge_sort || sink == Sink::key_table;
+    const bool needs_order = ((kernel.is_fold() || sink == Sink::row_fold) && !kernel.fold.commutes) ||
+                             sink == Sink::merge_sort || sink == Sink::key_table;
     const bool is_scalar_arithmetic = sink == Sink::store && !traffic.depends_on_position;
     // Across lanes an operator runs several times for each element, which only a sum is cheap enough for.
     const bool scans_with_operator = sink == Sink::scan && !kernel.fold.is_sum;
     // Taking structs apart into lanes and back costs more than vectors gain on light work.
     const bool only_moves_structs = !kernel.spacings.empty() && kernel.spacings[0].stride() > 1 && !traffic.has_loops &&
                                     std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);
-    if (!needs_order && !is_scalar_arithmetic && !only_moves_structs && !kernel.prefers_scalars && !scans_with_operator &&
-        !traffic.has_handwritten_code && traffic.operations <= max_vector_operations) {
+    if (!needs_order && !is_scalar_arithmetic && !only_moves_structs && !kernel.prefers_scalars &&
+        !scans_with_operator && !traffic.has_handwritten_code && traffic.operations <= max_vector_operations) {
         form.width = narrow(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
     }
     form.table_size = narrow(sink == Sink::merge_sort  ? merge_block
                              : sink == Sink::key_table ? private_keys
                                                        : private_counts);
-    if (sink == Sink::column_fold) form.table_size = narrow(std::max<std::int64_t>(floor_power(column_block_bytes / value_bytes(kernel)), form.width));
+    if (sink == Sink::column_fold)
+        form.table_size =
+            narrow(std::max<std::int64_t>(floor_power(column_block_bytes / value_bytes(kernel)), form.width));
     if (sink == Sink::scan && runtime::has_clang_atomics(engine.info()) && !engine.options().portable_kernels) {
         form.style = Style::cpu_in_one_pass;
         form.table_size = narrow(scan_block(traffic));

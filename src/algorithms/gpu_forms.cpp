@@ -29,9 +29,9 @@ constexpr GpuTuning scan_look_back_tuning{256, 64, 256, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 constexpr GpuTuning histogram_tuning{256, 16, 64, 16};
 constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
-const GpuTuning grid_tuning{TUNE("T_GG", 128), 16, TUNE("T_GB", 64), 16};
-const GpuTuning axis_tuning{256, 16, TUNE("T_AB", 64), 4};
-const std::int64_t turned_side = TUNE("T_SIDE", 64);
+constexpr GpuTuning grid_tuning{128, 16, 64, 16};
+constexpr GpuTuning axis_tuning{256, 16, 64, 4};
+constexpr std::int64_t turned_side = 64;
 constexpr GpuTuning merge_tuning{256, 23, 128, 1};
 /// A work-item sorts its own elements with half their number squared in comparisons, all unrolled.
 constexpr std::int64_t max_network_operations = 16384;

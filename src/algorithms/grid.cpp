@@ -2,18 +2,18 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 namespace clcoll::detail::algorithms {
 namespace {
 
 /// Wider blocks read longer runs, and taller ones share more of a stencil's rows in the first cache.
-const std::int64_t widest_block = TUNE("T_BX", 32);
+constexpr std::int64_t widest_block = 32;
 
 } // namespace
 
 std::int64_t shift_for(std::int64_t count, std::int64_t limit) {
-    return static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(std::clamp<std::int64_t>(count, 1, limit) - 1)));
+    return static_cast<std::int64_t>(
+        std::bit_width(static_cast<std::uint64_t>(std::clamp<std::int64_t>(count, 1, limit) - 1)));
 }
 
 void launch_grid(Launcher& launcher, const Job& job, std::span<const array::FiberPtr> outputs) {
@@ -22,11 +22,14 @@ void launch_grid(Launcher& launcher, const Job& job, std::span<const array::Fibe
     const auto [outermost, sheets, rows, columns] = job.grid.extents;
     const std::int64_t planes = outermost * sheets;
     if (form.is_cpu()) {
-        return launcher.launch(launcher.groups(), {by_value(planes), by_value(sheets), by_value(rows), by_value(columns), by_value(job.grid.radius), by_value(launcher.bypasses_cache(outputs) ? 1 : 0)});
+        return launcher.launch(launcher.groups(),
+                               {by_value(planes), by_value(sheets), by_value(rows), by_value(columns),
+                                by_value(job.grid.radius), by_value(launcher.bypasses_cache(outputs) ? 1 : 0)});
     }
     if (form.table_size > 0) {
         const std::int64_t turned = job.grid.extents[job.kernel.read_axis];
-        return launcher.launch(job.bound / columns / turned * ceil_div(turned, form.table_size) * ceil_div(columns, form.table_size),
+        return launcher.launch(job.bound / columns / turned * ceil_div(turned, form.table_size) *
+                                   ceil_div(columns, form.table_size),
                                {by_value(planes), by_value(sheets), by_value(rows), by_value(columns)});
     }
     // What an outer axis has no use for goes to the inner ones, and the other way round.
@@ -34,10 +37,15 @@ void launch_grid(Launcher& launcher, const Job& job, std::span<const array::Fibe
     const std::int64_t across = ceil_div(columns, form.width);
     const std::int64_t down = ceil_div(rows, form.packets);
     const std::int64_t unused_above = group >> shift_for(down * planes, group);
-    const std::int64_t shift_x = job.kernel.rank == 1 ? shift_for(group, group) : shift_for(across, std::min(group, std::max(widest_block, unused_above)));
+    const std::int64_t shift_x = job.kernel.rank == 1
+                                     ? shift_for(group, group)
+                                     : shift_for(across, std::min(group, std::max(widest_block, unused_above)));
     const std::int64_t shift_y = shift_for(job.kernel.rank > 2 ? down : group, group >> shift_x);
-    const std::int64_t groups = ceil_div(across, std::int64_t{1} << shift_x) * ceil_div(down, std::int64_t{1} << shift_y) * ceil_div(planes, group >> (shift_x + shift_y));
-    launcher.launch(groups, {by_value(planes), by_value(sheets), by_value(rows), by_value(columns), by_value(job.grid.radius), by_value(shift_x), by_value(shift_y)});
+    const std::int64_t groups = ceil_div(across, std::int64_t{1} << shift_x) *
+                                ceil_div(down, std::int64_t{1} << shift_y) *
+                                ceil_div(planes, group >> (shift_x + shift_y));
+    launcher.launch(groups, {by_value(planes), by_value(sheets), by_value(rows), by_value(columns),
+                             by_value(job.grid.radius), by_value(shift_x), by_value(shift_y)});
 }
 
 } // namespace clcoll::detail::algorithms

@@ -46,12 +46,10 @@ Tiling gpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& s
     const bool is_large = std::min(size.rows, size.columns) > block_side &&
                           count_tiles(size, 2 * block_side, 2 * block_side) >= engine.info().compute_units;
     const std::int64_t blocks = is_large ? 2 : 1;
-    const std::int64_t wide = is_large ? TUNE("T_WIDE", 2) : 1;
-    return {join(definition("DOWN", blocks), definition("ACROSS", wide),
-                 definition("STEP", is_large && ir::byte_size(type) == 8 ? 8 : TUNE("T_STEP", 16)),
-                 definition("IS_ALIGNED", size.depth % 4 == 0 && size.columns % 4 == 0),
-                 getenv("T_DEF") ? getenv("T_DEF") : ""),
-            kernels::matmul_gpu, count_tiles(size, blocks * block_side, wide * block_side), product_group};
+    return {join(definition("DOWN", blocks), definition("ACROSS", blocks),
+                 definition("STEP", is_large && ir::byte_size(type) == 8 ? 8 : 16),
+                 definition("IS_ALIGNED", size.depth % 4 == 0 && size.columns % 4 == 0)),
+            kernels::matmul_gpu, count_tiles(size, blocks * block_side, blocks * block_side), product_group};
 }
 
 /// The accumulators fill three quarters of the vector registers, of which there are 32 with the widest vectors.

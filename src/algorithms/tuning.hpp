@@ -9,7 +9,6 @@
 
 namespace clcoll::detail::algorithms {
 
-#define TUNE(name, usual) (getenv(name) ? atol(getenv(name)) : usual)
 inline constexpr std::int64_t warp_size = 32;
 
 struct Layout {

@@ -24,9 +24,9 @@ using Offsets = std::span<const std::int64_t>;
 constexpr int gpu_slice_shift = 5;
 /// Also the longest run of floats that is added plainly.
 constexpr std::int64_t longest_whole_row = 64;
-const std::int64_t piece_length = TUNE("T_PIECE", 32);
+constexpr std::int64_t piece_length = 32;
 /// Pieces are sorted only among this many neighbours, which read neighbouring elements of the vector.
-const std::size_t sorting_window = static_cast<std::size_t>(TUNE("T_WINDOW", 4096));
+constexpr std::size_t sorting_window = 4096;
 /// Whole rows may be padded to twice their entries, or to this many, which take no time anyway.
 constexpr std::int64_t harmless_padding = 1 << 20;
 constexpr std::size_t strands_per_task = 1 << 14;

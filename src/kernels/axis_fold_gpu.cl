@@ -1,4 +1,5 @@
-// What the folds along an axis share. The axis has `n` positions, in `segments` of `length`, and each segment has a result.
+// What the folds along an axis share. The axis has `n` positions, in `segments` of `length`, and each segment has a
+// result.
 
 // Folds the values of `count` work-items that are `distance` apart, in their order. Valid in the first, whose `number`
 // among them is 0.

@@ -1,28 +1,28 @@
-// Folds along an axis that is not the last, and has `n` positions in `segments` of `length`. A block of TABLE_SIZE columns
-// keeps its totals on the stack, while a few rows at a time stream past.
+// Folds along an axis that is not the last, and has `n` positions in `segments` of `length`. A block of TABLE_SIZE
+// columns keeps its totals on the stack, while a few rows at a time stream past.
 
 #define ROWS_AT_ONCE 8
 
 // Makes a function that folds `count` steps of `step` columns, from `left` on, over the rows from `begin` to `end`.
-#define DEFINE_FOLD_BLOCK(name, step, most, Type, ItemType, suffix, load, store) \
-    INLINE void name(Env* env, long start, long begin, long end, long columns, long left, int count, long output) { \
-        Type totals[most]; \
-        Type lost[most]; \
-        for (int j = 0; j < count; ++j) totals[j] = lost[j] = identity##suffix(); \
-        for (long top = begin; top < end; top += ROWS_AT_ONCE) { \
-            for (int j = 0; j < count; ++j) { \
-                env->axis3 = left + j * step; \
-                Type run = identity##suffix(); \
-                for (long k = top; k < min(top + ROWS_AT_ONCE, end); ++k) { \
-                    env->axis2 = k; \
-                    const long i = start + k * columns + env->axis3; \
-                    const ItemType item = load(env, i); \
-                    run = combine##suffix(env, run, COMPUTE##suffix(env, i, &item)); \
-                } \
-                absorb##suffix(env, &totals[j], &lost[j], run); \
-            } \
-        } \
-        for (int j = 0; j < count; ++j) store(env, output + left + j * step, totals[j]); \
+#define DEFINE_FOLD_BLOCK(name, step, most, Type, ItemType, suffix, load, store)                                       \
+    INLINE void name(Env* env, long start, long begin, long end, long columns, long left, int count, long output) {    \
+        Type totals[most];                                                                                             \
+        Type lost[most];                                                                                               \
+        for (int j = 0; j < count; ++j) totals[j] = lost[j] = identity##suffix();                                      \
+        for (long top = begin; top < end; top += ROWS_AT_ONCE) {                                                       \
+            for (int j = 0; j < count; ++j) {                                                                          \
+                env->axis3 = left + j * step;                                                                          \
+                Type run = identity##suffix();                                                                         \
+                for (long k = top; k < min(top + ROWS_AT_ONCE, end); ++k) {                                            \
+                    env->axis2 = k;                                                                                    \
+                    const long i = start + k * columns + env->axis3;                                                   \
+                    const ItemType item = load(env, i);                                                                \
+                    run = combine##suffix(env, run, COMPUTE##suffix(env, i, &item));                                   \
+                }                                                                                                      \
+                absorb##suffix(env, &totals[j], &lost[j], run);                                                        \
+            }                                                                                                          \
+        }                                                                                                              \
+        for (int j = 0; j < count; ++j) store(env, output + left + j * step, totals[j]);                               \
     }
 
 #define COMPUTE compute
@@ -38,7 +38,8 @@ INLINE void store_totals(const Env* env, long i, ValueLanes totals) {
     const ItemLanes none = {0};
     store_lanes(env, i, emit_lanes(env, i, &none, totals, totals, totals, ALL_LANES), false);
 }
-DEFINE_FOLD_BLOCK(fold_vector_columns, WIDTH, TABLE_SIZE / WIDTH, ValueLanes, ItemLanes, _lanes, load_lanes, store_totals)
+DEFINE_FOLD_BLOCK(fold_vector_columns, WIDTH, TABLE_SIZE / WIDTH, ValueLanes, ItemLanes, _lanes, load_lanes,
+                  store_totals)
 #endif
 
 KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long n, long columns, long segments, long length) {
@@ -58,6 +59,7 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long n, long columns, l
 #if WIDTH > 1
         if (done > 0) fold_vector_columns(&env, start, begin, end, columns, left, done / WIDTH, result * columns);
 #endif
-        if (done < width) fold_single_columns(&env, start, begin, end, columns, left + done, width - done, result * columns);
+        if (done < width)
+            fold_single_columns(&env, start, begin, end, columns, left + done, width - done, result * columns);
     }
 }

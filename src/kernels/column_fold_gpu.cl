@@ -1,7 +1,8 @@
-// Folds along an axis that is not the last. A work-item has WIDTH columns, and 2^shift_x of them lie side by side. A team of
-// 2^shift_y shares a segment of those columns: row by row if the fold commutes, and else a run each.
+// Folds along an axis that is not the last. A work-item has WIDTH columns, and 2^shift_x of them lie side by side. A
+// team of 2^shift_y shares a segment of those columns: row by row if the fold commutes, and else a run each.
 
-KERNEL void run(KERNEL_PARAMS, long planes, long n, long columns, long segments, long length, long shift_x, long shift_y) {
+KERNEL void run(KERNEL_PARAMS, long planes, long n, long columns, long segments, long length, long shift_x,
+                long shift_y) {
     KERNEL_ENV
     local Value shared[GROUP];
     const int me = get_local_id(0);
@@ -9,7 +10,8 @@ KERNEL void run(KERNEL_PARAMS, long planes, long n, long columns, long segments,
     const int number = me >> shift_x & (team - 1);
     const uint across = ((columns + WIDTH - 1) / WIDTH + (1 << shift_x) - 1) >> shift_x;
     const uint line = (uint)get_group_id(0) / across;
-    const long column = (((long)((uint)get_group_id(0) - line * across) << shift_x) + (me & ((1 << shift_x) - 1))) * WIDTH;
+    const long column =
+        (((long)((uint)get_group_id(0) - line * across) << shift_x) + (me & ((1 << shift_x) - 1))) * WIDTH;
     const long result = ((long)line * GROUP + me) >> (shift_x + shift_y);
     const long plane = quotient(result, segments);
     const long begin = (result - plane * segments) * length;

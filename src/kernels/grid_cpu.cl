@@ -10,12 +10,14 @@ INLINE void store_vector(Env* env, long start, long column, bool is_inside, bool
 }
 #endif
 
-// The columns from `column` to `end` of the row at `start`. Those from `inside` to `inside_end` are away from the edges.
+// The columns from `column` to `end` of the row at `start`. Those from `inside` to `inside_end` are away from the
+// edges.
 INLINE void store_row(Env* env, long start, long column, long end, long inside, long inside_end, bool bypasses_cache) {
 #if WIDTH > 1
     for (; column + WIDTH <= end; column += WIDTH) {
         if (HAS_EDGES && column >= inside) {
-            for (; column + WIDTH <= min(end, inside_end); column += WIDTH) store_vector(env, start, column, true, bypasses_cache);
+            for (; column + WIDTH <= min(end, inside_end); column += WIDTH)
+                store_vector(env, start, column, true, bypasses_cache);
             if (column + WIDTH > end) break;
         }
         store_vector(env, start, column, false, bypasses_cache);
@@ -31,7 +33,8 @@ INLINE void store_row(Env* env, long start, long column, long end, long inside, 
 }
 
 #if READ_AXIS == 3
-INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius, bool bypasses_cache) {
+INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius,
+                        bool bypasses_cache) {
     const Chunk chunk = my_chunk(planes * rows * columns, chunks);
     long line = chunk.begin / columns;
     long row = line % rows;
@@ -40,8 +43,10 @@ INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long ro
         env->axis0 = RANK > 3 ? plane / sheets : 0;
         env->axis1 = plane - env->axis0 * sheets;
         env->axis2 = row;
-        const bool is_inside = (RANK < 2 || (row >= radius && row + radius < rows)) && (RANK < 3 || (plane >= radius && plane + radius < planes));
-        store_row(env, start, max(chunk.begin - start, 0L), min(chunk.end - start, columns), radius, is_inside ? columns - radius : 0, bypasses_cache);
+        const bool is_inside = (RANK < 2 || (row >= radius && row + radius < rows)) &&
+                               (RANK < 3 || (plane >= radius && plane + radius < planes));
+        store_row(env, start, max(chunk.begin - start, 0L), min(chunk.end - start, columns), radius,
+                  is_inside ? columns - radius : 0, bypasses_cache);
         if (++row == rows) {
             row = 0;
             ++plane;
@@ -53,7 +58,8 @@ INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long ro
 #define TILE_COLUMNS 16
 #define TILE_ROWS 256
 
-INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius, bool bypasses_cache) {
+INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius,
+                        bool bypasses_cache) {
     const Turned extents = turned_extents(planes, sheets, rows, columns);
     const long across = CEIL_DIV(columns, TILE_COLUMNS);
     const long down = CEIL_DIV(extents.turned, TILE_ROWS);
@@ -66,13 +72,15 @@ INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long ro
         enter_tile(env, outer, middle, sheets, rows);
         for (long row = top; row < min(top + TILE_ROWS, extents.turned); ++row) {
             TURNED_AXIS(env) = row;
-            store_row(env, ((outer * extents.turned + row) * extents.middle + middle) * columns, left, min(left + TILE_COLUMNS, columns), 0, 0, bypasses_cache);
+            store_row(env, ((outer * extents.turned + row) * extents.middle + middle) * columns, left,
+                      min(left + TILE_COLUMNS, columns), 0, 0, bypasses_cache);
         }
     }
 }
 #endif
 
-KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long sheets, long rows, long columns, long radius, long bypasses_cache) {
+KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long sheets, long rows, long columns, long radius,
+                long bypasses_cache) {
     if (get_global_id(0) >= chunks) return;
     KERNEL_ENV
     store_chunk(&env, chunks, planes, sheets, rows, columns, radius, bypasses_cache);

@@ -1,5 +1,5 @@
-// A store over a grid. A group is a block of work-items, 2^shift_x along a row, 2^shift_y across rows and the rest across
-// planes. Each work-item has WIDTH columns of PACKETS rows, so a stencil's taps mostly meet in its registers.
+// A store over a grid. A group is a block of work-items, 2^shift_x along a row, 2^shift_y across rows and the rest
+// across planes. Each work-item has WIDTH columns of PACKETS rows, so a stencil's taps mostly meet in its registers.
 
 INLINE void store_packets(Env* env, long first, long row, long column, int columns, bool is_inside) {
     Item items[ITEMS];
@@ -35,7 +35,8 @@ INLINE bool keeps_distance(long first, long count, long distance, long extent) {
     return first >= distance && first + count + distance <= extent;
 }
 
-KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns, long radius, long shift_x, long shift_y) {
+KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns, long radius, long shift_x,
+                long shift_y) {
     KERNEL_ENV
     const int me = get_local_id(0);
     const int span_x = RANK > 1 ? 1 << shift_x : GROUP;

@@ -1,11 +1,12 @@
-// Folds along the last axis, which has `n` positions in `segments` of `length`. Only a fold that commutes is given lanes.
+// Folds along the last axis, which has `n` positions in `segments` of `length`. Only a fold that commutes is given
+// lanes.
 
 #if WIDTH > 1
 #define OPPOSITE_LANE(number) each.lane[(number) ^ distance]
-#define SWAP_FIELD(name, type, carrier, is_aligned) \
-    { \
-        const SPREAD(type) each = {values.name}; \
-        swapped.name = (LANES(type))(EACH_LANE(OPPOSITE_LANE)); \
+#define SWAP_FIELD(name, type, carrier, is_aligned)                                                                    \
+    {                                                                                                                  \
+        const SPREAD(type) each = {values.name};                                                                       \
+        swapped.name = (LANES(type))(EACH_LANE(OPPOSITE_LANE));                                                        \
     }
 #define FIRST_LANE(name, type, carrier, is_aligned) value.name = values.name.s0;
 

@@ -1,5 +1,5 @@
-// Folds along the last axis. A team of 2^shift_y work-items takes one segment of a row: one work-item for a short row, and
-// a whole group for a long one. They take turns packet by packet if the fold commutes, and else a run each.
+// Folds along the last axis. A team of 2^shift_y work-items takes one segment of a row: one work-item for a short row,
+// and a whole group for a long one. They take turns packet by packet if the fold commutes, and else a run each.
 
 KERNEL void run(KERNEL_PARAMS, long rows, long n, long segments, long length, long shift_y) {
     KERNEL_ENV

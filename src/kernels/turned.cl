@@ -9,8 +9,14 @@ typedef struct {
 
 INLINE Turned turned_extents(long planes, long sheets, long rows, long columns) {
     const long extents[] = {quotient(planes, sheets), sheets, rows};
-    const Turned view = {READ_AXIS == 2 ? planes : READ_AXIS == 1 ? extents[0] : 1, extents[READ_AXIS % 3],
-                         READ_AXIS == 2 ? 1 : READ_AXIS == 1 ? rows : sheets * rows, columns};
+    const Turned view = {READ_AXIS == 2   ? planes
+                         : READ_AXIS == 1 ? extents[0]
+                                          : 1,
+                         extents[READ_AXIS % 3],
+                         READ_AXIS == 2   ? 1
+                         : READ_AXIS == 1 ? rows
+                                          : sheets * rows,
+                         columns};
     return view;
 }
 

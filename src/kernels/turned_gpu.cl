@@ -23,11 +23,11 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
     const int fast = get_local_id(0) % SIDE;
     const int slow = get_local_id(0) / SIDE;
 
-#define COMPUTE_COLUMN(x) \
-    { \
-        env.axis3 = left + (x); \
-        const Item item = load_item(&env, corner + fast * pitch + (x)); \
-        tile[x][fast] = compute(&env, corner + fast * pitch + (x), &item); \
+#define COMPUTE_COLUMN(x)                                                                                              \
+    {                                                                                                                  \
+        env.axis3 = left + (x);                                                                                        \
+        const Item item = load_item(&env, corner + fast * pitch + (x));                                                \
+        tile[x][fast] = compute(&env, corner + fast * pitch + (x), &item);                                             \
     }
 
     TURNED_AXIS(&env) = top + fast;
@@ -41,6 +41,7 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int k = 0; k < SIDE; k += GROUP / SIDE) {
-        if (slow + k < height && fast < width) store_value(&env, corner + (slow + k) * pitch + fast, tile[fast][slow + k]);
+        if (slow + k < height && fast < width)
+            store_value(&env, corner + (slow + k) * pitch + fast, tile[fast][slow + k]);
     }
 }

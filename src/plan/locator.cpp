@@ -81,9 +81,14 @@ IdList Locator::divided(Id position, std::span<const std::int64_t> extents) {
     IdList coordinates(extents.size());
     for (std::size_t k = extents.size(); k-- > 0;) {
         const Id extent = graph_.constant(extents[k]);
-        const Id outer = k > 0 ? ir::divide_by_multiplying(graph_, position, extents[k], product_of(extents.first(k + 1))) : ir::no_id;
-        const Id rest = k > 0 ? graph_.binary(Op::subtract, position, graph_.binary(Op::multiply, outer, extent)) : position;
-        coordinates[k] = extents.size() == 1 ? rest : graph_.add({Op::within, Type::i64, 0, {rest, graph_.literal(std::int64_t{0}), extent}});
+        const Id outer = k > 0
+                             ? ir::divide_by_multiplying(graph_, position, extents[k], product_of(extents.first(k + 1)))
+                             : ir::no_id;
+        const Id rest =
+            k > 0 ? graph_.binary(Op::subtract, position, graph_.binary(Op::multiply, outer, extent)) : position;
+        coordinates[k] = extents.size() == 1
+                             ? rest
+                             : graph_.add({Op::within, Type::i64, 0, {rest, graph_.literal(std::int64_t{0}), extent}});
         position = outer;
     }
     return coordinates;
@@ -129,20 +134,26 @@ ir::Tap Locator::tap_at(Id position) {
     if (column.op != Op::axis) return {};
     const std::int64_t columns = grid_.extents[ir::last_axis];
     if (column.slot() != ir::last_axis) {
-        const bool is_worth_turning = place != nullptr && std::min(columns, grid_.extents[column.slot()]) >= shortest_turned_axis;
+        const bool is_worth_turning =
+            place != nullptr && std::min(columns, grid_.extents[column.slot()]) >= shortest_turned_axis;
         if (is_worth_turning) read_axis_ = column.slot();
         return {};
     }
     // The row must not change along the grid's, as it does on a diagonal.
-    const bool has_one_row = place == nullptr || (has_value(place->extent, columns) && !depends_on_column(place->outer));
+    const bool has_one_row =
+        place == nullptr || (has_value(place->extent, columns) && !depends_on_column(place->outer));
     return tap.is_tap && has_one_row ? tap : ir::Tap{};
 }
 
 bool Locator::depends_on_column(Id id) {
     while (varies_.size() <= id) {
         const ir::Node& node = graph_[static_cast<Id>(varies_.size())];
-        const bool is_same = node.is_known() || node.op == Op::inside || node.op == Op::uniform || (node.op == Op::axis && node.slot() != ir::last_axis);
-        const bool varies = node.operands().empty() ? !is_same : std::ranges::any_of(node.operands(), [this](Id operand) { return varies_[operand] != 0; });
+        const bool is_same = node.is_known() || node.op == Op::inside || node.op == Op::uniform ||
+                             (node.op == Op::axis && node.slot() != ir::last_axis);
+        const bool varies =
+            node.operands().empty()
+                ? !is_same
+                : std::ranges::any_of(node.operands(), [this](Id operand) { return varies_[operand] != 0; });
         varies_.push_back(varies ? 1 : 0);
     }
     return varies_[id] != 0;
