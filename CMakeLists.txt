@@ -41,6 +41,9 @@ if(CLCOLL_MPI)
     set(MPI_CXX_SKIP_MPICXX ON)
     find_package(MPI REQUIRED COMPONENTS CXX)
     add_subdirectory(mpi)
+    # Open MPI otherwise refuses to run as root, or with more ranks than cores. Versions 4 and 5 name these differently.
+    set(mpi_test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+        OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 endif()
 if(CLCOLL_BUILD_TOOLS)
     add_subdirectory(tools/info)

@@ -155,6 +155,13 @@ target_compile_definitions(clcoll_costs PRIVATE
     BENCH_USER_PROGRAM_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/costs/user_program.cpp")
 add_dependencies(clcoll_costs clcoll_user_program)
 
+if(CLCOLL_MPI)
+    add_executable(clcoll_ranks ranks.cpp)
+    target_link_libraries(clcoll_ranks PRIVATE clcoll_bench_common clcoll::mpi)
+    add_test(NAME bench.ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:clcoll_ranks> 0.001)
+    set_property(TEST bench.ranks PROPERTY ENVIRONMENT ${mpi_test_environment})
+endif()
+
 # These check results only: the exit status never depends on speed.
 # Every peer of a CPU but CLBlast, whose kernels take long to build.
 add_test(NAME bench.rows

@@ -10,6 +10,15 @@ install(TARGETS clcoll EXPORT clcoll_targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/clcoll TYPE INCLUDE)
 install(EXPORT clcoll_targets NAMESPACE clcoll:: FILE clcollTargets.cmake DESTINATION ${package_dir})
 
+# An export of its own, so that only those who ask for it need MPI.
+if(CLCOLL_MPI)
+    if(library_type STREQUAL "SHARED_LIBRARY")
+        set_property(TARGET clcoll_mpi APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+    endif()
+    install(TARGETS clcoll_mpi EXPORT clcoll_mpi_targets)
+    install(EXPORT clcoll_mpi_targets NAMESPACE clcoll:: FILE clcollMpiTargets.cmake DESTINATION ${package_dir})
+endif()
+
 if(CLCOLL_BUILD_TOOLS)
     if(library_type STREQUAL "SHARED_LIBRARY")
         file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -8,7 +8,7 @@ if(range-v3_FOUND)
 else()
     message(STATUS "range-v3 not found (librange-v3-dev): skipping the property tests")
 endif()
-set(support_sources support/main.cpp support/profile.cpp support/subprocess.cpp)
+set(support_sources support/main.cpp support/profile.cpp support/ranks.cpp support/subprocess.cpp)
 
 add_executable(clcoll_tests
     access_log_test.cpp
@@ -38,6 +38,7 @@ add_executable(clcoll_tests
     math_test.cpp
     matmul_test.cpp
     parallel_for_test.cpp
+    parts_test.cpp
     process_test.cpp
     random_indices_test.cpp
     random_programs_test.cpp
@@ -64,6 +65,11 @@ target_compile_definitions(clcoll_tests PRIVATE CL_TARGET_OPENCL_VERSION=120 BOO
 target_compile_options(clcoll_tests PRIVATE -O0 -Wall -Wextra)
 target_link_libraries(clcoll_tests PRIVATE
     clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
+if(CLCOLL_MPI)
+    target_sources(clcoll_tests PRIVATE ranks_test.cpp)
+    target_compile_definitions(clcoll_tests PRIVATE TEST_HAS_MPI)
+    target_link_libraries(clcoll_tests PRIVATE clcoll::mpi)
+endif()
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
 set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_UNITY_BUILD)
@@ -84,10 +90,10 @@ if(NOT EXISTS ${locales})
 endif()
 
 # Runs the test cases that match `tags` in one of the profiles of support/profile.hpp. Further arguments are
-# environment variables.
+# environment variables. `launcher`, if set, is the command that starts the program.
 set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
 function(clcoll_add_suite profile name tags)
-    add_test(NAME ${profile}.${name} COMMAND clcoll_tests "${tags}")
+    add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:clcoll_tests> "${tags}")
     set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
         LOCPATH=${locales} ${ARGN})
     set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)
@@ -97,6 +103,7 @@ endfunction()
 get_target_property(areas clcoll_tests SOURCES)
 list(FILTER areas INCLUDE REGEX "^[a-z_]+_test\\.cpp$")
 list(TRANSFORM areas REPLACE "_test\\.cpp$" "")
+list(REMOVE_ITEM areas parts ranks)
 foreach(area IN LISTS areas)
     clcoll_add_suite(default ${area} "[${area}]")
 endforeach()
@@ -108,6 +115,17 @@ clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
 # On a CPU this would all but repeat the default profile.
 clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
 set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
+
+clcoll_add_suite(two_devices parts "[parts]")
+clcoll_add_suite(three_devices parts "[parts]")
+if(CLCOLL_MPI)
+    foreach(ranks 2 3)
+        set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+        clcoll_add_suite(ranks ${ranks} "[parts],[ranks]" ${mpi_test_environment})
+        set_property(TEST ranks.${ranks} PROPERTY DEPENDS two_devices.parts)
+    endforeach()
+    unset(launcher)
+endif()
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)

@@ -1,6 +1,7 @@
 // Choosing devices, and which context an array belongs to.
 
 #include "support/checks.hpp"
+#include "team/shares.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -65,16 +66,23 @@ TEST_CASE("a count applies after the predicates it is joined with", "[context]")
     CHECK(chosen.front().has_fp64());
 }
 
-TEST_CASE("a context needs exactly one device and sensible options", "[context]") {
-    const Device one = profile_device();
+TEST_CASE("a context needs a device and sensible options", "[context]") {
     CHECK_ERROR(UsageError, "", Context(device::name("no such device")));
     CHECK_ERROR(UsageError, "", Context::best(!device::any));
     CHECK_ERROR(UsageError, "", Context(std::vector<Device>()));
-    CHECK_ERROR(UsageError, "", Context(std::vector{one, one}));
     CHECK_ERROR(UsageError, "memory_limit", new_context({.memory_limit = -1}));
     CHECK_ERROR(UsageError, "max_group_size", new_context({.max_group_size = -1}));
-    CHECK_ERROR(UsageError, "weights", new_context({.weights = {1, 2}}));
+    CHECK_ERROR(UsageError, "weights", new_context({.weights = {1, 2, 3, 4}}));
     CHECK(Context(device::count(1)).devices() == device_list(device::count(1)));
+}
+
+TEST_CASE("like devices get equal shares, and others by bandwidth unless they are far slower", "[context]") {
+    using Shares = std::vector<double>;
+    const Device one = profile_device();
+    CHECK(Context(std::vector{one, one}).shares() == Shares{0.5, 0.5});
+    CHECK(Context(std::vector{one, one}, {.weights = {1, 3}}).shares() == Shares{0.25, 0.75});
+    const std::vector<std::string> kinds{"fast", "slow", "slowest"};
+    CHECK(detail::team::choose_shares({}, kinds, [] { return Shares{3000, 1000, 100}; }) == Shares{0.75, 0.25, 0});
 }
 
 TEST_CASE("scoped contexts nest, and belong to one thread", "[context]") {

@@ -2,7 +2,8 @@ set(environment
     "CLCOLL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache"
     "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
     "CXX=${CMAKE_CXX_COMPILER}"
-    "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+    "CXXFLAGS=${CMAKE_CXX_FLAGS}"
+    ${mpi_test_environment})
 
 function(clcoll_add_install_test name)
     add_test(NAME install.${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh
@@ -30,4 +31,8 @@ endif()
 # Never built here: it gives the linter compile commands for the consumer.
 add_library(clcoll_consumer_source OBJECT EXCLUDE_FROM_ALL consumer/handles.cpp consumer/main.cpp)
 target_link_libraries(clcoll_consumer_source PRIVATE clcoll::clcoll OpenCL::OpenCL)
+if(CLCOLL_MPI)
+    target_sources(clcoll_consumer_source PRIVATE consumer/ranks.cpp)
+    target_link_libraries(clcoll_consumer_source PRIVATE clcoll::mpi)
+endif()
 set_property(TARGET clcoll_consumer_source PROPERTY UNITY_BUILD OFF)

@@ -9,5 +9,11 @@ if grep -rE -- '-W(all|extra|conversion|error)' "$prefix/$libdir/cmake" "$prefix
     fail "The package passes clcoll's warning flags on to its users."
 fi
 use_find_package "$prefix"
+if [[ -f $prefix/$libdir/cmake/clcoll/clcollMpiTargets.cmake ]]; then
+    echo "== clcoll::mpi"
+    if grep -q '^MPI_' found/CMakeCache.txt; then fail "The package looked for MPI without being asked to."; fi
+    "$cmake" found -Dcomponents=mpi
+    "$cmake" --build found --target run_ranks
+fi
 use_pkg_config "$prefix"
 use_info "$prefix"

@@ -44,7 +44,8 @@ private:
 } // namespace
 
 std::int64_t bytes_per_part(const Node& parted) {
-    return parted.length.bound / std::ssize(team_of(parted)->members) * element_bytes(parted);
+    const std::int64_t parts = std::ssize(team_of(parted)->members);
+    return (parted.length.bound + parts - 1) / parts * element_bytes(parted);
 }
 
 FiberSet fibers_owned_only_by(std::initializer_list<const NodePtr*> handles) {

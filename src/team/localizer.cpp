@@ -18,7 +18,7 @@ NodePtr part_of(NodePtr node, Range range) {
 /// What stands for a node that has been, or is now, stored.
 const NodePtr* stored_twin(const plan::Node& node) {
     if (node.as<plan::Barrier>() == nullptr) return node.twin.get();
-    return &node.twin.get_or([&] { return store(node.inputs[0]); });
+    return &node.twin.get_or([&] { return detail::store(node.inputs[0]); });
 }
 
 /// The fibers and the mask, as the fibers of an array that is as long as they are.
@@ -54,7 +54,7 @@ NodePtr relabelled(const plan::Node& node, const plan::EnginePtr& engine, const 
     if (node.is_scalar) return plan::stored_scalar(engine, array::FiberList(stored.fibers));
     return plan::stored(
         engine, {stored.fibers, stored.presence, stored.cut_reason, collected_by},
-        {node.length.bound, node.length.count ? relabelled(*store(node.length.count), engine) : nullptr});
+        {node.length.bound, node.length.count ? relabelled(*detail::store(node.length.count), engine) : nullptr});
 }
 
 std::int64_t known_length(const plan::Node& node) {

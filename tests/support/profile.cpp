@@ -1,5 +1,6 @@
 #include "profile.hpp"
 
+#include "ranks.hpp"
 #include "runtime/device_info.hpp"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ std::string read_profile_name() {
     const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
     std::string name = variable != nullptr ? variable : "default";
     const std::set<std::string> names{"default",     "portable",      "gpu_skeletons", "oclgrind",
-                                      "two_devices", "three_devices", "gpu_and_cpu"};
+                                      "two_devices", "three_devices", "gpu_and_cpu",   "ranks"};
     if (!names.contains(name))
         throw std::invalid_argument("CLCOLL_TEST_PROFILE must be one of those in tests/support/profile.hpp");
     return name;
@@ -41,7 +42,9 @@ const std::string& profile_name() {
 
 bool is_simulated() { return profile_name() == "oclgrind"; }
 
-int device_count() {
+int device_count() { return profile_name() == "ranks" ? rank_count() : local_device_count(); }
+
+int local_device_count() {
     return profile_name() == "three_devices"                                    ? 3
            : profile_name() == "two_devices" || profile_name() == "gpu_and_cpu" ? 2
                                                                                 : 1;
@@ -89,6 +92,7 @@ Device device_posing_as_cpu() {
 
 clcoll::Context new_context(clcoll::ContextOptions options, const Device& device) {
     if (profile_name() == "portable") options.portable_kernels = true;
+    if (profile_name() == "ranks") return context_of_ranks(device, options);
     std::vector devices(static_cast<std::size_t>(device_count()), device);
     if (profile_name() == "gpu_and_cpu") devices[1] = clcoll::Context::best(clcoll::device::cpu).devices().front();
     if (options.weights.empty() && profile_name() == "three_devices") options.weights = {2, 1, 4};

@@ -8,6 +8,7 @@
 //   two_devices    the default device, listed twice
 //   three_devices  three times, with uneven weights
 //   gpu_and_cpu    the default device and the best CPU
+//   ranks          the default device of each rank, under mpirun
 
 #include <clcoll/context.hpp>
 
@@ -20,6 +21,8 @@ namespace test {
 const std::string& profile_name();
 bool is_simulated();
 int device_count();
+/// Those of this process, over which `Stats` are summed.
+int local_device_count();
 /// Neither simulated nor posing.
 bool has_real_gpu();
 
