@@ -5,6 +5,7 @@ option(CLCOLL_BENCH_CLBLAST "Compare with CLBlast, if found" ON)
 option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
 option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
 option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
+option(CLCOLL_BENCH_UNTIMED "Build quickly, only to check results: without optimising, and without CUDA" OFF)
 set(CLCOLL_BENCH_MARCH native CACHE STRING "-march of the host's loops; set it to run them on another machine")
 
 find_package(nlohmann_json 3.9 CONFIG QUIET)
@@ -16,6 +17,11 @@ endif()
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
 set(native_flags -O3 -march=${CLCOLL_BENCH_MARCH} -fopenmp-simd)
+if(CLCOLL_BENCH_UNTIMED)
+    add_compile_options(-O0)
+    list(REMOVE_ITEM native_flags -O3)
+    set(CLCOLL_BENCH_CUDA OFF)
+endif()
 
 add_library(clcoll_bench_native_cosine STATIC libraries/native/clcoll_cosine.cpp)
 target_compile_options(clcoll_bench_native_cosine PRIVATE ${native_flags})
@@ -162,6 +168,12 @@ if(CLCOLL_MPI)
     set_property(TEST bench.ranks PROPERTY ENVIRONMENT ${mpi_test_environment})
 endif()
 
+add_custom_target(clcoll_benchmarks)
+add_dependencies(clcoll_benchmarks clcoll_bench clcoll_costs)
+if(CLCOLL_MPI)
+    add_dependencies(clcoll_benchmarks clcoll_ranks)
+endif()
+
 # These check results only: the exit status never depends on speed.
 # Every peer of a CPU but CLBlast, whose kernels take long to build.
 add_test(NAME bench.rows
@@ -170,5 +182,6 @@ add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
 find_program(CLCOLL_OCLGRIND oclgrind)
 if(CLCOLL_OCLGRIND)
     add_test(NAME bench.gpu_rows
-        COMMAND ${CLCOLL_OCLGRIND} $<TARGET_FILE:clcoll_bench> --device gpu --peers none --scale 0.00001 --repeats 1)
+        COMMAND ${CLCOLL_OCLGRIND} $<TARGET_FILE:clcoll_bench> --device gpu --peers none --scale 0.00001 --repeats 1
+        CONFIGURATIONS full)
 endif()

@@ -72,13 +72,15 @@ if(CLCOLL_MPI)
 endif()
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
 set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-if(CMAKE_UNITY_BUILD)
+# Test files instantiate much the same templates, so they too compile faster in groups.
+if(CLCOLL_UNITY_BUILD)
     include(isolate_in_unity.cmake)
     clcoll_isolate_in_unity(clcoll_tests)
     # It tests CLCOLL_STRUCT in the global namespace.
     set_source_files_properties(elements_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-else()
-    # A file with options of its own would be left out of the unity file.
+endif()
+# A file with options of its own is left out of the groups, which the lint's build does not want.
+if(NOT CMAKE_UNITY_BUILD)
     set_source_files_properties(${optimised_sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
@@ -90,10 +92,11 @@ if(NOT EXISTS ${locales})
 endif()
 
 # Runs the test cases that match `tags` in one of the profiles of support/profile.hpp. Further arguments are
-# environment variables. `launcher`, if set, is the command that starts the program.
+# environment variables. `launcher`, if set, is the command that starts the program, and `only_in` limits it to
+# some configurations of ctest.
 set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
 function(clcoll_add_suite profile name tags)
-    add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:clcoll_tests> "${tags}")
+    add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:clcoll_tests> "${tags}" ${only_in})
     set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
         LOCPATH=${locales} ${ARGN})
     set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)
@@ -107,17 +110,11 @@ list(REMOVE_ITEM areas parts ranks)
 foreach(area IN LISTS areas)
     clcoll_add_suite(default ${area} "[${area}]")
 endforeach()
-foreach(profile portable gpu_skeletons)
-    clcoll_add_suite(${profile} skeletons "[kernels][skeletons]")
-    clcoll_add_suite(${profile} operations "[kernels]~[skeletons]~[algorithms]")
-endforeach()
-clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
-# On a CPU this would all but repeat the default profile.
-clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
-set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
-
+clcoll_add_suite(portable skeletons "[kernels][skeletons]")
+clcoll_add_suite(gpu_skeletons skeletons "[kernels][skeletons]")
 clcoll_add_suite(two_devices parts "[parts]")
 clcoll_add_suite(three_devices parts "[parts]")
+set_property(TEST three_devices.parts PROPERTY DEPENDS two_devices.parts) # Which builds the kernels.
 if(CLCOLL_MPI)
     foreach(ranks 2 3)
         set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
@@ -129,3 +126,18 @@ endif()
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
+
+# These run with `ctest -C full`. They take as long as all the rest, since every profile builds its own kernels.
+set(only_in CONFIGURATIONS full)
+foreach(profile portable gpu_skeletons)
+    clcoll_add_suite(${profile} operations "[kernels]~[skeletons]~[algorithms]")
+endforeach()
+clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
+# On a CPU this would all but repeat the default profile.
+clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
+set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
+list(REMOVE_ITEM areas sharing)
+foreach(area IN LISTS areas)
+    clcoll_add_suite(two_devices ${area} "[${area}]")
+    clcoll_add_suite(three_devices ${area} "[${area}]")
+endforeach()

@@ -45,10 +45,10 @@ TEST_CASE("lengths stay on the device", "[algorithm_limits][algorithms]") {
     std::ignore = input.reduce_segments(offsets, 10U);
     std::ignore = input.scan_segments(offsets);
     std::ignore = input.scatter(small, as_slice({7, 8, 9}));
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     std::ignore =
         input.flat_map([mask = 5U](auto x) { return x & mask; }, [](auto x, auto j) { return x ^ cast<Word>(j); });
-    CHECK(meter(&Stats::host_waits) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 1);
 }
 
 TEST_CASE("maps and filters run inside a scan and a histogram", "[algorithm_limits][algorithms]") {
@@ -57,12 +57,12 @@ TEST_CASE("maps and filters run inside a scan and a histogram", "[algorithm_limi
     const CLView<int> digits = iota(n).filter([](auto i) { return (i & 4) == 0; }).map([](auto i) { return i & 3; });
     const Meter meter;
     CHECK_RESULT(digits.histogram(4), {n / 8, n / 8, n / 8, n / 8});
-    CHECK(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
     CHECK(context.stats().peak_bytes < mebibyte);
 
     const CLArray<int> sums = digits.inclusive_scan();
-    CHECK(meter(&Stats::launches) <= 1 + 2);
-    CHECK(context.stats().peak_bytes < 5 * std::int64_t{n});
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) <= 1 + 2);
+    CHECK_ON_ONE_DEVICE(context.stats().peak_bytes < 5 * std::int64_t{n});
     CHECK(sums.to_vector().back() == 6 * (n / 8));
 }
 

@@ -85,6 +85,14 @@ TEST_CASE("like devices get equal shares, and others by bandwidth unless they ar
     CHECK(detail::team::choose_shares({}, kinds, [] { return Shares{3000, 1000, 100}; }) == Shares{0.75, 0.25, 0});
 }
 
+TEST_CASE("several devices have no one queue or buffer to share", "[context]") {
+    const ScopedContext use(Context(std::vector(2, profile_device())));
+    CLArray<int> a{1, 2};
+    CHECK_ERROR(UsageError, "several devices", Context::current().native());
+    CHECK_ERROR(UsageError, "several devices", a.native());
+    CHECK_RESULT(a, {1, 2});
+}
+
 TEST_CASE("scoped contexts nest, and belong to one thread", "[context]") {
     const Context outer = Context::current();
     {

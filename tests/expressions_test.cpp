@@ -129,7 +129,7 @@ TEST_CASE("arithmetic on device scalars does not wait", "[expressions]") {
     const CLScalar<bool> is_wide = spread > 2;
     const CLArray<float> flipped = a.map([is_wide](auto x) { return is_wide ? -x : x; });
     const CLScalar<float> largest = a[a.argmax()];
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
 
     CHECK_RESULT(scaled, {3, 6, 15});
     CHECK_RESULT(shifted, {4, 5, 8});

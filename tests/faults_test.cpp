@@ -158,6 +158,10 @@ TEST_CASE("unequal lengths are an error that names both", "[faults]") {
 TEST_CASE("unequal lengths on the device are an error when read", "[faults][kernels]") {
     const CLArray<int> four = CLArray<int>{1, 2, -3, 4, 5}.filter(is_positive);
     for (const int n : {3, 5, 900}) {
+        if (device_count() > 1) { // The host knows the length of every part.
+            CHECK_ERROR(UsageError, "4 " + std::to_string(n), four + CLArray<int>(n, 1));
+            continue;
+        }
         const Meter meter;
         const CLArray<int> mismatched = four + CLArray<int>(n, 1);
         CHECK(meter(&Stats::host_waits) == 0);

@@ -39,15 +39,15 @@ TEST_CASE("maps, zips and filters ending in sum take two launches and no tempora
                            .filter([](auto x) { return x < 1000; })
                            .sum();
     CHECK_RESULT(total, 499'500);
-    CHECK(meter(&Stats::launches) <= 2);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) <= 2);
     CHECK(meter(&Stats::peak_bytes) < scratch_bytes);
-    CHECK(meter(&Stats::host_waits) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 1);
 }
 
 TEST_CASE("a pipeline from iota holds no array", "[fusion]") {
     const FreshContext context;
     CHECK_RESULT((iota(n) % 4).filter(is_even).sum(), n / 2);
-    CHECK(context.stats().launches <= 2);
+    CHECK_ON_ONE_DEVICE(context.stats().launches <= 2);
     CHECK(context.stats().peak_bytes < scratch_bytes);
 }
 
@@ -56,8 +56,8 @@ TEST_CASE("index transforms fuse into one launch", "[fusion]") {
     const CLArray<int> a = iota(n);
     const Meter meter;
     const CLArray<int> result = (a + 1).reverse().slice(1, 7, 2) + a.gather(iota(3) * 2);
-    CHECK(meter(&Stats::launches) == 1);
-    CHECK(meter(&Stats::peak_bytes) < scratch_bytes);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::peak_bytes) < scratch_bytes);
     CHECK_RESULT(result, {n - 1, n - 1, n - 1});
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("views of one filter zip without compaction", "[fusion]") {
     const FreshContext context;
     const CLView<int> even = iota(n).filter(is_even);
     CHECK_RESULT(((even + 3) - even).sum(), std::int64_t{3} * n / 2);
-    CHECK(context.stats().launches <= 2);
+    CHECK_ON_ONE_DEVICE(context.stats().launches <= 2);
     CHECK(context.stats().peak_bytes < scratch_bytes);
 }
 
@@ -79,10 +79,10 @@ TEST_CASE("a stored filter, mapped and summed, waits only at get", "[fusion]") {
 
     const CLScalar<std::int64_t> total = stored.map([](auto x) { return x / 6; }).sum();
     CHECK(context.stats().launches > 0);
-    CHECK(context.stats().host_waits == 0);
-    CHECK(context.stats().bytes_downloaded == 0);
+    CHECK_ON_ONE_DEVICE(context.stats().host_waits == 0);
+    CHECK_ON_ONE_DEVICE(context.stats().bytes_downloaded == 0);
     CHECK(total.get() == 125'250);
-    CHECK(context.stats().host_waits == 1);
+    CHECK_ON_ONE_DEVICE(context.stats().host_waits == 1);
 }
 
 TEST_CASE("a compacted length stays on the device until asked for", "[fusion]") {
@@ -90,9 +90,9 @@ TEST_CASE("a compacted length stays on the device until asked for", "[fusion]") 
     const Meter meter;
     const CLArray<int> tail = even.reverse().take(3);
     const CLScalar<std::int64_t> count = even.count();
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     CHECK(even.size() == 500);
-    CHECK(meter(&Stats::host_waits) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 1);
     CHECK_RESULT(count, 500);
     CHECK_RESULT(tail, {998, 996, 994});
 }
@@ -100,7 +100,7 @@ TEST_CASE("a compacted length stays on the device until asked for", "[fusion]") 
 TEST_CASE("eval stores a view once, and a copy costs nothing", "[fusion]") {
     const Meter meter;
     const CLArray<int> stored = iota(3).eval();
-    CHECK(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
     const Meter after_storing;
     const std::vector<CLArray<int>> copies(100, stored.eval());
     CHECK_RESULT(copies.back(), {0, 1, 2});
@@ -115,11 +115,11 @@ TEST_CASE("an update at the same index runs in place", "[fusion]") {
     const Meter meter;
     u += 0.5f * p;
     u = u.map([](auto x) { return x * 2; }).map([](auto x) { return x + 1; });
-    CHECK(meter(&Stats::launches) == 2);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 2);
     u[0] = 0;
     u.assign(1, p.take(1));
-    CHECK(meter(&Stats::peak_bytes) < scratch_bytes);
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::peak_bytes) < scratch_bytes);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     CHECK_RESULT(u.take(3), {0, 2, 5});
 }
 
@@ -129,7 +129,7 @@ TEST_CASE("a queued reader does not keep an array from being overwritten in plac
     const CLArray<float> reader = u + 1;
     const Meter meter;
     u += 5;
-    CHECK(meter(&Stats::peak_bytes) < scratch_bytes);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::peak_bytes) < scratch_bytes);
     CHECK_RESULT(reader.minmax(), {2, 2});
     CHECK_RESULT(u.minmax(), {6, 6});
 }
@@ -142,7 +142,7 @@ TEST_CASE("unchanged fibers are never copied", "[fusion]") {
     CHECK(meter(&Stats::bytes_in_use) >= fiber_bytes);
     CHECK(meter(&Stats::bytes_in_use) <= fiber_bytes + fiber_bytes / 8);
     const auto zipped = zip(particles, moved).eval();
-    CHECK(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
     CHECK_RESULT(zipped[n - 1], {{1, 2, 3}, {3, 2, 3}});
 }
 

@@ -98,7 +98,7 @@ TEST_CASE("launches are ordered with pipelines, with no wait, on growing grids",
         in += 1;
         results.emplace_back(out + 1);
     }
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     for (const CLArray<int>& result : results) CHECK_RESULT(result, multiples(result.size(), 33, 44));
 }
 
@@ -114,7 +114,7 @@ TEST_CASE("a kernel changes only the array that it is given to write", "[handwri
     const Kernel number(R"(
         kernel void number(global int* scratch, global int* out, long n, long offset) {
             const long i = get_global_id(0);
-            if (i < n) out[i] = offset + i + scratch[i]++;
+            if (i < n) out[i] = offset + i + scratch[offset + i]++;
         })",
                         "number");
     for (const Long n : {0, 1, 32, 33}) {

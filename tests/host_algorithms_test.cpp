@@ -82,6 +82,7 @@ const ChildProgram no_platform("host_algorithms_with_no_platform", [] {
 });
 
 const ChildProgram cold_start("host_algorithms_from_cold", [] {
+    if (device_count() > 1) return 0;                                              // They ignore `start_on_host`.
     const FreshContext context({.memory_limit = mebibyte, .start_on_host = true}); // So each goes in chunks.
     const Words in = random_words(2 * past_threshold);
     for (const Trial& trial : trials) {

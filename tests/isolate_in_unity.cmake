@@ -1,4 +1,4 @@
-# In a unity build, such as the lint's, gives each of a target's *_test.cpp files a namespace of its own, so that
+# Makes a target a unity build in which each *_test.cpp file has a namespace of its own, so that
 # their helpers may share names. Their headers are included beforehand, to keep them out of those namespaces.
 function(clcoll_isolate_in_unity target)
     get_target_property(sources ${target} SOURCES)
@@ -19,6 +19,7 @@ function(clcoll_isolate_in_unity target)
     set(header ${CMAKE_CURRENT_BINARY_DIR}/${target}_includes.hpp)
     file(CONFIGURE OUTPUT ${header} CONTENT "#pragma once\n${includes}\n")
     set_target_properties(${target} PROPERTIES
+        UNITY_BUILD ON
         UNITY_BUILD_UNIQUE_ID CLCOLL_TEST_FILE
         UNITY_BUILD_CODE_BEFORE_INCLUDE "#include <${header}>\nnamespace CLCOLL_TEST_FILE {"
         UNITY_BUILD_CODE_AFTER_INCLUDE "}")

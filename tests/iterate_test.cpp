@@ -24,7 +24,7 @@ Longs iterate_in_flat_memory(const Longs& first, Long steps, const Step& step) {
         most_events = std::max(most_events, meter(&Stats::live_events));
         return step(x, k);
     });
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     CHECK(meter.new_kernels() == 0);
     CHECK(most_bytes < mebibyte);
     CHECK(most_events < 4096);

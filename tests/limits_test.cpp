@@ -140,14 +140,14 @@ TEST_CASE("idle pooled buffers give way under a memory limit", "[limits]") {
         CHECK_RESULT(block[block.size() - 1], size);
     }
     const CLArray<std::uint8_t> held(40 * mebibyte, 1);
-    CHECK_ERROR(OutOfMemory, "", CLArray<std::uint8_t>(40 * mebibyte, 1));
+    CHECK_ERROR(OutOfMemory, "", CLArray<std::uint8_t>((64 * device_count() - 24) * mebibyte, 1));
     CHECK_RESULT(held[0], 1);
-    CHECK(context.stats().peak_bytes <= 64 * mebibyte);
+    CHECK(context.stats().peak_bytes / local_device_count() <= 64 * mebibyte);
 }
 
 TEST_CASE("an assignment that runs out of memory leaves its destination alone", "[limits]") {
     const FreshContext context({.memory_limit = 64 * mebibyte});
-    CLArray<int> a = iota(10 << 20);
+    CLArray<int> a = iota(static_cast<int>((10 << 20) / std::ranges::max(context.shares())));
     CHECK_ERROR(OutOfMemory, "", a = a.reverse());
     CHECK_RESULT(a.take(3), {0, 1, 2});
 }

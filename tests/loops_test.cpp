@@ -154,7 +154,7 @@ TEST_CASE("a loop over a length that is on the device does not wait", "[loops]")
         const auto digits = [](auto s, auto x) { return s * 10 + x; };
         return loop(odd).fold(i, digits) * Long{1000} + loop(stored).sum() * 10 + loop(i, count).sum();
     });
-    CHECK(meter(&Stats::host_waits) == 0);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::host_waits) == 0);
     CHECK_RESULT(results, {579'213, 1'579'213, 2'579'212});
 }
 

@@ -242,6 +242,8 @@ TEST_CASE("only what an operation needs passes between devices", "[parts]") {
     CHECK(received([&] { return (a * Stencil<Word>({1, 2, 1}, 1)).eval(); }) <= 2 * 4);
     CHECK(received([&] { return (matrix * x).eval(); }) <= 2 * 8);
 
+    CHECK(received([&] { return a.reverse().eval(); }) <= 4 * n * std::ranges::max(Context::current().shares()) + 4);
+
     const auto look_up = [&] { return a.map([&](auto v) { return a[v % Word{n}]; }).eval(); };
     CHECK(received(look_up) >= n);
     CHECK(received(look_up) == 0);

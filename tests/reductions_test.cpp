@@ -78,7 +78,7 @@ TEST_CASE("tuples and structs are summed field by field, in one pass", "[reducti
     const CLArray<Particle> particles{{1, 2, 3}, {10, 20, 30}};
     const Meter meter;
     CHECK_RESULT(particles.sum(), {11, 22, 33});
-    CHECK(meter(&Stats::launches) <= 2);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) <= 2);
     CHECK_RESULT(particles.reduce(Particle{100, 0, 0}, std::plus<>()), {111, 22, 33});
     CHECK_RESULT(zip(CLArray<std::uint8_t>{200, 100}, CLArray<float>{0.5f, 1}).sum(), {300, 1.5f});
 }

@@ -119,9 +119,9 @@ TEST_CASE("a chain of transforms is one launch, and a new shape builds nothing",
         const CLView<int, 3> view = chain(cube);
         CHECK(meter(&Stats::launches) == 0);
         const CLArray<int, 3> stored = view;
-        CHECK(meter(&Stats::launches) == 1);
-        CHECK(meter(&Stats::peak_bytes) < mebibyte / 8);
-        CHECK(context.stats().builds + context.stats().cache_loads == 1);
+        CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
+        CHECK_ON_ONE_DEVICE(meter(&Stats::peak_bytes) < mebibyte / 8);
+        CHECK_ON_ONE_DEVICE(context.stats().builds + context.stats().cache_loads == 1);
         CHECK_GRID(stored, grid_of({3, extents[0], (extents[1] + 1) / 2},
                                    [&](const Index& i) { return grid[{i[1], extents[1] - 1 - 2 * i[2], 1}] + 1; }));
     }

@@ -123,7 +123,7 @@ TEST_CASE("a residual over regular rows is one launch", "[sparse]") {
     const CLArray<int> u(x), f(Ints(1000, 7));
     const Meter meter;
     const CLArray<int> r = f - a * u;
-    CHECK(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
     CHECK_RESULT(r, mapped(csr.times(x), [](int y) { return 7 - y; }));
 }
 

@@ -146,8 +146,8 @@ TEST_CASE("a stencil fuses with what comes before and after it", "[stencils]") {
     const CLArray<Word, 2> m = grid.upload<2>();
     const Meter meter;
     const CLArray<Word, 2> result = (m + 1U).stencil(2, Boundary::zero, plane) - m;
-    CHECK(meter(&Stats::launches) == 1);
-    CHECK(meter(&Stats::peak_bytes) < 6 * m.size());
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) == 1);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::peak_bytes) < 6 * m.size());
     const Grid<Word> inner =
         on_host(grid_of(grid.extents, [&](const Index& i) { return grid[i] + 1; }), Boundary::zero, plane);
     CHECK_GRID(result, grid_of(grid.extents, [&](const Index& i) { return inner[i] - grid[i]; }));
@@ -172,7 +172,7 @@ TEST_CASE("stencils of stencils do not repeat their work", "[stencils]") {
     for (int k = 0; k < 20; ++k)
         x = (x + 1).stencil(1, Boundary::clamp, [](auto at) { return at(-1) + at(0) + at(1); });
     CHECK_RESULT(x, {5'230'176'600});
-    CHECK(meter(&Stats::launches) <= 20);
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) <= 20);
     CHECK(meter.new_kernels() <= 3);
 }
 

@@ -27,7 +27,7 @@ Device device_with_buffers_up_to(Long bytes) {
 
 /// A context with little memory, and an input several times as large. The simulator gets less of both.
 struct Cramped {
-    ~Cramped() { CHECK(context.stats().peak_bytes <= limit); }
+    ~Cramped() { CHECK(context.stats().peak_bytes / local_device_count() <= limit); }
 
     Long limit = is_simulated() ? 16 << 10 : mebibyte;
     FreshContext context{{.memory_limit = limit}, device_with_buffers_up_to(limit)};

@@ -50,6 +50,9 @@ bool run_rows(const Options& options, const Planner& plan) {
     const clcoll::ScopedContext use(context);
     Report report{describe(context.devices().front(), options.device_class), options.repeats, options.scale};
     print_heading(std::cout, report);
+#ifndef __OPTIMIZE__
+    std::cout << "This build is not optimised, so its times mean nothing. Use ./dev bench.\n";
+#endif
 
     const std::vector<PlannedRow> rows = plan(options, report.device);
     // Saved before and after each row: a bad path shows at once, and an interrupted run keeps what it measured.

@@ -29,7 +29,7 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
     const std::int64_t groups = launcher.groups();
     const std::int64_t words = ceil_div(launcher.bound(), form.tile()) * form.group_size;
     const bool has_bit_per_element = form.is_cpu() && form.width == 1;
-    const std::int64_t word_bytes = !form.is_cpu() && form.items() <= 8 ? 1 : 2;
+    const std::int64_t word_bytes = !has_bit_per_element && form.items() <= 8 ? 1 : 2;
     const runtime::Buffer bits =
         launcher.engine().allocate(has_bit_per_element ? ceil_div(words, 16) : words, word_bytes);
     const runtime::Buffer counts = launcher.engine().allocate(groups, 8);

@@ -44,6 +44,8 @@ constexpr std::int64_t key_tag_bytes = 2560;
 constexpr std::int64_t access_bytes = 16;
 /// Unrolling stops at this many operations, which keeps builds short and the code in its cache.
 constexpr std::int64_t max_unrolled_operations = 2048;
+/// Most of a stencil's loads and their addresses merge with those of its neighbours.
+constexpr std::int64_t stencil_unrolling_factor = 2;
 
 std::int64_t most_items(const GpuTuning& tuning, const Traffic& traffic) {
     return traffic.has_loops ? 1
@@ -116,6 +118,18 @@ private:
     /// Its packets are rows.
     Form over_grid() const {
         Form form = in_power_of_two(tiled(grid_tuning));
+        const bool has_edges = std::ranges::count(kernel_.nodes, Op::inside, &ir::Node::op) > 0;
+        if (has_edges && most_items(grid_tuning, traffic_) < grid_tuning.items) {
+            // A wide stencil gains the most from sharing its loads, so it is still unrolled away from the edges.
+            Traffic inside = traffic_;
+            inside.operations = ceil_div(traffic_.inside_operations, stencil_unrolling_factor);
+            const Form wide = in_power_of_two(GpuChooser(engine_, kernel_, inside).tiled(grid_tuning));
+            // Short of several rows it gains little, and takes long to build.
+            if (wide.packets > form.packets) {
+                form = wide;
+                form.unrolls_edges = false;
+            }
+        }
         if (kernel_.rank == 1) form.packets = 1;
         return form;
     }

@@ -8,6 +8,27 @@ namespace {
 constexpr std::int64_t long_operation = 16;
 constexpr std::int64_t register_bytes = 4;
 
+std::int64_t weight_of(const ir::Node& node) {
+    const bool is_long = (node.op == Op::load && !node.tap().is_tap) || node.op == Op::external ||
+                         node.touches_output() || is_library_call(node.op);
+    return is_long ? long_operation : 1;
+}
+
+std::int64_t count_inside_operations(const ir::Kernel& kernel) {
+    SmallVector<char, 256> is_used(kernel.nodes.size());
+    for (const ir::Id value : kernel.values) is_used[value] = 1;
+    std::int64_t operations = 0;
+    for (std::size_t id = is_used.size(); id-- > 0;) {
+        const ir::Node& node = kernel.nodes[id];
+        if (is_used[id] == 0 || node.operands().empty()) continue;
+        const bool asks_for_edge = node.op == Op::select && kernel.nodes[node.words[0]].op == Op::inside;
+        for (const ir::Id operand : node.operands().first(asks_for_edge ? 2 : node.operands().size()))
+            is_used[operand] = 1;
+        if (!asks_for_edge) operations += weight_of(node);
+    }
+    return std::max<std::int64_t>(operations, 1);
+}
+
 } // namespace
 
 Traffic measure(const ir::Kernel& kernel) {
@@ -19,9 +40,7 @@ Traffic measure(const ir::Kernel& kernel) {
         traffic.has_handwritten_code = traffic.has_handwritten_code || node.op == Op::external;
         const bool is_tap = node.op == Op::load && node.tap().is_tap;
         if (is_tap) traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(node.type));
-        const bool is_long = (node.op == Op::load && !is_tap) || node.op == Op::external || node.touches_output() ||
-                             is_library_call(node.op);
-        traffic.operations += is_long ? long_operation : 1;
+        traffic.operations += weight_of(node);
         if (node.op != Op::stream) continue;
         traffic.read += ir::byte_size(node.type);
         traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(node.type));
@@ -34,6 +53,7 @@ Traffic measure(const ir::Kernel& kernel) {
         kernel.targets.empty() && !kernel.is_fold() && !kernel.folds_axis() && kernel.sink != ir::Sink::key_table;
     for (std::size_t k = 0; stores_in_order && k < kernel.output_count(); ++k)
         traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(kernel.output_type(k)));
+    if (kernel.sink == ir::Sink::grid) traffic.inside_operations = count_inside_operations(kernel);
     return traffic;
 }
 

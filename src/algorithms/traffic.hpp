@@ -17,6 +17,8 @@ struct Traffic {
     bool has_handwritten_code = false;
     /// Weighed by the code each becomes.
     std::int64_t operations = 0;
+    /// Those of a grid stage that are left where no stencil reaches an edge.
+    std::int64_t inside_operations = 0;
 };
 
 Traffic measure(const ir::Kernel& kernel);

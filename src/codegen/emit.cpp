@@ -171,7 +171,7 @@ std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     case ir::Sink::grid:
         return is_cpu                ? join(store_lanes, turned, grid_cpu)
                : form.table_size > 0 ? join(turned, turned_gpu)
-                                     : join(grid_gpu);
+                                     : join(definition("UNROLLS_EDGES", form.unrolls_edges), grid_gpu);
     case ir::Sink::row_fold:
         return is_cpu ? join(fold, fold_lanes, row_fold_cpu) : join(fold, axis_fold_gpu, row_fold_gpu);
     case ir::Sink::column_fold:

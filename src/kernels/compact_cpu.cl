@@ -44,8 +44,13 @@ INLINE uint doubled(uint bits) { return bits_of_mask(mask_of_bits(bits).s0011223
 
 // One word of bits for each vector, or for each 16 single elements.
 #define STEP (WIDTH > 1 ? WIDTH : 16)
+#if STEP > 8
+typedef ushort Bits;
+#else
+typedef uchar Bits;
+#endif
 
-INLINE long test_chunk(const Env* env, Chunk chunk, global ushort* bits) {
+INLINE long test_chunk(const Env* env, Chunk chunk, global Bits* bits) {
     long count = 0;
 #if WIDTH > 1
     for (long i = chunk.begin; i < chunk.vector_end; i += WIDTH) {
@@ -67,7 +72,7 @@ INLINE long test_chunk(const Env* env, Chunk chunk, global ushort* bits) {
     return count;
 }
 
-INLINE void write_chunk(const Env* env, Chunk chunk, global const ushort* bits, long out, long out_end) {
+INLINE void write_chunk(const Env* env, Chunk chunk, global const Bits* bits, long out, long out_end) {
     long i = chunk.begin;
 #if WIDTH > 1
     // Stops while a whole vector still fits, since what lies beyond is another chunk's.
@@ -90,7 +95,7 @@ INLINE void write_chunk(const Env* env, Chunk chunk, global const ushort* bits, 
     }
 }
 
-KERNEL void run(KERNEL_PARAMS, long chunks, global ushort* bits, global long* counts, global long* count, long capacity,
+KERNEL void run(KERNEL_PARAMS, long chunks, global Bits* bits, global long* counts, global long* count, long capacity,
                 long pass) {
     if (get_global_id(0) >= chunks) return;
     KERNEL_ENV

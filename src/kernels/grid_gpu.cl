@@ -64,7 +64,7 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
         (RANK < 2 || keeps_distance(top, span_y * PACKETS, radius, rows)) &&
         (RANK < 3 || keeps_distance(front, span_z, radius, planes))) {
         store_packets(&env, start + column, row, column, columns, true);
-    } else if (ITEMS > 1 && is_aligned && column + WIDTH <= columns && row + PACKETS <= rows) {
+    } else if (ITEMS > 1 && UNROLLS_EDGES && is_aligned && column + WIDTH <= columns && row + PACKETS <= rows) {
         store_packets(&env, start + column, row, column, columns, false);
     } else {
         NO_UNROLL

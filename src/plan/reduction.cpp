@@ -158,7 +158,10 @@ private:
     }
 
     void require_an_element() {
-        if (portion_.first) return;
+        if (portion_.first) {
+            element_count(); // The pass that joins the portions needs it among their accumulators.
+            return;
+        }
         if (!node_.length.count && node_.length.bound == 0) ir::throw_failure(ir::Failure::empty_input);
         if (!node_.is_filtered() && !node_.length.count) return;
         const Id zero = graph_.literal(std::int64_t{0});

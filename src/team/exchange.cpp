@@ -23,6 +23,7 @@ void pack(const NodePtr& source, const Move& move, Bytes& message) {
         const std::size_t start = message.size();
         message.resize(start + sizeof record + array::bytes_of(layout, move.n));
         std::memcpy(&message[start], &record, sizeof record);
+        if (move.n == 0) continue;
         array::download_unchecked(engine, {&fiber, 1}, move.first, move.n, layout,
                                   message.data() + start + sizeof record);
     }
@@ -37,7 +38,7 @@ void unpack(runtime::Engine& engine, const std::byte*& next, const Move& move, c
             engine.upload(fiber->statuses.back()->buffer, 0, sizeof record, &record);
         }
         const HostLayout layout = array::run_layout(fiber->type);
-        array::upload_into(engine, {&fiber, 1}, move.offset, move.n, layout, next + sizeof record);
+        if (move.n > 0) array::upload_into(engine, {&fiber, 1}, move.offset, move.n, layout, next + sizeof record);
         next += sizeof record + array::bytes_of(layout, move.n);
     }
 }

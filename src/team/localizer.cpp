@@ -113,12 +113,7 @@ Locals Localizer::make_in_order(const NodePtr& node, const Ranges& ranges) {
                    : each(ranges, [&](std::size_t k) { return masked_like(*node, fetched[k], length(k)); });
     }
     if (node->as<plan::Concat>() != nullptr) return concatenate(*node, ranges);
-    if (const plan::Window* window = node->as<plan::Window>(); window != nullptr && window->step == 1) {
-        const std::int64_t start = node->inputs.size() > 1 ? exec::read_number(node->inputs[1]) : window->start;
-        Ranges shifted = ranges;
-        for (Range& range : shifted) range.first = range.n > 0 ? range.first + start : 0;
-        return in_order(node->inputs[0], shifted);
-    }
+    if (node->as<plan::Window>() != nullptr) return cut_window(*node, ranges);
     const plan::Map* map = node->as<plan::Map>();
     if (map == nullptr && node->as<plan::Filter>() == nullptr) {
         const Locals all = whole(node);
@@ -131,6 +126,24 @@ Locals Localizer::make_in_order(const NodePtr& node, const Ranges& ranges) {
         plan::NodeList own;
         for (const Locals& input : inputs) own.push_back(input[k]);
         return plan::rebuilt(*node, team_.members[k], std::move(own), length(k));
+    });
+}
+
+// Each member gets the stretch of the input between its first position and its last.
+Locals Localizer::cut_window(const plan::Node& node, const Ranges& ranges) {
+    const std::int64_t step = node.as<plan::Window>()->step;
+    const std::int64_t start =
+        node.inputs.size() > 1 ? exec::read_number(node.inputs[1]) : node.as<plan::Window>()->start;
+    Ranges stretches = ranges;
+    for (Range& range : stretches) {
+        const std::int64_t lowest = step < 0 ? range.first + range.n - 1 : range.first;
+        range = range.n > 0 ? Range{start + step * lowest, (range.n - 1) * std::abs(step) + 1} : Range{0, range.n};
+    }
+    Locals inputs = in_order(node.inputs[0], stretches);
+    if (step == 1) return inputs;
+    return each(ranges, [&](std::size_t k) {
+        return plan::window(inputs[k], {.start = step < 0 ? stretches[k].n - 1 : 0, .step = step}, nullptr,
+                            {ranges[k].n, nullptr});
     });
 }
 
@@ -193,6 +206,15 @@ Locals Localizer::fetch(const plan::Node& node, const Ranges& ranges) {
         lengths.push_back(n);
         if (n > 0 && parted != nullptr) add_moves(moves, parted->bounds, first, n, k);
         if (n > 0 && parted == nullptr) moves.push_back({team_.home_of(k), k, first, 0, n});
+    }
+    // A failure belongs to the whole array, so a part that no one reads still passes it on.
+    const std::vector<Move> wanted = moves;
+    for (std::size_t from = 0; parted != nullptr && from < ranges.size(); ++from) {
+        if (parted->bounds[from] == parted->bounds[from + 1] || std::ranges::count(wanted, from, &Move::from) > 0)
+            continue;
+        for (std::size_t to = 0; to < ranges.size(); ++to) {
+            if (ranges[to].n > 0) moves.push_back({from, to, 0, 0, 0});
+        }
     }
     return exchange(team_, as_span(sources[team_.home]->types), sources, moves, lengths);
 }

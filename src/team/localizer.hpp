@@ -57,6 +57,7 @@ private:
     Locals make_whole(const NodePtr& node);
     Locals fetch(const plan::Node& stored, const Ranges& ranges);
     Locals replicate(const plan::Node& stored, plan::Replicas& replicas);
+    Locals cut_window(const plan::Node& node, const Ranges& ranges);
     Locals concatenate(const plan::Node& node, const Ranges& ranges);
 
     plan::EnginePtr leader_;

@@ -7,8 +7,8 @@ set(expected "${CMAKE_MATCH_1}")
 
 list(TRANSFORM INCLUDES PREPEND -I)
 set(ENV{LC_ALL} C)
-execute_process(COMMAND "${COMPILER}" -std=c++20 -fsyntax-only ${INCLUDES} -D${MISTAKE} "${SOURCE}"
-    ERROR_VARIABLE output)
+execute_process(COMMAND "${COMPILER}" -std=c++20 -fsyntax-only ${INCLUDES} -include "${HEADER}" -D${MISTAKE}
+    "${SOURCE}" ERROR_VARIABLE output)
 
 string(REPLACE ";" "," output "${output}") # A semicolon would split a CMake list.
 string(REGEX MATCHALL "error: " errors "${output}")

@@ -22,6 +22,12 @@
 #define CHECK_ERROR(Error, words, ...)                                                                                 \
     CLCOLL_TEST_CHECK(#__VA_ARGS__, test::difference_from_error<Error>(words, [&] { static_cast<void>(__VA_ARGS__); }))
 
+/// For counts of launches, waits and bytes. Those of several devices have tests of their own.
+#define CHECK_ON_ONE_DEVICE(...)                                                                                       \
+    do {                                                                                                               \
+        if (test::device_count() == 1) CHECK(__VA_ARGS__);                                                             \
+    } while (false)
+
 #define CLCOLL_TEST_CHECK(text, ...)                                                                                   \
     do {                                                                                                               \
         const std::string found_difference = __VA_ARGS__;                                                              \
