@@ -51,9 +51,14 @@ private:
         const std::int64_t radius = std::max(center_, n - 1 - center_);
         if (n <= most_unrolled) {
             return x.stencil(radius, Boundary::clamp, [&](auto at) {
-                auto sum = T(weights_.front()) * at(-center_);
-                for (int k = 1; k < n; ++k) sum = sum + T(weights_[static_cast<std::size_t>(k)]) * at(k - center_);
-                return sum;
+                const auto term = [&](int k) { return T(weights_[static_cast<std::size_t>(k)]) * at(k - center_); };
+                const auto sum_of = [&](int from, int to) {
+                    auto sum = term(from);
+                    for (int k = from + 1; k < to; ++k) sum = sum + term(k);
+                    return sum;
+                };
+                // In three runs, so that each addition need not wait for the one before.
+                return n < 3 ? sum_of(0, n) : sum_of(0, n / 3) + sum_of(n / 3, 2 * n / 3) + sum_of(2 * n / 3, n);
             });
         }
         const ScopedContext use(x.context());

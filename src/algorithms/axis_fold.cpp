@@ -25,6 +25,10 @@ std::int64_t wanted_work_items(const runtime::Engine& engine) {
     return engine.info().compute_units * work_items_per_unit;
 }
 
+std::int64_t segment_length(std::int64_t n, std::int64_t segments) {
+    return ceil_div(ceil_div(n, segments), segment_step) * segment_step;
+}
+
 /// A team is at least `least` strong, and grows while there are too few teams and each member has `share` to fold.
 std::int64_t team_shift(const runtime::Engine& engine, std::int64_t teams, std::int64_t length, std::int64_t share,
                         std::int64_t least, std::int64_t most) {
@@ -47,7 +51,9 @@ std::int64_t count_segments(const runtime::Engine& engine, std::int64_t outer, s
         most = n / (team * least_gpu_share);
         wanted = wanted_work_items(engine) / (outer * across * team);
     }
-    return std::max<std::int64_t>(std::min(most, wanted), 1);
+    const std::int64_t segments = std::min(most, wanted);
+    // Empty segments at the end would leave a core idle.
+    return segments > 1 ? ceil_div(n, segment_length(n, segments)) : 1;
 }
 
 array::FiberList fold_axis(runtime::Engine& engine, const Job& job, std::int64_t segments) {
@@ -56,7 +62,7 @@ array::FiberList fold_axis(runtime::Engine& engine, const Job& job, std::int64_t
     const std::int64_t outer = extents[0];
     const std::int64_t n = extents[1];
     const std::int64_t inner = is_row ? 1 : extents[2];
-    const std::int64_t length = segments == 1 ? n : ceil_div(ceil_div(n, segments), segment_step) * segment_step;
+    const std::int64_t length = segments == 1 ? n : segment_length(n, segments);
 
     Launcher launcher(engine, job);
     const codegen::Form& form = launcher.form();

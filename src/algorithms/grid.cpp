@@ -8,6 +8,8 @@ namespace {
 
 /// Wider blocks read longer runs, and taller ones share more of a stencil's rows in the first cache.
 constexpr std::int64_t widest_block = 32;
+/// A stencil with more is not bound by memory, and stores past the cache only hold it up.
+constexpr std::int64_t most_light_nodes = 128;
 
 } // namespace
 
@@ -22,9 +24,10 @@ void launch_grid(Launcher& launcher, const Job& job, std::span<const array::Fibe
     const auto [outermost, sheets, rows, columns] = job.grid.extents;
     const std::int64_t planes = outermost * sheets;
     if (form.is_cpu()) {
-        return launcher.launch(launcher.groups(),
-                               {by_value(planes), by_value(sheets), by_value(rows), by_value(columns),
-                                by_value(job.grid.radius), by_value(launcher.bypasses_cache(outputs) ? 1 : 0)});
+        const bool is_light = std::ssize(job.kernel.nodes) <= most_light_nodes;
+        return launcher.launch(launcher.groups(), {by_value(planes), by_value(sheets), by_value(rows),
+                                                   by_value(columns), by_value(job.grid.radius),
+                                                   by_value(is_light && launcher.bypasses_cache(outputs) ? 1 : 0)});
     }
     if (form.table_size > 0) {
         const std::int64_t turned = job.grid.extents[job.kernel.read_axis];

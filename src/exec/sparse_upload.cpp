@@ -24,12 +24,18 @@ using Offsets = std::span<const std::int64_t>;
 constexpr int gpu_slice_shift = 5;
 /// Also the longest run of floats that is added plainly.
 constexpr std::int64_t longest_whole_row = 64;
-constexpr std::int64_t piece_length = 32;
-/// Pieces are sorted only among this many neighbours, which read neighbouring elements of the vector.
-constexpr std::size_t sorting_window = 4096;
 /// Whole rows may be padded to twice their entries, or to this many, which take no time anyway.
 constexpr std::int64_t harmless_padding = 1 << 20;
 constexpr std::size_t strands_per_task = 1 << 14;
+
+struct Cutting {
+    std::int64_t piece_length;
+    /// Pieces are sorted only among this many neighbours, which read neighbouring elements of the vector.
+    std::size_t sorting_window;
+};
+
+constexpr Cutting gpu_cutting{32, 4096};
+constexpr Cutting cpu_cutting{longest_whole_row, 256};
 
 struct Strand {
     std::int64_t first;
@@ -86,7 +92,7 @@ Numbers slice_starts(const std::vector<Strand>& strands, int shift) {
 }
 
 /// Sorts by length, and gives the new place of each.
-Numbers sort_in_windows(std::vector<Strand>& strands) {
+Numbers sort_in_windows(std::vector<Strand>& strands, std::size_t sorting_window) {
     std::vector<std::size_t> order(strands.size());
     std::iota(order.begin(), order.end(), 0);
     for (std::size_t first = 0; first < order.size(); first += sorting_window) {
@@ -156,13 +162,14 @@ struct OpenRows {
 
 template <std::integral Column>
 void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> columns, int shift) {
+    const auto [piece_length, sorting_window] = algorithms::runs_as_cpu(*matrix.engine) ? cpu_cutting : gpu_cutting;
     Numbers places(static_cast<std::size_t>(csr.rows));
     OpenRows open{places, {csr.row_offsets.begin(), csr.row_offsets.end()}, {}};
     std::iota(open.rows.begin(), open.rows.end(), 0);
     std::int64_t results = 0;
     while (!open.rows.empty()) {
         std::vector<Strand> strands = cut_rows(open.offsets, piece_length);
-        const Numbers place_of = sort_in_windows(strands);
+        const Numbers place_of = sort_in_windows(strands, sorting_window);
         matrix.levels.push_back(results == 0 ? interleaved(strands, shift, columns, csr.cols, &csr)
                                              : interleaved(strands, shift, Offsets(open.columns), results, nullptr));
         OpenRows next;

@@ -2,6 +2,10 @@
 // Stages with coordinates. The skeleton sets them in `env`, with what it knows at compile time: whether it is away from
 // the edges, and on a GPU which lane of an aligned packet it is computing, if any.
 
+#if defined(USES_CLANG) && HAS_EDGES
+#pragma clang fp contract(fast) // A stencil does enough for each load that arithmetic is the limit.
+#endif
+
 // Neighbouring taps name the same packet, which the compiler then loads once.
 #define TAP(type, buffer, index, is_sure, carrier, distance)                                                           \
     (!IS_CPU && env->lane >= 0 && is_sure                                                                              \

@@ -27,6 +27,18 @@ INLINE ValueLanes lanes_at(Env* env, long start, long k) {
     const ItemLanes items = load_lanes(env, start + k);
     return compute_lanes(env, start + k, &items, ALL_LANES);
 }
+
+// Whole runs, whose lanes meet only at the end.
+INLINE Value fold_runs(Env* env, long start, long k, long end) {
+    ValueLanes total = identity_lanes();
+    ValueLanes lost = identity_lanes();
+    for (; k < end; k += RUN * WIDTH) {
+        ValueLanes run = identity_lanes();
+        for (int j = 0; j < RUN; ++j) run = combine_lanes(env, run, lanes_at(env, start, k + j * WIDTH));
+        absorb_lanes(env, &total, &lost, run);
+    }
+    return fold_across(env, total);
+}
 #endif
 
 // One short run, which needs no carried error.
@@ -68,7 +80,11 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long rows, long n, long segments, lo
         const long end = min(begin + length, n);
         Value total = identity();
         Value lost = identity();
-        for (long k = begin; k < end; k += RUN * WIDTH)
+        const long rest = WIDTH > 1 ? end - max(end - begin, 0L) % (RUN * WIDTH) : begin;
+#if WIDTH > 1
+        total = fold_runs(&env, env.axis2 * n, begin, rest);
+#endif
+        for (long k = rest; k < end; k += RUN * WIDTH)
             absorb(&env, &total, &lost, fold_run(&env, env.axis2 * n, k, min(k + RUN * WIDTH, end)));
         store_value(&env, result, emit(&env, result, &none, total, total, total));
     }
