@@ -20,7 +20,7 @@ namespace {
 NodePtr strand_totals(const Strands& strands, const NodePtr& x, const Callback& multiply, std::span<const Type> types) {
     const auto total_of = [&](RowView strand) {
         const Value slice = calc.binary(Op::shift_right, strand[1], strands.slice_shift);
-        const Value first = calc.binary(Op::add, read_row(strands.starts, slice)[0],
+        const Value first = calc.binary(Op::add, calc.convert(Type::i64, read_row(strands.starts, slice)[0]),
                                         calc.binary(Op::bit_and, strand[1], (1 << strands.slice_shift) - 1));
         Row sums;
         for (const Type type : types) sums.push_back(calc.number(type, 0));

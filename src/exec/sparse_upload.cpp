@@ -71,6 +71,13 @@ NodePtr upload_all(const std::vector<T>& elements) {
     return upload(host_layout<T>(), elements.data(), std::ssize(elements));
 }
 
+/// In four bytes each, if all are below a `limit` that allows it.
+NodePtr upload_positions(const Numbers& positions, std::int64_t limit) {
+    return std::in_range<std::int32_t>(limit)
+               ? upload_all(std::vector<std::int32_t>(positions.begin(), positions.end()))
+               : upload_all(positions);
+}
+
 /// Each row as pieces of at most `longest` entries. An empty row is one piece.
 std::vector<Strand> cut_rows(Offsets offsets, std::int64_t longest) {
     std::vector<Strand> strands;
@@ -134,7 +141,7 @@ Strands interleaved_as(const std::vector<Strand>& strands, int shift, std::span<
                 }
             }
         });
-    return {shift, upload_all(starts), upload_all(lengths), upload_all(placed_columns),
+    return {shift, upload_positions(starts, starts.back()), upload_all(lengths), upload_all(placed_columns),
             stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr};
 }
 
@@ -188,9 +195,7 @@ void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> colu
         results += std::ssize(strands);
         open = std::move(next);
     }
-    matrix.places = std::in_range<std::int32_t>(results)
-                        ? upload_all(std::vector<std::int32_t>(places.begin(), places.end()))
-                        : upload_all(places);
+    matrix.places = upload_positions(places, results);
 }
 
 } // namespace
