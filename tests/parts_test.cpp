@@ -135,6 +135,7 @@ TEST_CASE("conjugate gradients converge as on one device", "[parts]") {
 
 TEST_CASE("arrays that are cut differently are brought into line", "[parts]") {
     constexpr std::int64_t n = 999;
+    const FreshContext context({.weights = std::vector<double>(device_count(), 1)});
     const CLArray<std::int64_t> last_third = iota(3 * n).filter([](auto i) { return i >= 2 * n; });
     const CLArray<std::int64_t> even = iota(n);
     CHECK(contains(last_third.explain(), "parts of 0, "));

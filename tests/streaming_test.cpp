@@ -167,9 +167,10 @@ TEST_CASE("a chunk knows its place in the whole", "[streaming]") {
                  tabulate(n, [&](Long i) { return word_at(i) + static_cast<Word>(i); }));
     CHECK_RESULT(view.slice(1001, -7).map(stir), tabulate(n - 1008, [&](Long i) { return stir(word_at(1001 + i)); }));
 
-    const Words start(words.begin(), words.begin() + 150'001);
-    const Words end(words.end() - 150'001, words.end());
-    CHECK_RESULT(zip(view.take(150'001), WordArray(end)).map(blend), blended(start, end));
+    const Long part = 150'001 / device_count(); // The first of several holds a whole copy beside its share.
+    const Words start(words.begin(), words.begin() + part);
+    const Words end(words.end() - part, words.end());
+    CHECK_RESULT(zip(view.take(part), WordArray(end)).map(blend), blended(start, end));
 }
 
 TEST_CASE("borrowed memory may be read backwards or in steps", "[streaming]") {

@@ -159,10 +159,14 @@ void ProgramCache::compile(Program& program, const std::string& source, const st
                            const std::string& subject) {
     const char* text = source.c_str();
     cl_int code = CL_SUCCESS;
-    program.program =
-        boost::compute::program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &code), false);
-    check(code, "clCreateProgramWithSource");
-    code = build_for_device(program, options);
+    int attempts = races_in_its_cache(device_) ? 4 : 1;
+    do {
+        program.program =
+            boost::compute::program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &code), false);
+        check(code, "clCreateProgramWithSource");
+        code = build_for_device(program, options);
+    } while (code == CL_BUILD_PROGRAM_FAILURE && --attempts > 0 &&
+             program.program.build_log().find("error") == std::string::npos);
     if (code == CL_BUILD_PROGRAM_FAILURE)
         throw BuildError(subject + " failed to build on " + device_.name + ":\n" + program.program.build_log());
     check(code, "clBuildProgram");

@@ -29,6 +29,9 @@ inline bool aborts_on_overlapping_grids(const DeviceInfo& device) { return is_po
 /// PoCL makes machine code only when it knows the group size, which takes about as long as the build.
 inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(device); }
 
+/// PoCL 5 may fail a build, with no error in its log, while another process builds the same source, as MPI's ranks do.
+inline bool races_in_its_cache(const DeviceInfo& device) { return is_pocl(device); }
+
 /// Oclgrind runs commands on the thread that waits for them, and takes no locks.
 inline bool needs_one_thread(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 

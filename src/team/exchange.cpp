@@ -12,35 +12,72 @@
 namespace clcoll::detail::team {
 namespace {
 
-// A message has, for each move and each fiber, a status record and then the values.
+// A message has, for each fiber and each move, a status record and then the values.
 
-void pack(const NodePtr& source, const Move& move, Bytes& message) {
-    runtime::Engine& engine = *source->engine;
-    engine.count_host_wait();
-    for (const array::FiberPtr& fiber : exec::fibers_of(source)) {
-        const array::StatusRecord record = array::first_failure(engine, *fiber);
-        const HostLayout layout = array::run_layout(fiber->type);
-        const std::size_t start = message.size();
-        message.resize(start + sizeof record + array::bytes_of(layout, move.n));
-        std::memcpy(&message[start], &record, sizeof record);
-        if (move.n == 0) continue;
+/// Up to this many elements, one transfer with gaps is quicker than several.
+constexpr std::int64_t longest_joined_upload = 512;
+
+void pack(runtime::Engine& engine, const array::FiberPtr& fiber, const Move& move, Bytes& message) {
+    const array::StatusRecord record = array::first_failure(engine, *fiber);
+    const HostLayout layout = array::run_layout(fiber->type);
+    const std::size_t start = message.size();
+    message.resize(start + sizeof record + array::bytes_of(layout, move.n));
+    std::memcpy(&message[start], &record, sizeof record);
+    if (move.n > 0)
         array::download_unchecked(engine, {&fiber, 1}, move.first, move.n, layout,
                                   message.data() + start + sizeof record);
+}
+
+/// Adds a fiber to one member's message to each other. What several in a row need is read once.
+void pack_all(runtime::Engine& engine, const array::FiberPtr& fiber, std::size_t member, std::span<const Move> moves,
+              std::vector<std::vector<Bytes>>& mail) {
+    const Move* last = nullptr;
+    std::size_t last_start = 0;
+    for (const Move& move : moves) {
+        if (move.from != member || move.to == member) continue;
+        Bytes& message = mail[move.to][member];
+        const std::size_t start = message.size();
+        if (last != nullptr && last->to != move.to && last->first == move.first && last->n == move.n) {
+            const std::span<const std::byte> packed = std::span(mail[last->to][member]).subspan(last_start);
+            message.insert(message.end(), packed.begin(), packed.end());
+        } else {
+            pack(engine, fiber, move, message);
+        }
+        last = &move;
+        last_start = start;
     }
 }
 
-void unpack(runtime::Engine& engine, const std::byte*& next, const Move& move, const array::FiberList& fibers) {
-    for (const array::FiberPtr& fiber : fibers) {
+/// Takes the next fiber's part of each move from another member. It may write zeros between them.
+void unpack(runtime::Engine& engine, std::span<const std::byte*> next, std::span<const Move> moves,
+            const array::FiberPtr& fiber) {
+    const HostLayout layout = array::run_layout(fiber->type);
+    std::int64_t begin = fiber->capacity;
+    std::int64_t end = 0;
+    for (const Move& move : moves) {
+        if (move.from == move.to || move.n == 0) continue;
+        begin = std::min(begin, move.offset);
+        end = std::max(end, move.offset + move.n);
+    }
+    Bytes joined(begin < end && end - begin <= longest_joined_upload ? array::bytes_of(layout, end - begin) : 0);
+    for (const Move& move : moves) {
+        if (move.from == move.to) continue;
         array::StatusRecord record;
-        std::memcpy(&record, next, sizeof record);
+        std::memcpy(&record, next[move.from], sizeof record);
         if (record.failure != 0) {
             fiber->statuses.push_back(array::make_status(engine));
             engine.upload(fiber->statuses.back()->buffer, 0, sizeof record, &record);
         }
-        const HostLayout layout = array::run_layout(fiber->type);
-        if (move.n > 0) array::upload_into(engine, {&fiber, 1}, move.offset, move.n, layout, next + sizeof record);
-        next += sizeof record + array::bytes_of(layout, move.n);
+        const std::byte* const values = next[move.from] + sizeof record;
+        next[move.from] = values + array::bytes_of(layout, move.n);
+        if (move.n == 0) continue;
+        if (joined.empty()) {
+            array::upload_into(engine, {&fiber, 1}, move.offset, move.n, layout, values);
+        } else {
+            std::copy(values, next[move.from], &joined[array::bytes_of(layout, move.offset - begin)]);
+        }
     }
+    if (!joined.empty()) array::upload_into(engine, {&fiber, 1}, begin, end - begin, layout, joined.data());
 }
 
 /// `incoming` has the message from each member.
@@ -57,10 +94,8 @@ NodePtr assemble(const plan::EnginePtr& engine, std::span<const Type> types, con
                                           : array::make_fiber(*engine, type, length, runtime::FirstUse::upload));
     std::vector<const std::byte*> next(incoming.size());
     std::ranges::transform(incoming, next.begin(), [](const Bytes& message) { return message.data(); });
-    for (const Move& move : moves) {
-        if (move.from != move.to) unpack(*engine, next[move.from], move, fibers);
-    }
-    // After the uploads, which would wait for these.
+    for (const array::FiberPtr& fiber : fibers) unpack(*engine, next, moves, fiber);
+    // After the uploads, which would wait for these, and might overwrite them.
     for (const Move& move : moves) {
         for (std::size_t k = 0; move.from == move.to && k < fibers.size(); ++k)
             array::copy_into(*engine, *fibers[k], move.offset, *exec::fibers_of(own)[k], move.n, move.first);
@@ -77,9 +112,12 @@ Locals exchange(Team& team, std::span<const Type> types, const Locals& sources, 
     std::vector<std::vector<Bytes>> mail(team.size(), std::vector<Bytes>(team.size()));
     if (std::ranges::any_of(moves, [](const Move& move) { return move.from != move.to; })) {
         on_members(team, [&](std::size_t member) {
-            for (const Move& move : moves) {
-                if (move.from == member && move.to != member) pack(sources[member], move, mail[move.to][member]);
-            }
+            const auto is_sent = [member](const Move& move) { return move.from == member && move.to != member; };
+            if (std::ranges::none_of(moves, is_sent)) return;
+            runtime::Engine& engine = *team.members[member];
+            engine.count_host_wait();
+            for (const array::FiberPtr& fiber : exec::fibers_of(sources[member]))
+                pack_all(engine, fiber, member, moves, mail);
         });
         if (team.transport) {
             std::vector<Bytes> outgoing(team.size());
