@@ -71,29 +71,42 @@ std::vector<std::optional<Context>> contexts_of(Job job) {
     return contexts;
 }
 
-/// The contexts take turns, so that a drifting load falls on all alike.
+/// Until the last rank is done.
+double time_one_run(const Trial& trial) {
+    trial.run(); // Untimed, to wake the device's threads.
+    MPI_Barrier(MPI_COMM_WORLD);
+    const bench::Clock::time_point start = bench::Clock::now();
+    trial.run();
+    double microseconds = bench::microseconds_since(start);
+    MPI_Allreduce(MPI_IN_PLACE, &microseconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return microseconds;
+}
+
+/// Each number of ranks runs together, and then apart: each on an array of a share's length, in a context of its own.
+/// That is the most the machine allows. All take turns, so that a drifting load falls on all alike.
 void measure(Job job, const std::string& name, Trial (*prepare)(std::uint32_t), std::uint32_t n) {
+    const Context alone = mpi::context(MPI_COMM_SELF);
     std::vector<Trial> trials;
-    for (const std::optional<Context>& context : contexts_of(job)) {
-        const ScopedContext use(context.value_or(Context::best()));
-        trials.push_back(context ? prepare(n) : Trial{[] {}, [] { return true; }});
+    for (const std::optional<Context>& together : contexts_of(job)) {
+        const std::uint32_t share = n >> (trials.size() / 2);
+        for (const bool is_apart : {false, true}) {
+            const ScopedContext use(is_apart ? alone : together.value_or(alone));
+            trials.push_back(together ? prepare(is_apart ? share : n) : Trial{[] {}, [] { return true; }});
+        }
     }
     std::vector<std::vector<double>> times(trials.size());
     for (int round = 0; round < rounds; ++round) {
-        for (std::size_t k = 0; k < trials.size(); ++k) {
-            MPI_Barrier(MPI_COMM_WORLD);
-            trials[k].run();
-            const bench::Clock::time_point start = bench::Clock::now();
-            trials[k].run();
-            times[k].push_back(bench::microseconds_since(start));
-        }
+        for (std::size_t k = 0; k < trials.size(); ++k) times[k].push_back(time_one_run(trials[k]));
     }
-    for (std::size_t k = 0; k < trials.size(); ++k) {
-        if (!trials[k].is_right()) throw std::runtime_error(name + " gave a wrong result");
-        const double time = bench::median(times[k]);
-        if (job.rank == 0)
-            std::printf("%-6s %10u elements %3d ranks %10.0f us %5.1f%%\n", name.c_str(), n, 1 << k, time,
-                        100 * bench::median(times[0]) / time / (1 << k));
+    for (const Trial& trial : trials) {
+        if (!trial.is_right()) throw std::runtime_error(name + " gave a wrong result");
+    }
+    for (std::size_t k = 0; job.rank == 0 && k < trials.size(); k += 2) {
+        const int ranks = 1 << (k / 2);
+        const double ideal = bench::median(times[0]) / ranks;
+        std::printf("%-6s %10u elements %3d ranks %10.0f us %5.1f%%, apart %5.1f%%\n", name.c_str(), n, ranks,
+                    bench::median(times[k]), 100 * ideal / bench::median(times[k]),
+                    100 * ideal / bench::median(times[k + 1]));
     }
 }
 
