@@ -35,6 +35,7 @@ if("OpenCL::OpenCL" IN_LIST imported_here)
 endif()
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
 
 add_subdirectory(src)
 if(CLCOLL_MPI)

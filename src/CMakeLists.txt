@@ -8,6 +8,8 @@ add_custom_command(
     COMMENT "Embedding the kernels"
     VERBATIM)
 
+add_subdirectory(report)
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
@@ -42,6 +44,7 @@ target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COM
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Threads::Threads)
+target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
 if(CLCOLL_WERROR)
