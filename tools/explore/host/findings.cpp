@@ -1,0 +1,174 @@
+#include "findings.hpp"
+
+#include "annotations.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace clcoll::explore {
+namespace {
+
+std::string size_text(const Json& sizes) {
+    std::string text;
+    for (const Json& size : sizes) text += (text.empty() ? "" : " x ") + size.dump();
+    return text;
+}
+
+class JournalReader {
+public:
+    explicit JournalReader(const Options& options) : options_(options) {}
+
+    void read(Json record) {
+        const std::string kind = record.at("record");
+        if (kind == "plugin") has_plugin_ = true;
+        if (kind == "input") findings_.inputs[record.at("path")] = record.at("stamp");
+        if (kind == "failure") findings_.failure = record.at("message");
+        if (kind == "fault") findings_.failure = describe_fault(record);
+        if (kind == "section") findings_.sections.push_back(record.at("section"));
+        if (kind == "kernel") kernels_[record.at("id")] = record;
+        if (kind == "call") {
+            kernel_ = &kernels_.at(record.at("id"));
+            origin_ = record.at("origin");
+            place_ = "the simulator";
+        }
+        if (kind == "timing" && !findings_.tallies.empty()) {
+            findings_.device = record.at("device");
+            findings_.tallies[tally_].milliseconds.push_back(record.at("milliseconds"));
+            place_.clear();
+        }
+        if (kind == "launch") launch(std::move(record));
+    }
+
+    Findings finish(const Ending& ending) {
+        if (findings_.failure.empty()) findings_.failure = other_failure(ending);
+        return std::move(findings_);
+    }
+
+private:
+    /// clcoll names all its kernels alike, so a program's are numbered by their source.
+    std::string name_of(const Json& record) {
+        const std::string name = record.at("kernel");
+        if (kernel_ != nullptr) return name + kernel_->at("variant").get<std::string>();
+        const std::size_t number = programs_.try_emplace(record.at("program"), programs_.size() + 1).first->second;
+        return name + " (source " + std::to_string(number) + ")";
+    }
+
+    void launch(Json record) {
+        const Tally key{name_of(record), size_text(record.at("global")), size_text(record.at("local")), 0, 0, {}};
+        const std::string file = kernel_ != nullptr ? kernel_->at("file").get<std::string>() : key.kernel;
+        tally_ = tallies_.try_emplace(file + '\n' + key.kernel + '\n' + key.global + '\n' + key.local, tallies_.size())
+                     .first->second;
+        if (tally_ == findings_.tallies.size()) findings_.tallies.push_back(key);
+        Tally& tally = findings_.tallies[tally_];
+        ++tally.launches;
+        place_ = record.at("simulatedGroups") == record.at("groupCount")
+                     ? "the real device"
+                     : "the real device; --simulate all checks every work-group first";
+        if (!record.contains("groups")) return;
+
+        ++tally.recorded;
+        record["title"] = key.kernel + ", " + key.global + " work-items in groups of " + key.local +
+                          (tally.launches > 1 ? ", launch " + std::to_string(tally.launches) : "");
+        record["file"] = file;
+        record["watches"] = kernel_ != nullptr ? kernel_->at("watches") : Json::array();
+        if (kernel_ != nullptr) record["source"] = kernel_->at("source");
+        findings_.launches.push_back(std::move(record));
+    }
+
+    std::string describe_fault(const Json& fault) {
+        if (!fault.contains("kernel")) return fault.at("message");
+        const std::string name = name_of(fault);
+        const std::size_t line = fault.value("line", std::size_t{0});
+        const fs::path own_file = kernel_ != nullptr ? kernel_->at("file").get<std::string>() : name;
+        const bool is_included = line > 0 && fault.at("file") != simulated_file;
+        const fs::path file = is_included ? own_file.parent_path() / fault.at("file").get<std::string>() : own_file;
+        const std::string source = (kernel_ != nullptr ? *kernel_ : fault).at("source");
+
+        std::string text = file.lexically_normal().string() + (line > 0 ? ":" + std::to_string(line) : "") +
+                           ": error: " + fault.at("message").get<std::string>();
+        if (!is_included) text += quoted_line(source, line);
+        text += "\n  in " + fault.value("who", "a work-group") + " of " + name;
+        return origin_.empty() ? text : text + ", launched at " + origin_;
+    }
+
+    std::string other_failure(const Ending& ending) const {
+        const std::string& subject = options_.command.front();
+        if (!ending.failure.empty()) {
+            const bool in_launch = kernel_ != nullptr && !place_.empty();
+            return subject + " " + ending.failure +
+                   (in_launch ? " during the launch at " + origin_ + ", on " + place_ : "");
+        }
+        // Oclgrind only prints that a plugin failed to load.
+        if (kernel_ != nullptr && !has_plugin_) return "Oclgrind did not load the plugin";
+        if (findings_.tallies.empty() && findings_.sections.empty()) {
+            if (options_.action == Options::Action::script) return subject + " launched no kernel and plotted nothing";
+            return subject +
+                   (has_plugin_ ? " launched no kernel" : " did not use OpenCL, or Oclgrind did not load the plugin");
+        }
+        for (const std::uint64_t group : options_.settings.chosen_groups) {
+            if (std::ranges::none_of(findings_.launches, [&](const Json& l) { return group < l.at("groupCount"); }))
+                return "--group " + std::to_string(group) + ": no recorded launch has that many work-groups";
+        }
+        return "";
+    }
+
+    const Options& options_;
+    Findings findings_;
+    bool has_plugin_ = false;
+    std::map<int, Json> kernels_;
+    std::map<std::uint64_t, std::size_t> programs_;
+    std::map<std::string, std::size_t> tallies_;
+    /// Of the script's latest launch: its kernel, its line, where it is running, and its tally.
+    const Json* kernel_ = nullptr;
+    std::string origin_, place_;
+    std::size_t tally_ = 0;
+};
+
+std::string race_warnings(const Json& launch) {
+    std::string text;
+    std::set<std::pair<unsigned, unsigned>> lines;
+    for (const Json& race : launch.at("races")) {
+        const auto site = [&](std::size_t k) -> const Json& {
+            return launch.at("sites").at(race.at("sites").at(k).get<std::size_t>());
+        };
+        const unsigned line = site(0).at("line"), other_line = site(1).at("line");
+        if (!lines.emplace(std::minmax(line, other_line)).second) continue;
+        std::ostringstream warning;
+        warning << launch.at("file").get<std::string>() << ':' << line << ": warning: race on byte " << race.at("byte")
+                << " of '" << site(0).at("buffer").get<std::string>() << "' in work-group " << race.at("group")
+                << ": no barrier separates this " << site(0).at("kind").get<std::string>() << " by work-item "
+                << race.at("items").at(0) << " from the " << site(1).at("kind").get<std::string>() << " by work-item "
+                << race.at("items").at(1) << " at line " << other_line << '\n';
+        text += warning.str();
+    }
+    return text;
+}
+
+} // namespace
+
+Findings read_findings(const Options& options, const Ending& ending) {
+    JournalReader reader(options);
+    std::istringstream lines(ending.journal);
+    // A line without its end was cut short by a crash.
+    for (std::string line; std::getline(lines, line) && !lines.eof();) reader.read(Json::parse(line));
+    return reader.finish(ending);
+}
+
+std::string summary_of(const Findings& findings) {
+    std::ostringstream text;
+    for (const Json& launch : findings.launches) {
+        std::uint64_t conflicts = 0, racing = 0, diverged = 0;
+        for (const Json& site : launch.at("sites")) {
+            conflicts += site.value("conflicts", std::uint64_t{0});
+            racing += site.value("racing", std::uint64_t{0});
+            if (site.at("kind") == "branch") diverged += site.at("slowWarps").get<std::uint64_t>();
+        }
+        text << launch.at("title").get<std::string>() << ": bank conflicts " << conflicts << ", racing accesses "
+             << racing << ", divergences " << diverged << " (recorded " << launch.at("groups").size() << " and checked "
+             << launch.at("simulatedGroups") << " of " << launch.at("groupCount") << " groups)\n"
+             << race_warnings(launch);
+    }
+    return text.str();
+}
+
+} // namespace clcoll::explore

@@ -1,0 +1,98 @@
+// Reads a recorded group's steps, for the panels that draw them.
+//
+// A panel is a function (parent, view) that returns its redraw function, or nothing if the launch has nothing for it.
+// The view has the `launch`, `warp` and `banks`; the chosen `group`, `step` and `line`; and `choose({step})`.
+"use strict";
+const explore = {};
+{
+    explore.colors = {read: "#0072b2", write: "#009e73", atomic: "#8e5bc0", race: "#e8001c", slow: "#ffd98a",
+                      barrier: "#1c2430", chosen: "#1c2430", faint: "#c3cad4"};
+
+    /** A step's work-items, each with its byte address or its arm, as [{item, value}]. */
+    explore.lanesOf = (step) => {
+        const lanes = [];
+        for (let at = 0; at < step.runs.length; at += 4) {
+            const [first, count, value, stride] = step.runs.slice(at, at + 4);
+            for (let k = 0; k < count; ++k) lanes.push({item: first + k, value: value + k * stride});
+        }
+        return lanes;
+    };
+
+    /** The warps that take part, as [{warp, lanes}], in the order of the step's lists of costs. */
+    explore.warpsOf = (view, step) => {
+        const warps = [];
+        for (const lane of explore.lanesOf(step)) {
+            const warp = Math.floor(lane.item / view.warp);
+            if (warps.at(-1)?.warp !== warp) warps.push({warp, lanes: []});
+            warps.at(-1).lanes.push(lane);
+        }
+        return warps;
+    };
+
+    /** Gives each step its `index`, its site as `at`, and as `phase` the number of barriers before it. */
+    explore.link = (launch) => {
+        launch.sites.forEach((site, index) => { site.index = index; });
+        launch.groupSize = launch.local.reduce((a, b) => a * b);
+        for (const group of launch.groups) {
+            let phase = 0;
+            group.steps.forEach((step, index) => {
+                Object.assign(step, {index, at: launch.sites[step.site], phase});
+                if (step.at.kind === "barrier") ++phase;
+            });
+        }
+    };
+
+    /** The last of `steps` that is not after the chosen one, or else the first. */
+    explore.latest = (view, steps) => steps.findLast((step) => step.index <= view.step) ?? steps[0];
+
+    /** At most `count` of `list`, around `middle`. */
+    explore.around = (list, middle, count) => {
+        const first = Math.max(0, Math.min(list.length - count, list.indexOf(middle) - Math.floor(count / 2)));
+        return list.slice(first, first + count);
+    };
+
+    /** The branches that a site is nested in, from the innermost. */
+    explore.ancestors = (launch, site) => {
+        const found = [];
+        for (let at = launch.sites[site.parent]; at; at = launch.sites[at.parent]) found.push(at);
+        return found;
+    };
+
+    /** "5", or "5 (x 1, y 2)" where there are several dimensions. */
+    explore.position = (index, sizes) => {
+        let rest = index;
+        const parts = sizes.map((size, axis) => {
+            const part = rest % size;
+            rest = Math.floor(rest / size);
+            return `${"xyz"[axis]} ${part}`;
+        });
+        return sizes.length > 1 ? `${index} (${parts.join(", ")})` : String(index);
+    };
+
+    /** The launch's accesses to one kind of memory, summed by line, buffer and kind. */
+    explore.accessTotals = (launch, space) => {
+        const rows = new Map();
+        for (const site of launch.sites.filter((one) => one.space === space)) {
+            const {line, kind, buffer} = site;
+            const key = `${line} ${kind} ${buffer}`;
+            if (!rows.has(key)) rows.set(key, {line, kind, buffer});
+            const row = rows.get(key);
+            for (const name of ["warps", "conflicts", "racing", "sectors", "neededSectors"])
+                row[name] = (row[name] ?? 0) + (site[name] ?? 0);
+            row.worstWays = Math.max(row.worstWays ?? 0, site.worstWays ?? 0);
+        }
+        return [...rows.values()].sort((a, b) => a.line - b.line);
+    };
+
+    /** A table whose rows are {line, cells}. Clicking one chooses its line. */
+    explore.lineTable = (parent, view, columns, rows) => {
+        const table = clcoll.table(parent.appendChild(clcoll.element("div", {class: "totals"})),
+                                   {columns, rows: rows.map((row) => row.cells)});
+        const lines = [...table.tBodies[0].rows];
+        lines.forEach((tr, k) => tr.addEventListener("click", () => view.choose({line: rows[k].line})));
+        return () => lines.forEach((tr, k) => tr.classList.toggle("chosen", rows[k].line === view.line));
+    };
+
+    /** A number that stands out unless it is 0. */
+    explore.flagged = (count, kind) => clcoll.element("span", {class: count ? kind : ""}, clcoll.format(count));
+}
