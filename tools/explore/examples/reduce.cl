@@ -20,7 +20,8 @@ kernel void strided(global const float* in, global float* out) {
 }
 
 // Neighbouring work-items stay side by side.
-kernel void sequential(global const float* in, global float* out) {
+kernel void sequential(global const float* in,
+                       global float* out) {
     local float sdata[256];
     const uint tid = get_local_id(0);
     sdata[tid] = in[get_global_id(0)];

@@ -132,6 +132,8 @@ std::string AnnotatedSource::explain(const std::string& log) const {
         // Without the column, which an annotation on the line would shift.
         std::size_t line = 0;
         std::from_chars(place.begin(), place.end(), line);
+        // The log, unlike the debug information, ignores `#line`.
+        line -= std::min(line, static_cast<std::size_t>(std::ranges::count(watch_functions, '\n')));
         std::string message = entry.substr(error_at);
         if (message.find("__clcoll_watch") != std::string::npos) {
             message = ": error: @watch takes one number, one vector, or an array of them in local memory; of anything "

@@ -8,7 +8,7 @@
     explore.addressAxis = (launch, {space, buffer}) => {
         const unit = Math.min(...launch.sites.filter((site) => site.space === space && site.buffer === buffer)
                                              .map((site) => site.size));
-        return {unit, integer: true, label: `index in ${buffer} (${clcoll.count(unit, "byte")} each)`};
+        return {unit, integer: true, label: `address: ${buffer}[…], in elements of ${clcoll.count(unit, "byte")}`};
     };
 
     /** `costOf(k)` is the text for the k-th warp that takes part if it is slow, and `slowName` explains it. */
@@ -31,7 +31,7 @@
                 label: `work-item, in warps of ${view.warp}`,
                 ticks: Array.from({length: Math.ceil((last - first + 1) / everyWarps)}, (_, k) =>
                     (first + k * everyWarps) * view.warp).map((item) => ({at: item - 0.5, text: format(item)}))},
-            y: {...axis, min: min - margin, max: max + 3 * margin, grid: false},
+            y: {...axis, label: `${step.at.buffer}[…]`, min: min - margin, max: max + 3 * margin, grid: false},
             hover: (x) => {
                 const lane = lanes.find(({item}) => item === Math.round(x));
                 return lane && `work-item ${explore.position(lane.item, view.launch.local)}: ` +

@@ -44,8 +44,8 @@
 
     /** The first race, or else the worst bank conflict, or else the first divergence or watch. */
     const mostTelling = ({steps}) => {
-        const weight = (step) => step.racing ? Infinity
-            : Math.max(...step.ways ?? [0]) > 1 ? Math.max(...step.ways) : step.at.kind === "watch" || step.at.slowWarps ? 1 : 0;
+        const weight = ({racing, ways = [1], at}) => racing ? Infinity
+            : 2 * (Math.max(...ways) - 1) + (at.kind === "watch" || (at.kind === "branch" && at.slowWarps) ? 1 : 0);
         return steps.reduce((best, step) => weight(step) > weight(best) ? step : best, steps[0])?.index ?? 0;
     };
 
@@ -77,8 +77,17 @@
         clcoll.note(parent, describeSample(launch)).classList.add("sample");
         const left = element("div", {class: "listing"}, element("h3", {}, launch.file)), right = element("div", {class: "panels"});
         parent.append(element("div", {class: "columns"}, left, right));
+        const chooseLine = (line) => {
+            view.choose({line});
+            const {space, kind} = view.group.steps[view.step]?.at ?? {};
+            const panel = right.querySelector(`[data-panel=${space ?? {watch: "watches", branch: "branches"}[kind]}]`);
+            const box = panel?.getBoundingClientRect();
+            // Only beside the listing, which then stays in view.
+            if (getComputedStyle(left).position === "sticky" && (box?.top > innerHeight - 200 || box?.bottom < 200))
+                panel.scrollIntoView();
+        };
         const listing = clcoll.source(left, {
-            text: launch.source, remarks: remarksOf(launch), onChoose: (line) => view.choose({line}),
+            text: launch.source, remarks: remarksOf(launch), onChoose: chooseLine,
             choosable: launch.sites.filter((site) => site.kind !== "call").map((site) => site.line)});
         clcoll.note(left, "A step is one access, branch, barrier or watch, by all the work-items that reach it " +
                           "together. Click an underlined line for its next step.");

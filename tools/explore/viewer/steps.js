@@ -5,7 +5,7 @@
 "use strict";
 const explore = {};
 {
-    explore.colors = {read: "#0072b2", write: "#009e73", atomic: "#8e5bc0", race: "#e8001c", slow: "#ffd98a",
+    explore.colors = {read: "#0072b2", write: "#009e73", atomic: "#8e5bc0", race: "#e8001c", slow: "#ffe7b3",
                       barrier: "#1c2430", chosen: "#1c2430", faint: "#c3cad4"};
 
     /** A step's work-items, each with its byte address or its arm, as [{item, value}]. */

@@ -15,7 +15,7 @@
         }
         const x = [...values.keys()].filter((k) => present[k]);
         return clcoll.plot(parent, {
-            ...small, caption, xLabel, yLabel: name, yRange: rest.range,
+            ...small, caption, xLabel, yLabel: name,
             series: [{name, x: x.map((k) => k * stride), y: x.map((k) => values[k]), points: x.length < values.length}],
             onPick: onPick && ((at) => onPick(Math.max(0, Math.min(columns - 1, Math.round(at))), 0)),
         });
@@ -35,17 +35,21 @@
         };
         const now = all.findLast((one) => one.step <= view.step) ?? all[0];
         const shown = explore.around(all, now, 24), history = shown.map(cellsOf);
-        const range = extent(...history.map(({values, present}) => values.filter((_, k) => present[k])));
         const cells = cellsOf(now), columns = now.columns || cells.values.length;
-        drawCells(parent, {...cells, name, columns, range, absentName: "not yet written", yLabel: "row",
+        drawCells(parent, {...cells, name, columns, absentName: "not yet written", yLabel: "row",
                            xLabel: now.columns ? "column" : "index", caption: `At step ${now.step} (${moment(now)})`});
         if (all.length < 2) return undefined;
 
         const width = Math.max(...history.map((one) => one.values.length));
-        const joined = (key) => history.flatMap((one) => Array.from({length: width}, (_, k) => one[key][k] ?? 0));
+        const ranges = history.map(({values, present}) => extent(values.filter((_, k) => present[k])));
+        // Sums that grow would leave the early rows all dark on one scale.
+        const spans = extent(ranges.map(({min, max}) => max - min || NaN)), byRow = spans.max > 8 * spans.min;
+        const shade = (value, {min, max}) => byRow ? 100 * (value - min) / (max - min || 1) : value;
+        const joined = (cell) => history.flatMap((one, row) => Array.from({length: width}, (_, k) => cell(one, k, row)));
         return clcoll.image(parent, {
-            ...small, columns: width, rows: shown.length, values: joined("values"), present: joined("present"), range,
-            caption: "At each annotation, and each barrier between", valueLabel: name, xLabel: "index",
+            ...small, columns: width, rows: shown.length, present: joined((one, k) => one.present[k] ?? 0),
+            values: joined((one, k, row) => shade(one.values[k], ranges[row])),
+            caption: "At each @watch and barrier", valueLabel: byRow ? "% of the row's range" : name, xLabel: "index",
             yLabel: "← time", yStart: all.indexOf(shown[0]), absentName: "not yet written",
             describe: (column, row) => `step ${shown[row].step} (${moment(shown[row])}): ${name}[${column}] = ` +
                 (history[row].present[column] ? clcoll.format(history[row].values[column]) : "not yet written"),
@@ -90,7 +94,7 @@
             }).figure.classList.add("passes");
         }
         return clcoll.plot(parent, {
-            ...small, caption: `Work-item ${item}, in order`, xLabel: "times reached before", yLabel: name,
+            ...small, caption: `Work-item ${item}, in order`, xLabel: "visit to this line", yLabel: name,
             series: [{name, y: passes.map((pass) => pass.value)}],
             onPick: (at) => view.choose({step: passes[Math.round(at)]?.step ?? view.step}),
         }).figure.classList.add("passes");

@@ -1,0 +1,73 @@
+// What a script can do, the text that pages must carry, and their size.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import {documentOf, folderWith, launchesOf, numbers, range, run} from "./support.mjs";
+
+const odd = `</script><img src=x onerror=alert(1)> <!-- "double" 'single' \\ é`;
+const kernels = [
+    `// ${odd}`,
+    "typedef struct { float scale, shift; } Line;",
+    "kernel void shift(read_only image2d_t in, global float4* out, Line line, int2 corner) {",
+    "\tconst int2 at = (int2)(get_global_id(0), get_global_id(1));",
+    '\t@watch\tsizeof("</script>;\\"") ;',
+    "\tout[at.y * 4 + at.x] = read_imagef(in, at + corner) * line.scale + line.shift;",
+    "}",
+    "kernel void scatter(global uint* out) {",
+    "\tlocal uint seen[256];",
+    "\tuint x = get_global_id(0);",
+    "\tfor (int k = 0; k < 3; ++k) {",
+    "\t\tx = (x ^ x >> 7) * 2654435761u;",
+    "\t\tseen[x >> 24] = 1;",
+    "\t\t@watch x;",
+    "\t}",
+    "\tout[get_global_id(0)] = get_global_id(0);",
+    "}"];
+const folder = folderWith({
+    "k.cl": "\uFEFF" + kernels.join("\r\n"),
+    "settings.lua": "return {scale = 0.5}",
+    "text.lua": [
+        'array("uchar4", 5, 3):fill(function(x, y, c) return 40 * x + 10 * y + c end):save("made.png")',
+        'local picture, out = image("made.png", "uchar4"), array("float4", 4, 2)',
+        'assert(picture.width == 5 and picture.height == 3 and #picture == 60 and picture[4 * 7 + 1] == 91)',
+        'local shift, line = kernel("k.cl", "shift"), array("float", {require("settings").scale, 0.25})',
+        "for _ = 1, 3 do assert(shift:launch({4, 2}, {2, 2}, picture, out, line, {1, 1}) > 0) end",
+        "assert(math.abs(out[4 * 5 + 2] - (102 / 255 * 0.5 + 0.25)) < 1e-6)",
+        'local dice, seen = array("char", 200):random(-1, 1), {}',
+        "for i = 0, #dice - 1 do seen[dice[i] + 2] = true end",
+        "assert(#seen == 3 and seen[1] and seen[2])",
+        'assert(array("long", {math.maxinteger})[0] == math.maxinteger)',
+        "plot(arg[1], {[arg[1]] = {3, 0 / 0, 5}}, {x = {1, 2, 4}, y_label = arg[1]})",
+        'plot("colour", out)'].join("\r\n"),
+    "keep.lua": 'image("made.png"):save("./made.png")',
+    "million.lua": `local out = array("uint", 1 << 20)
+                    kernel("k.cl", "scatter"):launch(#out, 256, out)
+                    assert(out[777777] == 777777)
+                    plot("out", out)
+                    if arg[1] then for k = 1, 8 do plot("wide", array("float", 384, 384)) end end`,
+});
+
+run([path.join(folder, "text.lua"), odd]);
+const [launch, ...others] = launchesOf("text.html");
+assert.equal(launch.source, kernels.join("\n"));
+assert.deepEqual(launch.watches[0], {name: 'sizeof("</script>;\\"")', line: 5, mode: 0});
+assert.deepEqual(numbers(launch.stepsAt("@watch", "watch")[0].values), [12, 12, 12, 12]);
+assert.deepEqual([...new Set(launch.sites.filter((site) => site.buffer).map((site) => site.buffer))], ["in", "out"]);
+const [, plot, , table] = documentOf("text.html").sections;
+assert.deepEqual([plot.title, plot.yLabel, plot.series[0].name, numbers(plot.series[0].y)], [odd, odd, odd, [3, NaN, 5]]);
+assert.deepEqual([others.length, table.rows[0].slice(0, 5)], [1, ["shift", "4 x 2", "2 x 2", 3, 2]]);
+
+const picture = fs.readFileSync(path.join(folder, "made.png"));
+assert.match(run([path.join(folder, "keep.lua")], {status: 1}), /will not overwrite .*made\.png, which the script reads/);
+assert.deepEqual(fs.readFileSync(path.join(folder, "made.png")), picture);
+
+// Irregular addresses, many groups and large plots: far more than fits.
+run(["--groups", "256", "--group", "1234", "--simulate", "4096", path.join(folder, "million.lua"), "wide"]);
+const size = fs.statSync("million.html").size;
+assert.ok(size > 5e6 && size < 10e6, `the page has ${size} bytes`);
+const [million] = launchesOf("million.html");
+assert.deepEqual([million.groupCount, million.recordedGroups, million.groups[0].index], [4096, 257, 1234]);
+assert.ok(million.simulatedGroups < 300);
+assert.deepEqual(million.stepsAt("out[", "write")[0].at, range(256, 1234 * 256).map((k) => 4 * k));
+assert.match(documentOf("million.html").notes[0], /only the first \d of 9 plots/);
