@@ -23,6 +23,8 @@ foreach(source IN LISTS sources)
 endforeach()
 file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp)
 file(GLOB running algorithms/*.cpp exec/*.cpp)
+file(GLOB reporting report/*.cpp timeline/*.cpp)
+set_source_files_properties(${reporting} PROPERTIES UNITY_GROUP reporting)
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${running} PROPERTIES UNITY_GROUP running)
 

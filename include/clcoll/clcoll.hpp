@@ -18,6 +18,7 @@
 #include <clcoll/parallel_for.hpp>
 #include <clcoll/random.hpp>
 #include <clcoll/reductions.hpp>
+#include <clcoll/report.hpp>
 #include <clcoll/scalar.hpp>
 #include <clcoll/shaped.hpp>
 #include <clcoll/sources.hpp>
@@ -26,4 +27,5 @@
 #include <clcoll/struct.hpp>
 #include <clcoll/view.hpp>
 #include <clcoll/views.hpp>
+#include <clcoll/watch.hpp>
 #include <clcoll/while_loop.hpp>

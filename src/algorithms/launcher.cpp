@@ -97,8 +97,9 @@ void Launcher::launch(std::int64_t groups, std::initializer_list<runtime::Argume
     const std::size_t stage_arguments = arguments_.size();
     if (layout_.form.is_cpu()) arguments_.push_back(runtime::by_value(groups));
     arguments_.insert(arguments_.end(), skeleton_arguments);
+    ++passes_;
     engine_.launch(program_, as_span(arguments_), layout_.form.is_cpu() ? cpu_grid(engine_) : groups,
-                   layout_.form.group_size);
+                   layout_.form.group_size, this);
     arguments_.resize(stage_arguments);
     for (const PackedFiber& entry : packed_) {
         if (entry.is_output) engine_.copy(*pack_, entry.offset, entry.fiber->buffer, 0, entry.fiber->bytes());

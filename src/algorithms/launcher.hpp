@@ -27,9 +27,11 @@ struct Job {
     /// No fewer than the stage's length.
     std::int64_t bound;
     const ir::Grid& grid;
+    /// What was fused, for the timeline.
+    std::string_view plan = {};
 };
 
-class Launcher {
+class Launcher final : runtime::Describer {
 public:
     /// Builds the kernel if need be, before any output is touched. `also_read` are outputs whose contents matter.
     Launcher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read = {});
@@ -62,6 +64,7 @@ private:
     void add_buffer(const array::Fiber& fiber, bool is_output);
     void add_number(std::uint64_t bits, std::int64_t bytes);
     void upload_pack();
+    void describe(timeline::Span& launch) const override;
 
     runtime::Engine& engine_;
     Job job_;
@@ -71,6 +74,7 @@ private:
     array::StatusPtr own_status_;
     const array::Status* input_status_ = nullptr;
     SmallVector<runtime::Argument, 24> arguments_;
+    int passes_ = 0;
 
     // Used only over the device's argument limit.
     std::vector<PackedFiber> packed_;

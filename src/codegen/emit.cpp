@@ -10,6 +10,7 @@
 
 #include <boost/algorithm/string/join.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace clcoll::detail::codegen {
@@ -51,8 +52,12 @@ public:
 
     std::string statements() const {
         BodyWriter body = start(false);
+        // Only the scalar kernel that records a map's watched values reads in order.
+        const bool has_streams = std::ranges::count(kernel_.nodes, Op::stream, &ir::Node::op) > 0;
+        if (has_streams) body.line("const Item loaded = load_item(env, i), *item = &loaded;");
         body.perform(kernel_.statements);
-        return define(join("void body", suffix_, "(const Env* env, long i, long row, long plane", running(), ")"),
+        return (has_streams ? "INLINE Item load_item(const Env* env, long i);\n" : "") +
+               define(join("void body", suffix_, "(const Env* env, long i, long row, long plane", running(), ")"),
                       body);
     }
 

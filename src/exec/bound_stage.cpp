@@ -3,7 +3,9 @@
 #include "algorithms/compact.hpp"
 #include "array/transfer.hpp"
 #include "exec/borrowed.hpp"
+#include "exec/fusion_text.hpp"
 #include "exec/store.hpp"
+#include "exec/watching.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -23,6 +25,9 @@ BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const a
         if (sources_[k] == nullptr) is_borrowed ? fetch_like(source, output) : store_barrier(*source.origin);
         if (k < stage.buffer_count) inputs_.push_back({sources_[k]->get(), is_borrowed ? 0 : source.offset});
     }
+    if (!stage.fused) return;
+    plan_text_ = fusion_text(stage);
+    watch_stage(stage);
 }
 
 /// The fields of a struct go together, so that its memory is read once.
@@ -73,7 +78,7 @@ void BoundStage::tighten_bound(const plan::Node& node) {
 }
 
 algorithms::Job BoundStage::job() const {
-    return {stage_.kernel, as_span(inputs_), as_span(stage_.constants), bound_, stage_.grid};
+    return {stage_.kernel, as_span(inputs_), as_span(stage_.constants), bound_, stage_.grid, plan_text_};
 }
 
 array::FiberList BoundStage::results(const array::FiberList& outputs) const {

@@ -34,6 +34,7 @@ private:
     array::FiberList held_;
     SmallVector<const array::FiberPtr*> sources_;
     SmallVector<algorithms::Input> inputs_;
+    std::string plan_text_;
 };
 
 /// The node's context, or the current one for a scalar made of host values.

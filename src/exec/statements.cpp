@@ -4,6 +4,7 @@
 #include "exec/bound_stage.hpp"
 #include "exec/captures.hpp"
 #include "exec/overwrite.hpp"
+#include "exec/watching.hpp"
 #include "plan/build.hpp"
 #include "team/operations.hpp"
 
@@ -60,6 +61,7 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
 
 void run_over(Statements& statements, std::span<const std::int64_t> extents, const plan::Node* like) {
     const std::int64_t items = count_elements("parallel_for", extents);
+    if (statements.function().watches) watch_statements(statements, extents, like);
     if (statements.stores_nothing()) return;
     const plan::Closure body = statements.close(items);
     if (items == 0) return;
@@ -72,8 +74,10 @@ void run_over(Statements& statements, std::span<const std::int64_t> extents, con
 
 } // namespace
 
-Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body)
-    : function_(trace_body(site, params, body, log_)) {}
+Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body, Purpose purpose) : body_(body) {
+    log_.records_watches = purpose == Purpose::watching;
+    function_ = trace_body(site, params, body, log_);
+}
 
 std::vector<NodePtr*> Statements::handles() const {
     std::vector<NodePtr*> arrays;

@@ -11,9 +11,14 @@ namespace clcoll::detail::exec {
 
 class Statements {
 public:
-    /// `site` is null for a body that holds nothing of the user's.
-    Statements(LambdaSite* site, std::span<const Type> params, Body body);
+    enum class Purpose : std::uint8_t { running, watching };
 
+    /// `site` is null for a body that holds nothing of the user's.
+    Statements(LambdaSite* site, std::span<const Type> params, Body body, Purpose purpose = Purpose::running);
+
+    ir::Function& function() const { return *function_; }
+    /// Good for as long as what it borrows.
+    Body body() const { return body_; }
     bool stores_nothing() const { return log_.targets.empty(); }
     std::vector<NodePtr*> handles() const;
     /// Of the arrays that are written. Throws if they differ.
@@ -32,6 +37,7 @@ public:
 private:
     ir::StoreLog log_;
     FunctionPtr function_;
+    Body body_;
 };
 
 /// Runs `body` at each position of an unfiltered collection.

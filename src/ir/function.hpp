@@ -6,6 +6,8 @@
 
 namespace clcoll::detail::ir {
 
+struct Watches;
+
 /// A traced lambda. Its integer divisions and lookups are not yet checked: that depends on the context.
 struct Function {
     NodeList nodes;
@@ -17,6 +19,8 @@ struct Function {
     bool prefers_scalars = false;
     /// The collections and scalars that `lookup` and `captured` nodes name, opaque at this layer.
     SmallVector<std::shared_ptr<const void>, 2> captures;
+    /// Null unless the lambda calls `watch`.
+    std::shared_ptr<Watches> watches;
 };
 
 } // namespace clcoll::detail::ir

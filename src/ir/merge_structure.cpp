@@ -83,6 +83,9 @@ Id Merger::merge_statement(Id a, Id b) {
         const IdList kept = items_of(graph_.nodes(), x.words[1]);
         const IdList dropped = items_of(graph_.nodes(), y.words[1]);
         for (std::size_t k = 0; k < kept.size(); ++k) graph_.join_variables(kept[k], dropped[k]);
+    } else if (x.op == Op::watch) {
+        if (x.words[0] != y.words[0]) return no_id;
+        x.words[1] = merge(x.words[1], y.words[1], 0);
     } else {
         const bool sets_variable = x.op != Op::store;
         if (sets_variable) graph_.join_variables(x.words[0], y.words[0]);

@@ -1,6 +1,7 @@
 #include "ir/sequence_walk.hpp"
 
 #include "ir/calculator.hpp"
+#include "ir/watch.hpp"
 
 #include <algorithm>
 
@@ -62,6 +63,7 @@ void SequenceWalk::step(Value counter, std::span<Value> state, const Consume& co
     const Value position = known_within(counter, C::number(counter.type, 0), trips_);
     Values element{recipe_.from ? known_within(C::binary(Op::add, from_, counter), from_, to_) : position};
     element[0] = C::convert(recipe_.to.type, element[0]);
+    const WatchedStep watched(element[0]);
     Value* count = state.data() + (state.size() - count_count_);
     bool has_passed_a_filter = false;
     for (const SequenceStage& stage : recipe_.stages) {

@@ -37,6 +37,8 @@ struct StoreLog {
     std::size_t output_count = 0;
     std::vector<Place> places;
     bool has_lost_a_target = false;
+    /// Whether each `watch` is a statement too.
+    bool records_watches = false;
 };
 
 /// `a[i] = x` reads `a[i]` on its way. Drops such reads, and the captures that only they needed.

@@ -104,12 +104,15 @@ FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::
         history = start_history(site);
     }
     ir::bake_steady_operands(*function, *history);
+    if (function->watches && stores == nullptr) ir::trace_watches(*function, {params, result_count, body});
     return function;
 }
 
 void trace_scope(std::span<Value> results, Body body) { running_tracer().block(results, body); }
 
 void run_loop(const Value* trips, std::span<Value> state, const Body* test, Body step) {
+    if (trips == nullptr && active_tracer != nullptr && active_tracer->records_watches())
+        return ir::run_counting_steps(state, *test, step);
     if (active_tracer != nullptr) return active_tracer->loop(trips, state, test, step);
     const auto holds = [](Op op, Value a, Value b) { return decide(compute(op, a.type, a, b)); };
     SmallVector<Value> params{Value{0, 0, trips != nullptr ? trips->type : Type::u64}};

@@ -60,6 +60,7 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
         explore(arguments.data(), request.body, 0, as_span(out.results));
     } catch (...) {
         captures_.clear();
+        watches_ = nullptr;
         throw;
     }
     if (stores_ != nullptr) graph_.settle_variables();
@@ -72,7 +73,9 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
     }
     out.loop_depth = loop_depth_;
     if (!captures_.empty()) out.captures.swap(captures_);
-    if (stores_ != nullptr) drop_unused_reads(out);
+    out.watches = std::move(watches_);
+    // A map's second trace must keep the captures of its first.
+    if (stores_ != nullptr && !(records_watches() && stores_->targets.empty())) drop_unused_reads(out);
 }
 
 Region Tracer::nested_scope(Body body, std::uint16_t level, std::size_t result_count) {

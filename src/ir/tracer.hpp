@@ -6,6 +6,7 @@
 #include "ir/merge.hpp"
 #include "ir/store_log.hpp"
 #include "ir/structure.hpp"
+#include "ir/watch.hpp"
 
 #include <clcoll/detail/trace.hpp>
 
@@ -53,6 +54,12 @@ public:
     void read(const Capture& capture, const Value* index, std::span<const Type> types, Value* results);
     /// A store or an atomic update, at the place that `element` was read from.
     Value write(Op op, Value element, Value value);
+
+    // These are in watch.cpp.
+    bool records_watches() const { return stores_ != nullptr && stores_->records_watches; }
+    void watch(WatchSite site, Value value);
+    /// Where each of the user's loops around this point is, if it records watches.
+    std::vector<Value> watched_steps;
 
 private:
     struct Decision {
@@ -103,6 +110,7 @@ private:
     Scope* scope_ = nullptr;
     StoreLog* stores_ = nullptr;
     decltype(Function::captures) captures_;
+    std::shared_ptr<Watches> watches_;
 };
 
 /// Traces a function that holds nothing of the user's: it is not looked at for side effects, and nothing is baked.

@@ -37,6 +37,7 @@ void Fuser::start(bool checks) {
     prefers_scalars_ = false;
     first_free_level_ = 0;
     visits_.clear();
+    watching_functions_.clear();
     slots_.clear();
     lengths_.clear();
 }
@@ -63,7 +64,7 @@ Row Fuser::visit(const Node& node, const Position& asked) {
             return earlier.row;
     }
     Row row = std::visit([&](const auto& kind) { return expand(node, kind, at); }, node.kind);
-    visits_.push_back({&node, at.index, at.walk, first_free_level_, row});
+    visits_.push_back({&node, at.index, at.walk, first_free_level_, at.offset, row});
     return row;
 }
 
@@ -215,6 +216,9 @@ void Fuser::finish(Stage& stage) {
         }
     }
     stage.buffer_count = stage.sources.size();
+    if (!timeline::is_on()) return;
+    stage.fused = std::make_shared<Fused>(Fused{{}, watching_functions_});
+    for (const Visit& visit : visits_) stage.fused->uses.push_back({visit.node, visit.walk, visit.offset});
 }
 
 } // namespace clcoll::detail::plan

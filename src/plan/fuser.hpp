@@ -57,6 +57,7 @@ private:
         ir::Id index;
         Walk walk;
         std::uint16_t level;
+        std::int64_t offset;
         Row row;
     };
 
@@ -98,6 +99,7 @@ private:
     std::vector<const Node*> outputs_;
     std::unordered_map<ir::Id, ir::Id> variables_;
     std::vector<Visit> visits_;
+    std::vector<const ir::Function*> watching_functions_;
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;
     std::vector<ir::Id> new_slots_;

@@ -76,6 +76,9 @@ public:
             stage_.bound = portion_.accumulators->length.bound;
         }
         fuser_->finish(stage_);
+        // The node only gave this stage its types.
+        if (stage_.fused && !portion_.first && portion_.accumulators != nullptr)
+            *stage_.fused = {{{portion_.accumulators, Walk::in_order, 0}}, {}};
     }
 
 private:

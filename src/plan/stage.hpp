@@ -37,6 +37,19 @@ struct Result {
     std::size_t index = 0;
 };
 
+/// What went into a stage, for the timeline and for `watch`.
+struct Fused {
+    struct Use {
+        const Node* node;
+        Walk walk;
+        std::int64_t offset;
+    };
+
+    /// Inputs come before their users.
+    std::vector<Use> uses;
+    std::vector<const ir::Function*> watching_functions;
+};
+
 struct Stage {
     ir::Kernel kernel;
     /// The kernel's buffers by slot, and after them those that only pass through to the result.
@@ -47,6 +60,8 @@ struct Stage {
     SmallVector<Result> results;
     std::int64_t bound = 0;
     ir::Grid grid;
+    /// Null unless the timeline is on.
+    std::shared_ptr<Fused> fused;
 };
 
 /// Which fibers are asked for. Empty means all.

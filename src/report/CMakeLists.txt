@@ -6,7 +6,12 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 clcoll_embed_text(${generated}/report/viewer.hpp clcoll::detail::viewer
     viewer/page.css viewer/page.js viewer/chart.js viewer/plot.js viewer/image.js viewer/source.js)
 
-add_library(clcoll_page INTERFACE ${generated}/report/viewer.hpp)
+# What a Report adds to the viewer.
+clcoll_embed_text(${generated}/report/scripts.hpp clcoll::detail::report_scripts sections/report.css sections/common.js
+    sections/collection.js sections/run.js sections/run_pictures.js sections/watch.js
+    sections/kernels.js sections/timeline.js)
+
+add_library(clcoll_page INTERFACE ${generated}/report/viewer.hpp ${generated}/report/scripts.hpp)
 target_compile_features(clcoll_page INTERFACE cxx_std_20)
 target_include_directories(clcoll_page INTERFACE ${PROJECT_SOURCE_DIR}/src ${generated})
 target_link_libraries(clcoll_page INTERFACE nlohmann_json::nlohmann_json Boost::headers)

@@ -37,7 +37,8 @@ Stats total_stats(const Team& team) {
 
 Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared)
     : context(make_context(device, shared)), scheduler(context, device, counters, shared),
-      pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters) {
+      pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters),
+      timer(context, device) {
     if (addresses_pinned_memory(device) && !options.portable_kernels)
         mailbox.emplace(context, scheduler.upload_queue());
 }
@@ -46,7 +47,7 @@ Buffer::~Buffer() {
     if (!engine_) return;
     if (allocation_->host != nullptr) {
         // A failed command is over too, and whoever reads its result is told.
-        for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) clWaitForEvents(1, &event->handle.get());
+        for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) event->try_wait();
     }
     const std::lock_guard lock(engine_->parts_->mutex);
     engine_->parts_->pool.release(std::unique_ptr<Allocation>(allocation_));
@@ -128,12 +129,13 @@ Program& Engine::build_handwritten(const std::string& source, const std::string&
 
 const std::any& notes_of(const Program& program) { return program.notes; }
 
-void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups,
-                    std::int64_t group_size) {
-    launch(program, arguments, {1, {to_size(groups) * to_size(group_size)}, {to_size(group_size)}});
+void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
+                    const Describer* describer) {
+    launch(program, arguments, {1, {to_size(groups) * to_size(group_size)}, {to_size(group_size)}}, describer);
 }
 
-void Engine::launch(Program& program, std::span<const Argument> arguments, const Grid& grid) {
+void Engine::launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
+                    const Describer* describer) {
     Accesses accesses;
     if (program.launches) accesses.push_back({&*program.launches, true});
     const std::lock_guard lock(parts_->mutex);
@@ -154,11 +156,15 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
         const void* memory = static_cast<const void*>(&allocation.memory.get());
         check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
     }
-    EventPtr event = parts_->submit(
-        {accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", [&](const Placement& at, cl_event* done) {
-            return clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
-                                          grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
-        });
+    const auto enqueue = [&](const Placement& at, cl_event* done) {
+        return clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
+                                      grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
+    };
+    EventPtr event = parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", enqueue, [&] {
+        timeline::Span span{.kind = timeline::Kind::launch, .name = program.listing->name, .kernel = program.listing};
+        if (describer != nullptr) describer->describe(span);
+        return span;
+    });
     ++parts_->launches;
     if (!program.disk_key.empty()) parts_->programs.save_after(program, std::move(event));
 }
@@ -168,20 +174,24 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
     if (bytes == 0) return;
     const std::array accesses{from.allocation().access(false), to.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
-    parts_->submit(accesses, "clEnqueueCopyBuffer", [&](const Placement& at, cl_event* done) {
+    const auto enqueue = [&](const Placement& at, cl_event* done) {
         return clEnqueueCopyBuffer(at.queue, memory_of(from), memory_of(to), to_size(from_offset), to_size(to_offset),
                                    to_size(bytes), at.wait_count(), at.wait_list(), done);
-    });
+    };
+    parts_->submit(accesses, "clEnqueueCopyBuffer", enqueue,
+                   [&] { return timeline::Span{timeline::Kind::copy, "copy", bytes}; });
 }
 
 void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     const std::array accesses{buffer.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
-    parts_->submit(accesses, "clEnqueueFillBuffer", [&](const Placement& at, cl_event* done) {
+    const auto enqueue = [&](const Placement& at, cl_event* done) {
         const cl_uint zero = 0;
         return clEnqueueFillBuffer(at.queue, memory_of(buffer), &zero, sizeof zero, 0, to_size(bytes), at.wait_count(),
                                    at.wait_list(), done);
-    });
+    };
+    parts_->submit(accesses, "clEnqueueFillBuffer", enqueue,
+                   [&] { return timeline::Span{timeline::Kind::fill, "fill with zeros", bytes}; });
 }
 
 void Engine::wait_until_written(const Buffer& buffer) {

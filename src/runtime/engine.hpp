@@ -4,6 +4,7 @@
 
 #include "runtime/device_info.hpp"
 #include "runtime/team.hpp"
+#include "timeline/timeline.hpp"
 
 #include <clcoll/detail/native_handles.hpp>
 #include <clcoll/device.hpp>
@@ -77,6 +78,15 @@ struct Grid {
     std::array<std::size_t, 3> local;
 };
 
+/// Whoever knows more of a launch than its kernel's name. It is asked only while the timeline is on.
+class Describer {
+public:
+    virtual void describe(timeline::Span& launch) const = 0;
+
+protected:
+    ~Describer() = default;
+};
+
 enum class FirstUse : std::uint8_t {
     on_device,
     /// The host fills it, and so should not get memory that queued kernels still use.
@@ -104,6 +114,7 @@ public:
     Team* team() const { return team_.get(); }
     /// Of a team, the sums over this process's members.
     Stats stats() const;
+    const std::shared_ptr<const timeline::Device>& timeline_device() const;
 
     /// What the context was made of: this process's devices, and every device's share, which may be zero.
     std::vector<Device> listed_devices;
@@ -124,8 +135,10 @@ public:
     Program& build_handwritten(const std::string& source, const std::string& name);
 
     // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
-    void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size);
-    void launch(Program& program, std::span<const Argument> arguments, const Grid& grid);
+    void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
+                const Describer* describer = nullptr);
+    void launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
+                const Describer* describer = nullptr);
     void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
               std::int64_t bytes);
     void fill_with_zeros(const Buffer& buffer, std::int64_t bytes);

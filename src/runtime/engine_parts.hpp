@@ -8,6 +8,7 @@
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
 #include "runtime/scheduler.hpp"
+#include "runtime/timer.hpp"
 
 #include <array>
 #include <mutex>
@@ -35,6 +36,18 @@ struct Engine::Parts {
         check(code, call);
         return scheduler.commit(placement, accesses, event);
     }
+
+    /// The same for a command that the timeline shows, as what `describe` gives.
+    template <std::invocable<const Placement&, cl_event*> Enqueue, std::invocable Describe>
+    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue,
+                    const Describe& describe) {
+        if (timeline::is_on() || scheduler.is_profiling()) [[unlikely]]
+            return submit_timed(accesses, call, enqueue, describe());
+        return submit(accesses, call, enqueue);
+    }
+
+    EventPtr submit_timed(std::span<const Access> accesses, const char* call,
+                          const std::function<cl_int(const Placement&, cl_event*)>& enqueue, timeline::Span span);
 
     void wait(const EventPtr& event) {
         if (!event) return;
@@ -85,6 +98,7 @@ struct Engine::Parts {
     Scheduler scheduler;
     Pool pool;
     ProgramCache programs;
+    Timer timer;
     std::optional<Mailbox> mailbox;
     std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
     std::int64_t launches = 0;

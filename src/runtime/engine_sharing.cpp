@@ -21,6 +21,7 @@ Device device_of(cl_command_queue queue) {
 
 cl_command_queue Engine::shared_queue() {
     const std::lock_guard lock(parts_->mutex);
+    parts_->scheduler.set_profiling(timeline::is_on());
     return parts_->scheduler.shared_queue();
 }
 

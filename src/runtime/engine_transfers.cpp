@@ -16,10 +16,11 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     parts_->wait_for_uses(buffer.allocation());
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
-    check(clEnqueueWriteBuffer(parts_->scheduler.upload_queue(), memory_of(buffer), CL_FALSE, to_size(offset),
-                               to_size(bytes), source, 0, nullptr, &done.get()),
+    TimedTransfer timed(parts_->timer, timeline::Kind::upload, bytes);
+    check(clEnqueueWriteBuffer(timed.queue(parts_->scheduler.upload_queue()), memory_of(buffer), CL_FALSE,
+                               to_size(offset), to_size(bytes), source, 0, nullptr, &done.get()),
           "clEnqueueWriteBuffer");
-    check(clWaitForEvents(1, &done.get()), "waiting for an upload");
+    check(timed.wait(done.get()), "waiting for an upload");
     parts_->counters.bytes_uploaded += bytes;
 }
 
@@ -28,21 +29,22 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
     std::unique_lock lock(parts_->mutex);
+    TimedTransfer timed(parts_->timer, timeline::Kind::download, destination != buffer.host_address() ? bytes : 0);
     // Reading right behind the writer saves a round trip to the host.
-    const bool is_small = bytes < most_bytes_behind_writer;
-    const bool follows = write && (is_small || destination == buffer.host_address());
+    const bool is_small = !timed && bytes < most_bytes_behind_writer;
+    const bool follows = !timed && write && (is_small || destination == buffer.host_address());
     cl_command_queue queue = follows ? parts_->scheduler.queue_ending_in(*write) : nullptr;
     lock.unlock();
     if (queue == nullptr) {
         parts_->wait(write);
-        queue = parts_->scheduler.download_queue();
+        queue = timed.queue(parts_->scheduler.download_queue());
     }
     // NVIDIA's driver keeps other threads out during a blocking read, which is quicker only for a small one.
     boost::compute::event done;
     check(clEnqueueReadBuffer(queue, memory_of(buffer), is_small ? CL_TRUE : CL_FALSE, to_size(offset), to_size(bytes),
                               destination, 0, nullptr, is_small ? nullptr : &done.get()),
           "clEnqueueReadBuffer");
-    if (!is_small) check(clWaitForEvents(1, &done.get()), "waiting for a download");
+    if (!is_small) check(timed.wait(done.get(), write ? write->span : 0), "waiting for a download");
     if (destination != buffer.host_address()) parts_->counters.bytes_downloaded += bytes;
     if (write) parts_->note_finished(*write);
     parts_->programs.save_launched();
@@ -51,15 +53,22 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 std::shared_ptr<std::byte> Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
+    // The host does the copying, so the transfer lasts as long as the mapping.
+    std::optional<timeline::Span> span;
+    if (timeline::is_on())
+        span = parts_->timer.transfer(is_written ? timeline::Kind::upload : timeline::Kind::download, bytes);
     cl_int code = CL_SUCCESS;
     void* const mapped =
         clEnqueueMapBuffer(queue, memory_of(buffer), CL_TRUE, is_written ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
                            to_size(offset), to_size(bytes), 0, nullptr, nullptr, &code);
     check(code, "clEnqueueMapBuffer");
     (is_written ? parts_->counters.bytes_uploaded : parts_->counters.bytes_downloaded) += bytes;
-    return {static_cast<std::byte*>(mapped), [queue, memory = memory_of(buffer)](std::byte* address) {
+    return {static_cast<std::byte*>(mapped), [queue, memory = memory_of(buffer), span](std::byte* address) mutable {
                 clEnqueueUnmapMemObject(queue, memory, address, 0, nullptr, nullptr);
                 clFinish(queue);
+                if (!span) return;
+                span->end = timeline::now();
+                timeline::add(std::move(*span));
             }};
 }
 

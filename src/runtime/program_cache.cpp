@@ -43,6 +43,16 @@ void show_if_asked(const std::string& source) {
     if (wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != "0") std::fputs(source.c_str(), stderr);
 }
 
+/// The key of one of the library's own kernels begins with its name. That of a generated one is not text.
+std::string name_in_key(std::string_view key) {
+    if (key.starts_with("// ")) key.remove_prefix(3);
+    return key.empty() || key[0] < ' ' ? "" : std::string(key.substr(0, key.find('\n')));
+}
+
+timeline::Span build_span(const Program& program) {
+    return {.kind = timeline::Kind::build, .name = "build", .kernel = program.listing};
+}
+
 } // namespace
 
 ProgramCache::ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters)
@@ -71,9 +81,13 @@ Program& ProgramCache::build(std::string_view key, const std::string& source, st
     // The text, not the graph: an entry must not outlive a change to clcoll's code generator.
     const std::string disk_key =
         device_.platform + '\n' + device_.name + '\n' + device_.driver_version + '\n' + options_ + '\n' + source;
-    const auto make = [this, source, disk_key, notes = std::move(notes)](Program& program) {
+    const auto make = [this, source, disk_key, name = name_in_key(key), notes = std::move(notes)](Program& program) {
         show_if_asked(source);
+        program.listing = timeline::new_kernel(name, source);
+        timeline::HostSpan building(build_span(program));
         if (load(program, disk_key)) {
+            building.span.kind = timeline::Kind::cache_load;
+            building.span.name = "load from the cache";
             ++counters_.cache_loads;
         } else {
             compile(program, source, options_, "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
@@ -128,6 +142,8 @@ void ProgramCache::launch_idle(Program& program, const Grid& grid) {
 Program& ProgramCache::build_handwritten(const std::string& source, const std::string& name) {
     return build_once("handwritten " + name + '\n' + source, [&](Program& program) {
         show_if_asked(source);
+        program.listing = timeline::new_kernel(name, source);
+        const timeline::HostSpan building(build_span(program));
         compile(program, source, build_options(device_) + " -cl-kernel-arg-info", "Kernel " + name);
         if (find_kernel(program, name.c_str()) != CL_SUCCESS) {
             const auto names = program.program.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES);

@@ -32,6 +32,7 @@ struct Program {
     /// Set where launches of this kernel must not overlap. Guarded by the engine's lock.
     std::optional<BufferLog> launches;
     std::any notes;
+    std::shared_ptr<const timeline::Kernel> listing;
     std::mutex building;
     std::atomic<bool> is_built{false};
     /// Valid once a build has gone to the background. Guarded by the cache's lock.

@@ -1,6 +1,7 @@
 #include "runtime/scheduler.hpp"
 
 #include "runtime/check.hpp"
+#include "timeline/timeline.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -11,9 +12,11 @@ namespace {
 // A queue holds at most twice this many commands, or a host that never reads would fill its memory with them.
 constexpr std::uint64_t backlog = 1024;
 
-boost::compute::command_queue make_queue(const boost::compute::context& context, const boost::compute::device& device) {
+boost::compute::command_queue make_queue(const boost::compute::context& context, const boost::compute::device& device,
+                                         bool profiles = false) {
     cl_int code = CL_SUCCESS;
-    cl_command_queue queue = clCreateCommandQueue(context.get(), device.id(), 0, &code);
+    cl_command_queue queue =
+        clCreateCommandQueue(context.get(), device.id(), profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
     check(code, "clCreateCommandQueue");
     return boost::compute::command_queue(queue, false);
 }
@@ -27,7 +30,14 @@ Event::Event(cl_event event, std::size_t queue_index, std::uint64_t number, Coun
 
 Event::~Event() { counters_.live_events.fetch_sub(1, std::memory_order_relaxed); }
 
-void Event::wait() const { check(clWaitForEvents(1, &handle.get()), "waiting for a kernel"); }
+void Event::wait() const { check(try_wait(), "waiting for a kernel"); }
+
+cl_int Event::try_wait() const {
+    if (!timeline::is_on()) return clWaitForEvents(1, &handle.get());
+    const timeline::HostSpan waiting(
+        {.kind = timeline::Kind::wait, .name = "wait for queue " + std::to_string(queue + 1), .after = {span}});
+    return clWaitForEvents(1, &handle.get());
+}
 
 bool Event::poll() const {
     cl_int status = CL_QUEUED;
@@ -42,12 +52,26 @@ Scheduler::Scheduler(boost::compute::context context, const DeviceInfo& device, 
     : context_(std::move(context)), device_(device.id), overlaps_(device.overlaps_kernels), counters_(counters),
       uploads_(make_queue(context_, device_)), downloads_(overlaps_ ? make_queue(context_, device_) : uploads_) {
     if (shared != nullptr) queues_[shared_index].handle = boost::compute::command_queue(shared);
+    queues_[shared_index].is_handed_out = shared != nullptr;
 }
 
 cl_command_queue Scheduler::queue_at(std::size_t index) {
     Queue& queue = queues_[index];
-    if (queue.handle.get() == nullptr) queue.handle = make_queue(context_, device_);
+    if (queue.handle.get() == nullptr) queue.handle = make_queue(context_, device_, is_profiling_);
     return queue.handle.get();
+}
+
+void Scheduler::set_profiling(bool is_wanted) {
+    if (std::exchange(is_profiling_, is_wanted) == is_wanted) return;
+    for (std::size_t index = 0; index < queue_count; ++index) {
+        Queue& queue = queues_[index];
+        if (queue.is_handed_out) continue;
+        std::swap(queue.handle, queue.twin);
+        if (!queue.tail) continue;
+        // The two are then as one in-order queue.
+        check(clEnqueueBarrierWithWaitList(queue_at(index), 1, &queue.tail->handle.get(), nullptr),
+              "clEnqueueBarrierWithWaitList");
+    }
 }
 
 Placement Scheduler::place(std::span<const Access> accesses) {

@@ -27,12 +27,16 @@ public:
 
     /// Needs no lock. Throws `DeviceError` if the command failed.
     void wait() const;
+    /// The same, but gives the driver's code.
+    cl_int try_wait() const;
     bool poll() const;
 
     const boost::compute::event handle;
     const std::size_t queue;
     /// Rises with each command, over all queues.
     const std::uint64_t serial;
+    /// Its id on the timeline, or 0. Set before the engine's lock lets anyone else see the event.
+    mutable std::uint64_t span = 0;
 
 private:
     Counters& counters_;
@@ -72,7 +76,14 @@ public:
     cl_command_queue upload_queue() const { return uploads_.get(); }
     cl_command_queue download_queue() const { return downloads_.get(); }
     /// The one queue that other OpenCL code may use too.
-    cl_command_queue shared_queue() { return queue_at(shared_index); }
+    cl_command_queue shared_queue() {
+        queues_[shared_index].is_handed_out = true;
+        return queue_at(shared_index);
+    }
+    /// Profiling doubles the cost of a launch, and is fixed when a queue is made. So each queue gives way to a twin,
+    /// unless other code has its handle.
+    void set_profiling(bool is_wanted);
+    bool is_profiling() const { return is_profiling_; }
     /// The queue that `event` is the last command of, or null.
     cl_command_queue queue_ending_in(const Event& event) const;
     /// The last command of each queue.
@@ -88,6 +99,9 @@ public:
 private:
     struct Queue {
         boost::compute::command_queue handle;
+        /// The one that is not in use. Another thread may still be reading through it.
+        boost::compute::command_queue twin;
+        bool is_handed_out = false;
         std::uint64_t finished = 0;
         EventPtr tail;
         std::uint64_t commands = 0;
@@ -103,6 +117,7 @@ private:
     boost::compute::context context_;
     boost::compute::device device_;
     bool overlaps_;
+    bool is_profiling_ = false;
     Counters& counters_;
     boost::compute::command_queue uploads_;
     boost::compute::command_queue downloads_;

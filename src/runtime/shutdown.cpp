@@ -1,6 +1,7 @@
 #include "runtime/shutdown.hpp"
 
 #include "runtime/engine.hpp"
+#include "timeline/trace_file.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -32,6 +33,7 @@ void drain_all() {
             continue; // No one is left to tell.
         }
     }
+    timeline::write_trace();
 }
 
 // `atexit` alone is too late: the driver's compiler makes statics while it runs, and those are destroyed first.

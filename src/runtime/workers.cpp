@@ -1,5 +1,7 @@
 #include "runtime/workers.hpp"
 
+#include "timeline/timeline.hpp"
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
@@ -25,6 +27,7 @@ public:
     Batch(std::int64_t count, const std::function<void(std::int64_t)>& work) : end_(count), work_(work) {}
 
     void help() {
+        const timeline::OnBehalfOf working(caller_);
         is_in_batch = true;
         std::unique_lock lock(mutex_);
         while (next_ < end_) {
@@ -66,6 +69,7 @@ private:
     std::int64_t running_ = 0;
     std::exception_ptr error_;
     const std::function<void(std::int64_t)>& work_;
+    const timeline::Caller caller_ = timeline::Caller::current();
 };
 
 boost::asio::thread_pool& helpers() {

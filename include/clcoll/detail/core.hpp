@@ -136,6 +136,8 @@ cl_mem share_for_writing(NodePtr& array, std::int64_t fiber);
 
 // Text.
 
+/// Lets the values that a map watches be shown in its shape. No one else may have the node yet.
+void note_shape(const NodePtr& fresh_map, std::span<const std::int64_t> extents);
 std::string explain(const NodePtr& input);
 std::string source_of(const FunctionPtr& function, std::span<const Type> params);
 

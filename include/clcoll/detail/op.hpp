@@ -46,6 +46,7 @@ enum class Op : std::uint8_t {
     // Two.
     link, // a list: its first item and the rest
     fetch, store, run, // statements; see ir/structure.hpp
+    watch,             // one that no kernel has; see ir/watch.hpp
     add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
     equal, not_equal, less, less_equal, greater, greater_equal,
     CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)

@@ -29,14 +29,14 @@ public:
     template <Lambda F>
     auto map(const F& f) const& {
         using R = ResultOf<F, T>;
-        return view_with_shape<R>(map_node<R, T>(this->node(), f), shape());
+        return shaped_map<R>(map_node<R, T>(this->node(), f), shape());
     }
 
     template <Lambda F>
     auto map(const F& f) && {
         const Shape<Rank> own = shape();
         auto flat = static_cast<LazyMembers<Self, T>&&>(*this).map(f);
-        return view_with_shape<ResultOf<F, T>>(clcoll_node(std::move(flat)), own);
+        return shaped_map<ResultOf<F, T>>(clcoll_node(std::move(flat)), own);
     }
 
     template <std::size_t I>
@@ -88,6 +88,12 @@ protected:
     ShapedMembers() = default;
     ShapedMembers(NodePtr node, const Shape<Rank>& shape)
         : CollectionMembers<Self, T, Rank>(std::move(node)), shape_(shape) {}
+
+    template <Element R>
+    static auto shaped_map(NodePtr node, const Shape<Rank>& shape) {
+        note_shape(node, shape);
+        return view_with_shape<R>(std::move(node), shape);
+    }
 
     template <IndexType... I>
     std::int64_t position_of(I... indices) const {

@@ -33,17 +33,19 @@
      *   xLabel, yLabel, valueLabel
      *   range                   {min, max} of the colours, by default those of the values
      *   categories              [{name, color}], with colours as #rrggbb: each value is then a position in this list
+     *   rgb                     in place of `values`: lists of red, green and blue, from 0 to 255
      *   present, absentName     a flag for each cell, and what the legend calls the cells without it
      *   xStart, xStep, yStart, yStep   cell k stands for `step` positions of its axis, from start + k * step
      *   describe(column, row)   the text for the cell under the pointer
      *   onPick(column, row)     called on a click
-     *   size                    the longer side in pixels, with square cells where that is readable; or width and height
+     *   size                    the longer side in pixels, with square cells if they are readable; or width, height
      *   caption
      */
     clcoll.image = (parent, options) => {
         const {columns, rows, xLabel = "column", yLabel = "row", valueLabel = "value", categories, caption} = options;
         const {xStart = 0, xStep = 1, yStart = 0, yStep = 1, size = 360, absentName = "no value"} = options;
-        const values = numbers(options.values);
+        const rgb = options.rgb?.map(numbers);
+        const values = rgb?.[0] ?? numbers(options.values);
         const present = options.present && numbers(options.present);
         const range = options.range ?? clcoll.extent(present ? values.filter((_, i) => present[i]) : values);
         const scale = size / Math.max(columns * xStep, rows * yStep, 1);
@@ -58,17 +60,22 @@
         for (let i = 0; i < columns * rows; ++i) {
             const kind = specialAt(i);
             if (kind) seen.add(kind);
-            const share = range.min < range.max ? (values[i] / 2 - range.min / 2) / (range.max / 2 - range.min / 2) : 0.5;
-            pixels.data.set(kind ? channels(special[kind].color) : palette ? palette[values[i]] : shade(share), 4 * i);
+            const share =
+                range.min < range.max ? (values[i] / 2 - range.min / 2) / (range.max / 2 - range.min / 2) : 0.5;
+            const color = kind ? channels(special[kind].color)
+                               : rgb?.map((channel) => channel[i]) ?? palette?.[values[i]] ?? shade(share);
+            pixels.data.set(color, 4 * i);
             pixels.data[4 * i + 3] = 255;
         }
 
-        const cellOn = (at, start, step, count) => Math.max(0, Math.min(count - 1, Math.floor((at + 0.5 - start) / step)));
+        const cellOn = (at, start, step, count) =>
+            Math.max(0, Math.min(count - 1, Math.floor((at + 0.5 - start) / step)));
         const cellAt = (x, y) => [cellOn(x, xStart, xStep, columns), cellOn(y, yStart, yStep, rows)];
         const describe = options.describe ?? ((column, row) => {
             const i = row * columns + column;
             if (!(i in values)) return "";
             const value = specialAt(i) === "absent" ? absentName
+                : rgb ? `red, green, blue = ${rgb.map((channel) => format(channel[i], 4)).join(", ")}`
                 : categories?.[values[i]]?.name ?? `${valueLabel} = ${format(values[i])}`;
             return `${yLabel} ${format(yStart + row * yStep)}, ${xLabel} ${format(xStart + column * xStep)}: ${value}`;
         });
@@ -83,7 +90,8 @@
             onPick: options.onPick && ((x, y) => options.onPick(...cellAt(x, y))),
         });
         chart.figure.classList.add("image");
-        if (!categories && range.min <= range.max) chart.legend.prepend(scaleLegend(valueLabel, range));
+        if (rgb) chart.legend.prepend(element("span", {}, "in the picture's own colours"));
+        else if (!categories && range.min <= range.max) chart.legend.prepend(scaleLegend(valueLabel, range));
 
         const cells = element("canvas", {width: pixels.width, height: pixels.height});
         cells.getContext("2d").putImageData(pixels, 0, 0);
@@ -92,6 +100,16 @@
         pen.imageSmoothingEnabled = columns > chart.canvas.width || rows > chart.canvas.height;
         pen.imageSmoothingQuality = "high";
         pen.drawImage(cells, 0, 0, width, height);
+
+        // A lone NaN among many small cells must still catch the eye.
+        if (width / columns < 4 && (seen.has("nan") || seen.has("infinite"))) {
+            const flawed = [...values.keys()].filter((i) => ["nan", "infinite"].includes(specialAt(i)));
+            for (const i of flawed.length <= 100 ? flawed : []) {
+                const x = (i % columns + 0.5) * width / columns, y = (Math.floor(i / columns) + 0.5) * height / rows;
+                pen.fillStyle = special[specialAt(i)].color;
+                pen.fillRect(x - 3, y - 3, 6, 6);
+            }
+        }
 
         chart.outline = (column, row, color = "#e8001c") => {
             const w = width / columns, h = height / rows, grow = Math.max(0, 8 - Math.min(w, h)) / 2;

@@ -36,6 +36,7 @@ const clcoll = {};
         if (!Number.isFinite(value)) return String(value);
         const rounded = Number(value.toPrecision(digits));
         const size = Math.abs(rounded);
+        if (size >= 1000 && size < 1e15) return rounded.toLocaleString("en-US", {maximumFractionDigits: 20});
         return size < 1e-4 || size >= 1e15 ? rounded.toExponential() : String(rounded);
     };
 

@@ -1,0 +1,56 @@
+// What the timeline says of a stage's launch.
+
+#include "algorithms/launcher.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace clcoll::detail::algorithms {
+namespace {
+
+const char* sink_name(ir::Sink sink) {
+    switch (sink) {
+    case ir::Sink::store: return "map";
+    case ir::Sink::compaction: return "compaction";
+    case ir::Sink::reduction: return "reduction";
+    case ir::Sink::each: return "parallel_for";
+    case ir::Sink::scan: return "scan";
+    case ir::Sink::merge_sort: return "merge sort";
+    case ir::Sink::key_table: return "fold by key";
+    case ir::Sink::histogram: return "histogram";
+    case ir::Sink::grid: return "map over a grid";
+    case ir::Sink::row_fold:
+    case ir::Sink::column_fold: break;
+    }
+    return "fold along an axis";
+}
+
+} // namespace
+
+/// The bytes count each input once, and the outputs that are written at every position. So the rate is one that the
+/// memory could reach, however often a stencil or a loop reads the same element.
+void Launcher::describe(timeline::Span& launch) const {
+    const ir::Kernel& kernel = job_.kernel;
+    launch.name = sink_name(kernel.sink);
+    if (passes_ > 1) launch.name += ", pass " + std::to_string(passes_);
+    launch.plan = job_.plan;
+    const bool reads_partials = kernel.is_fold() && passes_ > 1;
+    if (!kernel.nodes[kernel.length].is_known() || reads_partials || kernel.sink == ir::Sink::merge_sort) return;
+
+    for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
+        const ir::Node& read = signature().inputs[k];
+        const std::int64_t bytes = (read.op == Op::uniform ? 1 : job_.bound) * ir::byte_size(read.type);
+        const bool is_repeat = std::ranges::count(job_.inputs.first(k), job_.inputs[k].fiber, &Input::fiber) > 0;
+        // The fields of a borrowed struct share one buffer.
+        if (!is_repeat || (read.op == Op::stream && read.spacing().stride() > 1))
+            launch.bytes += std::min(bytes, job_.inputs[k].fiber->bytes());
+    }
+    const bool has_two_passes = form().style == codegen::Style::cpu || form().style == codegen::Style::gpu;
+    const bool only_folds = kernel.sink == ir::Sink::scan && has_two_passes && groups() > 1 && passes_ == 1;
+    const bool stores = kernel.sink == ir::Sink::store || kernel.sink == ir::Sink::grid ||
+                        (kernel.sink == ir::Sink::scan && kernel.targets.empty() && !only_folds);
+    for (std::size_t k = 0; stores && k < kernel.output_count(); ++k)
+        launch.bytes += job_.bound * ir::byte_size(kernel.output_type(k));
+}
+
+} // namespace clcoll::detail::algorithms

@@ -1,0 +1,139 @@
+// The pictures of one run of a watch: over its elements, and over its steps.
+"use strict";
+{
+    const {element, extent} = clcoll;
+
+    const mostCells = 1 << 21;
+
+    /** An image of values at scattered `xs` and `ys`, or nothing if that would be mostly empty and huge. */
+    const scatterImage = (parent, {xs, ys, values, xRange, yRange, xStep, yStep, chosen, onPick, ...rest}) => {
+        const columns = Math.floor((xRange.max - xRange.min) / xStep) + 1;
+        const rows = Math.floor((yRange.max - yRange.min) / yStep) + 1;
+        if (!(rows * columns <= mostCells)) return undefined;
+        const cellOf = (x, y) => [(x - xRange.min) / xStep, (y - yRange.min) / yStep];
+        const cells = new Float64Array(rows * columns),
+            present = new Uint8Array(rows * columns),
+            owners = new Map();
+        values.forEach((value, k) => {
+            const [column, row] = cellOf(xs[k], ys[k]),
+                cell = row * columns + column;
+            cells[cell] = value;
+            present[cell] = 1;
+            owners.set(cell, k);
+        });
+        const chart = clcoll.image(parent, {
+            ...rest,
+            columns,
+            rows,
+            values: cells,
+            present,
+            absentName: "did not reach the watch",
+            xStep,
+            yStep,
+            xStart: xRange.min,
+            yStart: yRange.min,
+            onPick:
+                onPick &&
+                ((column, row) => owners.has(row * columns + column) && onPick(owners.get(row * columns + column))),
+        });
+        if (chosen) {
+            chart.outline(...cellOf(chosen.x, chosen.y));
+            chart.legend.append(...clcoll.legend(element("div"), [{name: chosen.name, color: "#e8001c"}]).children);
+        }
+        return chart;
+    };
+
+    const markChosen = (chart, x, name) => {
+        chart.context.fillStyle = "#e8001c";
+        chart.context.fillRect(chart.x(x) - 0.5, 0, 1, chart.height);
+        chart.legend.append(...clcoll.legend(element("div"), [{name, color: "#e8001c"}]).children);
+    };
+
+    const nearest = (list, x) =>
+        list.reduce((best, value, k) => (Math.abs(value - x) < Math.abs(list[best] - x) ? k : best), 0);
+
+    /** The values at one step. `chosen` and `choose` are for a run that has several steps. */
+    report.drawOverElements = (parent, run, name, step, chosen, choose) => {
+        const {at, values} = run.ofStep(step);
+        const {columns, stride, range} = run;
+        const caption = `Each ${run.noun}` + (run.steps.length ? `, at ${run.stepName(step)}` : "");
+        const indices = at.map((e) => run.elements[e]);
+        const onPick = choose && ((k) => choose(at[k]));
+        const rowOf = (index) => Math.floor(index / columns);
+        const image =
+            columns &&
+            scatterImage(parent, {
+                xs: indices.map((index) => index % columns),
+                ys: indices.map(rowOf),
+                values,
+                xStep: stride,
+                yStep: stride,
+                xRange: {min: 0, max: columns - 1},
+                yRange: {min: Math.ceil(rowOf(run.first) / stride) * stride, max: rowOf(run.first + run.count - 1)},
+                chosen: choose && {
+                    x: run.elements[chosen] % columns,
+                    y: rowOf(run.elements[chosen]),
+                    name: "the chosen element",
+                },
+                range,
+                valueLabel: name,
+                caption,
+                onPick,
+                size: 420,
+            });
+        const hasGaps = indices.some((index, k) => k > 0 && index - indices[k - 1] !== stride);
+        const chart =
+            image ||
+            clcoll.plot(parent, {
+                series: [{name, x: indices, y: values, points: hasGaps}],
+                xLabel: run.noun,
+                yLabel: name,
+                caption,
+                yRange: choose && range,
+                width: choose ? 480 : 560,
+                onPick: onPick && ((x) => onPick(nearest(indices, x))),
+            });
+        if (!image && choose) markChosen(chart, run.elements[chosen], `the chosen ${run.noun}`);
+        chart.figure.classList.add("over-elements");
+    };
+
+    /** The values of one element. */
+    report.drawOverSteps = (parent, run, name, e, chosen, choose) => {
+        const {at, values} = run.ofElement(e);
+        const {steps, axisNames, range} = run;
+        const caption = `Each step, at ${run.elementName(e)}`;
+        const along = (axis) => at.map((s) => steps[axis][s]);
+        const stride = (axis) => (axis < run.loops ? run.stepStride : 1);
+        if (steps.length === 2) {
+            scatterImage(parent, {
+                xs: along(1),
+                ys: along(0),
+                values,
+                xRange: extent(steps[1]),
+                yRange: extent(steps[0]),
+                xStep: stride(1),
+                yStep: stride(0),
+                xLabel: axisNames[1],
+                yLabel: axisNames[0],
+                valueLabel: name,
+                range,
+                caption,
+                size: 270,
+                chosen: {x: steps[1][chosen], y: steps[0][chosen], name: "the chosen step"},
+                onPick: (k) => choose(at[k]),
+            })?.figure.classList.add("over-steps");
+        }
+        const x = steps.length === 1 ? along(0) : at;
+        const chart = clcoll.plot(parent, {
+            series: [{name, x, y: values}],
+            xLabel: steps.length === 1 ? axisNames[0] : "steps, in the order that they ran",
+            yLabel: name,
+            yRange: range,
+            caption,
+            width: 400,
+            onPick: (to) => choose(at[nearest(x, to)]),
+        });
+        markChosen(chart, steps.length === 1 ? steps[0][chosen] : chosen, "the chosen step");
+        chart.figure.classList.add("over-steps");
+    };
+}

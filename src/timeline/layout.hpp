@@ -1,0 +1,41 @@
+#pragma once
+// A recording as people see it: spans in named rows, in which none overlap.
+
+#include "timeline/origins.hpp"
+
+namespace clcoll::detail::timeline {
+
+struct Layout {
+    struct Row {
+        /// Null for the host.
+        const Device* device;
+        std::string name;
+    };
+
+    struct Bar {
+        const Span& span;
+        const Origin& origin;
+        std::size_t row;
+        /// In microseconds from the start of the recording.
+        double start;
+        double duration;
+        /// Positions in `bars`.
+        std::vector<std::size_t> after;
+
+        /// The span's name, with its kernel's number.
+        std::string title() const;
+    };
+
+    explicit Layout(Snapshot recorded);
+    Layout(const Layout&) = delete;
+    Layout& operator=(const Layout&) = delete;
+
+    Snapshot snapshot;
+    std::map<const Stack*, Origin> origins;
+    /// The host's first, and then each device's.
+    std::vector<Row> rows;
+    /// One for each span.
+    std::vector<Bar> bars;
+};
+
+} // namespace clcoll::detail::timeline
