@@ -55,7 +55,9 @@ add_executable(clcoll_tests
     stencils_test.cpp
     store_paths_test.cpp
     streaming_test.cpp
+    timeline_test.cpp
     views_test.cpp
+    watch_test.cpp
     oclgrind/detector_test.cpp
     ${optimised_sources}
     ${support_sources})
@@ -111,3 +113,4 @@ set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
+add_subdirectory(pages)

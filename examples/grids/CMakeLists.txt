@@ -1,5 +1,7 @@
 add_executable(clcoll_grids main.cpp)
 set_property(TARGET clcoll_grids PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+# So that the page of `weights` can name the line behind each launch.
+target_compile_options(clcoll_grids PRIVATE -g1)
 
 foreach(name product life poisson noisy_step)
     add_example_test(example.grids.${name} clcoll_grids ${name})

@@ -7,6 +7,7 @@
 #include <clcoll/clcoll.hpp>
 
 #include <array>
+#include <string>
 
 namespace bilateral {
 
@@ -34,8 +35,8 @@ inline CLView<Pixel, 2> filter(const CLView<Pixel, 2>& image, const Settings& se
             const auto square_difference = [&](int c) { return (other[c] - centre[c]) * (other[c] - centre[c]); };
             const auto contrast = (square_difference(0) + square_difference(1) + square_difference(2)) / 3.0f;
 
-            const auto spatial_weight = exp(spatial_falloff * (dy * dy + dx * dx));
-            const auto range_weight = exp(range_falloff * contrast);
+            const auto spatial_weight = watch("spatial weight", exp(spatial_falloff * (dy * dy + dx * dx)));
+            const auto range_weight = watch("range weight", exp(range_falloff * contrast));
             // The colour of a transparent pixel is not seen, so it must not spread.
             const auto weight = spatial_weight * range_weight * other[3];
             return make<std::array<float, 4>>(weight * other[0], weight * other[1], weight * other[2], weight);
@@ -55,6 +56,17 @@ inline picture::Picture filter(picture::Picture picture, const Settings& setting
     const CLArray<Pixel, 2> pixels({picture.height, picture.width}, picture.pixels);
     filter(pixels, settings).copy_to(picture.pixels);
     return picture;
+}
+
+/// Writes a page with the picture before and after, and the two weights that each pixel gives to each neighbour.
+inline void show_weights(const picture::Picture& picture, const std::string& path) {
+    Report report("Bilateral filter");
+    const CLArray<Pixel, 2> before({picture.height, picture.width}, picture.pixels);
+    const CLArray<Pixel, 2> after = filter(before, {});
+    report.image(before, "before");
+    report.image(after, "after");
+    report.plot(after.at(0, picture.height / 2).get<0>(), "red along the middle row, after");
+    report.save(path);
 }
 
 } // namespace bilateral

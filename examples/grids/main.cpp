@@ -35,6 +35,12 @@ std::vector<Program> all_programs() {
         {"solve", {"MATRIX.mtx"}, [](char** paths) { return linear_system::run(matrix_market::read(paths[0])); }},
 #endif
         {"noisy_step", {}, [](char**) { return noisy_step::run(); }},
+        {"weights",
+         {"OUTPUT.html"},
+         [](char** paths) {
+             bilateral::show_weights(noisy_step::draw(3), paths[0]);
+             return true;
+         }},
 #ifdef HAVE_STB
         {"denoise",
          {"PNG_OR_JPEG", "OUTPUT.png"},
