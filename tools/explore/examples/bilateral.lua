@@ -16,5 +16,6 @@ local function middle_row(picture)
     return array("float", width):fill(function(x) return picture[height // 2 * width + x] end)
 end
 plot("The picture", {noisy = noisy, smooth = smooth})
-plot("Its middle row", {noisy = middle_row(noisy), smooth = middle_row(smooth)}, {x_label = "x", y_label = "brightness"})
+plot("Its middle row", {noisy = middle_row(noisy), smooth = middle_row(smooth)},
+    {x_label = "x", y_label = "brightness"})
 if arg[2] then smooth:save(arg[2]) end

@@ -28,23 +28,24 @@ void rank_groups(Json& launch, const Settings& settings) {
     std::stable_sort(groups.begin(), groups.end(), [&](const Json& a, const Json& b) { return rank(a) < rank(b); });
 }
 
-/// Drops what is needed least. Returns false if there is nothing left to drop.
-bool shrink(Json& launch) {
+/// Drops what is needed least from a launch of `bytes`, and returns its new size: the same if nothing more can go.
+std::size_t shrink(Json& launch, std::size_t bytes) {
     Json& groups = launch.at("groups");
-    auto& steps = groups.front().at("steps").get_ref<Json::array_t&>();
     if (groups.size() > 1) {
+        bytes -= bytes_of(groups.back());
         groups.erase(groups.size() - 1);
-    } else if (bytes_of(launch.at("overviews")) > bytes_of(groups)) {
+        return bytes;
+    }
+    auto& steps = groups.front().at("steps").get_ref<Json::array_t&>();
+    if (bytes_of(launch.at("overviews")) > bytes_of(groups)) {
         launch["overviews"] = Json::array();
         launch["lostOverviews"] = true;
     } else if (steps.size() > 1 && bytes_of(groups) > 20'000) {
         steps.resize(steps.size() / 2);
         std::erase_if(groups.front().at("snapshots").get_ref<Json::array_t&>(),
                       [&](const Json& snapshot) { return snapshot.at("step") >= steps.size(); });
-    } else {
-        return false;
     }
-    return true;
+    return bytes_of(launch);
 }
 
 /// Shrinks the largest launch again and again, and drops the last ones only when none can shrink.
@@ -58,10 +59,10 @@ void fit(std::vector<Json>& launches, std::size_t room) {
             launches.pop_back();
             sizes.pop_back();
             shrinkable.pop_back();
-        } else if (shrink(launches[largest])) {
-            shrinkable[largest] = sizes[largest] = bytes_of(launches[largest]);
         } else {
-            shrinkable[largest] = 0;
+            const std::size_t smaller = shrink(launches[largest], sizes[largest]);
+            shrinkable[largest] = smaller < sizes[largest] ? smaller : 0;
+            sizes[largest] = smaller;
         }
     }
 }

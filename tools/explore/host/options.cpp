@@ -1,6 +1,7 @@
 #include "options.hpp"
 
 #include <getopt.h>
+#include <unistd.h>
 
 #include <array>
 #include <charconv>
@@ -93,6 +94,9 @@ Options parse_options(int argc, char** argv) {
         settings.simulated_items = 0;
     } else if (options.command.front().ends_with(".cl")) {
         throw BadOption("'" + options.command.front() + "' is a kernel; give a Lua script that launches it");
+    } else if (const std::filesystem::path name = options.command.front();
+               name.extension() != ".lua" && is_regular_file(name) && access(name.c_str(), X_OK) == 0) {
+        throw BadOption("'" + name.string() + "' is a program; put -- before it");
     }
     if (options.page.empty()) options.page = std::filesystem::path(options.command.front()).stem() += ".html";
     return options;

@@ -7,6 +7,8 @@
 #include "packing.hpp"
 #include "races.hpp"
 
+#include <utility>
+
 namespace clcoll::explore {
 namespace {
 

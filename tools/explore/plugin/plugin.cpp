@@ -6,6 +6,7 @@
 #include "recorder.hpp"
 
 #include <memory>
+#include <utility>
 
 namespace clcoll::explore {
 namespace {

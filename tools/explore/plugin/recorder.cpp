@@ -1,5 +1,7 @@
 #include "recorder.hpp"
 
+#include <utility>
+
 namespace clcoll::explore {
 namespace {
 

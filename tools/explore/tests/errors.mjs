@@ -18,22 +18,26 @@ function fails(script, expected, words = []) {
 /** The statement is on line 5 of a kernel with tabs and CRLF, after annotations. */
 function kernelFails(statement, expected, words) {
     fs.writeFileSync(path.join(cwd, "k.cl"), ['#include "part.h"', "kernel void k(global int* out) {",
-        "\tlocal int tile[32]; int i = get_global_id(0);", "\t@watch i; /* @watch nothing; */", `\t${statement}`, "}"].join("\r\n"));
+        "\tlocal int tile[32]; int i = get_global_id(0);", "\t@watch i; /* @watch nothing; */", `\t${statement}`,
+        "}"].join("\r\n"));
     fails(launch, expected, words);
 }
 
 kernelFails("out[i] = = 1;", /k\.cl:5: error: expected expression\n {4}out\[i\] = = 1;\n/);
-kernelFails("@watch[start] sdata;", /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch\[start\] sdata;\n/);
+kernelFails("@watch[start] sdata;",
+    /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch\[start\] sdata;\n/);
 kernelFails("@watch out;", /k\.cl:5: error: @watch takes one number/);
 kernelFails("@watch i", /k\.cl:5: error: expected ';'/);
 kernelFails("@watch[begin] tile;", /k\.cl:5: error: expected \[start\] or \[end\]/);
 kernelFails("@watch[end] tile;", /k\.cl:5: error: no @watch\[start\] of 'tile'/);
 kernelFails("@wacth i;", /k\.cl:5: error: unknown annotation/);
 kernelFails("out[i + 1] = 1;",
-    /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n.*\n {2}in work-item 63 of k, launched at s\.lua:2/);
+    /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n/);
+kernelFails("out[i - 1] = 1;", /at byte -4 of 'out'.*\n.*\n {2}in work-item 0 of k, launched at s\.lua:2/);
 kernelFails("out[i] = tile[i % 32 - 1];", /k\.cl:5: error: .*(byte -4 of 'tile'|index -1)/);
 kernelFails("out[i] = peek(out);", /part\.h:2: error: out-of-bounds read of 4 bytes at byte 396/);
-kernelFails("if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);", /k\.cl:5: error: the work-items of a group do not all reach this.*16 out of 32/);
+kernelFails("if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);",
+    /k\.cl:5: error: the work-items of a group do not all reach this.*16 out of 32/);
 kernelFails("while (i >= 0) {}", /k\.cl:5: error: a work-group is still running/, ["--max-instructions", "10000"]);
 
 fs.writeFileSync(path.join(cwd, "k.cl"), "kernel void k(global int* out, uchar n) { out[0] = n; }");
@@ -72,11 +76,13 @@ const mistakes = {
 fs.writeFileSync(path.join(cwd, "s.lua"), ['local k, a = kernel("k.cl", "k"), array("int", 4); plot("a", a)',
     ...Object.keys(mistakes).map((code) => `print(select(2, pcall(function() ${code} end)))`)].join("\n"));
 const lines = run(["s.lua"], {cwd}).split("\n");
-Object.values(mistakes).forEach((text, k) => assert.ok(lines[k].startsWith(`s.lua:${k + 2}: `) && lines[k].includes(text), lines[k]));
+Object.values(mistakes).forEach((text, k) =>
+    assert.ok(lines[k].startsWith(`s.lua:${k + 2}: `) && lines[k].includes(text), lines[k]));
 
 for (const [words, expected] of [[[], /expected a script/], [["--wrap", "s.lua"], /unknown option '--wrap'/],
                                  [["--warp", "0", "s.lua"], /--warp needs a whole number from 1 to 1024, not '0'/],
-                                 [["--groups"], /'--groups' needs a value/], [["k.cl"], /give a Lua script/]])
+                                 [["--groups"], /'--groups' needs a value/], [["k.cl"], /give a Lua script/],
+                                 [[process.execPath], /is a program; put -- before it/]])
     assert.match(run(words, {cwd, status: 2}), expected);
 assert.match(run(["--", "./none"], {cwd, status: 1}), /cannot run \.\/none: No such file/);
 assert.match(run(["--", "true"], {cwd, status: 1}), /true did not use OpenCL/);

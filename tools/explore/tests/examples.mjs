@@ -36,7 +36,8 @@ const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-4 * Math.max(1, Math.abs(
     assert.equal(snapshots.length, 10);
     strides.forEach((s, pass) => near(snapshots[pass + 1][256 - 2 * s], sum(snapshots[0].slice(256 - 2 * s))));
     const sums = documentOf("reduce.html").sections.find(({kind}) => kind === "plot").series;
-    for (const name of ["strided", "sequential"]) near(numbers(sums.find((one) => one.name === name).y)[0], sum(snapshots[0]));
+    for (const name of ["strided", "sequential"])
+        near(numbers(sums.find((one) => one.name === name).y)[0], sum(snapshots[0]));
 }
 
 {
@@ -51,7 +52,8 @@ const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-4 * Math.max(1, Math.abs(
     assert.deepEqual(counts("while"), [2, 4, 8, 16, 32, 64, 128].map((of) => range(4).map((warp) =>
         [multiples(warp, of), multiples(warp, Math.max(2, of / 2)) - multiples(warp, of)])));
 
-    const [early, outer, inner, loop] = ["i >= count", "n % 2 == 1", "n < 80", "while"].map((text) => launch.stepsAt(text, "branch")[0]);
+    const [early, outer, inner, loop] =
+        ["i >= count", "n % 2 == 1", "n < 80", "while"].map((text) => launch.stepsAt(text, "branch")[0]);
     assert.deepEqual([early, outer, inner, loop].map(({parent, parentArm}) => [parent, parentArm]),
                      [[-1, 0], [-1, 0], [outer.site, 0], [outer.site, 1]]);
     assert.deepEqual([early, outer, inner].map((step) => step.slowWarps), [1, 4, 2]);
@@ -66,8 +68,8 @@ const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-4 * Math.max(1, Math.abs(
     assert.deepEqual([read.sectors, read.needed, write.sectors, write.needed], [each(4), each(4), each(16), each(4)]);
     assert.deepEqual(tiled.stepsAt("out[", "write")[0].sectors, each(4));
     // Words 16x + y lie in 4 banks, and words 18x + y in all 32.
-    assert.deepEqual([tiled, padded].map((launch) => launch.steps.find((s) => s.space === "local" && s.kind === "read").ways),
-                     [each(8), each(1)]);
+    const waysOfRead = ({steps}) => steps.find((step) => step.space === "local" && step.kind === "read").ways;
+    assert.deepEqual([tiled, padded].map(waysOfRead), [each(8), each(1)]);
     const [{columns, unwritten, values}] = padded.groups[0].snapshots;
     assert.deepEqual([columns, unwritten.slice(0, 4), numbers(values)[9 * 18 + 5]], [18, [16, 18, 34, 36], 5 + 4]);
 }
@@ -75,11 +77,13 @@ const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-4 * Math.max(1, Math.abs(
 {
     run(["--groups", "2", source("../examples/bilateral.lua")]);
     const [launch] = launchesOf("bilateral.html");
-    const noisy = numbers(documentOf("bilateral.html").sections.find(({kind}) => kind === "pictures").pictures[0].values);
+    const noisy =
+        numbers(documentOf("bilateral.html").sections.find(({kind}) => kind === "pictures").pictures[0].values);
     const [spatial, similar] = ["spatial", "range"].map((name) => launch.stepsAt(`@watch ${name}`, "watch"));
     assert.deepEqual([spatial.length, similar.length], [49, 49]);
     const weights = range(49).map((k) => {
-        const dx = k % 7 - 3, dy = Math.floor(k / 7) - 3, unlike = (noisy[(4 + dy) * 32 + 4 + dx] - noisy[4 * 32 + 4]) / 0.15;
+        const dx = k % 7 - 3, dy = Math.floor(k / 7) - 3,
+            unlike = (noisy[(4 + dy) * 32 + 4 + dx] - noisy[4 * 32 + 4]) / 0.15;
         const expected = [Math.exp(-(dx * dx + dy * dy) / 8), Math.exp(-unlike * unlike / 2)];
         [spatial, similar].forEach((steps, which) => near(numbers(steps[k].values)[4 * 8 + 4], expected[which]));
         return expected[0] * expected[1];

@@ -6,10 +6,13 @@ import path from "node:path";
 import {folderWith, launchesOf, run} from "./support.mjs";
 
 const [cmake, build, configuration] = process.argv.slice(3);
-const cwd = folderWith({"k.cl": "kernel void k() { if (get_global_id(0) == 0) return; }", "s.lua": 'kernel("k.cl", "k"):launch(2, 2)'});
+const cwd = folderWith({"k.cl": "kernel void k() { if (get_global_id(0) == 0) return; }",
+    "s.lua": 'kernel("k.cl", "k"):launch(2, 2)'});
 delete process.env.DESTDIR;
-const said = run(["--install", build, "--config", configuration, "--component", "explore", "--prefix", "first"], {cwd, program: cmake});
-const [program, plugin, ...others] = [...said.matchAll(/Installing: .*?first\/(.*)/g)].map((match) => path.join(cwd, "moved", match[1]));
+const said = run(["--install", build, "--config", configuration, "--component", "explore", "--prefix", "first"],
+    {cwd, program: cmake});
+const [program, plugin, ...others] = [...said.matchAll(/Installing: .*?first\/(.*)/g)]
+    .map((match) => path.join(cwd, "moved", match[1]));
 assert.deepEqual(others, []);
 fs.renameSync(path.join(cwd, "first"), path.join(cwd, "moved"));
 

@@ -15,7 +15,8 @@ const [flow, banks, races] = launchesOf("model.html");
     assert.deepEqual([ternary.parent, armsByWarp(ternary, 2)], [choice.site, [[0, 16], [1, 15]]]);
 
     // A function's branch is nested in each of its calls.
-    assert.deepEqual(flow.steps.filter((step) => step.line === 4).map((step) => [step.parent, step.parentArm, step.taken]),
+    const inHelper = flow.steps.filter((step) => step.line === 4);
+    assert.deepEqual(inHelper.map((step) => [step.parent, step.parentArm, step.taken]),
                      [[negated.site, 0, [4, 28]], [ternary.site, 1, [2, 29]]]);
     // Those that `continue` wait for the others.
     assert.deepEqual(branches("while (pass < 2)").map((step) => step.items.length), [64, 64, 64]);
@@ -29,8 +30,10 @@ const [flow, banks, races] = launchesOf("model.html");
 
 {
     const ways = (text, kind) => banks.stepsAt(text, kind).map((step) => step.ways[0]);
-    assert.deepEqual([ways("wide[i] =", "write"), ways("bytes[i] =", "write"), ways("= words[0]", "read")], [[1], [1], [1]]);
-    assert.deepEqual([ways("i % 2 * 32", "read"), ways("wide[2 * i", "read"), ways("atomic_inc", "atomic")], [[2], [2], [32]]);
+    assert.deepEqual([ways("wide[i] =", "write"), ways("bytes[i] =", "write"), ways("= words[0]", "read")],
+        [[1], [1], [1]]);
+    assert.deepEqual([ways("i % 2 * 32", "read"), ways("wide[2 * i", "read"), ways("atomic_inc", "atomic")],
+        [[2], [2], [32]]);
     assert.equal(banks.total("racing"), 0);
 
     // Watching is no access.
@@ -50,7 +53,8 @@ const [flow, banks, races] = launchesOf("model.html");
     const racing = (text, kind) => races.stepsAt(text, kind).flatMap((step) => step.racing).length;
     assert.deepEqual([racing("same =", "write"), racing("differing =", "write")], [0, 32]);
     // That barrier does not fence local memory.
-    assert.deepEqual([racing("unfenced[i] =", "write"), racing("i ^ 1", "read"), racing("i ^ 1", "write")], [32, 32, 0]);
+    assert.deepEqual([racing("unfenced[i] =", "write"), racing("i ^ 1", "read"), racing("i ^ 1", "write")],
+        [32, 32, 0]);
     assert.deepEqual([racing("out[32]", "read"), racing("out[32]", "write")], [0, 32]);
     assert.deepEqual(numbers(races.groups[0].snapshots[0].values), range(32).map((i) => i ^ 1));
 }
@@ -58,4 +62,5 @@ const [flow, banks, races] = launchesOf("model.html");
 // On 16 banks, a half-warp of neighbouring words is one turn.
 run(["--warp", "16", "--banks", "16", "-o", "narrow.html", source("model.lua")]);
 const narrow = launchesOf("narrow.html")[1];
-assert.deepEqual([narrow.stepsAt("words[i] =", "write")[0].ways, narrow.stepsAt("atomic_inc", "atomic")[0].ways], [[1, 1], [16, 16]]);
+assert.deepEqual([narrow.stepsAt("words[i] =", "write")[0].ways, narrow.stepsAt("atomic_inc", "atomic")[0].ways],
+    [[1, 1], [16, 16]]);

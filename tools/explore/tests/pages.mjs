@@ -19,7 +19,8 @@ await withPage("reduce.html", async (page) => {
     assert.match(await page.text(".banks figcaption"), /8-way conflict/);
     assert.ok((await page.texts(".remark")).includes("bank conflicts, up to 8-way"));
     assert.equal(await redPixels(), 0);
-    await changes(".access canvas", () => page.set("input[name=step]", strided.steps.findIndex((step) => step.ways?.[0] === 2)));
+    await changes(".access canvas",
+        () => page.set("input[name=step]", strided.steps.findIndex((step) => step.ways?.[0] === 2)));
     assert.match(await page.text(".banks figcaption"), /2-way conflict/);
     await changes(".banks canvas", () => page.click("button[name=next]"));
     await changes(".watch .plot canvas", () => page.set("select[name=group]", 1));
@@ -54,7 +55,8 @@ await withPage("reduce.html", async (page) => {
     await page.open("bilateral.html");
     const [spatial, similar] = ["spatial_weight", "range_weight"].map((name) => `.watch[data-name=${name}]`);
     await page.hover(`${spatial} .image.passes canvas`);
-    assert.match(await page.text(`${spatial} .image.passes .readout`), /outer loop 3, .*inner loop 3: spatial_weight = 1$/);
+    assert.match(await page.text(`${spatial} .image.passes .readout`),
+                 /outer loop 3, .*inner loop 3: spatial_weight = 1$/);
     await changes(`${similar} .image.passes canvas`, () => page.set("input[name=item]", 63));
     await changes(`${similar} .plot.passes canvas`, () => page.click(`${similar} .group canvas`, 0.45, 0.3));
     await changes(`${similar} .group canvas`, () => page.click(`${similar} .image.passes canvas`, 0.9, 0.9));
@@ -74,5 +76,5 @@ await withPage("reduce.html", async (page) => {
     assert.deepEqual(await page.texts("img"), []);
 
     await page.open("million.html");
-    assert.match(await page.text(".sample"), /Sampled: .* 257 of 4,096 work-groups/);
+    assert.match(await page.text(".sample"), /Sampled: .* 41 of 4,096 work-groups.*under 10 MB/);
 });

@@ -8,9 +8,11 @@ process.env.CLCOLL_CACHE_DIR = folderWith({});
 for (const attempt of [1, 2]) {
     run(["-o", "program.html", "--", process.argv[3]]);
     const launches = launchesOf("program.html");
-    assert.ok(new Set(launches.map((launch) => launch.source)).size >= 3, `run ${attempt} lacks a kernel for each type`);
+    assert.ok(new Set(launches.map((launch) => launch.source)).size >= 3,
+        `run ${attempt} lacks a kernel for each type`);
     for (const {source, steps, total, simulatedGroups, groupCount} of launches) {
-        const lines = source.split("\n"), writes = steps.filter((step) => step.kind === "write" && step.space === "global");
+        const lines = source.split("\n"),
+            writes = steps.filter((step) => step.kind === "write" && step.space === "global");
         assert.match(source, /void run\(/);
         assert.ok(writes.length > 0 && writes.every((step) => /\w/.test(lines[step.line - 1])));
         assert.deepEqual([total("racing"), simulatedGroups], [0, groupCount]);

@@ -14,14 +14,8 @@ const kernels = [
     '\t@watch\tsizeof("</script>;\\"") ;',
     "\tout[at.y * 4 + at.x] = read_imagef(in, at + corner) * line.scale + line.shift;",
     "}",
-    "kernel void scatter(global uint* out) {",
-    "\tlocal uint seen[256];",
-    "\tuint x = get_global_id(0);",
-    "\tfor (int k = 0; k < 3; ++k) {",
-    "\t\tx = (x ^ x >> 7) * 2654435761u;",
-    "\t\tseen[x >> 24] = 1;",
-    "\t\t@watch x;",
-    "\t}",
+    "kernel void number(global uint* out) {",
+    "\tfor (int k = 0; k < 4; ++k) @watch (double16)(0.1);",
     "\tout[get_global_id(0)] = get_global_id(0);",
     "}"];
 const folder = folderWith({
@@ -42,10 +36,10 @@ const folder = folderWith({
         'plot("colour", out)'].join("\r\n"),
     "keep.lua": 'image("made.png"):save("./made.png")',
     "million.lua": `local out = array("uint", 1 << 20)
-                    kernel("k.cl", "scatter"):launch(#out, 256, out)
+                    kernel("k.cl", "number"):launch(#out, 256, out)
                     assert(out[777777] == 777777)
                     plot("out", out)
-                    if arg[1] then for k = 1, 8 do plot("wide", array("float", 384, 384)) end end`,
+                    for _ = 1, 6 do plot("wide", array("float", 384, 384)) end`,
 });
 
 run([path.join(folder, "text.lua"), odd]);
@@ -55,19 +49,21 @@ assert.deepEqual(launch.watches[0], {name: 'sizeof("</script>;\\"")', line: 5, m
 assert.deepEqual(numbers(launch.stepsAt("@watch", "watch")[0].values), [12, 12, 12, 12]);
 assert.deepEqual([...new Set(launch.sites.filter((site) => site.buffer).map((site) => site.buffer))], ["in", "out"]);
 const [, plot, , table] = documentOf("text.html").sections;
-assert.deepEqual([plot.title, plot.yLabel, plot.series[0].name, numbers(plot.series[0].y)], [odd, odd, odd, [3, NaN, 5]]);
+assert.deepEqual([plot.title, plot.yLabel, plot.series[0].name, numbers(plot.series[0].y)],
+    [odd, odd, odd, [3, NaN, 5]]);
 assert.deepEqual([others.length, table.rows[0].slice(0, 5)], [1, ["shift", "4 x 2", "2 x 2", 3, 2]]);
 
 const picture = fs.readFileSync(path.join(folder, "made.png"));
-assert.match(run([path.join(folder, "keep.lua")], {status: 1}), /will not overwrite .*made\.png, which the script reads/);
+assert.match(run([path.join(folder, "keep.lua")], {status: 1}),
+             /will not overwrite .*made\.png, which the script reads/);
 assert.deepEqual(fs.readFileSync(path.join(folder, "made.png")), picture);
 
-// Irregular addresses, many groups and large plots: far more than fits.
-run(["--groups", "256", "--group", "1234", "--simulate", "4096", path.join(folder, "million.lua"), "wide"]);
+// Wide values, many groups and large plots: more than fits.
+run(["--groups", "40", "--group", "1234", "--simulate", "512", path.join(folder, "million.lua")]);
 const size = fs.statSync("million.html").size;
-assert.ok(size > 5e6 && size < 10e6, `the page has ${size} bytes`);
+assert.ok(size > 9e6 && size < 10e6, `the page has ${size} bytes`);
 const [million] = launchesOf("million.html");
-assert.deepEqual([million.groupCount, million.recordedGroups, million.groups[0].index], [4096, 257, 1234]);
-assert.ok(million.simulatedGroups < 300);
+assert.deepEqual([million.groupCount, million.simulatedGroups, million.recordedGroups], [4096, 41, 41]);
+assert.ok(million.groups.length < 41);
 assert.deepEqual(million.stepsAt("out[", "write")[0].at, range(256, 1234 * 256).map((k) => 4 * k));
-assert.match(documentOf("million.html").notes[0], /only the first \d of 9 plots/);
+assert.match(documentOf("million.html").notes[0], /only the first \d of 7 plots/);

@@ -52,7 +52,8 @@ export function launchesOf(page) {
         launch.total = (name) => sum(launch.sites.map((site) => site[name] ?? 0));
         /** The number of the kernel's first line that holds `text`. */
         launch.lineOf = (text) => {
-            const lines = launch.source.split("\n"), start = lines.findIndex((one) => one.includes(`void ${launch.kernel}(`));
+            const lines = launch.source.split("\n"),
+                start = lines.findIndex((one) => one.includes(`void ${launch.kernel}(`));
             const found = lines.findIndex((one, k) => k >= start && one.includes(text));
             assert.ok(found >= 0, `no line holds ${text}`);
             return found + 1;
@@ -65,5 +66,6 @@ export function launchesOf(page) {
 
 /** For each warp of 32, how many of a branch's work-items take each arm. */
 export function armsByWarp({items, at, arms}, warps) {
-    return range(warps).map((warp) => arms.map((_, arm) => items.filter((item, k) => item >> 5 === warp && at[k] === arm).length));
+    return range(warps).map((warp) =>
+        arms.map((_, arm) => items.filter((item, k) => item >> 5 === warp && at[k] === arm).length));
 }

@@ -10,7 +10,8 @@
         const around = explore.ancestors(launch, site), [parent] = around;
         const arm = !parent || parent.form === "loop" ? "" : parent.arms[site.parentArm];
         const name = element("span", {class: "branch", "data-depth": around.length},
-            parent ? element("span", {class: "arm"}, `↳ ${arm && arm + ": "}`) : "", `${site.form}, line ${site.line}`);
+            parent ? element("span", {class: "arm"}, `↳ ${arm && arm + ": "}`) : "",
+            `${site.form}, line ${site.line}`);
         name.style.paddingLeft = `${Math.max(0, around.length - 1) * 14}px`;
         return name;
     };
@@ -60,7 +61,8 @@
         clcoll.legend(parent, [...names.map((set, k) => ({name: [...set].join(", or "), color: armColor(k)})),
                                {name: "work-item is not here", color: absent},
                                {name: "warp diverges, so runs the arms in turn", color: explore.colors.slow}]);
-        clcoll.note(parent, "A bar has a stripe for each work-item. Under it is how many take each arm, in the legend's order.");
+        clcoll.note(parent, "A bar has a stripe for each work-item. " +
+                            "Under it is how many take each arm, in the legend's order.");
     };
 
     explore.branchPanel = (parent, view) => {
@@ -68,7 +70,8 @@
         if (!sites.length) return undefined;
         parent.append(element("h3", {}, "Branches"));
         const runs = parent.appendChild(element("figure"));
-        const markRows = explore.lineTable(parent, view, ["branch", "work-items by arm", "times a warp ran it", "diverged"],
+        const markRows = explore.lineTable(parent, view,
+            ["branch", "work-items by arm", "times a warp ran it", "diverged"],
             sites.map((site) => ({line: site.line, cells: [
                 nameOf(view.launch, site), site.arms.map((arm, k) => `${arm}: ${format(site.taken[k])}`).join("; "),
                 site.warps, explore.flagged(site.slowWarps, "slow")]})));

@@ -10,8 +10,8 @@
         const totals = explore.accessTotals(view.launch, "global").filter((row) => row.sectors);
         if (!totals.length) return undefined;
         parent.append(element("h3", {}, "Global memory"));
-        clcoll.note(parent, "A warp moves whole sectors of 32 bytes. An access is fully coalesced if it moves no more " +
-                            "of them than its bytes need.");
+        clcoll.note(parent, "A warp moves whole sectors of 32 bytes. An access is fully coalesced if it moves no " +
+                            "more of them than its bytes need.");
         const markRows = explore.lineTable(parent, view,
             ["line", "access", "sectors moved by a warp", "needed", "coalesced", "racing accesses"],
             totals.map((row) => ({line: row.line, cells: [
@@ -27,7 +27,8 @@
             const step = explore.latest(view, view.group.steps.filter((one) => one.at.space === "global"));
             if (!step) return clcoll.note(picture, "The steps of this work-group do not use global memory.");
             return explore.drawAccess(picture, view, step, {
-                width: 560, costOf: (k) => step.sectors[k] > step.needed[k] && `${step.sectors[k]} for ${step.needed[k]}`,
+                width: 560,
+                costOf: (k) => step.sectors[k] > step.needed[k] && `${step.sectors[k]} for ${step.needed[k]}`,
                 slowName: "warp that moves more sectors than it needs (moved, for needed)"});
         };
     };

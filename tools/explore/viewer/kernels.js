@@ -12,17 +12,18 @@
         }
         const ways = {};
         for (const {line, worstWays = 1} of launch.sites) ways[line] = Math.max(ways[line] ?? 1, worstWays);
-        for (const [line, worst] of Object.entries(ways)) if (worst > 1) add(line, `bank conflicts, up to ${worst}-way`);
+        for (const [line, worst] of Object.entries(ways))
+            if (worst > 1) add(line, `bank conflicts, up to ${worst}-way`);
         for (const row of explore.accessTotals(launch, "global"))
-            if (explore.coalesced(row) < 100) add(row.line, `${row.kind} of ${row.buffer} ${explore.coalesced(row)}% coalesced`);
+            if (explore.coalesced(row) < 100)
+                add(row.line, `${row.kind} of ${row.buffer} ${explore.coalesced(row)}% coalesced`);
         for (const {kind, line, slowWarps} of launch.sites) if (kind === "branch" && slowWarps) add(line, "diverges");
         return Object.fromEntries(Object.entries(remarks).map(([line, texts]) => [line, [...texts].join("; ")]));
     };
 
     const describeSample = ({groups, groupCount, simulatedGroups, recordedGroups, lostOverviews}) => [
-        recordedGroups < groupCount
-            ? `Sampled: the totals and races are those of ${format(recordedGroups)} of ${count(groupCount, "work-group")}.`
-            : `The totals and races are those of ${groupCount > 1 ? `all ${format(groupCount)} work-groups` : "the one work-group"}.`,
+        recordedGroups < groupCount ? "Sampled: the totals" : "The totals",
+        `and races are those of ${format(recordedGroups)} of ${count(groupCount, "work-group")}.`,
         simulatedGroups < groupCount && `${format(simulatedGroups)} were simulated and checked for bad accesses.`,
         groups.length < recordedGroups && `To stay under 10 MB, the page has the steps of only ${groups.length}.`,
         lostOverviews && "It leaves out the pictures of the whole launch to stay under 10 MB.",
@@ -32,13 +33,15 @@
         const step = group.steps[index];
         if (!step) return "This work-group has no accesses, branches, barriers or watches.";
         const {kind, line, space, buffer, form, watch} = step.at;
-        const what = space ? `${kind} of ${space} ${buffer}` : kind === "watch" ? `@watch ${launch.watches[watch].name}` : form ?? kind;
-        return `Line ${line}: ${what}, by ${format(explore.lanesOf(step).length)} of ${count(launch.groupSize, "work-item")}, ` +
-            `after ${count(step.phase, "barrier")}.`;
+        const what = space ? `${kind} of ${space} ${buffer}`
+            : kind === "watch" ? `@watch ${launch.watches[watch].name}` : form ?? kind;
+        return `Line ${line}: ${what}, by ${format(explore.lanesOf(step).length)} of ` +
+            `${count(launch.groupSize, "work-item")}, after ${count(step.phase, "barrier")}.`;
     };
 
     const describeCut = ({steps, stepCount, isWhole}) => [
-        steps.length < stepCount && `Only the first ${format(steps.length)} of its ${format(stepCount)} steps fit on the page.`,
+        steps.length < stepCount &&
+            `Only the first ${format(steps.length)} of its ${format(stepCount)} steps fit on the page.`,
         !isWhole && `This work-group ran too long to record: its totals end after ${format(stepCount)} steps.`,
     ].filter(Boolean).join(" ");
 
@@ -75,7 +78,8 @@
         const status = controls.appendChild(element("div", {class: "status"}));
 
         clcoll.note(parent, describeSample(launch)).classList.add("sample");
-        const left = element("div", {class: "listing"}, element("h3", {}, launch.file)), right = element("div", {class: "panels"});
+        const left = element("div", {class: "listing"}, element("h3", {}, launch.file));
+        const right = element("div", {class: "panels"});
         parent.append(element("div", {class: "columns"}, left, right));
         const chooseLine = (line) => {
             view.choose({line});
@@ -104,8 +108,8 @@
             slider.querySelector("input").max = last;
             slider.set(view.step);
             const isElsewhere = view.group.steps[view.step]?.at.line !== view.line;
-            status.textContent = (isElsewhere ? `No step of this work-group is on line ${view.line}.` : describeStep(view)) +
-                ` ${describeCut(view.group)}`;
+            const what = isElsewhere ? `No step of this work-group is on line ${view.line}.` : describeStep(view);
+            status.textContent = `${what} ${describeCut(view.group)}`;
             listing.choose(view.line);
             for (const redraw of redraws) redraw?.();
         };
@@ -115,7 +119,8 @@
 
     clcoll.register("kernels", (section, parent) => {
         section.launches.forEach(explore.link);
-        const controls = parent.appendChild(element("div", {class: "controls"})), body = parent.appendChild(element("div"));
+        const controls = parent.appendChild(element("div", {class: "controls"}));
+        const body = parent.appendChild(element("div"));
         let state;
         const show = (position, saved = {}) => {
             while (controls.children.length > 1) controls.lastChild.remove();
@@ -126,8 +131,8 @@
         const saved = history.state?.launch < section.launches.length ? history.state : {launch: 0};
         for (const event of ["change", "click", "keyup"])
             parent.addEventListener(event, () => history.replaceState(state(), ""));
-        clcoll.choice(controls, {label: "launch", options: section.launches.map((one) => one.title), value: saved.launch,
-                                 onChange: show});
+        clcoll.choice(controls,
+            {label: "launch", options: section.launches.map((one) => one.title), value: saved.launch, onChange: show});
         show(saved.launch, saved);
     });
 }

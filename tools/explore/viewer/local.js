@@ -52,7 +52,8 @@
             // Races go last, so that no other lane covers them.
             for (const {item, value} of explore.lanesOf(step).sort((a, b) => racing.has(a.item) - racing.has(b.item))) {
                 pen.fillStyle = racing.has(item) ? colors.race : step.unwatched ? colors.faint : colors[step.at.kind];
-                pen.fillRect(Math.round(chart.x(value / unit - 0.5)), top + 2, Math.ceil(width) - (width > 5), height - 4);
+                pen.fillRect(Math.round(chart.x(value / unit - 0.5)), top + 2, Math.ceil(width) - (width > 5),
+                    height - 4);
             }
         });
         pen.fillStyle = colors.barrier;
@@ -70,7 +71,8 @@
                 words[word % view.banks].add(step.at.kind === "atomic" ? `${word} ${item}` : word);
         }
         const counts = words.map((set) => set.size), most = Math.max(...counts);
-        const verdict = ways > 1 ? `${ways}-way conflict` : most > 1 ? "no conflict, as it is served in parts" : "no conflict";
+        const verdict = ways > 1 ? `${ways}-way conflict`
+            : most > 1 ? "no conflict, as it is served in parts" : "no conflict";
         const chart = clcoll.chart(parent, {
             width: 230, height: 170, caption: `Its warp ${warp}: ${verdict}`,
             x: {min: -0.5, max: view.banks - 0.5, label: "bank", integer: true, grid: false},
@@ -108,7 +110,8 @@
             for (const ofBuffer of view.group.byBuffer) drawTimeline(pictures, view, ofBuffer);
             const step = explore.latest(view, steps), row = pictures.appendChild(element("div", {class: "row"}));
             explore.drawAccess(row, view, step, {
-                width: 290, costOf: (k) => step.ways[k] > 1 && `${step.ways[k]}-way`, slowName: "warp with a bank conflict"});
+                width: 290, costOf: (k) => step.ways[k] > 1 && `${step.ways[k]}-way`,
+                slowName: "warp with a bank conflict"});
             return drawBanks(row, view, step);
         };
     };

@@ -5,7 +5,8 @@
     const drawInColour = (parent, options) => {
         const colours = clcoll.numbers(options.values), {columns, rows} = options;
         const levels = (k) => [16, 8, 0].map((shift) => colours[k] >> shift & 255);
-        const chart = clcoll.image(parent, {...options, describe: (x, y) => `red, green, blue: ${levels(y * columns + x).join(", ")}`});
+        const chart = clcoll.image(parent,
+            {...options, describe: (x, y) => `red, green, blue: ${levels(y * columns + x).join(", ")}`});
         chart.legend.replaceChildren("in its own colours, without alpha");
         const cells = clcoll.element("canvas", {width: columns, height: rows}), pixels = new ImageData(columns, rows);
         colours.forEach((_, k) => pixels.data.set([...levels(k), 255], 4 * k));

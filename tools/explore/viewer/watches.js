@@ -7,7 +7,8 @@
     const component = ({values, components}, which) => numbers(values).filter((_, k) => k % components === which);
 
     /** An image if the cells make several rows, and otherwise a plot. */
-    const drawCells = (parent, {name, columns, values, present, stride = 1, xLabel, yLabel, caption, onPick, ...rest}) => {
+    const drawCells = (parent, options) => {
+        const {name, columns, values, present, stride = 1, xLabel, yLabel, caption, onPick, ...rest} = options;
         const rows = Math.ceil(values.length / columns);
         if (rows > 1) {
             return clcoll.image(parent, {...rest, columns, rows, values, present, xStep: stride, yStep: stride, xLabel,
@@ -26,12 +27,14 @@
         if (!all.length) return clcoll.note(parent, "The steps of this work-group do not reach it.");
         const cellsOf = (snapshot) => {
             const values = component(snapshot, which), present = new Uint8Array(values.length).fill(1);
-            for (let k = 0; k < snapshot.unwritten.length; k += 2) present.fill(0, ...snapshot.unwritten.slice(k, k + 2));
+            for (let k = 0; k < snapshot.unwritten.length; k += 2)
+                present.fill(0, ...snapshot.unwritten.slice(k, k + 2));
             return {values, present};
         };
         const moment = ({step, watch}) => {
             const {kind, line} = view.group.steps[step].at;
-            return kind === "barrier" ? `barrier, line ${line}` : `${["@watch", "start", "end"][view.launch.watches[watch].mode]}, line ${line}`;
+            const mode = ["@watch", "start", "end"][view.launch.watches[watch].mode];
+            return `${kind === "barrier" ? kind : mode}, line ${line}`;
         };
         const now = all.findLast((one) => one.step <= view.step) ?? all[0];
         const shown = explore.around(all, now, 24), history = shown.map(cellsOf);
@@ -45,7 +48,8 @@
         // Sums that grow would leave the early rows all dark on one scale.
         const spans = extent(ranges.map(({min, max}) => max - min || NaN)), byRow = spans.max > 8 * spans.min;
         const shade = (value, {min, max}) => byRow ? 100 * (value - min) / (max - min || 1) : value;
-        const joined = (cell) => history.flatMap((one, row) => Array.from({length: width}, (_, k) => cell(one, k, row)));
+        const joined = (cell) =>
+            history.flatMap((one, row) => Array.from({length: width}, (_, k) => cell(one, k, row)));
         return clcoll.image(parent, {
             ...small, columns: width, rows: shown.length, present: joined((one, k) => one.present[k] ?? 0),
             values: joined((one, k, row) => shade(one.values[k], ranges[row])),
@@ -86,11 +90,13 @@
         const columns = extent(passes.map((pass) => pass.column)).max + 1, rows = passes.at(-1).row + 1;
         if (rows > 1 && columns > 1) {
             const values = new Float64Array(columns * rows), present = new Uint8Array(columns * rows);
-            for (const {row, column, value} of passes) [values[row * columns + column], present[row * columns + column]] = [value, 1];
+            for (const {row, column, value} of passes)
+                [values[row * columns + column], present[row * columns + column]] = [value, 1];
             drawCells(parent, {
                 name, columns, values, present, absentName: "not reached", caption: `Work-item ${item}, over its loops`,
                 xLabel: "pass of the inner loop", yLabel: "pass of the outer loop",
-                onPick: (x, y) => view.choose({step: passes.find((p) => p.column === x && p.row === y)?.step ?? view.step}),
+                onPick: (x, y) =>
+                    view.choose({step: passes.find((p) => p.column === x && p.row === y)?.step ?? view.step}),
             }).figure.classList.add("passes");
         }
         return clcoll.plot(parent, {
@@ -110,8 +116,10 @@
             explore.lanesOf(step).forEach((lane, k) => { [values[lane.item], present[lane.item]] = [given[k], 1]; });
             const [columns] = launch.local;
             const chart = drawCells(parent, {
-                name, columns, values, present, absentName: "not here", caption: `This work-group at step ${step.index}`,
-                xLabel: isFlat ? "work-item" : "local x", yLabel: launch.local[2] > 1 ? "local y, z after z" : "local y",
+                name, columns, values, present, absentName: "not here",
+                caption: `This work-group at step ${step.index}`,
+                xLabel: isFlat ? "work-item" : "local x",
+                yLabel: launch.local[2] > 1 ? "local y, z after z" : "local y",
                 onPick: (x, y) => chooseItem(y * columns + x)});
             chart.figure.classList.add("group");
             if (hits.length > 1 && chart.outline) {
@@ -124,12 +132,12 @@
 
         const overview = launch.overviews.find((one) => one.watch === ids[0]);
         if (!overview || launch.groupCount === 1) return;
-        const {stride, columns, rows, present} = overview;
+        const {stride, columns, rows, present} = overview, isSampled = launch.simulatedGroups < launch.groupCount;
         drawCells(parent, {
             name, columns, present, stride, values: component(overview, which), yLabel: "global y",
             xLabel: rows > 1 ? "global x" : "global id",
-            absentName: launch.simulatedGroups < launch.groupCount ? "not simulated or not reached" : "not reached",
-            caption: `Last value in the ${launch.simulatedGroups < launch.groupCount ? "simulated groups" : "whole launch"}` +
+            absentName: isSampled ? "not simulated or not reached" : "not reached",
+            caption: `Last value in the ${isSampled ? "simulated groups" : "whole launch"}` +
                 (stride > 1 ? `, 1 work-item in ${stride}${rows > 1 ? " each way" : ""}` : "") +
                 (launch.global[2] > 1 ? ", at z = 0" : ""),
         }).figure.classList.add("overview");
@@ -159,7 +167,8 @@
             label: "work-item", name: "item", max: launch.groupSize - 1, value: view.item,
             describe: (item) => explore.position(item, launch.local), onChange: (item) => view.choose({item})});
         for (const watch of watched) {
-            const heading = element("h4", {}, element("code", {}, watch.name), ` at line ${watch.lines.join(" and ")} `);
+            const heading = element("h4", {}, element("code", {}, watch.name),
+                ` at line ${watch.lines.join(" and ")} `);
             if (watch.components > 1) {
                 clcoll.choice(heading, {
                     label: "component", options: Array.from({length: watch.components}, (_, k) => `s${k.toString(16)}`),
