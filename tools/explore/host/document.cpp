@@ -19,13 +19,14 @@ std::size_t bytes_of(const Json& json) {
 /// Puts the groups in the order in which to keep them: those chosen, then one that races, then the rest.
 void rank_groups(Json& launch, const Settings& settings) {
     const auto rank = [&](const Json& group) {
-        const auto chosen = std::ranges::find(settings.chosen_groups, group.at("index").get<std::uint64_t>());
-        const bool races = !launch.at("races").empty() && launch.at("races").front().at("group") == group.at("index");
-        return std::pair(chosen - settings.chosen_groups.begin(), !races);
+        const auto index = group.at("index").get<std::uint64_t>();
+        const auto chosen = std::ranges::find(settings.chosen_groups, index);
+        const bool races = !launch.at("races").empty() && launch.at("races").front().at("group") == index;
+        return std::tuple(chosen - settings.chosen_groups.begin(), !races, index);
     };
     auto& groups = launch.at("groups").get_ref<Json::array_t&>();
     launch["recordedGroups"] = groups.size();
-    std::stable_sort(groups.begin(), groups.end(), [&](const Json& a, const Json& b) { return rank(a) < rank(b); });
+    std::sort(groups.begin(), groups.end(), [&](const Json& a, const Json& b) { return rank(a) < rank(b); });
 }
 
 /// Drops what is needed least from a launch of `bytes`, and returns its new size: the same if nothing more can go.

@@ -41,8 +41,8 @@ std::vector<LLVMBasicBlockRef> successors_of(LLVMValueRef jump) {
 Branches::Branches(LLVMValueRef function) {
     const std::vector<LLVMBasicBlockRef> blocks = blocks_of(function);
     // Backwards, since only a condition's last jump is sure to lead to both arms.
-    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-        LLVMValueRef jump = LLVMGetBasicBlockTerminator(*block);
+    for (LLVMBasicBlockRef block : std::vector<LLVMBasicBlockRef>(blocks.rbegin(), blocks.rend())) {
+        LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
         if (LLVMIsASwitchInst(jump) != nullptr) add_switch(jump);
         if (LLVMIsABranchInst(jump) != nullptr && LLVMIsConditional(jump) != 0) add_condition(jump);
     }

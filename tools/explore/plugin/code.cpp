@@ -110,8 +110,8 @@ void Code::add_function(LLVMValueRef function) {
 void Code::add_edges(const std::vector<LLVMBasicBlockRef>& blocks, const Branches& branches) {
     // Backwards, so that the first jump back to a block that is met is the loop's last.
     std::unordered_map<LLVMBasicBlockRef, const Operation*> loop_ends;
-    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-        Operation& jump = operations_.at(LLVMGetBasicBlockTerminator(*block));
+    for (LLVMBasicBlockRef block : std::vector<LLVMBasicBlockRef>(blocks.rbegin(), blocks.rend())) {
+        Operation& jump = operations_.at(LLVMGetBasicBlockTerminator(block));
         for (LLVMBasicBlockRef target : successors_of(jump.instruction)) {
             Edge& edge = jump.edges.emplace_back();
             if (const Scope decided = branches.decided_by(jump.instruction, target); decided.branch != nullptr) {

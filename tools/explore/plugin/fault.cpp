@@ -28,7 +28,7 @@ std::string with_buffer(const std::string& gist, const Launch& launch, const ocl
                     space.data(), &address) != 4)
         return gist;
     const std::string access = "out-of-bounds " + std::string(action.data()) + " of " + std::to_string(size) + " bytes";
-    const std::string unnamed = access + " in " + space.data() + " memory";
+    std::string unnamed = access + " in " + space.data() + " memory";
     if (std::string_view(space.data()) == "private") return unnamed;
 
     const bool is_local = std::string_view(space.data()) == "local";

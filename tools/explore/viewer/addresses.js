@@ -20,7 +20,9 @@
         const {min, max} = clcoll.extent(lanes.map((lane) => lane.value / unit));
         const margin = Math.max(0.5, (max - min) / 20);
         const [first, last] = [warps[0].warp, warps.at(-1).warp];
-        const everyWarps = Math.ceil((last - first + 1) / 8);
+        // At the starts of warps, or at the quarters of a lone one.
+        const items = (last - first + 1) * view.warp;
+        const tick = first === last ? Math.ceil(items / 4) : view.warp * Math.ceil((last - first + 1) / 8);
 
         const legend = [{name: `one work-item's ${kind}`, color: colors[kind]}];
         if (warps.some((_, k) => costOf(k))) legend.push({name: slowName, color: colors.slow});
@@ -29,8 +31,8 @@
             width, height: 170, legend, caption: `Step ${step.index}: the ${kind} at line ${line}`,
             x: {min: first * view.warp - 0.5, max: (last + 1) * view.warp - 0.5,
                 label: `work-item, in warps of ${view.warp}`,
-                ticks: Array.from({length: Math.ceil((last - first + 1) / everyWarps)}, (_, k) =>
-                    (first + k * everyWarps) * view.warp).map((item) => ({at: item - 0.5, text: format(item)}))},
+                ticks: Array.from({length: Math.ceil(items / tick)}, (_, k) => first * view.warp + k * tick)
+                    .map((item) => ({at: item - 0.5, text: format(item)}))},
             y: {...axis, label: `${step.at.buffer}[…]`, min: min - margin, max: max + 3 * margin, grid: false},
             hover: (x) => {
                 const lane = lanes.find(({item}) => item === Math.round(x));

@@ -7,8 +7,9 @@
         const remarks = {};
         const add = (line, text) => (remarks[line] ??= new Set()).add(text);
         for (const {sites: [a, b]} of launch.races) {
-            for (const [one, other] of [[a, b], [b, a]])
-                add(launch.sites[one].line, `races with line ${launch.sites[other].line}`);
+            const lines = [launch.sites[a].line, launch.sites[b].line];
+            for (const [one, other] of [lines, [...lines].reverse()])
+                add(one, `races with other work-items at ${one === other ? "this line" : `line ${other}`}`);
         }
         const ways = {};
         for (const {line, worstWays = 1} of launch.sites) ways[line] = Math.max(ways[line] ?? 1, worstWays);

@@ -9,8 +9,9 @@
     const timelineLegend = (rows) => [
         ...["read", "write", "atomic"].filter((kind) => rows.some((step) => step.at.kind === kind))
                                       .map((kind) => ({name: kind, color: colors[kind]})),
-        rows.some((step) => worstWays(step) > 1) && {name: "row with a bank conflict", color: colors.slow},
-        rows.some((step) => step.racing) && {name: "race", color: colors.race},
+        rows.some((step) => worstWays(step) > 1) && {name: "bank conflict (n-way takes n turns)", color: colors.slow},
+        rows.some((step) => step.racing) &&
+            {name: "race: shared by work-items with no barrier between", color: colors.race},
         rows.some((step) => step.unwatched) && {name: "outside @watch[start] to [end]", color: colors.faint},
         rows[0].phase < rows.at(-1).phase &&
             {name: "barrier", color: `linear-gradient(white 40%, ${colors.barrier} 40% 60%, white 60%)`},
@@ -52,8 +53,8 @@
             // Races go last, so that no other lane covers them.
             for (const {item, value} of explore.lanesOf(step).sort((a, b) => racing.has(a.item) - racing.has(b.item))) {
                 pen.fillStyle = racing.has(item) ? colors.race : step.unwatched ? colors.faint : colors[step.at.kind];
-                pen.fillRect(Math.round(chart.x(value / unit - 0.5)), top + 2, Math.ceil(width) - (width > 5),
-                    height - 4);
+                const left = chart.x(value / unit - 0.5), gap = width > 5 ? 1 : 0;
+                pen.fillRect(Math.round(left), top + 2, Math.round(left + width) - Math.round(left) - gap, height - 4);
             }
         });
         pen.fillStyle = colors.barrier;

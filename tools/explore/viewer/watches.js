@@ -2,7 +2,7 @@
 "use strict";
 {
     const {element, numbers, extent} = clcoll;
-    const small = {width: 250, height: 150}, imageSize = 200;
+    const small = {width: 256, height: 150}, imageSize = 200;
 
     const component = ({values, components}, which) => numbers(values).filter((_, k) => k % components === which);
 
