@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <numeric>
 
 using namespace clcoll;
 using detail::timeline::Kind;
@@ -77,7 +78,9 @@ const test::ChildProgram write_pages("write_pages", [] {
             report.save("small.html");
         }
         Report report("A million");
-        const auto ramp = test::tabulate(1 << 20, [](std::int64_t i) { return i == 777'777 ? test::not_a_number : i; });
+        std::vector<float> ramp(1 << 20);
+        std::iota(ramp.begin(), ramp.end(), 0.0f);
+        ramp[777'777] = test::not_a_number;
         const CLArray<float> x = stepped(stepped(CLArray<float>(ramp)));
         report.plot(x, "plot");
         report.image(x.reshape({1024, 1024}), "image");

@@ -23,6 +23,8 @@ Registry& registry() {
 }
 
 void drain_all() {
+    // These waits are not the program's, and would have each call write the trace again.
+    const timeline::OnBehalfOf muted({.is_muted = true});
     std::unique_lock lock(registry().mutex);
     const std::vector<std::weak_ptr<Engine>> engines = registry().engines;
     lock.unlock();
