@@ -8,6 +8,8 @@ add_custom_command(
     COMMENT "Embedding the kernels"
     VERBATIM)
 
+add_subdirectory(report)
+
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
@@ -21,6 +23,8 @@ foreach(source IN LISTS sources)
 endforeach()
 file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp)
 file(GLOB running algorithms/*.cpp exec/*.cpp)
+file(GLOB writing codegen/*.cpp report/*.cpp timeline/*.cpp)
+set_source_files_properties(${writing} PROPERTIES UNITY_GROUP writing)
 set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
 set_source_files_properties(${running} PROPERTIES UNITY_GROUP running)
 
@@ -42,6 +46,7 @@ target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COM
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Threads::Threads)
+target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
 if(CLCOLL_WERROR)

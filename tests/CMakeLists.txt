@@ -56,7 +56,9 @@ add_executable(clcoll_tests
     stencils_test.cpp
     store_paths_test.cpp
     streaming_test.cpp
+    timeline_test.cpp
     views_test.cpp
+    watch_test.cpp
     oclgrind/detector_test.cpp
     ${optimised_sources}
     ${support_sources})
@@ -126,6 +128,7 @@ endif()
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
+add_subdirectory(pages)
 
 # These run with `ctest -C full`. They take as long as all the rest, since every profile builds its own kernels.
 set(only_in CONFIGURATIONS full)

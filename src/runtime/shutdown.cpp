@@ -1,6 +1,7 @@
 #include "runtime/shutdown.hpp"
 
 #include "runtime/engine.hpp"
+#include "timeline/trace_file.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -22,6 +23,8 @@ Registry& registry() {
 }
 
 void drain_all() {
+    // These waits are not the program's, and would have each call write the trace again.
+    const timeline::OnBehalfOf muted({.is_muted = true});
     std::unique_lock lock(registry().mutex);
     const std::vector<std::weak_ptr<Engine>> engines = registry().engines;
     lock.unlock();
@@ -32,6 +35,7 @@ void drain_all() {
             continue; // No one is left to tell.
         }
     }
+    timeline::write_trace();
 }
 
 // `atexit` alone is too late: the driver's compiler makes statics while it runs, and those are destroyed first.
