@@ -41,6 +41,7 @@ Context make_context(MPI_Comm ranks, const ContextOptions& options,
     };
     for (const runtime::Bytes& kind : team::gather_bytes(team, start))
         kinds.emplace_back(reinterpret_cast<const char*>(kind.data()), kind.size());
+    team.homes_round_alike = std::ranges::count(kinds, kinds[0]) == std::ssize(kinds);
     const auto one_from_each = [&](const std::function<std::int64_t()>& make) {
         std::vector<double> numbers;
         for (const auto& one : team::gather_lists(team, [&](std::size_t /*member*/) { return std::vector{make()}; }))

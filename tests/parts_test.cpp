@@ -118,6 +118,24 @@ TEST_CASE("a halo may be wider than a part, or than the array", "[parts]") {
     }
 }
 
+TEST_CASE("a huge radius takes no more transfers than a whole copy", "[parts]") {
+    static constexpr int radius = 1'000'000;
+    const CLArray<int> a{1, 2, 3, 4, 5};
+    const Meter meter;
+    CHECK_RESULT(a.stencil(radius, Boundary::clamp, [](auto at) { return at(-radius) + at(0) * 10 + at(radius); }),
+                 {16, 26, 36, 46, 56});
+    CHECK(meter(&Stats::bytes_uploaded) < 1000);
+}
+
+TEST_CASE("printing moves only what is shown", "[parts]") {
+    const CLArray<int, 2> grid = iota(0, 90'000).reshape({300, 300});
+    const Meter meter;
+    std::ostringstream out;
+    out << grid;
+    CHECK(contains(out.str(), "[89700, 89701, 89702, ..., 89997, 89998, 89999]]"));
+    CHECK(meter(&Stats::bytes_uploaded) < 1000);
+}
+
 TEST_CASE("conjugate gradients converge as on one device", "[parts]") {
     const auto solve = [] {
         constexpr int n = 3001;

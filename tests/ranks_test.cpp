@@ -1,5 +1,6 @@
 // What only an MPI context has. Run it with mpirun, in the profile `ranks`.
 
+#include "runtime/engine.hpp"
 #include "support/checks.hpp"
 #include "support/ranks.hpp"
 
@@ -47,6 +48,34 @@ TEST_CASE("a sort leaves each rank its share, and needs room for few", "[ranks]"
     std::vector<std::uint32_t> all = tabulate(share * device_count(), scrambled);
     std::ranges::sort(all);
     CHECK(std::equal(own.begin(), own.end(), all.begin() + mpi::local_offset(sorted)));
+}
+
+TEST_CASE("stores that come out differently on each rank give one array", "[ranks]") {
+    const int outcome = static_cast<int>(own_rank()) + 1; // Stands for the winner of a race.
+    CLArray<int> winners(600);
+    parallel_for(600, [&](auto i) { winners[i] = outcome; });
+    CHECK_RESULT(winners, std::vector(600, 1));
+    CHECK_RESULT(winners.sum(), 600);
+}
+
+TEST_CASE("ranks with different kinds of device take the first one's collected results", "[ranks]") {
+    const FreshContext context;
+    clcoll_engine(Context::current())->team()->homes_round_alike = false;
+    const int limit = static_cast<int>(own_rank()) + 2; // Stands for another rounding.
+    const auto is_low = [=](auto x) { return x < limit; };
+    const auto [low, high] = iota(0, 6).partition(is_low);
+    CHECK_RESULT(low, {0, 1});
+    CHECK_RESULT(high, {2, 3, 4, 5});
+    CHECK_RESULT(CLFilteredArray<int>(iota(0, 6).filter(is_low)).sum(), 1);
+}
+
+TEST_CASE("data that differs between ranks is refused on all of them", "[ranks]") {
+    const std::int64_t n = own_rank() == 1 ? 7 : 5;
+    CHECK_ERROR(UsageError, "5 7 mpi::from_local", CLArray<int>(std::vector<int>(n)));
+    CHECK_ERROR(UsageError, "5 7 mpi::from_local", iota(n).sum().get());
+    CHECK_ERROR(UsageError, "column rank 1",
+                SparseMatrix<float>(1, 6, std::vector{0, 1}, std::vector{n}, std::vector{1.0F}));
+    CHECK_RESULT(iota(4).sum(), 6);
 }
 
 TEST_CASE("a context may span some of the ranks", "[ranks]") {

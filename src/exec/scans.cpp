@@ -80,10 +80,10 @@ std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
         NodePtr failed;
         NodePtr passed = team::collected("partition", {input}, [&](auto in) {
             auto sides = partition(in[0], test);
-            failed = team::relabelled(*sides.second, input->engine, "partition");
+            failed = sides.second;
             return sides.first;
         });
-        return {std::move(passed), std::move(failed)};
+        return {std::move(passed), team::common_result(input->engine, failed, "partition")};
     }
     input = with_room_for(std::move(input), 2);
     const Type type = plan::position_type(*input);

@@ -204,11 +204,14 @@ std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
     auto matrix = std::make_shared<SparseData>(
         SparseData{clcoll_engine(Context::current()), csr.rows, csr.cols, {}, nullptr, nullptr});
     const auto lay_out = [&](auto columns) {
-        check(csr, columns);
-        if (matrix->engine->team() != nullptr) {
+        if (runtime::Team* members = matrix->engine->team()) {
+            team::on_members(*members, [&](std::size_t member) {
+                if (member == members->home) check(csr, columns);
+            });
             matrix->parts = team::upload_sparse(matrix->engine, csr);
             return;
         }
+        check(csr, columns);
         const int shift = algorithms::runs_as_cpu(*matrix->engine) ? 0 : gpu_slice_shift;
         if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
         matrix->levels.push_back(

@@ -81,6 +81,7 @@ Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body
 
 std::vector<NodePtr*> Statements::handles() const {
     std::vector<NodePtr*> arrays;
+    arrays.reserve(log_.targets.size());
     for (const ir::Target& target : log_.targets) arrays.push_back(&handle_of(target));
     return arrays;
 }

@@ -122,7 +122,7 @@ NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, Lambd
             return results;
         });
     };
-    if (plan::team_of(*input.node) == nullptr || input.node->length.bound == 0) {
+    if (plan::team_of(*input.node) == nullptr || input.node->length.bound == 0 || radius > team::widest_halo) {
         if (input.node->footprint.has_stencil)
             input.node = plan::barrier(within_limits(input.node),
                                        "it has a stencil, which another would compute at each of its offsets");

@@ -36,6 +36,8 @@ struct Team {
     std::unique_ptr<Transport> transport;
     /// This process's.
     std::size_t home = 0;
+    /// Whether all processes have the same kind of device, and so get the same bits from the same steps.
+    bool homes_round_alike = true;
     /// The least of any member. Every process must decide alike what to store, so none goes by its own free memory.
     std::int64_t memory_limit = 0;
 };

@@ -88,6 +88,8 @@ void with_arrays_at_home(const char* operation, const plan::EnginePtr& leader, s
             if (member == team.home) work(localizer);
             return nullptr;
         });
+        // Atomics and racing stores come out differently each time.
+        for (NodePtr* array : arrays) *array = as_in_first_process(team, *array);
     } catch (...) {
         restore();
         throw;

@@ -1,6 +1,6 @@
 #include "team/collectives.hpp"
 
-#include <clcoll/errors.hpp>
+#include "codegen/spelling.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -40,9 +40,8 @@ Bytes report_of(const std::exception& error) {
     return report_of(kind, error.what());
 }
 
-std::exception_ptr error_in(const Bytes& report, std::size_t rank) {
-    const std::string text = std::string(reinterpret_cast<const char*>(report.data()) + 1, report.size() - 1) +
-                             " (on rank " + std::to_string(rank) + ")";
+std::exception_ptr error_in(const Bytes& report, const std::string& suffix) {
+    const std::string text = std::string(reinterpret_cast<const char*>(report.data()) + 1, report.size() - 1) + suffix;
     switch (static_cast<Report>(report[0])) {
     case Report::usage: return std::make_exception_ptr(UsageError(text));
     case Report::trace: return std::make_exception_ptr(TraceError(text));
@@ -62,7 +61,9 @@ void agree(Team& team, const Bytes& own) {
     };
     const auto failed = std::ranges::find_if(reports, is_error);
     if (failed != reports.end()) {
-        agreed_error = error_in(*failed, static_cast<std::size_t>(failed - reports.begin()));
+        const bool all_met_it = std::ranges::count(reports, *failed) == std::ssize(reports);
+        agreed_error =
+            error_in(*failed, all_met_it ? "" : codegen::join(" (reported by rank ", failed - reports.begin(), ")"));
     } else if (std::ranges::count(reports, own) != std::ssize(reports)) {
         agreed_error =
             std::make_exception_ptr(UsageError("the ranks are out of step: a function must not filter or reduce a "
@@ -125,6 +126,16 @@ std::vector<std::int64_t> gather_bounds(Team& team, const std::function<std::int
     for (const auto& one : gather_lists(team, [&](std::size_t member) { return std::vector{count(member)}; }))
         bounds.push_back(bounds.back() + one[0]);
     return bounds;
+}
+
+void require_same_length(Team& team, std::int64_t n) {
+    if (!team.transport) return;
+    const auto all = gather_lists(team, [n](std::size_t /*member*/) { return std::vector{n}; });
+    const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all[0]; });
+    if (other == all.end()) return;
+    throw LengthsDiffer(codegen::join("a length must be the same on all ranks, but is ", all[0][0], " on rank 0 and ",
+                                      other->front(), " on rank ", other - all.begin(),
+                                      "; to join the elements that each rank has, use mpi::from_local"));
 }
 
 } // namespace clcoll::detail::team

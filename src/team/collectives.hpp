@@ -4,6 +4,8 @@
 
 #include "runtime/team.hpp"
 
+#include <clcoll/errors.hpp>
+
 #include <functional>
 
 namespace clcoll::detail::team {
@@ -20,5 +22,14 @@ std::vector<std::vector<std::int64_t>>
 gather_lists(Team& team, const std::function<std::vector<std::int64_t>(std::size_t member)>& make);
 /// The running totals of a number from each member, starting with 0.
 std::vector<std::int64_t> gather_bounds(Team& team, const std::function<std::int64_t(std::size_t member)>& count);
+
+/// No way of running an operation mends this.
+class LengthsDiffer : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
+/// Throws in every process, unless all pass the same.
+void require_same_length(Team& team, std::int64_t n);
 
 } // namespace clcoll::detail::team

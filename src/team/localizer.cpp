@@ -21,40 +21,12 @@ const NodePtr* stored_twin(const plan::Node& node) {
     return &node.twin.get_or([&] { return detail::store(node.inputs[0]); });
 }
 
-/// The fibers and the mask, as the fibers of an array that is as long as they are.
-NodePtr unmasked(const plan::Node& node, const plan::EnginePtr& engine) {
-    const plan::Stored& stored = *node.as<plan::Stored>();
-    array::FiberList fibers = stored.fibers;
-    if (stored.presence) fibers.push_back(stored.presence);
-    std::int64_t n = node.length.bound;
-    for (const array::FiberPtr& fiber : fibers) n = std::min(n, fiber->capacity);
-    return plan::stored(engine, {std::move(fibers)}, {n, nullptr});
-}
-
-NodePtr masked_like(const plan::Node& node, const NodePtr& local, plan::Length length) {
-    plan::Stored stored{exec::fibers_of(local)};
-    if (node.is_scalar) return plan::stored_scalar(local->engine, std::move(stored.fibers));
-    if (node.is_filtered()) {
-        stored.presence = std::move(stored.fibers.back());
-        stored.fibers.pop_back();
-    }
-    return plan::stored(local->engine, std::move(stored), std::move(length));
-}
-
 } // namespace
 
 Ranges ranges_of(const Bounds& bounds) {
     Ranges ranges;
     for (std::size_t k = 0; k + 1 < bounds.size(); ++k) ranges.push_back({bounds[k], bounds[k + 1] - bounds[k]});
     return ranges;
-}
-
-NodePtr relabelled(const plan::Node& node, const plan::EnginePtr& engine, const char* collected_by) {
-    const plan::Stored& stored = *node.as<plan::Stored>();
-    if (node.is_scalar) return plan::stored_scalar(engine, array::FiberList(stored.fibers));
-    return plan::stored(
-        engine, {stored.fibers, stored.presence, stored.cut_reason, collected_by},
-        {node.length.bound, node.length.count ? relabelled(*detail::store(node.length.count), engine) : nullptr});
 }
 
 std::int64_t known_length(const plan::Node& node) {

@@ -4,6 +4,7 @@
 
 #include "plan/build.hpp"
 #include "team/exchange.hpp"
+#include "team/wholes.hpp"
 
 #include <functional>
 #include <vector>
@@ -67,8 +68,6 @@ private:
     Localizer* outer_;
 };
 
-/// The same stored fibers, under an engine that shares their memory: a team's, or that of its home.
-NodePtr relabelled(const plan::Node& stored, const plan::EnginePtr& engine, const char* collected_by = nullptr);
 /// Waits for a length that is on the device, and throws if it failed.
 std::int64_t known_length(const plan::Node& node);
 

@@ -37,6 +37,8 @@ NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys);
 NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const Operator& op);
 
 // stencils.cpp
+/// Rows beyond an edge are moved one by one, so a wider stencil does better to read a whole copy of its input.
+inline constexpr std::int64_t widest_halo = 256;
 /// `apply` gives the stencil of `rows` rows from `first_row` on, of an array that has `radius` more on either side.
 NodePtr stencil(const Shaped& input, std::int64_t radius, Boundary boundary, std::span<const NodePtr> captures,
                 const std::function<NodePtr(NodePtr extended, std::int64_t first_row, std::int64_t rows)>& apply);

@@ -34,7 +34,8 @@ Bounds bounds_for(const plan::Node& node) {
 
 } // namespace
 
-Bounds share_out(const Team& team, std::int64_t n) {
+Bounds share_out(Team& team, std::int64_t n) {
+    require_same_length(team, n);
     Bounds bounds{0};
     long double share = 0;
     for (std::size_t k = 0; k + 1 < team.size(); ++k) {
@@ -100,7 +101,7 @@ NodePtr collected(const char* operation, std::initializer_list<NodePtr> inputs,
     for (const NodePtr& input : inputs) wholes.push_back(localizer.whole(input)[team.home]);
     const NodePtr result = on_each(
         team, [&](std::size_t member) { return member == team.home ? work(as_span(wholes)) : nullptr; })[team.home];
-    return result ? relabelled(*result, leader, operation) : nullptr;
+    return result ? common_result(leader, result, operation) : nullptr;
 }
 
 NodePtr in_parts_unless_failed(const std::function<NodePtr()>& in_parts,
@@ -108,6 +109,8 @@ NodePtr in_parts_unless_failed(const std::function<NodePtr()>& in_parts,
     std::exception_ptr failure;
     try {
         return in_parts();
+    } catch (const LengthsDiffer&) {
+        throw;
     } catch (const EvaluationError&) {
         failure = std::current_exception();
     } catch (const UsageError&) {

@@ -10,7 +10,7 @@
 namespace clcoll::detail::team {
 
 /// `n` positions, by the members' shares.
-Bounds share_out(const Team& team, std::int64_t n);
+Bounds share_out(Team& team, std::int64_t n);
 
 /// One operation's parts of a collection. They are cut as its first stored input is, which then need not move.
 struct Split {

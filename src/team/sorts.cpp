@@ -26,7 +26,7 @@ std::vector<std::int64_t> read_numbers(const NodePtr& numbers) {
 }
 
 /// Where one member's sorted keys are cut, from 0 to their number. A sample is the last of each `step` keys of a part.
-Bounds find_cuts(const Team& team, std::size_t member, const NodePtr& keys, const NodePtr& samples,
+Bounds find_cuts(Team& team, std::size_t member, const NodePtr& keys, const NodePtr& samples,
                  const Bounds& sample_bounds, std::int64_t step, const Order& order, Ties ties) {
     const std::vector<std::int64_t> ranked = read_numbers(argsort(samples, order));
     std::vector<std::int64_t> splitters;

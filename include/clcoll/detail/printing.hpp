@@ -3,13 +3,13 @@
 #include <clcoll/detail/element.hpp>
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <ostream>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace clcoll::detail {
 
@@ -67,14 +67,22 @@ void print_shaped(std::ostream& out, const Collection& collection) {
     auto shown = shape;
     for (std::int64_t& extent : shown)
         extent = collection.size() > largest_in_full ? std::min(extent, 2 * edge) : extent;
-    const auto ends = [&](auto... position) {
-        std::size_t axis = 0;
-        const auto skip = [&](auto i, std::size_t k) { return i + (i >= edge) * (shape[k] - shown[k]); };
-        return std::array{skip(position, axis++)...};
+    const auto flat = collection.flatten();
+    // Slices, since an index transform would copy the whole array to each of several devices.
+    std::vector<typename Collection::value_type> elements;
+    const auto read = [&](std::int64_t first, std::int64_t n) {
+        for (const auto& element : flat.slice(first, first + n).host()) elements.push_back(element);
     };
-    const auto elements = shown == shape ? collection.host() : collection.backpermute(shown, ends).host();
+    const auto read_ends = [&](const auto& read_inner, std::size_t axis, std::int64_t first, std::int64_t n) -> void {
+        if (std::equal(shown.begin() + axis, shown.end(), shape.begin() + axis)) return read(first, n);
+        const std::int64_t step = n / shape[axis];
+        const std::int64_t run = axis + 1 == shape.size() ? edge : 1;
+        for (std::int64_t i = 0; i < shown[axis]; i += run)
+            read_inner(read_inner, axis + 1, first + (i < edge ? i : i + shape[axis] - shown[axis]) * step, run * step);
+    };
+    read_ends(read_ends, 0, 0, collection.size());
     const std::streamsize width = out.width(0);
-    auto next = elements.begin();
+    auto next = elements.cbegin();
     const auto print_axis = [&](const auto& print_inner, std::size_t axis) -> void {
         const bool is_last = axis + 1 == shape.size();
         const std::string separator = is_last ? ", " : ",\n" + std::string(axis + 1, ' ');
