@@ -45,9 +45,11 @@ struct Extent {
 };
 
 template <std::size_t Rank>
-Shape<int{Rank}> shape_of(const Extent (&extents)[Rank]) {
-    Shape<int{Rank}> shape;
-    for (std::size_t axis = 0; axis < Rank; ++axis) shape[axis] = extents[axis].value;
+auto shape_of(const Extent (&extents)[Rank]) {
+    static_assert(Rank <= max_rank, "clcoll: a collection has at most four axes");
+    constexpr std::size_t rank = Rank <= max_rank ? Rank : max_rank; // So that no second error follows.
+    Shape<int{rank}> shape;
+    for (std::size_t axis = 0; axis < rank; ++axis) shape[axis] = extents[axis].value;
     return shape;
 }
 

@@ -41,7 +41,7 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
                                     std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);
     if (!needs_order && !is_scalar_arithmetic && !only_moves_structs && !kernel.prefers_scalars &&
         !scans_with_operator && !traffic.has_handwritten_code && traffic.operations <= max_vector_operations) {
-        form.width = narrow(std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16));
+        form.width = narrow(float_lanes(engine));
     }
     form.table_size = narrow(sink == Sink::merge_sort  ? merge_block
                              : sink == Sink::key_table ? private_keys

@@ -16,6 +16,11 @@ inline std::int64_t floor_power(std::int64_t value) {
     return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(value, 1))));
 }
 
+/// Of the vectors that CPU skeletons use.
+inline std::int64_t float_lanes(const runtime::Engine& engine) {
+    return std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16);
+}
+
 inline std::int32_t narrow(std::int64_t value) { return static_cast<std::int32_t>(value); }
 
 inline std::int64_t local_limit(const runtime::Engine& engine) { return engine.info().local_memory_bytes - 256; }

@@ -4,7 +4,12 @@
 #include "algorithms/status.hpp"
 
 namespace clcoll::detail::algorithms {
+
 void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs, std::int64_t offset) {
+    // Before the write, since it may fail.
+    for (const array::FiberPtr& output : outputs) {
+        if (job.kernel.shifts_output) shorten(engine, output->statuses);
+    }
     array::StatusList statuses;
     if (job.bound > 0) {
         Launcher launcher(engine, job);
@@ -23,7 +28,6 @@ void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPt
     for (const array::FiberPtr& output : outputs) {
         if (!job.kernel.shifts_output) output->statuses.clear();
         array::inherit(output->statuses, statuses);
-        if (job.kernel.shifts_output) shorten(engine, output->statuses);
     }
 }
 

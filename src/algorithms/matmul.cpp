@@ -12,7 +12,6 @@ namespace clcoll::detail::algorithms {
 namespace {
 
 using codegen::definition;
-using codegen::join;
 
 // As in kernels/matmul_gpu.cl.
 constexpr std::int64_t product_group = 256;
@@ -54,7 +53,7 @@ Tiling gpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& s
 
 /// The accumulators fill three quarters of the vector registers, of which there are 32 with the widest vectors.
 Tiling cpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& size) {
-    const std::int64_t floats = std::clamp<std::int64_t>(floor_power(engine.info().float_lanes), 4, 16);
+    const std::int64_t floats = float_lanes(engine);
     const std::int64_t lanes = floats * 4 / ir::byte_size(type);
     const std::int64_t vectors = size.columns <= lanes ? 1 : floats == 16 && size.columns > 2 * lanes ? 4 : 2;
     const std::int64_t grid = cpu_grid(engine);

@@ -13,7 +13,6 @@ namespace clcoll::detail::algorithms {
 namespace {
 
 using codegen::definition;
-using codegen::join;
 using runtime::by_value;
 using runtime::reads;
 using runtime::writes;

@@ -1,6 +1,7 @@
 #pragma once
 // Which skeleton runs a stage, and every size it is run with.
 
+#include "base/rounding.hpp"
 #include "codegen/form.hpp"
 #include "codegen/signature.hpp"
 #include "runtime/engine.hpp"
@@ -37,7 +38,5 @@ std::int64_t allowed_group_size(const runtime::Engine& engine, std::int64_t want
 std::int64_t counting_table_size(const runtime::Engine& engine);
 /// A stage with more has them packed.
 std::int64_t most_direct_arguments(const runtime::Engine& engine);
-
-constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return a / b + (a % b != 0 ? 1 : 0); }
 
 } // namespace clcoll::detail::algorithms

@@ -1,5 +1,7 @@
 #include "array/fiber.hpp"
 
+#include "base/rounding.hpp"
+
 #include <algorithm>
 
 namespace clcoll::detail::array {
@@ -23,7 +25,7 @@ FiberPtr make_fiber(runtime::Engine& engine, Type type, std::int64_t capacity, r
 FiberPtr make_zeros(runtime::Engine& engine, Type type, std::int64_t capacity) {
     FiberPtr fiber = make_fiber(engine, type, capacity);
     // In whole words, which the pool always leaves room for.
-    if (capacity > 0) engine.fill_with_zeros(fiber->buffer, (fiber->bytes() + 3) / 4 * 4);
+    if (capacity > 0) engine.fill_with_zeros(fiber->buffer, round_up(fiber->bytes(), 4));
     return fiber;
 }
 

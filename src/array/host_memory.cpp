@@ -1,5 +1,6 @@
 #include "array/host_memory.hpp"
 
+#include "base/rounding.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/workers.hpp"
 
@@ -90,7 +91,7 @@ void join(const HostLayout& layout, Runs runs, std::byte* elements, std::int64_t
 
 void copy_elements(const HostLayout& layout, std::byte* to, const std::byte* from, std::int64_t n) {
     const auto block = static_cast<std::int64_t>(huge_page_bytes / layout.stride + 1);
-    runtime::in_parallel((n + block - 1) / block, runtime::host_threads(), [&](std::int64_t number) {
+    runtime::in_parallel(ceil_div(n, block), runtime::host_threads(), [&](std::int64_t number) {
         const std::size_t start = bytes_of(layout, number * block);
         for_each_field(layout, std::min(block, n - number * block),
                        [&](std::size_t k, std::size_t /*size*/, std::size_t first, std::size_t count) {

@@ -1,12 +1,14 @@
 #include "array/transfer.hpp"
 
 #include "array/host_memory.hpp"
+#include "base/rounding.hpp"
 #include "ir/failure.hpp"
 #include "runtime/workers.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 namespace clcoll::detail::array {
 namespace {
@@ -34,13 +36,13 @@ template <std::invocable<std::int64_t, std::int64_t, Runs, bool> Move>
 void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t start, std::int64_t n,
                     const HostLayout& layout, bool is_upload, const Move& move) {
     const auto bytes = static_cast<std::int64_t>(bytes_of(layout, n));
-    SmallVector<std::shared_ptr<std::byte>, 1> mapped;
+    std::vector<runtime::Mapping> mapped;
     const auto move_through = [&](std::int64_t first, std::int64_t count, std::byte* staging) {
         SmallVector<std::byte*> runs;
         for (std::size_t k = 0; k < fibers.size(); ++k) {
             const std::int64_t size = ir::byte_size(layout.types[k]);
             runs.push_back(mapped.empty() ? std::exchange(staging, staging + count * size)
-                                          : mapped[k].get() + first * size);
+                                          : mapped[k].data() + first * size);
         }
         move(first, count, as_span(runs), mapped.empty());
     };
@@ -56,12 +58,13 @@ void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, s
     const std::int64_t piece_bytes =
         mapped.empty() ? std::clamp(bytes / threads, least_piece_bytes, runtime::staging_bytes) : least_piece_bytes;
     const std::int64_t piece = piece_bytes / static_cast<std::int64_t>(layout.stride);
-    runtime::in_parallel((n + piece - 1) / piece, threads, [&](std::int64_t number) {
+    runtime::in_parallel(ceil_div(n, piece), threads, [&](std::int64_t number) {
         const auto move_piece = [&](std::byte* staging) {
             move_through(number * piece, std::min(piece, n - number * piece), staging);
         };
         mapped.empty() ? engine.with_staging(move_piece) : move_piece(nullptr);
     });
+    for (runtime::Mapping& mapping : mapped) mapping.close();
 }
 
 /// Whether the driver may as well take the elements where they are.

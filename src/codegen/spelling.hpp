@@ -1,9 +1,9 @@
 #pragma once
 // Types, numbers and operators as OpenCL C spells them.
 
+#include "base/text.hpp"
 #include "ir/node.hpp"
 
-#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -25,20 +25,6 @@ std::string state_name(std::size_t level, std::size_t part);
 std::string result_name(ir::Id loop, std::size_t part);
 /// The function behind an atomic statement.
 std::string update_name(const ir::Node& statement);
-
-inline void append(std::string& out, std::string_view text) { out += text; }
-
-template <std::integral T>
-void append(std::string& out, T number) {
-    out += std::to_string(number);
-}
-
-template <class... Pieces>
-std::string join(const Pieces&... pieces) {
-    std::string text;
-    (append(text, pieces), ...);
-    return text;
-}
 
 /// A line that defines a macro.
 template <class Replacement>

@@ -28,6 +28,12 @@ NodePtr sized_to_fit(NodePtr input, std::int64_t bytes) {
     return truncated(std::move(input), {n, nullptr});
 }
 
+NodePtr with_room_for(NodePtr input, std::int64_t copies) {
+    const std::int64_t bytes = copies * plan::element_bytes(*input);
+    if (input->is_filtered() && !fits_memory(*input, bytes)) input = store(std::move(input));
+    return sized_to_fit(std::move(input), bytes);
+}
+
 const array::FiberList& fibers_of(const NodePtr& stored) { return stored->as<plan::Stored>()->fibers; }
 
 NodePtr array_of(const plan::Node& context, array::FiberList fibers, plan::Length length) {

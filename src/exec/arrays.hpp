@@ -17,6 +17,9 @@ bool fits_memory(const plan::Node& node, std::int64_t bytes);
 /// wait.
 NodePtr sized_to_fit(NodePtr input, std::int64_t bytes);
 
+/// For work whose arrays have room for every position, `copies` times. If they cannot, a filter is compacted first.
+NodePtr with_room_for(NodePtr input, std::int64_t copies);
+
 const array::FiberList& fibers_of(const NodePtr& stored);
 NodePtr array_of(const plan::Node& context, array::FiberList fibers, plan::Length length);
 /// An array whose contents are undefined.

@@ -27,7 +27,7 @@ void fetch_missing(std::span<const plan::Source> wanted, std::int64_t first, std
         types.push_back(layout.types[source.origin_fiber]);
     }
     if (numbers.empty()) return;
-    if (wanted[0].borrowed()->is_in_place && (wanted[0].walk == plan::Walk::in_order || array::is_one_run(layout))) {
+    if (is_read_in_place(wanted[0])) {
         const bool is_output = output && output->buffer.host_address() == start;
         std::ranges::fill(fibers, is_output ? output : array::wrap(engine, layout, start, n, false));
         return;
@@ -38,6 +38,11 @@ void fetch_missing(std::span<const plan::Source> wanted, std::int64_t first, std
 }
 
 } // namespace
+
+bool is_read_in_place(const plan::Source& source) {
+    const plan::Borrowed& borrowed = *source.borrowed();
+    return borrowed.is_in_place && (source.walk == plan::Walk::in_order || array::is_one_run(borrowed.layout));
+}
 
 array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound, const array::FiberPtr& output) {
     const plan::Source& any = wanted[0];

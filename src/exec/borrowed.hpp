@@ -8,6 +8,8 @@
 
 namespace clcoll::detail::exec {
 
+bool is_read_in_place(const plan::Source& source);
+
 /// Fibers for `wanted`, which are all of one node and read alike by a stage of `bound` positions. `output` is used
 /// if it lies over the same elements.
 array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound,

@@ -1,6 +1,7 @@
 #pragma once
 // Cuts a collection into chunks, so that host memory passes through the device without having to fit it.
 
+#include "base/rounding.hpp"
 #include "plan/stage.hpp"
 
 #include <condition_variable>
@@ -48,7 +49,7 @@ public:
     static Chunks in_place(const plan::Node& node, std::int64_t result_bytes);
 
     std::int64_t length() const { return length_; }
-    std::int64_t count() const { return length_ <= size_ ? 1 : (length_ - 1) / size_ + 1; }
+    std::int64_t count() const { return length_ <= size_ ? 1 : ceil_div(length_, size_); }
 
     void for_each(const std::function<void(const Chunk&)>& work) const;
 

@@ -1,6 +1,6 @@
 #include "exec/coordinates.hpp"
 
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "ir/tracer.hpp"
 #include "plan/build.hpp"
@@ -8,8 +8,6 @@
 #include <clcoll/errors.hpp>
 
 namespace clcoll::detail {
-
-using codegen::join;
 
 namespace exec {
 

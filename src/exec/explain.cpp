@@ -1,9 +1,9 @@
 // Describes a plan without running it.
 
 #include "algorithms/programs.hpp"
-#include "array/host_memory.hpp"
+#include "base/text.hpp"
 #include "codegen/emit.hpp"
-#include "codegen/spelling.hpp"
+#include "exec/borrowed.hpp"
 #include "exec/bound_stage.hpp"
 #include "plan/build.hpp"
 #include "plan/fuser.hpp"
@@ -15,8 +15,6 @@
 
 namespace clcoll::detail {
 namespace {
-
-using codegen::join;
 
 class Explainer {
 public:
@@ -67,10 +65,8 @@ private:
     }
 
     void add_borrowed(const plan::Source& source) {
-        const bool is_in_place = source.borrowed()->is_in_place &&
-                                 (source.walk == plan::Walk::in_order || array::is_one_run(source.borrowed()->layout));
         summary_ += join(source.origin->length.bound, " borrowed elements are ",
-                         is_in_place                            ? "read in place"
+                         exec::is_read_in_place(source)         ? "read in place"
                          : source.walk == plan::Walk::scattered ? "uploaded whole, since they are not read in order"
                                                                 : "streamed",
                          "\n");

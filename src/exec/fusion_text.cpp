@@ -9,8 +9,6 @@
 namespace clcoll::detail::exec {
 namespace {
 
-using codegen::join;
-
 constexpr std::size_t most_steps_told = 24;
 
 std::string elements_text(const plan::Node& node) {

@@ -21,6 +21,14 @@ struct BoundFiber {
     bool is_written;
 };
 
+/// Throws unless the arguments share one, which is `engine` if that is not null.
+plan::EnginePtr common_engine(plan::EnginePtr engine, std::span<const KernelArgument> given) {
+    for (const KernelArgument& argument : given) {
+        if (const NodePtr& collection = exec::collection_of(argument)) plan::join_context(engine, *collection);
+    }
+    return engine ? engine : clcoll_engine(Context::current());
+}
+
 /// One for each parameter, and null for those that are not buffers.
 SmallVector<BoundFiber> bind_fibers(std::span<const KernelArgument> given, const runtime::KernelDescription& kernel) {
     // Every array gets fibers of its own before any is held here, or one that is passed twice would be copied.
@@ -55,11 +63,7 @@ Kernel::Kernel(std::string source, std::string name) : source_(std::move(source)
 void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const detail::KernelArgument> given) const {
     using namespace detail;
     if (current_tracer() != nullptr) throw TraceError("a Kernel cannot be launched inside a function");
-    plan::EnginePtr engine;
-    for (const KernelArgument& argument : given) {
-        if (const NodePtr& collection = exec::collection_of(argument)) plan::join_context(engine, *collection);
-    }
-    if (!engine) engine = clcoll_engine(Context::current());
+    const plan::EnginePtr engine = exec::common_engine(nullptr, given);
     if (engine->team() != nullptr)
         return team::launch_at_home(engine, given,
                                     [&](auto arguments, std::int64_t /*n*/) { run(global, local, arguments); });
@@ -95,10 +99,7 @@ void Kernel::run_per_part(detail::NodePtr array, std::int64_t local,
         const std::int64_t n = size_of(std::exchange(array, nullptr)); // Another owner would make the array be copied.
         return launch(given, n);
     }
-    plan::EnginePtr engine = array->engine;
-    for (const KernelArgument& argument : given) {
-        if (const NodePtr& collection = exec::collection_of(argument)) plan::join_context(engine, *collection);
-    }
+    exec::common_engine(array->engine, given);
     team::launch_per_part(array, given, launch);
 }
 

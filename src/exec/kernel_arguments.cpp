@@ -12,7 +12,6 @@
 namespace clcoll::detail::exec {
 namespace {
 
-using codegen::join;
 using Space = runtime::Parameter::Space;
 
 /// The number that a type such as `float`, `float*` or `float4*` is made of. None for a struct or a typedef.

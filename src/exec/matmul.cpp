@@ -1,6 +1,6 @@
 #include "algorithms/matmul.hpp"
 
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "exec/coordinates.hpp"
 #include "plan/build.hpp"
@@ -14,10 +14,9 @@ Extents product_shape(const Extents& a, const Extents& b) {
     const std::size_t rows = a.size() - 2;
     const bool has_one_count = rows == 0 || a[0] == b[0];
     if (!has_one_count || a[rows + 1] != b[rows]) {
-        throw UsageError(codegen::join("matmul: shapes ", exec::text_of(a), " and ", exec::text_of(b),
-                                       " do not fit, since ",
-                                       has_one_count ? "the first needs as many columns as the second has rows"
-                                                     : "they count different numbers of matrices"));
+        throw UsageError(join("matmul: shapes ", exec::text_of(a), " and ", exec::text_of(b), " do not fit, since ",
+                              has_one_count ? "the first needs as many columns as the second has rows"
+                                            : "they count different numbers of matrices"));
     }
     Extents shape;
     for (std::size_t k = 0; k <= rows; ++k) shape.push_back(a[k]);

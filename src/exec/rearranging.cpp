@@ -1,6 +1,6 @@
 // The index transforms. Each is a view that reads its input at coordinates made from its own.
 
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "exec/coordinates.hpp"
 #include "plan/lengths.hpp"
@@ -12,7 +12,6 @@
 
 namespace clcoll::detail {
 
-using codegen::join;
 using namespace exec;
 
 namespace {

@@ -38,4 +38,7 @@ struct SparseData {
     std::shared_ptr<const team::SparseParts> parts;
 };
 
+/// Throws `UsageError`, naming the row at fault.
+void check_csr(const Csr& csr);
+
 } // namespace clcoll::detail

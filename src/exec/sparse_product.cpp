@@ -1,4 +1,4 @@
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "exec/coordinates.hpp"
 #include "exec/sparse.hpp"
 #include "exec/store.hpp"
@@ -49,8 +49,8 @@ NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& mult
                        std::span<const Type> result_types) {
     const std::int64_t n = size_of(x);
     if (n != matrix.cols) {
-        throw UsageError(codegen::join("a SparseMatrix of shape (", matrix.rows, ", ", matrix.cols,
-                                       ") cannot multiply a vector of shape (", n, ")"));
+        throw UsageError(join("a SparseMatrix of shape (", matrix.rows, ", ", matrix.cols,
+                              ") cannot multiply a vector of shape (", n, ")"));
     }
     Shaped vector{std::move(x), Shape<1>{n}};
     x = flat_node(vector);

@@ -1,14 +1,13 @@
-// Checks CSR, and lays it out as strands.
+// Lays CSR out as strands.
 
 #include "algorithms/tuning.hpp"
 #include "array/host_memory.hpp"
-#include "codegen/spelling.hpp"
+#include "base/rounding.hpp"
 #include "exec/sparse.hpp"
 #include "runtime/workers.hpp"
 #include "team/operations.hpp"
 
 #include <clcoll/detail/host_layout.hpp>
-#include <clcoll/errors.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -17,7 +16,6 @@
 namespace clcoll::detail {
 namespace {
 
-using codegen::join;
 using Numbers = std::vector<std::int64_t>;
 using Offsets = std::span<const std::int64_t>;
 
@@ -41,30 +39,6 @@ struct Strand {
     std::int64_t first;
     std::uint8_t length;
 };
-
-template <std::integral Column>
-void check(const Csr& csr, std::span<const Column> columns) {
-    const auto refuse = [](const auto&... words) { throw UsageError(join("SparseMatrix: ", words...)); };
-    const Offsets offsets = csr.row_offsets;
-    if (csr.rows < 0 || csr.cols < 0) refuse("the shape must not be negative, but is (", csr.rows, ", ", csr.cols, ")");
-    if (std::ssize(offsets) - 1 != csr.rows)
-        refuse(csr.rows, " rows need one more row offset than that, but there are ", offsets.size());
-    if (std::ssize(columns) != csr.value_count)
-        refuse("there are ", columns.size(), " columns but ", csr.value_count, " values");
-    if (offsets[0] != 0) refuse("row 0 must start at offset 0, but starts at ", offsets[0]);
-    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
-        if (offsets[row + 1] < offsets[row])
-            refuse("row offsets must not decrease, but row ", row, " starts at ", offsets[row], " and ends at ",
-                   offsets[row + 1]);
-    }
-    if (offsets.back() != csr.value_count)
-        refuse("the last row ends at offset ", offsets.back(), ", but there are ", csr.value_count, " entries");
-    const auto bad =
-        std::ranges::find_if(columns, [&](std::int64_t column) { return column < 0 || column >= csr.cols; });
-    if (bad == columns.end()) return;
-    const auto row = std::ranges::upper_bound(offsets, bad - columns.begin()) - offsets.begin() - 1;
-    refuse("column ", *bad, " in row ", row, " is out of range for shape (", csr.rows, ", ", csr.cols, ")");
-}
 
 template <Element T>
 NodePtr upload_all(const std::vector<T>& elements) {
@@ -91,7 +65,7 @@ std::vector<Strand> cut_rows(Offsets offsets, std::int64_t longest) {
 
 /// One more than there are slices.
 Numbers slice_starts(const std::vector<Strand>& strands, int shift) {
-    Numbers starts((strands.size() + (1U << shift) - 1) / (1U << shift) + 1);
+    Numbers starts(ceil_div(strands.size(), 1U << shift) + 1);
     for (std::size_t k = 0; k < strands.size(); ++k)
         starts[(k >> shift) + 1] = std::max(starts[(k >> shift) + 1], std::int64_t{strands[k].length} << shift);
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -183,7 +157,7 @@ void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> colu
         auto piece = place_of.begin();
         for (std::size_t k = 0; k < open.rows.size(); ++k) {
             const std::int64_t pieces =
-                std::max<std::int64_t>(algorithms::ceil_div(open.offsets[k + 1] - open.offsets[k], piece_length), 1);
+                std::max<std::int64_t>(ceil_div(open.offsets[k + 1] - open.offsets[k], piece_length), 1);
             places[static_cast<std::size_t>(open.rows[k])] = results + *piece;
             if (pieces > 1) {
                 next.rows.push_back(open.rows[k]);
@@ -203,15 +177,15 @@ void add_levels(SparseData& matrix, const Csr& csr, std::span<const Column> colu
 std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
     auto matrix = std::make_shared<SparseData>(
         SparseData{clcoll_engine(Context::current()), csr.rows, csr.cols, {}, nullptr, nullptr});
+    if (runtime::Team* members = matrix->engine->team()) {
+        team::on_members(*members, [&](std::size_t member) {
+            if (member == members->home) check_csr(csr);
+        });
+        matrix->parts = team::upload_sparse(matrix->engine, csr);
+        return matrix;
+    }
+    check_csr(csr);
     const auto lay_out = [&](auto columns) {
-        if (runtime::Team* members = matrix->engine->team()) {
-            team::on_members(*members, [&](std::size_t member) {
-                if (member == members->home) check(csr, columns);
-            });
-            matrix->parts = team::upload_sparse(matrix->engine, csr);
-            return;
-        }
-        check(csr, columns);
         const int shift = algorithms::runs_as_cpu(*matrix->engine) ? 0 : gpu_slice_shift;
         if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
         matrix->levels.push_back(

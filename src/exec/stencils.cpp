@@ -1,7 +1,7 @@
 // A stencil is a view that reads its input around its own coordinates. Each boundary rule stands beside the plain
 // offset, and a kernel that knows it is away from the edges drops it.
 
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "exec/coordinates.hpp"
 #include "exec/store.hpp"
@@ -14,7 +14,6 @@
 
 namespace clcoll::detail {
 
-using codegen::join;
 using namespace exec;
 
 class Surroundings {

@@ -70,8 +70,10 @@ StoredFibers map_fibers(const plan::Node& node, plan::Wanted wanted, const NodeP
         outputs.push_back(found != reusable.end() ? **found : array::make_fiber(*bound.engine(), type, bound.bound()));
         if (found != reusable.end()) reusable.erase(found);
     }
+    // Nothing may fail once the destination is overwritten.
+    StoredFibers stored{bound.results(outputs), nullptr, bound.bound()};
     algorithms::map(*bound.engine(), bound.job(), as_span(outputs));
-    return {bound.results(outputs), nullptr, bound.bound()};
+    return stored;
 }
 
 StoredFibers compact_fibers(const plan::Node& node, plan::Wanted wanted) {
@@ -150,7 +152,9 @@ void assign(NodePtr& destination, NodePtr source) {
             "a whole array cannot be assigned inside a function, which runs once for each path and not for "
             "each element; store elements with a[i] = v, in a parallel_for");
     }
-    const bool is_one_map = source->as<plan::Stored>() == nullptr && !source->is_filtered() &&
+    // Computing a length could fail after the destination is overwritten.
+    const bool has_length = !source->length.count || exec::is_private_array(*source->length.count);
+    const bool is_one_map = source->as<plan::Stored>() == nullptr && !source->is_filtered() && has_length &&
                             source->footprint.streamed_bytes == 0 && plan::team_of(*source) == nullptr;
     NodePtr result = is_one_map ? exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination))
                                 : store(std::move(source));

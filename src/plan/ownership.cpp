@@ -1,5 +1,7 @@
 #include "plan/ownership.hpp"
 
+#include "base/rounding.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -45,7 +47,7 @@ private:
 
 std::int64_t bytes_per_part(const Node& parted) {
     const std::int64_t parts = std::ssize(team_of(parted)->members);
-    return (parted.length.bound + parts - 1) / parts * element_bytes(parted);
+    return ceil_div(parted.length.bound, parts) * element_bytes(parted);
 }
 
 FiberSet fibers_owned_only_by(std::initializer_list<const NodePtr*> handles) {

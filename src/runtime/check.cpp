@@ -1,5 +1,7 @@
 #include "runtime/check.hpp"
 
+#include "base/text.hpp"
+
 #include <clcoll/errors.hpp>
 
 #include <boost/compute/exception/opencl_error.hpp>
@@ -7,12 +9,20 @@
 #include <string>
 
 namespace clcoll::detail::runtime {
+namespace {
+
+std::string failure_text(cl_int code, const char* call) {
+    return join(call, " failed: ", boost::compute::opencl_error::to_string(code), " (", code, ")");
+}
+
+} // namespace
 
 void throw_driver_error(cl_int code, const char* call) {
-    const std::string message = std::string(call) + " failed: " + boost::compute::opencl_error::to_string(code) + " (" +
-                                std::to_string(code) + ")";
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY) throw OutOfMemory(message);
-    throw DeviceError(message);
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
+        throw OutOfMemory(failure_text(code, call));
+    throw DeviceError(failure_text(code, call));
 }
+
+void throw_failed_command(cl_int status) { throw DeviceError(failure_text(status, "a kernel")); }
 
 } // namespace clcoll::detail::runtime

@@ -1,5 +1,6 @@
 #include "runtime/device_memory.hpp"
 
+#include "base/rounding.hpp"
 #include "runtime/check.hpp"
 #include "runtime/quirks.hpp"
 
@@ -26,7 +27,7 @@ boost::compute::buffer create(const boost::compute::context& context, cl_mem_fla
 
 /// First touching small pages costs ten times what writing them does.
 boost::compute::buffer create_on_huge_pages(const boost::compute::context& context, std::size_t bytes) {
-    const std::size_t padded = (bytes + huge_page - 1) / huge_page * huge_page;
+    const std::size_t padded = round_up(bytes, huge_page);
     std::unique_ptr<void, void (*)(void*)> host(std::aligned_alloc(huge_page, padded), std::free);
     if (!host) throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: the host is out of memory");
     madvise(host.get(), padded, MADV_HUGEPAGE);

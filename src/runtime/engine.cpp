@@ -1,11 +1,12 @@
+#include "base/text.hpp"
 #include "runtime/engine_parts.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
 
-#include <limits>
 #include <mutex>
+#include <utility>
 
 namespace clcoll::detail::runtime {
 namespace {
@@ -19,6 +20,26 @@ boost::compute::context make_context(const DeviceInfo& device, cl_command_queue 
     cl_context context = clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &code);
     check(code, "clCreateContext");
     return boost::compute::context(context, false);
+}
+
+/// A kernel's own limits may be below the device's. They are asked only after a refusal, as drivers understate them.
+void blame_limits(const Program& program, const DeviceInfo& device, const Grid& grid) {
+    std::size_t group_size = 1;
+    for (std::size_t axis = 0; axis < grid.rank; ++axis) group_size *= grid.local[axis];
+    std::size_t largest = group_size;
+    cl_ulong local_bytes = 0;
+    clGetKernelWorkGroupInfo(program.kernel, device.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, nullptr);
+    clGetKernelWorkGroupInfo(program.kernel, device.id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
+                             nullptr);
+    if (group_size > largest) {
+        throw DeviceError(join(device.name, " runs this kernel in groups of at most ", largest, ", not ", group_size,
+                               "; make the Context with max_group_size = ", largest));
+    }
+    if (std::cmp_greater(local_bytes, device.local_memory_bytes)) {
+        throw DeviceError(join("this kernel needs ", local_bytes, " bytes of local memory, and ", device.name, " has ",
+                               device.local_memory_bytes, "; make the Context with a max_group_size under ",
+                               group_size));
+    }
 }
 
 Stats total_stats(const Team& team) {
@@ -58,7 +79,7 @@ bool Buffer::is_shared() const { return allocation_->is_shared; }
 
 std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options, cl_command_queue shared) {
     std::shared_ptr<Engine> engine(new Engine(device, options, shared));
-    drain_at_exit(engine);
+    if (!needs_one_thread(engine->info())) drain_at_exit(engine);
     return engine;
 }
 
@@ -157,8 +178,11 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
         check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
     }
     const auto enqueue = [&](const Placement& at, cl_event* done) {
-        return clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
-                                      grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
+        const cl_int code =
+            clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
+                                   grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
+        if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) blame_limits(program, info(), grid);
+        return code;
     };
     EventPtr event = parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", enqueue, [&] {
         timeline::Span span{.kind = timeline::Kind::launch, .name = program.listing->name, .kernel = program.listing};
@@ -229,7 +253,15 @@ void Engine::finish() {
     std::unique_lock lock(parts_->mutex);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();
     lock.unlock();
-    for (const EventPtr& tail : tails) parts_->wait(tail);
+    // One queue's failure must not leave the others running.
+    cl_int failure = CL_SUCCESS;
+    for (const EventPtr& tail : tails) {
+        if (!tail) continue;
+        const cl_int code = tail->try_wait();
+        if (code == CL_SUCCESS) parts_->note_finished(*tail);
+        if (failure == CL_SUCCESS) failure = code;
+    }
+    check(failure, "waiting for a kernel");
     parts_->programs.save_launched();
     lock.lock();
     parts_->pool.drop_finished_events();

@@ -3,6 +3,7 @@
 // Every member may be called from any thread.
 
 #include "runtime/device_info.hpp"
+#include "runtime/mapping.hpp"
 #include "runtime/team.hpp"
 #include "timeline/timeline.hpp"
 
@@ -150,8 +151,8 @@ public:
     /// Waits for background builds too.
     void finish();
 
-    /// Part of a buffer as host memory, until the result is dropped. Waits as a transfer does.
-    std::shared_ptr<std::byte> map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written);
+    /// Part of a buffer as host memory, until the result is closed. Waits as a transfer does.
+    Mapping map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written);
     /// Lends `use` a pinned block of `staging_bytes`.
     void with_staging(const std::function<void(std::byte*)>& use);
 

@@ -19,6 +19,15 @@ namespace clcoll::detail::runtime {
 inline std::size_t to_size(std::int64_t value) { return static_cast<std::size_t>(value); }
 inline cl_mem memory_of(const Buffer& buffer) { return buffer.allocation().memory.get(); }
 
+/// Some drivers take a buffer's memory only at its first use.
+template <std::invocable Enqueue, std::invocable MakeRoom>
+cl_int retry_with_room(const Enqueue& enqueue, const MakeRoom& make_room) {
+    const cl_int code = enqueue();
+    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE) return code;
+    make_room();
+    return enqueue();
+}
+
 struct Engine::Parts {
     Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared);
 
@@ -27,13 +36,7 @@ struct Engine::Parts {
     EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue) {
         cl_event event = nullptr;
         Placement placement = scheduler.place(accesses);
-        cl_int code = enqueue(placement, &event);
-        // Some drivers take a buffer's memory only at its first use.
-        if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-            pool.trim();
-            code = enqueue(placement, &event);
-        }
-        check(code, call);
+        check(retry_with_room([&] { return enqueue(placement, &event); }, [&] { pool.trim(); }), call);
         return scheduler.commit(placement, accesses, event);
     }
 
@@ -48,6 +51,11 @@ struct Engine::Parts {
 
     EventPtr submit_timed(std::span<const Access> accesses, const char* call,
                           const std::function<cl_int(const Placement&, cl_event*)>& enqueue, timeline::Span span);
+
+    void trim_pool() {
+        const std::lock_guard lock(mutex);
+        pool.trim();
+    }
 
     void wait(const EventPtr& event) {
         if (!event) return;

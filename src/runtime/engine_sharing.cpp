@@ -42,6 +42,9 @@ Engine::Adopted Engine::adopt(cl_mem memory, std::int64_t count, std::int64_t el
     const cl_mem_flags flags = handle.get_memory_flags();
     if ((flags & (CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) != 0)
         throw UsageError("adopt: the buffer's flags must let both kernels and the host read it");
+    // Only the CPU's skeletons allow for any alignment.
+    if (!info().is_cpu && reinterpret_cast<std::uintptr_t>(handle.get_host_ptr()) % 16 != 0)
+        throw UsageError("adopt: on a GPU, the host memory under a buffer must be aligned to 16 bytes");
     const auto size = static_cast<std::int64_t>(handle.size());
     if (count < 0 || count > size / element_bytes) {
         throw UsageError("adopt: a buffer of " + std::to_string(size) + " bytes does not hold " +

@@ -17,9 +17,12 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
     TimedTransfer timed(parts_->timer, timeline::Kind::upload, bytes);
-    check(clEnqueueWriteBuffer(timed.queue(parts_->scheduler.upload_queue()), memory_of(buffer), CL_FALSE,
-                               to_size(offset), to_size(bytes), source, 0, nullptr, &done.get()),
-          "clEnqueueWriteBuffer");
+    cl_command_queue queue = timed.queue(parts_->scheduler.upload_queue());
+    const auto write = [&] {
+        return clEnqueueWriteBuffer(queue, memory_of(buffer), CL_FALSE, to_size(offset), to_size(bytes), source, 0,
+                                    nullptr, &done.get());
+    };
+    check(retry_with_room(write, [&] { parts_->trim_pool(); }), "clEnqueueWriteBuffer");
     check(timed.wait(done.get()), "waiting for an upload");
     parts_->counters.bytes_uploaded += bytes;
 }
@@ -46,11 +49,14 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
           "clEnqueueReadBuffer");
     if (!is_small) check(timed.wait(done.get(), write ? write->span : 0), "waiting for a download");
     if (destination != buffer.host_address()) parts_->counters.bytes_downloaded += bytes;
-    if (write) parts_->note_finished(*write);
+    if (write) {
+        write->poll(); // Throws if it failed, which a read behind it need not show.
+        parts_->note_finished(*write);
+    }
     parts_->programs.save_launched();
 }
 
-std::shared_ptr<std::byte> Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
+Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
     // The host does the copying, so the transfer lasts as long as the mapping.
@@ -63,13 +69,7 @@ std::shared_ptr<std::byte> Engine::map(const Buffer& buffer, std::int64_t offset
                            to_size(offset), to_size(bytes), 0, nullptr, nullptr, &code);
     check(code, "clEnqueueMapBuffer");
     (is_written ? parts_->counters.bytes_uploaded : parts_->counters.bytes_downloaded) += bytes;
-    return {static_cast<std::byte*>(mapped), [queue, memory = memory_of(buffer), span](std::byte* address) mutable {
-                clEnqueueUnmapMemObject(queue, memory, address, 0, nullptr, nullptr);
-                clFinish(queue);
-                if (!span) return;
-                span->end = timeline::now();
-                timeline::add(std::move(*span));
-            }};
+    return {queue, memory_of(buffer), static_cast<std::byte*>(mapped), std::move(span)};
 }
 
 void Engine::with_staging(const std::function<void(std::byte*)>& use) {

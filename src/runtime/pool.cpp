@@ -1,5 +1,6 @@
 #include "runtime/pool.hpp"
 
+#include "base/rounding.hpp"
 #include "runtime/check.hpp"
 #include "runtime/device_memory.hpp"
 
@@ -19,8 +20,6 @@ constexpr std::int64_t small_bytes = 1 << 20;
 constexpr std::size_t busy_small_buffers = 16;
 // The share of the device's memory that may lie idle when more is asked of the driver.
 constexpr std::int64_t idle_share = 4;
-
-std::int64_t round_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step * step; }
 
 } // namespace
 

@@ -32,7 +32,8 @@ inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(
 /// PoCL 5 may fail a build, with no error in its log, while another process builds the same source, as MPI's ranks do.
 inline bool races_in_its_cache(const DeviceInfo& device) { return is_pocl(device); }
 
-/// Oclgrind runs commands on the thread that waits for them, and takes no locks.
+/// Oclgrind runs commands on the thread that waits for them, and takes no locks. At exit nothing of it runs, and a call
+/// would use its thread-locals after their end.
 inline bool needs_one_thread(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
 /// Oclgrind reports a plain read of a word that another work-item updates atomically.

@@ -43,7 +43,7 @@ bool Event::poll() const {
     cl_int status = CL_QUEUED;
     check(clGetEventInfo(handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
           "clGetEventInfo");
-    if (status < 0) throw_driver_error(status, "a kernel");
+    if (status < 0) throw_failed_command(status);
     return status == CL_COMPLETE;
 }
 
@@ -62,16 +62,19 @@ cl_command_queue Scheduler::queue_at(std::size_t index) {
 }
 
 void Scheduler::set_profiling(bool is_wanted) {
-    if (std::exchange(is_profiling_, is_wanted) == is_wanted) return;
-    for (std::size_t index = 0; index < queue_count; ++index) {
-        Queue& queue = queues_[index];
-        if (queue.is_handed_out) continue;
-        std::swap(queue.handle, queue.twin);
-        if (!queue.tail) continue;
+    if (is_profiling_ == is_wanted) return;
+    // All that can fail comes before any queue gives way.
+    for (Queue& queue : queues_) {
+        if (queue.is_handed_out || !queue.tail) continue;
+        if (queue.twin.get() == nullptr) queue.twin = make_queue(context_, device_, is_wanted);
         // The two are then as one in-order queue.
-        check(clEnqueueBarrierWithWaitList(queue_at(index), 1, &queue.tail->handle.get(), nullptr),
+        check(clEnqueueBarrierWithWaitList(queue.twin.get(), 1, &queue.tail->handle.get(), nullptr),
               "clEnqueueBarrierWithWaitList");
     }
+    for (Queue& queue : queues_) {
+        if (!queue.is_handed_out) std::swap(queue.handle, queue.twin);
+    }
+    is_profiling_ = is_wanted;
 }
 
 Placement Scheduler::place(std::span<const Access> accesses) {

@@ -106,8 +106,10 @@ cl_int TimedTransfer::end(cl_event done, std::uint64_t after) {
     span.end = std::exchange(span.start, began_);
     span.after = {after};
     timeline::HostSpan wait({.kind = timeline::Kind::wait, .name = "wait for " + span.name});
+    // First, since the driver uses the host's memory until then, whatever may be thrown.
+    const cl_int code = clWaitForEvents(1, &done);
     wait.span.after = {timer_->add(std::move(span), timer_->transfer_queue(kind_), done)};
-    return clWaitForEvents(1, &done);
+    return code;
 }
 
 } // namespace clcoll::detail::runtime

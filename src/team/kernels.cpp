@@ -1,6 +1,6 @@
 // Handwritten kernels, on whole arrays or on each part.
 
-#include "codegen/spelling.hpp"
+#include "base/text.hpp"
 #include "team/operations.hpp"
 
 #include <clcoll/errors.hpp>
@@ -40,9 +40,8 @@ void launch_per_part(const NodePtr& array, std::span<const KernelArgument> given
     std::vector<Locals> written_parts;
     for (const NodePtr* target : written) {
         if (!is_cut(*target)) {
-            throw UsageError(
-                codegen::join("launch_per_part: an array that is written must be as long as the one that is cut, ",
-                              split.bounds.back(), ", but has ", size_of(*target), " elements"));
+            throw UsageError(join("launch_per_part: an array that is written must be as long as the one that is cut, ",
+                                  split.bounds.back(), ", but has ", size_of(*target), " elements"));
         }
         written_parts.push_back(split.localizer.in_order(*target, ranges));
     }

@@ -1,9 +1,11 @@
 #include "team/shares.hpp"
 
+#include "array/fiber.hpp"
+#include "exec/rows.hpp"
+#include "plan/build.hpp"
 #include "runtime/disk_cache.hpp"
 
-#include <clcoll/array.hpp>
-#include <clcoll/operators.hpp>
+#include <clcoll/context.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -22,14 +24,16 @@ constexpr double greatest_useful_gap = 4;
 double measure_bandwidth(const Device& device) {
     constexpr std::int64_t most_elements = 1 << 25; // Past any cache.
     constexpr int rounds = 4;
-    const ScopedContext use{Context(std::vector{device})};
+    const plan::EnginePtr engine = clcoll_engine(Context(std::vector{device}));
     const std::int64_t n = std::min(most_elements, device.memory_bytes() / 16);
-    CLArray<float> values(n, 1.0F);
+    NodePtr values = plan::stored(engine, {{array::make_zeros(*engine, Type::f32, n)}}, {n, nullptr});
+    const auto increment = [](exec::RowView x) { return exec::Row{exec::calc.binary(Op::add, x[0], 1)}; };
     std::chrono::duration<double> best = std::chrono::hours(1);
     for (int round = 0; round < rounds; ++round) {
         const auto start = std::chrono::steady_clock::now();
-        values += 1.0F;
-        values.wait();
+        NodePtr next = exec::map_rows(nullptr, {values}, 1, increment);
+        detail::assign(values, std::move(next));
+        detail::wait_for(values);
         best = std::min<std::chrono::duration<double>>(best, std::chrono::steady_clock::now() - start);
     }
     return static_cast<double>(2 * n) * sizeof(float) / best.count();

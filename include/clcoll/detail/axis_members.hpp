@@ -174,8 +174,6 @@ public:
         return self()[index];
     }
 
-    friend Shaped clcoll_shaped(const AxisMembers& collection) { return collection.shaped(); }
-
 protected:
     using AlgorithmMembers<Self, T>::AlgorithmMembers;
 

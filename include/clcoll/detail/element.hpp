@@ -47,7 +47,7 @@ inline constexpr bool is_tuple<std::tuple<T...>> = true;
 template <class A, class B>
 inline constexpr bool is_tuple<std::pair<A, B>> = true;
 
-/// `Rebuild<F, T>`: the pair, tuple or array `T` with `F` applied to each part's type.
+/// The pair, tuple or array `T` with `F` applied to each part's type.
 template <template <class> class F, class T>
 struct RebuildParts;
 template <template <class> class F, class... T>
@@ -59,9 +59,6 @@ template <template <class> class F, class T, std::size_t N>
 struct RebuildParts<F, std::array<T, N>> : std::type_identity<std::array<F<T>, N>> {};
 template <template <class> class F, class T, std::size_t N>
 struct RebuildParts<F, T[N]> : std::type_identity<std::array<F<T>, N>> {};
-
-template <template <class> class F, class T>
-using Rebuild = typename RebuildParts<F, T>::type;
 
 /// Pairs, tuples and arrays, which stay what they are in a trace and hold `Expr`s.
 template <class T>

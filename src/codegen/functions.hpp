@@ -1,0 +1,14 @@
+#pragma once
+// The functions of a stage, which its skeleton calls.
+
+#include "codegen/form.hpp"
+#include "codegen/signature.hpp"
+
+#include <string>
+
+namespace clcoll::detail::codegen {
+
+/// The scalar form if `lanes` is 1.
+std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes);
+
+} // namespace clcoll::detail::codegen
