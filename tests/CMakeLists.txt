@@ -8,7 +8,13 @@ if(range-v3_FOUND)
 else()
     message(STATUS "range-v3 not found (librange-v3-dev): skipping the property tests")
 endif()
-set(support_sources support/main.cpp support/profile.cpp support/ranks.cpp support/subprocess.cpp)
+
+add_library(clcoll_test_support OBJECT support/main.cpp support/profile.cpp support/ranks.cpp support/subprocess.cpp)
+target_include_directories(clcoll_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(clcoll_test_support PUBLIC CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
+target_compile_options(clcoll_test_support PUBLIC -O0 -Wall -Wextra)
+target_link_libraries(clcoll_test_support PUBLIC clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads)
+set_target_properties(clcoll_test_support PROPERTIES UNITY_BUILD ${CLCOLL_UNITY_BUILD})
 
 add_executable(clcoll_tests
     access_log_test.cpp
@@ -60,20 +66,15 @@ add_executable(clcoll_tests
     views_test.cpp
     watch_test.cpp
     oclgrind/detector_test.cpp
-    ${optimised_sources}
-    ${support_sources})
-target_include_directories(clcoll_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(clcoll_tests PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
-target_compile_options(clcoll_tests PRIVATE -O0 -Wall -Wextra)
-target_link_libraries(clcoll_tests PRIVATE
-    clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
+    ${optimised_sources})
+target_link_libraries(clcoll_tests PRIVATE clcoll_test_support $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
 if(CLCOLL_MPI)
     target_sources(clcoll_tests PRIVATE ranks_test.cpp)
-    target_compile_definitions(clcoll_tests PRIVATE TEST_HAS_MPI)
-    target_link_libraries(clcoll_tests PRIVATE clcoll::mpi)
+    target_compile_definitions(clcoll_test_support PUBLIC TEST_HAS_MPI)
+    target_link_libraries(clcoll_test_support PUBLIC clcoll::mpi)
 endif()
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
-set_source_files_properties(${optimised_sources} ${support_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${optimised_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # Test files instantiate much the same templates, so they too compile faster in groups.
 if(CLCOLL_UNITY_BUILD)
     include(isolate_in_unity.cmake)
@@ -93,12 +94,13 @@ if(NOT EXISTS ${locales})
     execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${locales}/de_DE OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-# Runs the test cases that match `tags` in one of the profiles of support/profile.hpp. Further arguments are
+set(program clcoll_tests)
+# Runs the cases of `program` that match `tags` in one of the profiles of support/profile.hpp. Further arguments are
 # environment variables. `launcher`, if set, is the command that starts the program, and `only_in` limits it to
 # some configurations of ctest.
 set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
 function(clcoll_add_suite profile name tags)
-    add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:clcoll_tests> "${tags}" ${only_in})
+    add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:${program}> "${tags}" ${only_in})
     set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
         LOCPATH=${locales} ${ARGN})
     set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)
@@ -126,9 +128,12 @@ if(CLCOLL_MPI)
     unset(launcher)
 endif()
 
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
 add_subdirectory(pages)
+add_subdirectory(stress)
 
 # These run with `ctest -C full`. They take as long as all the rest, since every profile builds its own kernels.
 set(only_in CONFIGURATIONS full)

@@ -1,12 +1,7 @@
 // Queued work and host threads: order is kept, and nothing piles up.
 
 #include "support/checks.hpp"
-
-#include <unistd.h>
-
-#include <fstream>
-#include <future>
-#include <latch>
+#include "support/threads.hpp"
 
 using namespace clcoll;
 using namespace test;
@@ -20,28 +15,6 @@ constexpr auto slow_hash = [](auto x) {
     for (int round = 0; round < 100; ++round) x = (x ^ x >> 7) * 2'654'435'761U + 1U;
     return x;
 };
-
-std::int64_t resident_bytes() {
-    std::int64_t mapped_pages = 0;
-    std::int64_t resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-    return resident_pages * sysconf(_SC_PAGESIZE);
-}
-
-/// {work(0), ..., work(7)}, on threads that start together in the current context.
-template <class F>
-std::vector<std::int64_t> on_eight_threads(const F& work) {
-    const Context context = Context::current();
-    std::latch start(8);
-    auto futures = tabulate(8, [&](std::int64_t thread) {
-        return std::async(std::launch::async, [&, thread]() -> std::int64_t {
-            const ScopedContext use(context);
-            start.arrive_and_wait();
-            return work(static_cast<int>(thread));
-        });
-    });
-    return tabulate(8, [&](std::int64_t thread) { return futures[static_cast<std::size_t>(thread)].get(); });
-}
 
 } // namespace
 

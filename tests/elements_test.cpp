@@ -55,7 +55,7 @@ void check_limits_round_trip() {
 class DecimalCommaLocale {
 public:
     DecimalCommaLocale() : previous_(std::locale::global(std::locale(std::locale::classic(), new Punctuation))) {
-        std::setlocale(LC_NUMERIC, "de_DE"); // For printf, where the machine has this locale.
+        if (std::setlocale(LC_NUMERIC, "de_DE") == nullptr) WARN("No de_DE locale, so printf keeps its point");
     }
     ~DecimalCommaLocale() { std::locale::global(previous_); }
 

@@ -83,6 +83,19 @@ TEST_CASE("a scope holds 1,024 paths and no more", "[functions]") {
     CHECK_ERROR(TraceError, "block", iota(4).map([](auto x) { return count_bits_with_ifs(x, 0, 11); }));
 }
 
+TEST_CASE("a path holds 256 decisions and no more", "[functions]") {
+    const auto search_among = [](int count) {
+        return iota(300).map([count](auto x) -> decltype(x) {
+            for (int k = 0; k < count; ++k) {
+                if (x == k) return 1;
+            }
+            return 0;
+        });
+    };
+    CHECK_NOTHROW(search_among(256));
+    CHECK_ERROR(TraceError, "256 decisions", search_among(257));
+}
+
 TEST_CASE("block opens a new scope", "[functions]") {
     check_against_host([](auto x) {
         decltype(x) total = 0;

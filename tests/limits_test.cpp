@@ -54,6 +54,15 @@ TEST_CASE("a graph of 100,000 steps evaluates with few builds", "[limits]") {
     CHECK(meter.new_kernels() <= 8);
 }
 
+TEST_CASE("a deep graph is cut, and explain says so", "[limits]") {
+    CLView<int> deep = CLArray<int>{0};
+    for (int i = 0; i < 90; ++i) deep = deep + 1;
+    CHECK_FALSE(contains(deep.explain(), "stored early"));
+    for (int i = 0; i < 10; ++i) deep = deep + 1;
+    CHECK_ON_ONE_DEVICE(contains(deep.explain(), "stored early"));
+    CHECK_RESULT(deep, {100});
+}
+
 TEST_CASE("a graph of 100,000 steps can be destroyed unread", "[limits]") {
     const FreshContext context;
     incremented_often();
@@ -129,7 +138,7 @@ TEST_CASE("inputs are released as an accumulation goes on", "[limits]") {
 TEST_CASE("work goes on after an allocation fails", "[limits]") {
     const CLArray<int> earlier{1, 2, 3};
     CHECK_ERROR(OutOfMemory, "", CLArray<double>(std::int64_t{1} << 62));
-    CHECK_ERROR(OutOfMemory, "", CLArray<double>(std::int64_t{1} << 45));
+    CHECK_ERROR(OutOfMemory, "largest buffer", CLArray<double>(std::int64_t{1} << 45));
     CHECK_RESULT(earlier.sum(), 6);
 }
 

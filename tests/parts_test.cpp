@@ -116,6 +116,9 @@ TEST_CASE("a halo may be wider than a part, or than the array", "[parts]") {
                          }));
         }
     }
+    const auto far = [](auto at) { return at(-4) + 10 * at(4); };
+    CHECK_RESULT(CLArray{1, 2, 3}.stencil(4, Boundary::wrap, far), {23, 31, 12});
+    CHECK_RESULT(CLArray{1, 2, 3}.stencil(4, Boundary::clamp, far), {31, 31, 31});
 }
 
 TEST_CASE("a huge radius takes no more transfers than a whole copy", "[parts]") {

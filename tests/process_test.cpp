@@ -163,6 +163,20 @@ TEST_CASE("a damaged cache entry is rebuilt and replaced", "[process]") {
     CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
 }
 
+TEST_CASE("a full cache drops its oldest entry, and no other file", "[process]") {
+    const TemporaryFolder folder;
+    for (const char* name : {"1.clcoll", "notes.txt"}) {
+        const fs::path file = folder.path() / name;
+        std::ofstream(file).close();
+        fs::resize_file(file, 256 * mebibyte);
+        fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(1));
+    }
+    CHECK(output_of(sum_squares, cache_in(folder.path())) == "built 328350\n");
+    CHECK_FALSE(fs::exists(folder.path() / "1.clcoll"));
+    CHECK(fs::exists(folder.path() / "notes.txt"));
+    CHECK(output_of(sum_squares, cache_in(folder.path())) == "loaded 328350\n");
+}
+
 TEST_CASE("an unusable cache folder is no reason to fail", "[process]") {
     const TemporaryFolder folder;
     Environment environment = cache_in(folder.path());

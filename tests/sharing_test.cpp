@@ -147,6 +147,14 @@ TEST_CASE("what cannot be shared is refused", "[sharing]") {
     CHECK_RESULT(read_back(pairs.native(1), 1), {2});
 }
 
+TEST_CASE("a GPU refuses to adopt misaligned host memory", "[sharing]") {
+    const FreshContext context({}, device_posing_as_gpu());
+    alignas(16) std::array<unsigned, 8> host{};
+    const compute::buffer shifted(compute::command_queue(context.native()).get_context(), 16, CL_MEM_USE_HOST_PTR,
+                                  &host[1]);
+    CHECK_ERROR(UsageError, "aligned 16", WordArray::adopt(shifted.get(), 4));
+}
+
 TEST_CASE("writes go to adopted and native memory", "[sharing]") {
     const compute::buffer buffer = buffer_of({1, 2, 3, 4, junk});
     WordArray adopted = WordArray::adopt(buffer.get(), 4);

@@ -126,6 +126,8 @@ TEST_CASE("an offset beyond the radius is an error", "[stencils]") {
     const auto too_far = m.stencil(2, Boundary::zero, follow);
     CHECK_ERROR(EvaluationError, "offset -3 axis 0 radius 2", too_far.to_vector());
     CHECK_ERROR(UsageError, "radius -1", m.stencil(-1, Boundary::zero, follow));
+    CHECK_ERROR(UsageError, "three axes (1, 1, 2, 2)",
+                m.reshape({1, 1, 2, 2}).stencil(1, Boundary::zero, [](auto at) { return at(0, 0, 0, 1); }));
     CHECK_ERROR(UsageError, "axis (2, 2)", m.stencil(1, Boundary::zero, [](auto at) { return at.index(2); }));
 }
 

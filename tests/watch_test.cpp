@@ -209,6 +209,7 @@ TEST_CASE("plain values are recorded in the order of their calls", "[watch]") {
 
 TEST_CASE("a report refuses bad options, a second report and a bad path", "[watch]") {
     CHECK_ERROR(UsageError, "max_samples 0", Report("", {.max_samples = 0}));
+    CHECK_ERROR(UsageError, "max_samples 16777217", Report("", {.max_samples = (1 << 24) + 1}));
     CHECK_ERROR(UsageError, "max_events 20001", Report("", {.max_events = 20'001}));
     Report report;
     CHECK_ERROR(UsageError, "another close()", Report());

@@ -23,6 +23,14 @@ Device changed(const Device& device, const Change& change) {
     return Device(info);
 }
 
+Device as_gpu(const Device& device) {
+    return changed(device, [](DeviceInfo& info) {
+        info.is_gpu = true;
+        info.is_cpu = false;
+        info.overlaps_kernels = false; // PoCL 3.1 aborts if a kernel overlaps itself on a larger grid.
+    });
+}
+
 std::string read_profile_name() {
     const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
     std::string name = variable != nullptr ? variable : "default";
@@ -55,13 +63,10 @@ bool has_real_gpu() { return !is_simulated() && clcoll::Context::best().devices(
 Device profile_device() {
     if (is_simulated()) return clcoll::Context::best(clcoll::device::platform("Oclgrind")).devices().front();
     Device device = clcoll::Context::best().devices().front();
-    if (profile_name() != "gpu_skeletons") return device;
-    return changed(device, [](DeviceInfo& info) {
-        info.is_gpu = true;
-        info.is_cpu = false;
-        info.overlaps_kernels = false; // PoCL 3.1 aborts if a kernel overlaps itself on a larger grid.
-    });
+    return profile_name() == "gpu_skeletons" ? as_gpu(device) : device;
 }
+
+Device device_posing_as_gpu() { return as_gpu(profile_device()); }
 
 Device device_without_fp64() {
     return changed(profile_device(), [](DeviceInfo& info) { info.has_fp64 = false; });
@@ -114,8 +119,8 @@ std::vector<std::int64_t> large_sizes() {
     return {1'000'003, 4'325'377, 9'999'991};
 }
 
-unsigned seed_count(unsigned usual) {
-    const char* const variable = std::getenv("CLCOLL_TEST_SEEDS");
+unsigned number_from(const char* name, unsigned usual) {
+    const char* const variable = std::getenv(name);
     return variable != nullptr ? static_cast<unsigned>(std::stoul(variable)) : usual;
 }
 

@@ -12,6 +12,7 @@
 
 #include <clcoll/context.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -34,6 +35,7 @@ clcoll::Device device_with_local_memory(std::int64_t bytes);
 clcoll::Device device_with_float_lanes(int lanes);
 clcoll::Device device_without_cache();
 clcoll::Device device_posing_as_cpu();
+clcoll::Device device_posing_as_gpu();
 
 clcoll::Context new_context(clcoll::ContextOptions options = {}, const clcoll::Device& device = profile_device());
 
@@ -53,7 +55,19 @@ std::int64_t affordable(std::int64_t n);
 std::vector<std::int64_t> edge_sizes();
 /// Lengths at which a reduction's grid wraps around. None for the simulator.
 std::vector<std::int64_t> large_sizes();
-/// How many seeds a property test tries: CLCOLL_TEST_SEEDS, else `usual`.
-unsigned seed_count(unsigned usual);
+/// The value of an environment variable, else `usual`.
+unsigned number_from(const char* name, unsigned usual);
+/// How many seeds a property test tries.
+inline unsigned seed_count(unsigned usual) { return number_from("CLCOLL_TEST_SEEDS", usual); }
+
+/// When an open-ended test stops.
+class Deadline {
+public:
+    bool has_passed() const { return std::chrono::steady_clock::now() > end_; }
+
+private:
+    std::chrono::steady_clock::time_point end_ =
+        std::chrono::steady_clock::now() + std::chrono::seconds(number_from("CLCOLL_TEST_SECONDS", 60));
+};
 
 } // namespace test

@@ -1,0 +1,33 @@
+#pragma once
+// An OpenCL layer that fails on request, and counts references. The loader finds it through OPENCL_LAYERS.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace faulty_driver {
+
+enum class Fault {
+    /// No more buffers are made.
+    allocation,
+    /// No more commands find memory for their buffers.
+    late_allocation,
+    /// No more programs build.
+    build,
+    /// One command is refused.
+    enqueue,
+    /// One kernel is accepted, does nothing, and ends with an error.
+    execution
+};
+
+/// Lets `spared` calls of that kind pass first.
+void arm(Fault fault, int spared);
+/// Says whether any call has failed since `arm`.
+bool disarm();
+
+/// Kernels then run in groups of at most this size, whatever the device claims. 0 lifts that.
+void limit_groups(std::size_t size);
+
+/// Those held on buffers, events, programs, kernels and queues.
+std::int64_t references();
+
+} // namespace faulty_driver

@@ -1,0 +1,39 @@
+#include "machine.hpp"
+
+namespace fuzz {
+
+Machine::Machine(Index length) : length(length) {
+    for (Index k = 0; k < slot_count; ++k) {
+        const auto host = tabulate(length, [&](Index i) { return test::scrambled(i * slot_count + k); });
+        slots[k] = Value<Word>{CLArray<Word>(host), host};
+    }
+}
+
+void Machine::run(const Call& call) {
+    random_.seed(call.seed);
+    source_ = below(3) == 0 ? below(slot_count) : target_; // Often the last result, for long chains.
+    target_ = below(slot_count);
+    call.step->run(*this);
+}
+
+void Machine::check_slots() const {
+    for (const Slot& slot : slots) std::visit([](const auto& last) { FUZZ_EXPECT(last.device, last.host); }, slot);
+}
+
+const std::vector<Step>& all_steps() {
+    static const std::vector<Step> steps = [] {
+        std::vector<Step> all;
+        for (const auto kind : {lazy_steps, algorithm_steps, shape_steps, writing_steps, reading_steps})
+            std::ranges::copy(kind(), std::back_inserter(all));
+        return all;
+    }();
+    return steps;
+}
+
+std::vector<Call> random_program(std::mt19937& random) {
+    constexpr Index steps = 10;
+    return tabulate(
+        steps, [&](Index) { return Call{&all_steps()[random() % all_steps().size()], static_cast<Word>(random())}; });
+}
+
+} // namespace fuzz
