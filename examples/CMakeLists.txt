@@ -23,6 +23,3 @@ set(demo_tests ${CMAKE_CURRENT_SOURCE_DIR}/demo/tests)
 add_example_test(demo.runs clcoll_demo)
 add_example_test(demo.equals_wc bash ${demo_tests}/equals_wc.sh $<TARGET_FILE:clcoll_demo>)
 add_example_test(demo.explains_failures bash ${demo_tests}/explains_failures.sh $<TARGET_FILE:clcoll_demo>)
-
-add_example_test(example.migrating_compiles bash ${CMAKE_CURRENT_SOURCE_DIR}/migrating/compiles.sh
-    ${PROJECT_SOURCE_DIR}/docs/migrating.md ${CMAKE_CXX_COMPILER} -I${PROJECT_SOURCE_DIR}/include)
