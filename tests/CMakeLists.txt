@@ -132,6 +132,7 @@ add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh WORKING_DIREC
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
+add_subdirectory(manual) # After oclgrind, whose driver it uses.
 add_subdirectory(pages)
 add_subdirectory(stress)
 
