@@ -8,6 +8,7 @@ add_custom_command(
     COMMENT "Embedding the kernels"
     VERBATIM)
 
+add_subdirectory(page)
 add_subdirectory(report)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
@@ -46,7 +47,7 @@ target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COM
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Threads::Threads)
-target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>")
+target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>" "$<BUILD_INTERFACE:clcoll_report_scripts>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
 if(CLCOLL_WERROR)

@@ -1,8 +1,8 @@
 #pragma once
 // The sections of a report's page, as the scripts in sections/ read them.
 
+#include "page/page.hpp"
 #include "report/drawing.hpp"
-#include "report/page.hpp"
 #include "report/recorder.hpp"
 #include "timeline/layout.hpp"
 

@@ -1,6 +1,6 @@
 #include "timeline/trace_file.hpp"
 
-#include "report/page.hpp"
+#include "page/page.hpp"
 #include "timeline/layout.hpp"
 
 #include <clcoll/errors.hpp>

@@ -2,7 +2,7 @@
 // What clcoll-explore shares with the process that it inspects. Settings go there in an environment variable, and the
 // script and the plugin answer in a journal: a file of JSON records, one to a line, which survives their crash.
 
-#include "report/page.hpp"
+#include "page/page.hpp"
 
 #include <cstdint>
 #include <cstdlib>

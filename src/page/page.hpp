@@ -21,7 +21,7 @@
 //
 // Put the document's strings into the page only through clcoll.element or textContent, so that they stay text.
 
-#include "report/viewer.hpp"
+#include "page/viewer.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
