@@ -31,7 +31,4 @@ struct Findings {
 
 Findings read_findings(const Options& options, const Ending& ending);
 
-/// A line for each launch, and a warning for each pair of lines that race.
-std::string summary_of(const Findings& findings);
-
 } // namespace clcoll::explore

@@ -2,6 +2,7 @@
 #include "document.hpp"
 #include "findings.hpp"
 #include "options.hpp"
+#include "summary.hpp"
 
 #include <unistd.h>
 
