@@ -27,6 +27,25 @@ std::string race_warnings(const Json& launch) {
     return text;
 }
 
+/// The groups that the counts are of.
+std::string scope_of(const Json& launch) {
+    const Json& groups = launch.at("groups");
+    const auto cut = std::ranges::count_if(groups, [](const Json& group) { return group.at("isWhole") == false; });
+    return std::to_string(groups.size()) + " of " + launch.at("groupCount").dump() + " groups" +
+           (cut > 0 ? " (" + std::to_string(cut) + " too long to record to the end)" : "");
+}
+
+/// No race in the recorded groups says nothing of the others.
+std::string unchecked_of(const Json& launch) {
+    const std::uint64_t all = launch.at("groupCount"), simulated = launch.at("simulatedGroups");
+    const std::uint64_t recorded = launch.at("groups").size();
+    if (recorded == all) return "";
+    std::string text = "  not checked for races: " + std::to_string(all - recorded) + " (see --groups)";
+    if (simulated < all)
+        text += "; nor for accesses out of bounds: " + std::to_string(all - simulated) + " (see --simulate)";
+    return text + '\n';
+}
+
 } // namespace
 
 std::string summary_of(const Findings& findings) {
@@ -38,10 +57,9 @@ std::string summary_of(const Findings& findings) {
             racing += site.value("racing", std::uint64_t{0});
             if (site.at("kind") == "branch") diverged += site.at("slowWarps").get<std::uint64_t>();
         }
-        text << launch.at("title").get<std::string>() << ": bank conflicts " << conflicts << ", racing accesses "
-             << racing << ", divergences " << diverged << " (recorded " << launch.at("groups").size() << " and checked "
-             << launch.at("simulatedGroups") << " of " << launch.at("groupCount") << " groups)\n"
-             << race_warnings(launch);
+        text << launch.at("title").get<std::string>() << ":\n  in " << scope_of(launch) << ": bank conflicts "
+             << conflicts << ", racing accesses " << racing << ", divergences " << diverged << '\n'
+             << unchecked_of(launch) << race_warnings(launch);
     }
     return text.str();
 }

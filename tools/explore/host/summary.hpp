@@ -5,7 +5,7 @@
 
 namespace clcoll::explore {
 
-/// A line for each launch, and a warning for each pair of lines that race.
+/// Each launch's counts with the groups that they cover, and a warning for each pair of lines that race.
 std::string summary_of(const Findings& findings);
 
 } // namespace clcoll::explore

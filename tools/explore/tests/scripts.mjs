@@ -59,7 +59,8 @@ assert.match(run([path.join(folder, "keep.lua")], {status: 1}),
 assert.deepEqual(fs.readFileSync(path.join(folder, "made.png")), picture);
 
 // Wide values, many groups and large plots: more than fits.
-run(["--groups", "40", "--group", "1234", "--simulate", "512", path.join(folder, "million.lua")]);
+assert.match(run(["--groups", "40", "--group", "1234", "--simulate", "512", path.join(folder, "million.lua")]),
+    /in 41 of 4096 groups: .*racing accesses 0.*\n {2}not checked for races: 4055 .*out of bounds: 4055 /);
 const size = fs.statSync("million.html").size;
 assert.ok(size > 9e6 && size < 10e6, `the page has ${size} bytes`);
 const [million] = launchesOf("million.html");

@@ -25,7 +25,8 @@
     const describeSample = ({groups, groupCount, simulatedGroups, recordedGroups, lostOverviews}) => [
         recordedGroups < groupCount ? "Sampled: the totals" : "The totals",
         `and races are those of ${format(recordedGroups)} of ${count(groupCount, "work-group")}.`,
-        simulatedGroups < groupCount && `${format(simulatedGroups)} were simulated and checked for bad accesses.`,
+        recordedGroups < groupCount && "The others were not checked for races.",
+        simulatedGroups < groupCount && `${format(simulatedGroups)} were checked for accesses out of bounds.`,
         groups.length < recordedGroups && `To stay under 10 MB, the page has the steps of only ${groups.length}.`,
         lostOverviews && "It leaves out the pictures of the whole launch to stay under 10 MB.",
     ].filter(Boolean).join(" ");
