@@ -47,6 +47,7 @@ Branches::Branches(LLVMValueRef function) {
         if (LLVMIsABranchInst(jump) != nullptr && LLVMIsConditional(jump) != 0) add_condition(jump);
     }
     nest(blocks);
+    for (LLVMBasicBlockRef block : blocks) add_selections(block);
 }
 
 void Branches::add_condition(LLVMValueRef jump) {
@@ -74,6 +75,17 @@ void Branches::add_switch(LLVMValueRef jump) {
             branch.arms.push_back({target, label});
         else if (entry->second.branch == &branch)
             branch.arms[entry->second.arm].label += ", " + label;
+    }
+}
+
+void Branches::add_selections(LLVMBasicBlockRef block) {
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at != nullptr; at = LLVMGetNextInstruction(at)) {
+        // A vector's lanes choose within one work-item.
+        if (LLVMIsASelectInst(at) == nullptr ||
+            LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(at, 0))) == LLVMVectorTypeKind)
+            continue;
+        selections_[at] =
+            &branches_.emplace_back(Branch{"?:", at, {{nullptr, "true"}, {nullptr, "false"}}, scope_of(block)});
     }
 }
 
@@ -107,6 +119,11 @@ void Branches::nest(const std::vector<LLVMBasicBlockRef>& blocks) {
         }
         scopes_[blocks[k]] = innermost();
     }
+}
+
+const Branch* Branches::selected_by(LLVMValueRef instruction) const {
+    const auto found = selections_.find(instruction);
+    return found != selections_.end() ? found->second : nullptr;
 }
 
 Scope Branches::decided_by(LLVMValueRef jump, LLVMBasicBlockRef target) const {

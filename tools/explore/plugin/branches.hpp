@@ -28,7 +28,7 @@ struct Arm {
 struct Branch {
     /// "if", "?:", "loop" or "switch".
     std::string form;
-    /// The last jump of its condition.
+    /// The last jump of its condition, or the selection that stands for it.
     LLVMValueRef jump = nullptr;
     /// But for a switch, the true arm and then the false one.
     std::vector<Arm> arms;
@@ -41,11 +41,14 @@ public:
 
     /// The arm that a conditional jump enters by going to `target`; none while its condition is still undecided.
     Scope decided_by(LLVMValueRef jump, LLVMBasicBlockRef target) const;
+    /// The `?:` that an instruction is, or null. With constant arms, clang makes it a selection and no jump.
+    const Branch* selected_by(LLVMValueRef instruction) const;
     Scope scope_of(LLVMBasicBlockRef block) const { return scopes_.at(block); }
 
 private:
     void add_condition(LLVMValueRef jump);
     void add_switch(LLVMValueRef jump);
+    void add_selections(LLVMBasicBlockRef block);
     void nest(const std::vector<LLVMBasicBlockRef>& blocks);
 
     struct Entry {
@@ -55,6 +58,7 @@ private:
     std::deque<Branch> branches_;
     std::unordered_map<LLVMBasicBlockRef, Entry> entries_;
     std::unordered_map<LLVMBasicBlockRef, Scope> scopes_;
+    std::unordered_map<LLVMValueRef, const Branch*> selections_;
 };
 
 std::vector<LLVMBasicBlockRef> blocks_of(LLVMValueRef function);

@@ -99,6 +99,8 @@ void Code::add_function(LLVMValueRef function) {
             operation.line = file_of(instruction) == simulated_file ? LLVMGetDebugLocLine(instruction) : 0;
             operation.role = role_of(instruction);
             operation.scope = branches.scope_of(block);
+            operation.branch = branches.selected_by(instruction);
+            if (operation.branch != nullptr) operation.role = Role::select;
             if (operation.role != Role::watch) continue;
             operation.watch = describe_watch(instruction);
             has_watches_ = true;

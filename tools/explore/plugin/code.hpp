@@ -45,7 +45,7 @@ struct Edge {
     const Operation* loop_end = nullptr;
 };
 
-enum class Role : std::uint8_t { plain, jump, call, leave, mute, watch };
+enum class Role : std::uint8_t { plain, jump, select, call, leave, mute, watch };
 
 struct Operation {
     LLVMValueRef instruction = nullptr;
@@ -55,7 +55,7 @@ struct Operation {
     unsigned line = 0;
     Role role = Role::plain;
     Scope scope;
-    /// The branch whose last jump this is.
+    /// The branch whose last jump or selection this is.
     const Branch* branch = nullptr;
     /// One for each successor of a jump.
     std::vector<Edge> edges;

@@ -58,6 +58,11 @@ void Recorder::executed(const oclgrind::WorkItem& item, const Operation& operati
         if (atomic_) add(trace_of(item), *std::exchange(atomic_, std::nullopt), atomic_target_);
         break;
     case Role::jump: jumped(item, operation); break;
+    case Role::select: {
+        const bool is_true = operand_of(item, LLVMGetOperand(operation.instruction, 0)).getUInt() != 0;
+        add(trace_of(item), {&operation, Kind::decide, {}, is_true ? 0U : 1U});
+        break;
+    }
     case Role::call: add(trace_of(item), {&operation, Kind::call}); break;
     case Role::leave: add(trace_of(item), {&operation, Kind::leave}); break;
     case Role::mute: is_muted_ = true; break;

@@ -58,6 +58,7 @@ Json Sites::to_json(const Buffers& buffers) const {
         if (is_access(site.kind)) describe_access(json, site, buffers);
         if (site.kind == Kind::decide) {
             json["form"] = site.operation->branch->form;
+            json["order"] = site.operation->order;
             json["taken"] = site.totals.taken;
             for (const Arm& arm : site.operation->branch->arms) json["arms"].push_back(arm.label);
         }

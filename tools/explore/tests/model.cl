@@ -30,6 +30,7 @@ kernel void flow(global int* out) {
         if (i == 62) ++n;
     }
     if (i == 61) ++n;
+    if (i < 48) n += i < 5 ? 1 : 2;
     @watch n;
 }
 

@@ -25,6 +25,10 @@ const [flow, banks, races] = launchesOf("model.html");
     assert.deepEqual(loop.map((step) => armsByWarp(step, 1)), [[[32, 0]], [[16, 16]], [[0, 16]]]);
     assert.deepEqual(["pass == 3", "i == 63", "i == 62", "i == 61"].map((text) => branches(text)[0].parent),
                      [loop[0].site, -1, branches("i == 63")[0].site, -1]);
+    // With constant arms, clang makes no jump.
+    const [guard, constants] = branches("? 1 : 2");
+    assert.deepEqual([constants.form, constants.parent, armsByWarp(constants, 2)],
+                     ["?:", guard.site, [[5, 27], [0, 16]]]);
     assert.deepEqual(flow.stepsAt("@watch n", "watch").map((step) => step.items), [range(63)]);
 }
 

@@ -63,6 +63,7 @@ await withPage("reduce.html", async (page) => {
 
     // Every step of every launch must draw.
     await page.open("model.html");
+    assert.match((await page.texts(".totals .branch")).join(), /if, line \d+ \(1 of 2\),.*\?:, line \d+ \(2 of 2\)/);
     for (const [position, launch] of launchesOf("model.html").entries()) {
         await page.set("select[name=launch]", position);
         for (const step of launch.steps.keys()) await page.set("input[name=step]", step);

@@ -11,7 +11,7 @@
         const arm = !parent || parent.form === "loop" ? "" : parent.arms[site.parentArm];
         const name = element("span", {class: "branch", "data-depth": around.length},
             parent ? element("span", {class: "arm"}, `↳ ${arm && arm + ": "}`) : "",
-            `${site.form}, line ${site.line}`);
+            `${site.form}, line ${site.line}${site.ofLine}`);
         name.style.paddingLeft = `${Math.max(0, around.length - 1) * 14}px`;
         return name;
     };

@@ -34,9 +34,9 @@
     const describeStep = ({launch, group, step: index}) => {
         const step = group.steps[index];
         if (!step) return "This work-group has no accesses, branches, barriers or watches.";
-        const {kind, line, space, buffer, form, watch} = step.at;
+        const {kind, line, space, buffer, form, ofLine, watch} = step.at;
         const what = space ? `${kind} of ${space} ${buffer}`
-            : kind === "watch" ? `@watch ${launch.watches[watch].name}` : form ?? kind;
+            : kind === "watch" ? `@watch ${launch.watches[watch].name}` : form ? form + ofLine : kind;
         return `Line ${line}: ${what}, by ${format(explore.lanesOf(step).length)} of ` +
             `${count(launch.groupSize, "work-item")}, after ${count(step.phase, "barrier")}.`;
     };
@@ -93,7 +93,9 @@
                 panel.scrollIntoView();
         };
         const listing = clcoll.source(left, {
-            text: launch.source, remarks: remarksOf(launch), onChoose: chooseLine,
+            // The blanks that line up a macro's backslashes would wrap into lines of their own.
+            text: launch.source.replace(/[ \t]+\\$/gm, " \\"),
+            remarks: remarksOf(launch), onChoose: chooseLine,
             choosable: launch.sites.filter((site) => site.kind !== "call").map((site) => site.line)});
         clcoll.note(left, "A step is one access, branch, barrier or watch, by all the work-items that reach it " +
                           "together. Click an underlined line for its next step.");

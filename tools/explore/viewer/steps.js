@@ -29,9 +29,19 @@ const explore = {};
         return warps;
     };
 
-    /** Gives each step its `index`, its site as `at`, and as `phase` the number of barriers before it. */
+    /**
+     * Gives each step its `index`, its site as `at`, and as `phase` the number of barriers before it. A branch gets
+     * `ofLine`, which tells it from others on its line.
+     */
     explore.link = (launch) => {
         launch.sites.forEach((site, index) => { site.index = index; });
+        const branches = launch.sites.filter((site) => site.kind === "branch");
+        for (const site of branches) {
+            // A macro puts all its branches on one line.
+            const orders = [...new Set(branches.filter(({line}) => line === site.line).map(({order}) => order))];
+            const before = orders.filter((order) => order < site.order).length;
+            site.ofLine = orders.length > 1 ? ` (${before + 1} of ${orders.length})` : "";
+        }
         launch.groupSize = launch.local.reduce((a, b) => a * b);
         for (const group of launch.groups) {
             let phase = 0;
