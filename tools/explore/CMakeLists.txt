@@ -55,13 +55,19 @@ file(GLOB viewer_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} vi
 clcoll_embed_text(${generated}/explore/viewer.hpp clcoll::explore::viewer ${viewer_files})
 add_custom_target(clcoll_explore_viewer DEPENDS ${generated}/explore/viewer.hpp)
 
+# host/skeletons.cpp knows a generated kernel by the library's own embedded text.
+file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/*.cl)
+list(TRANSFORM kernel_files REPLACE "^.*/(.*)\\.cl$" "{\"\\1\", detail::kernels::\\1},\n")
+string(JOIN "" kernel_entries ${kernel_files})
+file(CONFIGURE OUTPUT ${generated}/explore/kernel_files.inc CONTENT "${kernel_entries}")
+
 # The program finds the plugin from its own place, so the build folder is laid out as a prefix is.
 set(plugin_dir ${CMAKE_INSTALL_LIBDIR}/clcoll)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_executable(clcoll-explore ${host_sources})
 add_dependencies(clcoll-explore clcoll_explore_plugin clcoll_explore_viewer)
-target_include_directories(clcoll-explore PRIVATE ${generated})
+target_include_directories(clcoll-explore PRIVATE ${generated} ${PROJECT_BINARY_DIR}/src/generated)
 target_include_directories(clcoll-explore SYSTEM PRIVATE ${CLCOLL_LUA_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 target_compile_definitions(clcoll-explore PRIVATE
     CL_TARGET_OPENCL_VERSION=120

@@ -1,6 +1,7 @@
 #include "findings.hpp"
 
 #include "annotations.hpp"
+#include "skeletons.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -45,12 +46,20 @@ public:
     }
 
 private:
-    /// clcoll names all its kernels alike, so a program's are numbered by their source.
+    struct Program {
+        std::size_t number = 0;
+        std::string skeleton;
+    };
+
+    /// One skeleton makes many kernels, so a program's are numbered by their source.
     std::string name_of(const Json& record) {
         const std::string name = record.at("kernel");
         if (kernel_ != nullptr) return name + kernel_->at("variant").get<std::string>();
-        const std::size_t number = programs_.try_emplace(record.at("program"), programs_.size() + 1).first->second;
-        return name + " (source " + std::to_string(number) + ")";
+        const auto [found, is_new] = programs_.try_emplace(record.at("program"));
+        Program& program = found->second;
+        if (is_new) program = {programs_.size(), skeleton_in(record.value("source", ""))};
+        return (program.skeleton.empty() ? name : program.skeleton) + " (source " + std::to_string(program.number) +
+               ")";
     }
 
     void launch(Json record) {
@@ -116,7 +125,7 @@ private:
     Findings findings_;
     bool has_plugin_ = false;
     std::map<int, Json> kernels_;
-    std::map<std::uint64_t, std::size_t> programs_;
+    std::map<std::uint64_t, Program> programs_;
     std::map<std::string, std::size_t> tallies_;
     /// Of the script's latest launch: its kernel, its line, where it is running, and its tally.
     const Json* kernel_ = nullptr;

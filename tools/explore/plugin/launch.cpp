@@ -29,6 +29,11 @@ bool admit(const std::string& key, const Settings& settings) {
     return true;
 }
 
+bool is_first_launch_of(std::size_t program) {
+    static auto& seen = *new std::set<std::size_t>;
+    return seen.insert(program).second;
+}
+
 } // namespace
 
 std::size_t identity_of(const oclgrind::Program& program) {
@@ -48,8 +53,10 @@ Launch::Launch(const oclgrind::KernelInvocation& invocation, const Settings& set
     }
 
     const std::uint64_t groups = volume(invocation.getNumGroups());
-    if (admit(record_.dump(), settings)) {
-        record_["source"] = program.getSource();
+    const bool is_admitted = admit(record_.dump(), settings);
+    // The host names even a launch that is not recorded by its source.
+    if (is_first_launch_of(record_["program"]) || is_admitted) record_["source"] = program.getSource();
+    if (is_admitted) {
         recorded_ = spread(settings.groups, groups);
         for (const std::uint64_t group : settings.chosen_groups) {
             if (group < groups) recorded_.insert(group);

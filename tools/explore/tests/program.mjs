@@ -10,9 +10,10 @@ for (const attempt of [1, 2]) {
     const launches = launchesOf("program.html");
     assert.ok(new Set(launches.map((launch) => launch.source)).size >= 3,
         `run ${attempt} lacks a kernel for each type`);
-    for (const {source, steps, total, simulatedGroups, groupCount} of launches) {
+    for (const {title, source, steps, total, simulatedGroups, groupCount} of launches) {
         const lines = source.split("\n"),
             writes = steps.filter((step) => step.kind === "write" && step.space === "global");
+        assert.match(title, /^\w+_gpu \(source \d+\), /);
         assert.match(source, /void run\(/);
         assert.ok(writes.length > 0 && writes.every((step) => /\w/.test(lines[step.line - 1])));
         assert.deepEqual([total("racing"), simulatedGroups], [0, groupCount]);
