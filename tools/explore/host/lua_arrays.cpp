@@ -70,6 +70,26 @@ int array_length(lua_State* lua) {
     return 1;
 }
 
+int next_element(lua_State* lua) {
+    const auto position = static_cast<std::size_t>(luaL_checkinteger(lua, 2)) + 1;
+    if (position >= object_at<Array>(lua, 1).size()) return 0;
+    push_size(lua, position);
+    lua_geti(lua, 1, static_cast<lua_Integer>(position));
+    return 2;
+}
+
+int walk_array(lua_State* lua) {
+    lua_pushcfunction(lua, next_element);
+    lua_pushvalue(lua, 1);
+    lua_pushinteger(lua, -1);
+    return 3;
+}
+
+/// Lua's own `ipairs`, its upvalue, would start at 1 and run past the end.
+int walk_array_or_list(lua_State* lua) {
+    return object_if<Array>(lua, 1) != nullptr ? walk_array(lua) : lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
 int fill_array(lua_State* lua) {
     auto& array = object_at<Array>(lua, 1);
     const std::size_t channels = array.type().channels;
@@ -151,14 +171,18 @@ Array array_from_list(lua_State* lua, int at, ElementType type) {
 }
 
 void define_arrays(lua_State* lua) {
-    const std::array<luaL_Reg, 7> members{{{"__index", guarded<index_array>},
+    const std::array<luaL_Reg, 8> members{{{"__index", guarded<index_array>},
                                            {"__newindex", guarded<assign_element>},
                                            {"__len", array_length},
+                                           {"__pairs", walk_array},
                                            {"fill", guarded<fill_array>},
                                            {"random", guarded<randomise_array>},
                                            {"save", guarded<save_array>},
                                            {}}};
     define_type<Array>(lua, members.data());
+    lua_getglobal(lua, "ipairs");
+    lua_pushcclosure(lua, walk_array_or_list, 1);
+    lua_setglobal(lua, "ipairs");
     lua_register(lua, "array", guarded<new_array>);
     lua_register(lua, "image", guarded<load_image>);
 }

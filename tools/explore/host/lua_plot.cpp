@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 namespace clcoll::explore {
 namespace {
@@ -24,21 +25,38 @@ void for_each_named(lua_State* lua, int at, const auto& use) {
     }
 }
 
+bool is_empty_table(lua_State* lua, int at) {
+    if (!lua_istable(lua, at)) return false;
+    const int table = lua_absindex(lua, at);
+    lua_pushnil(lua);
+    if (lua_next(lua, table) == 0) return true;
+    lua_pop(lua, 2);
+    return false;
+}
+
 int plot_data(lua_State* lua) {
     Plot plot;
     plot.title = luaL_checkstring(lua, 1);
     std::deque<Array> lists;
     lua_settop(lua, 3);
-    if (lua_istable(lua, 2) && lua_rawgeti(lua, 2, 1) != LUA_TNUMBER)
-        for_each_named(lua, 2,
-                       [&](const std::string& name) { plot.series.push_back({name, data_at(lua, -1, lists)}); });
-    else
-        plot.series.push_back({plot.title, data_at(lua, 2, lists)});
-    if (plot.series.empty()) throw std::runtime_error("there is nothing to plot");
+    // A list that a script collects, such as of wrong results, may well be empty.
+    std::set<std::string> notes;
+    const auto add_top = [&](const std::string& name) {
+        if (is_empty_table(lua, -1))
+            notes.insert("'" + name + "' has no numbers.");
+        else
+            plot.series.push_back({name, data_at(lua, -1, lists)});
+    };
+    if (lua_istable(lua, 2) && !is_empty_table(lua, 2) && lua_rawgeti(lua, 2, 1) != LUA_TNUMBER) {
+        for_each_named(lua, 2, add_top);
+    } else {
+        lua_pushvalue(lua, 2);
+        add_top(plot.title);
+    }
     // Lua's order differs from run to run.
     std::ranges::sort(plot.series, {}, &Plot::Series::name);
 
-    if (!lua_isnil(lua, 3)) {
+    if (!lua_isnil(lua, 3) && !plot.series.empty()) {
         luaL_checktype(lua, 3, LUA_TTABLE);
         for_each_named(lua, 3, [&](const std::string& name) {
             if (name == "x")
@@ -50,7 +68,9 @@ int plot_data(lua_State* lua) {
                                          "'");
         });
     }
-    write_record(script_of(lua).settings, "section", {{"section", plot_section(plot)}});
+    Json section = plot.series.empty() ? Json{{"kind", "text"}, {"title", plot.title}} : plot_section(plot);
+    for (const std::string& note : notes) section["notes"].push_back(note);
+    write_record(script_of(lua).settings, "section", {{"section", std::move(section)}});
     return 0;
 }
 

@@ -23,13 +23,24 @@ struct Script {
 
 inline Script& script_of(lua_State* lua) { return **static_cast<Script**>(lua_getextraspace(lua)); }
 
+/// Pushes "file:line: " of the script's innermost call. The caller itself may be one of Lua's own functions.
+inline void push_place(lua_State* lua) {
+    lua_Debug call{};
+    int level = 1;
+    while (lua_getstack(lua, level, &call) != 0 && lua_getinfo(lua, "l", &call) != 0 && call.currentline <= 0) ++level;
+    luaL_where(lua, level);
+}
+
 /// `Function`, with its exceptions as Lua errors at the script's line.
 template <int (*Function)(lua_State*)>
 int guarded(lua_State* lua) {
     try {
         return Function(lua);
     } catch (const std::exception& error) {
-        return luaL_error(lua, "%s", error.what());
+        push_place(lua);
+        lua_pushstring(lua, error.what());
+        lua_concat(lua, 2);
+        return lua_error(lua);
     }
 }
 
@@ -76,7 +87,7 @@ std::size_t size_at(lua_State* lua, int at, const std::string& what);
 /// Of the numbers in the Lua list at `at`.
 Array array_from_list(lua_State* lua, int at, ElementType type);
 
-/// `array` and `image`.
+/// `array`, `image`, and an `ipairs` that knows arrays.
 void define_arrays(lua_State* lua);
 /// `kernel` and `local_memory`.
 void define_kernels(lua_State* lua);

@@ -65,6 +65,7 @@ const mistakes = {
     "k:launch(1, 1, a, 256)": "'uchar n': the type uchar cannot hold 256",
     "k:launch(1, 1, a, 1.5)": "the type uchar cannot hold 1.5",
     "a[4] = 1": "positions run from 0 to 3, and 4 is not one",
+    "table.concat(a)": "positions run from 0 to 3, and 4 is not one",
     "a:fill(function() end)": "expected a number, not nil",
     "a:random(5, 1)": "the least value first",
     "array('flaot', 1)": "unknown type 'flaot'",

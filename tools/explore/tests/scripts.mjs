@@ -33,7 +33,13 @@ const folder = folderWith({
         "assert(#seen == 3 and seen[1] and seen[2])",
         'assert(array("long", {math.maxinteger})[0] == math.maxinteger)',
         "plot(arg[1], {[arg[1]] = {3, 0 / 0, 5}}, {x = {1, 2, 4}, y_label = arg[1]})",
-        'plot("colour", out)'].join("\r\n"),
+        'plot("colour", out)',
+        "for _, walk in ipairs {ipairs, pairs} do",
+        '  local seen = ""',
+        '  for i, v in walk(array("int", {7, 8})) do seen = seen .. i .. v end',
+        '  assert(seen == "0718", seen)',
+        "end",
+        'plot("none", {}); plot("some", {wrong = {}, right = {1}})'].join("\r\n"),
     "keep.lua": 'image("made.png"):save("./made.png")',
     "million.lua": `local out = array("uint", 1 << 20)
                     kernel("k.cl", "number"):launch(#out, 256, out)
@@ -48,7 +54,9 @@ assert.equal(launch.source, kernels.join("\n"));
 assert.deepEqual(launch.watches[0], {name: 'sizeof("</script>;\\"")', line: 5, mode: 0});
 assert.deepEqual(numbers(launch.stepsAt("@watch", "watch")[0].values), [12, 12, 12, 12]);
 assert.deepEqual([...new Set(launch.sites.filter((site) => site.buffer).map((site) => site.buffer))], ["in", "out"]);
-const [, plot, , table] = documentOf("text.html").sections;
+const [, plot, , none, some, table] = documentOf("text.html").sections;
+assert.deepEqual([none.notes, some.notes, some.series.length],
+    [["'none' has no numbers."], ["'wrong' has no numbers."], 1]);
 assert.deepEqual([plot.title, plot.yLabel, plot.series[0].name, numbers(plot.series[0].y)],
     [odd, odd, odd, [3, NaN, 5]]);
 assert.deepEqual([others.length, table.rows[0].slice(0, 5)], [1, ["shift", "4 x 2", "2 x 2", 3, 2]]);
