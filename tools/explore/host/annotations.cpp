@@ -76,6 +76,18 @@ Annotation take_annotation(std::string_view& rest) {
     return annotation;
 }
 
+/// The first `@watch[start]` that its array's next start, or the file's end, follows with no `@watch[end]` between.
+const Annotation* first_unended(const std::vector<Annotation>& annotations) {
+    for (auto start = annotations.begin(); start != annotations.end(); ++start) {
+        if (start->mode != WatchMode::start) continue;
+        const auto next = std::find_if(start + 1, annotations.end(), [&](const Annotation& later) {
+            return later.mode != WatchMode::once && later.expression == start->expression;
+        });
+        if (next == annotations.end() || next->mode != WatchMode::end) return &*start;
+    }
+    return nullptr;
+}
+
 } // namespace
 
 std::string quoted_line(std::string_view text, std::size_t number) {
@@ -89,6 +101,10 @@ AnnotatedSource::AnnotatedSource(std::string name, std::string_view bytes)
     : file(std::move(name)), text(with_plain_line_ends(bytes)), for_simulator(watch_functions) {
     if (text.find('\0') != std::string::npos)
         throw std::runtime_error(file + " holds zero bytes, as UTF-16 does; save it as UTF-8");
+    const auto error_at = [&](std::size_t number, const std::string& mistake) {
+        return std::runtime_error(file + ":" + std::to_string(number) + ": error: " + mistake +
+                                  quoted_line(text, number));
+    };
     std::size_t line = 1;
     for (std::string_view rest = text; !rest.empty();) {
         if (rest[0] != '@') {
@@ -111,10 +127,11 @@ AnnotatedSource::AnnotatedSource(std::string name, std::string_view bytes)
                              std::to_string(static_cast<int>(annotation.mode)) + ", " + annotation.expression + ")";
             annotations.push_back(std::move(annotation));
         } catch (const std::invalid_argument& mistake) {
-            throw std::runtime_error(file + ":" + std::to_string(line) + ": error: " + mistake.what() +
-                                     quoted_line(text, line));
+            throw error_at(line, mistake.what());
         }
     }
+    if (const Annotation* start = first_unended(annotations))
+        throw error_at(start->line, "no @watch[end] of '" + start->expression + "' closes this");
 }
 
 std::string AnnotatedSource::explain(const std::string& log) const {

@@ -24,12 +24,13 @@ function kernelFails(statement, expected, words) {
 }
 
 kernelFails("out[i] = = 1;", /k\.cl:5: error: expected expression\n {4}out\[i\] = = 1;\n/);
-kernelFails("@watch[start] sdata;",
-    /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch\[start\] sdata;\n/);
+kernelFails("@watch sdata;", /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch sdata;\n/);
 kernelFails("@watch out;", /k\.cl:5: error: @watch takes one number/);
 kernelFails("@watch i", /k\.cl:5: error: expected ';'/);
 kernelFails("@watch[begin] tile;", /k\.cl:5: error: expected \[start\] or \[end\]/);
 kernelFails("@watch[end] tile;", /k\.cl:5: error: no @watch\[start\] of 'tile'/);
+kernelFails("@watch[start] tile;", /k\.cl:5: error: no @watch\[end\] of 'tile'/);
+kernelFails("@watch[start] tile;\n@watch[start] tile; @watch[end] tile;", /k\.cl:5: error: no @watch\[end\]/);
 kernelFails("@wacth i;", /k\.cl:5: error: unknown annotation/);
 kernelFails("out[i + 1] = 1;",
     /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n/);
