@@ -111,7 +111,8 @@ std::string page_of(const Options& options, Findings findings) {
 
     const std::size_t recorded = findings.launches.size();
     for (Json& launch : findings.launches) rank_groups(launch, options.settings);
-    fit(findings.launches, max_document_bytes - bytes_of(sections));
+    fit(findings.launches,
+        max_document_bytes - std::min(bytes_of(sections) + bytes_of(findings.fault), max_document_bytes));
     note_cut(findings.launches.size(), recorded, "recorded launches");
     if (!findings.launches.empty()) {
         sections.insert(sections.begin(), Json{{"kind", "kernels"},
@@ -120,6 +121,7 @@ std::string page_of(const Options& options, Findings findings) {
                                                {"banks", options.settings.banks},
                                                {"launches", std::move(findings.launches)}});
     }
+    if (!findings.fault.is_null()) sections.insert(sections.begin(), std::move(findings.fault));
 
     const Json document{{"title", fs::path(options.command.front()).filename().string()},
                         {"notes", std::move(notes)},

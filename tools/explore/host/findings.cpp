@@ -24,7 +24,7 @@ public:
         if (kind == "plugin") has_plugin_ = true;
         if (kind == "input") findings_.inputs[record.at("path")] = record.at("stamp");
         if (kind == "failure") findings_.failure = record.at("message");
-        if (kind == "fault") findings_.failure = describe_fault(record);
+        if (kind == "fault") note_fault(record);
         if (kind == "section") findings_.sections.push_back(record.at("section"));
         if (kind == "kernel") kernels_[record.at("id")] = record;
         if (kind == "call") {
@@ -84,8 +84,9 @@ private:
         findings_.launches.push_back(std::move(record));
     }
 
-    std::string describe_fault(const Json& fault) {
-        if (!fault.contains("kernel")) return fault.at("message");
+    void note_fault(const Json& fault) {
+        findings_.failure = fault.at("message");
+        if (!fault.contains("kernel")) return;
         const std::string name = name_of(fault);
         const std::size_t line = fault.value("line", std::size_t{0});
         const fs::path own_file = kernel_ != nullptr ? kernel_->at("file").get<std::string>() : name;
@@ -97,7 +98,12 @@ private:
                            ": error: " + fault.at("message").get<std::string>();
         if (!is_included) text += quoted_line(source, line);
         text += "\n  in " + fault.value("who", "a work-group") + " of " + name;
-        return origin_.empty() ? text : text + ", launched at " + origin_;
+        findings_.failure = origin_.empty() ? text : text + ", launched at " + origin_;
+
+        findings_.fault = {{"kind", "source"}, {"title", "The fault in " + name}, {"text", source}};
+        if (line == 0 || is_included) return;
+        findings_.fault["chosen"] = line;
+        findings_.fault["remarks"][std::to_string(line)] = fault.at("message");
     }
 
     std::string other_failure(const Ending& ending) const {

@@ -19,6 +19,8 @@ struct Tally {
 struct Findings {
     /// Why the run failed, or empty.
     std::string failure;
+    /// If a kernel faulted, a section that shows where.
+    Json fault;
     Stamps inputs;
     /// Those that were recorded, as the plugin described them, with a title and the user's own source.
     std::vector<Json> launches;

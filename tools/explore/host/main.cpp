@@ -32,12 +32,12 @@ bool report(const Options& options, Findings findings) {
     std::cerr << summary_of(findings);
     const bool succeeded = findings.failure.empty();
     if (!succeeded) say(findings.failure);
-    if (!succeeded && findings.launches.empty() && findings.sections.empty()) return false;
+    if (!succeeded && findings.launches.empty() && findings.sections.empty() && findings.fault.is_null()) return false;
 
     const fs::path page = succeeded ? options.page : fs::path(options.page).replace_extension(".failed.html");
     require_writable(page, findings.inputs);
     replace_file(page, page_of(options, std::move(findings)));
-    say((succeeded ? "wrote " : "what ran before that is in ") + page.string());
+    say((succeeded ? "wrote " : "the failure and what ran before it are in ") + page.string());
     return succeeded;
 }
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import {folderWith, run} from "./support.mjs";
+import {documentOf, folderWith, run} from "./support.mjs";
 
 const cwd = folderWith({"s.html": "the last good page", "part.h": "\nint peek(global int* p) { return p[99]; }\n"});
 const read = (name) => fs.readFileSync(path.join(cwd, name), "utf8");
@@ -34,6 +34,8 @@ kernelFails("@watch[start] tile;\n@watch[start] tile; @watch[end] tile;", /k\.cl
 kernelFails("@wacth i;", /k\.cl:5: error: unknown annotation/);
 kernelFails("out[i + 1] = 1;",
     /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n/);
+const [fault] = documentOf(path.join(cwd, "s.failed.html")).sections;
+assert.deepEqual([fault.title, fault.chosen, fault.remarks[5].slice(0, 13)], ["The fault in k", 5, "out-of-bounds"]);
 kernelFails("out[i - 1] = 1;", /at byte -4 of 'out'.*\n.*\n {2}in work-item 0 of k, launched at s\.lua:2/);
 kernelFails("out[i] = tile[i % 32 - 1];", /k\.cl:5: error: .*(byte -4 of 'tile'|index -1)/);
 kernelFails("out[i] = peek(out);", /part\.h:2: error: out-of-bounds read of 4 bytes at byte 396/);
