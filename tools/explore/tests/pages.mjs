@@ -57,6 +57,9 @@ await withPage("reduce.html", async (page) => {
     await page.hover(`${spatial} .image.passes canvas`);
     assert.match(await page.text(`${spatial} .image.passes .readout`),
                  /outer loop 3, .*inner loop 3: spatial_weight = 1$/);
+    // The page opens at the first watch, which comes before this one.
+    await page.click(`${similar} .not-yet button`);
+    assert.match(await page.text(".status"), /@watch range_weight/);
     await changes(`${similar} .image.passes canvas`, () => page.set("input[name=item]", 63));
     await changes(`${similar} .plot.passes canvas`, () => page.click(`${similar} .group canvas`, 0.45, 0.3));
     await changes(`${similar} .group canvas`, () => page.click(`${similar} .image.passes canvas`, 0.9, 0.9));
@@ -69,6 +72,7 @@ await withPage("reduce.html", async (page) => {
         for (const step of launch.steps.keys()) await page.set("input[name=step]", step);
     }
     await page.set("select[name=launch]", 1);
+    await page.click('.watch[data-name*="-i, i"] .not-yet button');
     await changes('.watch[data-name*="-i, i"] canvas', () => page.set('.watch[data-name*="-i, i"] select', 1));
 
     await page.open("text.html");

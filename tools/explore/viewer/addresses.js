@@ -11,7 +11,7 @@
         return {unit, integer: true, label: `address: ${buffer}[…], in elements of ${clcoll.count(unit, "byte")}`};
     };
 
-    /** `costOf(k)` is the text for the k-th warp that takes part if it is slow, and `slowName` explains it. */
+    /** `costOf(k)` is a few lines on the k-th warp that takes part, if it is slow, and `slowName` explains them. */
     explore.drawAccess = (parent, view, step, {costOf, slowName, width}) => {
         const {kind, line} = step.at;
         const warps = explore.warpsOf(view, step), lanes = warps.flatMap((warp) => warp.lanes);
@@ -26,14 +26,15 @@
 
         const legend = [{name: `one work-item's ${kind}`, color: colors[kind]}];
         if (warps.some((_, k) => costOf(k))) legend.push({name: slowName, color: colors.slow});
-        if (racing.size) legend.push({name: "takes part in a race", color: colors.race});
+        if (racing.size) legend.push({name: "underlined: takes part in a race", color: colors.race});
         const chart = clcoll.chart(parent, {
-            width, height: 170, legend, caption: `Step ${step.index}: the ${kind} at line ${line}`,
-            x: {min: first * view.warp - 0.5, max: (last + 1) * view.warp - 0.5,
+            width, height: 170, legend,
+            caption: `Step ${step.index}${explore.ifLater(view, step.index)}: the ${kind} at line ${line}`,
+            x: {min: first * view.warp - 0.5 - items / 60, max: (last + 1) * view.warp - 0.5 + items / 60,
                 label: `work-item, in warps of ${view.warp}`,
                 ticks: Array.from({length: Math.ceil(items / tick)}, (_, k) => first * view.warp + k * tick)
                     .map((item) => ({at: item - 0.5, text: format(item)}))},
-            y: {...axis, label: `${step.at.buffer}[…]`, min: min - margin, max: max + 3 * margin, grid: false},
+            y: {...axis, label: `${step.at.buffer}[…]`, min: min - margin, max: max + 5 * margin, grid: false},
             hover: (x) => {
                 const lane = lanes.find(({item}) => item === Math.round(x));
                 return lane && `work-item ${explore.position(lane.item, view.launch.local)}: ` +
@@ -51,12 +52,16 @@
             pen.fillStyle = colors.slow;
             pen.fillRect(left + 0.5, 0, right - left - 1, chart.height);
             pen.fillStyle = colors.barrier;
-            if (pen.measureText(costOf(k)).width < right - left) pen.fillText(costOf(k), (left + right) / 2, 12);
+            if (costOf(k).every((text) => pen.measureText(text).width < right - left))
+                costOf(k).forEach((text, row) => pen.fillText(text, (left + right) / 2, 12 * (row + 1)));
         });
         const size = Math.max(2, Math.min(6, chart.x(1) - chart.x(0)));
         for (const {item, value} of lanes) {
-            pen.fillStyle = racing.has(item) ? colors.race : colors[kind];
-            pen.fillRect(chart.x(item) - size / 2, chart.y(value / unit) - size / 2, size, size);
+            const left = chart.x(item) - size / 2, top = chart.y(value / unit) - size / 2;
+            pen.fillStyle = colors[kind];
+            pen.fillRect(left, top, size, size);
+            pen.fillStyle = colors.race;
+            if (racing.has(item)) pen.fillRect(left, top + size + 2, size, 3);
         }
     };
 }

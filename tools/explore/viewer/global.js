@@ -28,8 +28,9 @@
             if (!step) return clcoll.note(picture, "The steps of this work-group do not use global memory.");
             return explore.drawAccess(picture, view, step, {
                 width: 560,
-                costOf: (k) => step.sectors[k] > step.needed[k] && `${step.sectors[k]} for ${step.needed[k]}`,
-                slowName: "warp that moves more sectors than it needs (moved, for needed)"});
+                costOf: (k) =>
+                    step.sectors[k] > step.needed[k] && [`moves ${step.sectors[k]}`, `needs ${step.needed[k]}`],
+                slowName: "warp that moves more sectors than it needs"});
         };
     };
 }

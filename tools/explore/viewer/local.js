@@ -11,7 +11,7 @@
                                       .map((kind) => ({name: kind, color: colors[kind]})),
         rows.some((step) => worstWays(step) > 1) && {name: "bank conflict (n-way takes n turns)", color: colors.slow},
         rows.some((step) => step.racing) &&
-            {name: "race: shared by work-items with no barrier between", color: colors.race},
+            {name: "underlined: a race, shared by work-items with no barrier between", color: colors.race},
         rows.some((step) => step.unwatched) && {name: "outside @watch[start] to [end]", color: colors.faint},
         rows[0].phase < rows.at(-1).phase &&
             {name: "barrier", color: `linear-gradient(white 40%, ${colors.barrier} 40% 60%, white 60%)`},
@@ -23,6 +23,8 @@
         const {unit, ...axis} = explore.addressAxis(view.launch, rows[0].at);
         steps.end ??= clcoll.extent(steps.map((step) =>
             clcoll.extent(explore.lanesOf(step).map((lane) => lane.value)).max + step.at.size)).max / unit;
+        // Keeps the first and last addresses clear of the frame.
+        const margin = steps.end / 80;
         const rowAt = (y) => rows[Math.max(0, Math.min(rows.length - 1, Math.floor(y)))];
         const label = (step) => `${step.index === view.step ? "▶ " : ""}line ${step.at.line}` +
             (worstWays(step) > 1 ? `, ${worstWays(step)}-way` : "");
@@ -30,14 +32,14 @@
         const chart = clcoll.chart(parent, {
             width: 520, height: Math.max(60, rows.length * rowHeight), legend: timelineLegend(rows),
             caption: `Accesses to ${buffer}, one to a row${part}`,
-            x: {...axis, min: -0.5, max: steps.end - 0.5, grid: false},
+            x: {...axis, min: -0.5 - margin, max: steps.end - 0.5 + margin, grid: false},
             // Labels of one length keep the picture still while the step moves.
             y: {min: 0, max: rows.length, down: true, grid: false, label: "← time",
                 ticks: rows.map((step, row) => ({at: row + 0.5, text: label(step).padStart(18)}))},
             hover: (x, y) => {
-                const step = rowAt(y), byte = Math.round(x) * unit;
+                const step = rowAt(y), at = Math.max(0, Math.min(steps.end - 1, Math.round(x))), byte = at * unit;
                 const items = explore.lanesOf(step).filter(({value}) => value <= byte && byte < value + step.at.size);
-                return `step ${step.index}, ${step.at.kind} of ${buffer}[${Math.round(x)}]: ` + (items.length
+                return `step ${step.index}, ${step.at.kind} of ${buffer}[${at}]: ` + (items.length
                     ? `work-item ${items[0].item}${items.length > 1 ? ` and ${items.length - 1} more` : ""}` : "none");
             },
             onPick: (_, y) => view.choose({step: rowAt(y).index}),
@@ -52,9 +54,12 @@
             const width = Math.max(1.5, chart.x(step.at.size / unit) - chart.x(0));
             // Races go last, so that no other lane covers them.
             for (const {item, value} of explore.lanesOf(step).sort((a, b) => racing.has(a.item) - racing.has(b.item))) {
-                pen.fillStyle = racing.has(item) ? colors.race : step.unwatched ? colors.faint : colors[step.at.kind];
-                const left = chart.x(value / unit - 0.5), gap = width > 5 ? 1 : 0;
-                pen.fillRect(Math.round(left), top + 2, Math.round(left + width) - Math.round(left) - gap, height - 4);
+                const races = racing.has(item), from = chart.x(value / unit - 0.5), left = Math.round(from);
+                const across = Math.round(from + width) - left - (width > 5 ? 1 : 0);
+                pen.fillStyle = step.unwatched && !races ? colors.faint : colors[step.at.kind];
+                pen.fillRect(left, top + 2, across, height - 4);
+                pen.fillStyle = colors.race;
+                if (races) pen.fillRect(left, top + height - 5, across, 4);
             }
         });
         pen.fillStyle = colors.barrier;
@@ -111,7 +116,7 @@
             for (const ofBuffer of view.group.byBuffer) drawTimeline(pictures, view, ofBuffer);
             const step = explore.latest(view, steps), row = pictures.appendChild(element("div", {class: "row"}));
             explore.drawAccess(row, view, step, {
-                width: 290, costOf: (k) => step.ways[k] > 1 && `${step.ways[k]}-way`,
+                width: 290, costOf: (k) => step.ways[k] > 1 && [`${step.ways[k]}-way`],
                 slowName: "warp with a bank conflict"});
             return drawBanks(row, view, step);
         };

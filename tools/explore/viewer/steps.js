@@ -55,6 +55,9 @@ const explore = {};
     /** The last of `steps` that is not after the chosen one, or else the first. */
     explore.latest = (view, steps) => steps.findLast((step) => step.index <= view.step) ?? steps[0];
 
+    /** What a caption adds when `latest` had to fall back on a step that is still to come. */
+    explore.ifLater = (view, index) => index > view.step ? " (after the chosen step)" : "";
+
     /** At most `count` of `list`, around `middle`. */
     explore.around = (list, middle, count) => {
         const first = Math.max(0, Math.min(list.length - count, list.indexOf(middle) - Math.floor(count / 2)));

@@ -22,6 +22,11 @@
         });
     };
 
+    /** Stands where the picture of a watch will be, once the chosen step has reached it. */
+    const drawNotYet = (parent, view, step) => parent.append(element("figure", {class: "not-yet"},
+        element("figcaption", {}, `Not reached by step ${view.step}`),
+        element("button", {onclick: () => view.choose({step})}, `Go to step ${step}`)));
+
     const drawArray = (parent, view, {name, ids, which}) => {
         const all = view.group.snapshots.filter((one) => ids.includes(one.watch));
         if (!all.length) return clcoll.note(parent, "The steps of this work-group do not reach it.");
@@ -39,8 +44,10 @@
         const now = all.findLast((one) => one.step <= view.step) ?? all[0];
         const shown = explore.around(all, now, 24), history = shown.map(cellsOf);
         const cells = cellsOf(now), columns = now.columns || cells.values.length;
-        drawCells(parent, {...cells, name, columns, absentName: "not yet written", yLabel: "row",
-                           xLabel: now.columns ? "column" : "index", caption: `At step ${now.step} (${moment(now)})`});
+        if (now.step > view.step) drawNotYet(parent, view, now.step);
+        else drawCells(parent, {...cells, name, columns, absentName: "not yet written", yLabel: "row",
+                                xLabel: now.columns ? "column" : "index",
+                                caption: `At step ${now.step} (${moment(now)})`});
         if (all.length < 2) return undefined;
 
         const width = Math.max(...history.map((one) => one.values.length));
@@ -110,7 +117,9 @@
         const {launch} = view, isFlat = launch.groupSize === launch.local[0];
         const hits = view.group.steps.filter((step) => step.at.watch === ids[0]);
         if (hits.length > 1) drawPasses(parent, view, hits, {name, item, which});
-        if (hits.length) {
+        if (hits[0]?.index > view.step) {
+            drawNotYet(parent, view, hits[0].index);
+        } else if (hits.length) {
             const step = explore.latest(view, hits), given = component({...step.at, values: step.values}, which);
             const values = new Float64Array(launch.groupSize), present = new Uint8Array(launch.groupSize);
             explore.lanesOf(step).forEach((lane, k) => { [values[lane.item], present[lane.item]] = [given[k], 1]; });
