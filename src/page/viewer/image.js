@@ -18,6 +18,24 @@
         return ramp[stop].map((from, c) => from + (ramp[stop + 1][c] - from) * (along - stop));
     };
 
+    /** A pixel for each cell, or for several if they do not fit. `colorOf` gets their row-major positions. */
+    const pixelsOf = (columns, rows, width, height, colorOf) => {
+        const fitted = (count, room) => Math.max(1, Math.min(count, Math.round(room * window.devicePixelRatio)));
+        const pixels = new ImageData(fitted(columns, width), fitted(rows, height));
+        const columnAt = (x) => Math.floor(x * columns / pixels.width);
+        const rowAt = (y) => Math.floor(y * rows / pixels.height);
+        for (let y = 0; y < pixels.height; ++y) {
+            for (let x = 0; x < pixels.width; ++x) {
+                const cells = [];
+                for (let row = rowAt(y); row < rowAt(y + 1); ++row)
+                    for (let column = columnAt(x); column < columnAt(x + 1); ++column)
+                        cells.push(row * columns + column);
+                pixels.data.set([...colorOf(cells), 255], 4 * (y * pixels.width + x));
+            }
+        }
+        return pixels;
+    };
+
     const scaleLegend = (label, {min, max}) => {
         const bar = element("span", {class: min < max ? "swatch ramp" : "swatch"});
         bar.style.background = min < max ? `linear-gradient(to right, ${ramp.map((stop) => `rgb(${stop})`)})`
@@ -56,17 +74,18 @@
             : Number.isNaN(values[i]) ? "nan" : Number.isFinite(values[i]) ? null : "infinite";
         const palette = categories?.map(({color}) => channels(color));
         const seen = new Set();
-        const pixels = new ImageData(Math.max(1, columns), Math.max(1, rows));
-        for (let i = 0; i < columns * rows; ++i) {
-            const kind = specialAt(i);
-            if (kind) seen.add(kind);
-            const share =
-                range.min < range.max ? (values[i] / 2 - range.min / 2) / (range.max / 2 - range.min / 2) : 0.5;
-            const color = kind ? channels(special[kind].color)
-                               : rgb?.map((channel) => channel[i]) ?? palette?.[values[i]] ?? shade(share);
-            pixels.data.set(color, 4 * i);
-            pixels.data[4 * i + 3] = 255;
-        }
+        for (let i = 0; i < columns * rows; ++i) seen.add(specialAt(i));
+        seen.delete(null);
+        // Cells that share a pixel blend their values. Blending their colours would give ones that the legend lacks.
+        const colorOf = (cells) => {
+            const kinds = cells.map(specialAt), finite = cells.filter((_, k) => !kinds[k]);
+            const kind = ["nan", "infinite"].find((one) => kinds.includes(one)) ?? (!finite.length && "absent");
+            if (kind) return channels(special[kind].color);
+            const mean = (list) => finite.reduce((sum, i) => sum + list[i] / finite.length, 0);
+            const share = (mean(values) / 2 - range.min / 2) / (range.max / 2 - range.min / 2);
+            return rgb?.map(mean) ?? palette?.[values[finite[0]]] ?? shade(range.min < range.max ? share : 0.5);
+        };
+        const pixels = pixelsOf(columns, rows, width, height, colorOf);
 
         const cellOn = (at, start, step, count) =>
             Math.max(0, Math.min(count - 1, Math.floor((at + 0.5 - start) / step)));
@@ -92,13 +111,13 @@
         chart.figure.classList.add("image");
         if (rgb) chart.legend.prepend(element("span", {}, "in the picture's own colours"));
         else if (!categories && range.min <= range.max) chart.legend.prepend(scaleLegend(valueLabel, range));
+        if (!categories && pixels.width * pixels.height < columns * rows)
+            chart.legend.append(element("span", {}, "cells that share a pixel show their mean"));
 
         const cells = element("canvas", {width: pixels.width, height: pixels.height});
         cells.getContext("2d").putImageData(pixels, 0, 0);
         const pen = chart.context;
-        // Shrinking without smoothing would drop whole rows.
-        pen.imageSmoothingEnabled = columns > chart.canvas.width || rows > chart.canvas.height;
-        pen.imageSmoothingQuality = "high";
+        pen.imageSmoothingEnabled = false;
         pen.drawImage(cells, 0, 0, width, height);
 
         // A lone NaN among many small cells must still catch the eye.

@@ -75,6 +75,13 @@ await withPage("reduce.html", async (page) => {
     await page.click('.watch[data-name*="-i, i"] .not-yet button');
     await changes('.watch[data-name*="-i, i"] canvas', () => page.set('.watch[data-name*="-i, i"] select', 1));
 
+    // Cells that share a pixel get the colour of their mean, not the grey between their colours.
+    await page.evaluate(() => {
+        const values = Array.from({length: 400}, (_, k) => k % 2);
+        clcoll.image(document.body, {columns: 400, rows: 1, values, width: 100}).figure.id = "stripes";
+    });
+    assert.deepEqual(await page.pixel("#stripes canvas", 0.5, 0.5), [30, 150, 140, 255]);
+
     await page.open("text.html");
     assert.match(await page.text(".line .code"), /<\/script><img src=x/);
     assert.equal(await page.text(".watch code"), 'sizeof("</script>;\\"")');

@@ -3,15 +3,9 @@
 {
     /** Each value is 0xRRGGBB. */
     const drawInColour = (parent, options) => {
-        const colours = clcoll.numbers(options.values), {columns, rows} = options;
-        const levels = (k) => [16, 8, 0].map((shift) => colours[k] >> shift & 255);
-        const chart = clcoll.image(parent,
-            {...options, describe: (x, y) => `red, green, blue: ${levels(y * columns + x).join(", ")}`});
-        chart.legend.replaceChildren("in its own colours, without alpha");
-        const cells = clcoll.element("canvas", {width: columns, height: rows}), pixels = new ImageData(columns, rows);
-        colours.forEach((_, k) => pixels.data.set([...levels(k), 255], 4 * k));
-        cells.getContext("2d").putImageData(pixels, 0, 0);
-        chart.context.drawImage(cells, 0, 0, chart.width, chart.height);
+        const colours = clcoll.numbers(options.values);
+        const rgb = [16, 8, 0].map((shift) => colours.map((colour) => colour >> shift & 255));
+        clcoll.image(parent, {...options, rgb}).legend.append("without alpha");
     };
 
     clcoll.register("pictures", ({pictures, xLabel, yLabel}, parent) => {
