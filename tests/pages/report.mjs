@@ -122,6 +122,7 @@ async function checkLargePage(page) {
     const watched = titled("stepped");
     assert.match(await page.text(`${watched} .sampling`), /^Sampled: .* 1 in \d+ elements/);
     assert.equal(await page.text(`${watched} .warning`), "2 NaNs; the first is at element 777,777 of run 1.");
+    assert.match(await page.text(`${watched} .over-elements .legend`), /NaN/);
     assert.equal((await cells(page, watched))[3], "1");
     await page.set(`${watched} select[name=run]`, 1);
     assert.equal((await cells(page, watched))[3], "2");

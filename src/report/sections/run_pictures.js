@@ -49,6 +49,20 @@
         chart.legend.append(...clcoll.legend(element("div"), [{name, color: "#e8001c"}]).children);
     };
 
+    /** A sample may skip the run's first NaN or infinity, whose element is known all the same. */
+    const markSkippedFlaw = (chart, run, isImage) => {
+        const index = run.firstNotFinite,
+            e = run.elements.indexOf(index);
+        if (index < 0 || (e >= 0 && !run.ofElement(e).values.every(Number.isFinite))) return;
+        const within = (at, size) => Math.max(3, Math.min(size - 3, at));
+        const x = within(chart.x(isImage ? index % run.columns : index), chart.width);
+        const y = isImage ? within(chart.y(Math.floor(index / run.columns)), chart.height) : 3;
+        const entry = {name: "the first NaN or infinity, which is not in the sample", color: "#d6008f"};
+        chart.context.fillStyle = entry.color;
+        chart.context.fillRect(x - 3, y - 3, 6, 6);
+        chart.legend.append(...clcoll.legend(element("div"), [entry]).children);
+    };
+
     const nearest = (list, x) =>
         list.reduce((best, value, k) => (Math.abs(value - x) < Math.abs(list[best] - x) ? k : best), 0);
 
@@ -94,6 +108,7 @@
                 onPick: onPick && ((x) => onPick(nearest(indices, x))),
             });
         if (!image && choose) markChosen(chart, run.elements[chosen], `the chosen ${run.noun}`);
+        markSkippedFlaw(chart, run, Boolean(image));
         chart.figure.classList.add("over-elements");
     };
 
