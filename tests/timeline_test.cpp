@@ -75,6 +75,7 @@ const test::ChildProgram write_pages("write_pages", [] {
             report.plot(CLArray<std::pair<int, double>>{{1, 1e308}, {2, -1e308}}, "pairs");
             report.plot(CLArray<int>(), "empty");
             watch("plain " + hostile, 5);
+            for (const std::int64_t more : {1, 1025}) watch("wide", (std::int64_t{1} << 60) + more);
             report.save("small.html");
         }
         Report report("A million");

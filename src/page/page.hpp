@@ -10,7 +10,8 @@
 // Such scripts and their styles are PageExtras; cmake/EmbedText.cmake embeds them. They draw with these members of the
 // global `clcoll`, whose options are described where they are defined, in viewer/:
 //
-//     page.js     register, element, note, table, legend, slider, choice, numbers, format, count, colors
+//     page.js     register, element, note, table, legend, slider, choice, numbers, format, formatRange,
+//                 warnOfRounding, count, colors
 //     chart.js    chart: labelled axes around a canvas, for pictures of other kinds
 //     plot.js     plot, histogram, bins
 //     image.js    image: a grid coloured by value or by category

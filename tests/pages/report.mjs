@@ -58,6 +58,7 @@ async function checkSmallPage(page) {
         "empty",
         "stepped",
         `plain ${hostile}`,
+        "wide",
         "Kernels",
         "Timeline",
     ]);
@@ -65,6 +66,8 @@ async function checkSmallPage(page) {
     assert.deepEqual(await cells(page, "#section-0"), ["value", "float", "4", "3", "7", "5", "1", "1"]);
     assert.equal(await page.text(`${titled("stepped")} .warning`), "1 NaN and 1 infinity; the first is at element 1.");
     assert.match(await page.text(titled("empty")), /no elements/);
+    assert.match(await page.text(`${titled("wide")} .rounded`), /beyond 2\^53 .* up to 256,/);
+    assert.equal(new Set((await cells(page, titled("wide"))).slice(3, 5)).size, 2);
 
     await page.set(`${titled("pairs")} select[name=field]`, 1);
     await page.hover(`${titled("pairs")} .plot canvas`, 0.9);

@@ -40,7 +40,8 @@
         const bar = element("span", {class: min < max ? "swatch ramp" : "swatch"});
         bar.style.background = min < max ? `linear-gradient(to right, ${ramp.map((stop) => `rgb(${stop})`)})`
                                          : `rgb(${shade(0.5)})`;
-        return min < max ? element("span", {class: "scale"}, `${label}: ${format(min, 4)}`, bar, format(max, 4))
+        const [least, greatest] = clcoll.formatRange({min, max}, 4);
+        return min < max ? element("span", {class: "scale"}, `${label}: ${least}`, bar, greatest)
                          : element("span", {class: "scale"}, bar, `${label}: ${format(min)}`);
     };
 

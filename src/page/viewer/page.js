@@ -40,6 +40,21 @@ const clcoll = {};
         return size < 1e-4 || size >= 1e15 ? rounded.toExponential() : String(rounded);
     };
 
+    /** [least, greatest] as text, with more than `digits` where it takes that to tell them apart. */
+    clcoll.formatRange = ({min, max}, digits = 5) => {
+        const texts = [min, max].map((value) => clcoll.format(value, digits));
+        return min < max && texts[0] === texts[1] && digits < 17 ? clcoll.formatRange({min, max}, digits + 1) : texts;
+    };
+
+    /** Tells of whole numbers from `min` to `max` that a page, which holds doubles, may have rounded. */
+    clcoll.warnOfRounding = (parent, {min, max}) => {
+        const size = Math.max(-min, max);
+        if (!(size > Number.MAX_SAFE_INTEGER)) return;
+        const unit = clcoll.format(2 ** (BigInt(size).toString(2).length - 53));
+        parent.append(element("p", {class: "warning rounded"},
+            `Integers beyond 2^53 are rounded, here to multiples of up to ${unit}, so unequal ones may look alike.`));
+    };
+
     /** "1 element", "2,048 elements". */
     clcoll.count = (n, noun, plural = noun + "s") => `${clcoll.format(n)} ${n === 1 ? noun : plural}`;
 

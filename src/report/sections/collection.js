@@ -33,13 +33,14 @@ clcoll.register("collection", (section, parent) => {
             names[k],
             type,
             isImage ? `${format(rows)} by ${format(columns)}` : reached,
-            min ?? "none",
-            max ?? "none",
+            ...(min === null ? ["none", "none"] : clcoll.formatRange({min, max})),
             mean ?? "none",
             nans,
             infinities,
         ]),
     });
+    const wide = fields.filter(({type}) => report.isWideInteger(type));
+    clcoll.warnOfRounding(parent, clcoll.extent(wide.flatMap(({min, max}) => [min, max])));
 
     const grid = {
         columns: Math.ceil(columns / step),

@@ -25,6 +25,8 @@ const report = {};
         );
     };
 
+    report.isWideInteger = (type) => type === "long" || type === "ulong";
+
     /** `columns` is 0 for elements with one axis. */
     report.elementName = (index, columns) =>
         columns

@@ -49,13 +49,14 @@
                     run.type,
                     run.count,
                     run.reached,
-                    ...(finite.length ? [run.range.min, run.range.max, mean] : Array(3).fill("none")),
+                    ...(finite.length ? [...clcoll.formatRange(run.range), mean] : Array(3).fill("none")),
                     run.nans,
                     run.infinities,
                 ],
             ],
         });
         if (!run.values.length) return;
+        if (report.isWideInteger(run.type)) clcoll.warnOfRounding(parent, run.range);
         if (run.steps.length) {
             clcoll.note(
                 parent,

@@ -74,6 +74,14 @@ Json picture_of(const Plot::Series& series, std::size_t channel, bool in_colour)
             {"values", detail::packed_numbers(values)}};
 }
 
+/// Whether it has integers that a mantissa of so many bits may round.
+bool exceeds(const Array& array, int bits) {
+    for (std::size_t k = 0; !array.type().is_float && k < array.size(); ++k) {
+        if (std::abs(as_double(array.get(k))) >= std::ldexp(1.0, bits)) return true;
+    }
+    return false;
+}
+
 } // namespace
 
 Json plot_section(const Plot& plot) {
@@ -88,6 +96,10 @@ Json plot_section(const Plot& plot) {
             throw std::runtime_error("x has " + std::to_string(plot.x->size()) + " numbers, but '" + series.name +
                                      "' is not one row of as many");
         }
+        const int bits = is_lines ? std::numeric_limits<double>::digits : std::numeric_limits<float>::digits;
+        if (exceeds(array, bits))
+            section["notes"].push_back("Integers of '" + series.name + "' beyond 2^" + std::to_string(bits) +
+                                       " are rounded.");
         const bool in_colour = !is_lines && is_pixel(array.type()) && array.type().channels == 4;
         for (std::size_t channel = 0; channel < (in_colour ? 1 : array.type().channels); ++channel) {
             if (is_lines)

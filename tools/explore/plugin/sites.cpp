@@ -66,6 +66,7 @@ Json Sites::to_json(const Buffers& buffers) const {
             const Watch& watch = site.operation->watch;
             json["watch"] = watch.id;
             json["isArray"] = watch.is_array;
+            json["isInteger"] = watch.number != 'f';
             json["components"] = watch.components;
         }
     }

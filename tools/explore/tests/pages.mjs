@@ -72,6 +72,8 @@ await withPage("reduce.html", async (page) => {
         for (const step of launch.steps.keys()) await page.set("input[name=step]", step);
     }
     await page.set("select[name=launch]", 1);
+    assert.equal((await page.texts(".rounded")).length, 1);
+    assert.match(await page.text('.watch[data-name="~0UL"] .rounded'), /beyond 2\^53/);
     await page.click('.watch[data-name*="-i, i"] .not-yet button');
     await changes('.watch[data-name*="-i, i"] canvas', () => page.set('.watch[data-name*="-i, i"] select', 1));
 

@@ -39,7 +39,7 @@ const folder = folderWith({
         '  for i, v in walk(array("int", {7, 8})) do seen = seen .. i .. v end',
         '  assert(seen == "0718", seen)',
         "end",
-        'plot("none", {}); plot("some", {wrong = {}, right = {1}})'].join("\r\n"),
+        'plot("none", {}); plot("some", {wrong = {}, right = array("long", {1 << 60})})'].join("\r\n"),
     "keep.lua": 'image("made.png"):save("./made.png")',
     "million.lua": `local out = array("uint", 1 << 20)
                     kernel("k.cl", "number"):launch(#out, 256, out)
@@ -56,7 +56,7 @@ assert.deepEqual(numbers(launch.stepsAt("@watch", "watch")[0].values), [12, 12, 
 assert.deepEqual([...new Set(launch.sites.filter((site) => site.buffer).map((site) => site.buffer))], ["in", "out"]);
 const [, plot, , none, some, table] = documentOf("text.html").sections;
 assert.deepEqual([none.notes, some.notes, some.series.length],
-    [["'none' has no numbers."], ["'wrong' has no numbers."], 1]);
+    [["'none' has no numbers."], ["Integers of 'right' beyond 2^53 are rounded.", "'wrong' has no numbers."], 1]);
 assert.deepEqual([plot.title, plot.yLabel, plot.series[0].name, numbers(plot.series[0].y)],
     [odd, odd, odd, [3, NaN, 5]]);
 assert.deepEqual([others.length, table.rows[0].slice(0, 5)], [1, ["shift", "4 x 2", "2 x 2", 3, 2]]);

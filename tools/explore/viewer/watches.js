@@ -152,6 +152,12 @@
         }).figure.classList.add("overview");
     };
 
+    /** Of all that the page holds of some annotations. */
+    const rangeOf = ({groups, overviews}, ids) => extent(
+        [...groups.flatMap(({steps, snapshots}) => [...steps, ...snapshots]), ...overviews]
+            .filter((one) => one.values && ids.includes(one.watch ?? one.at.watch))
+            .flatMap((one) => Object.values(extent(numbers(one.values)))));
+
     /** The annotations of one array share their pictures. */
     const watchedIn = (launch) => {
         const watched = new Map();
@@ -185,6 +191,8 @@
             }
             watch.pictures = element("div", {class: "row"});
             parent.append(element("div", {class: "watch", "data-name": watch.name}, heading, watch.pictures));
+            if (launch.sites.some((site) => site.isInteger && watch.ids.includes(site.watch)))
+                clcoll.warnOfRounding(watch.pictures.parentNode, rangeOf(launch, watch.ids));
         }
 
         return () => {
