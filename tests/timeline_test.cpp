@@ -1,7 +1,7 @@
 #include "support/checks.hpp"
 #include "support/subprocess.hpp"
 
-#include "timeline/timeline.hpp"
+#include "timeline/layout.hpp"
 
 #include <CL/cl.h>
 
@@ -127,12 +127,15 @@ TEST_CASE("a full recording only counts", "[timeline]") {
 }
 
 TEST_CASE("each device of a context has its own spans, builds or loads included", "[timeline]") {
+    const Context earlier = test::new_context();
     const ScopedContext use(Context(std::vector{test::profile_device(), test::profile_device()}));
     const Recording recording(100);
     CHECK_RESULT(stepped(CLArray<float>(std::vector<float>(1 << 20))), std::vector<float>(1 << 20, 1));
     const std::vector<Span> launches = spans_of(recording, Kind::launch);
     REQUIRE(launches.size() == 2);
-    CHECK(launches[0].device != launches[1].device);
+    const detail::timeline::Layout layout(recording.snapshot());
+    CHECK(std::set{layout.number_of(*launches[0].device), layout.number_of(*launches[1].device)} ==
+          std::set<std::int64_t>{1, 2});
     CHECK(launches[0].bytes + launches[1].bytes == 8 * test::mebibyte);
     CHECK(spans_of(recording, Kind::build).size() + spans_of(recording, Kind::cache_load).size() == 2);
     std::int64_t uploaded = 0;

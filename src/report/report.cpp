@@ -25,6 +25,14 @@ void require_option(const char* name, std::int64_t value, std::int64_t most) {
                      std::to_string(value));
 }
 
+std::set<std::int64_t> devices_of(const std::vector<Watched>& watched) {
+    std::set<std::int64_t> numbers;
+    for (const Watched& one : watched) {
+        for (const Samples& run : one.runs) numbers.insert(run.device->number);
+    }
+    return numbers;
+}
+
 /// Halves whatever is largest until all fits, so that small pictures stay whole.
 void fit(std::vector<Watched>& watched, std::vector<Drawing>& drawings, std::int64_t most) {
     for (;;) {
@@ -93,9 +101,9 @@ void Report::draw(detail::NodePtr values, std::int64_t columns, const detail::La
 
 void Report::save(const std::string& path) const {
     using namespace detail::report;
-    const detail::timeline::Layout layout(state_->timeline.snapshot());
-    const nlohmann::json work = nlohmann::json::array({kernels_section(layout), timeline_section(layout)});
     std::vector<Watched> watched = state_->recorder->watched();
+    const detail::timeline::Layout layout(state_->timeline.snapshot(), devices_of(watched));
+    const nlohmann::json work = nlohmann::json::array({kernels_section(layout), timeline_section(layout)});
     std::vector<Drawing> drawings = state_->drawings;
 
     nlohmann::json document;
@@ -119,7 +127,7 @@ void Report::save(const std::string& path) const {
         fit(watched, drawings, most);
         nlohmann::json& sections = document["sections"] = nlohmann::json::array();
         for (const Drawing& drawing : drawings) sections.push_back(drawing_section(drawing));
-        for (const Watched& one : watched) sections.push_back(watch_section(one));
+        for (const Watched& one : watched) sections.push_back(watch_section(one, layout));
         for (const nlohmann::json& section : work) sections.push_back(section);
         page = detail::html_page(document, extras);
     }

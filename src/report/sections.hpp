@@ -8,7 +8,7 @@
 
 namespace clcoll::detail::report {
 
-nlohmann::json watch_section(const Watched& watched);
+nlohmann::json watch_section(const Watched& watched, const timeline::Layout& layout);
 nlohmann::json drawing_section(const Drawing& drawing);
 /// The kernels that were launched, each with its plan and source.
 nlohmann::json kernels_section(const timeline::Layout& layout);

@@ -78,10 +78,10 @@ void write_samples(const Samples& run, json& out) {
     out["stepOf"] = packed_exactly(step_of);
 }
 
-json run_json(const Samples& run) {
+json run_json(const Samples& run, const timeline::Layout& layout) {
     json out = tally_json(run.tally);
     out["run"] = run.run;
-    out["device"] = run.device ? run.device->number : 0;
+    out["device"] = run.device ? layout.number_of(*run.device) : 0;
     out["type"] = codegen::scalar_name(run.type);
     out["loops"] = run.depth;
     out["first"] = run.first;
@@ -150,7 +150,7 @@ json excerpt(const std::string& file, int line) {
     return out;
 }
 
-json watch_section(const Watched& watched) {
+json watch_section(const Watched& watched, const timeline::Layout& layout) {
     json out = tally_json(watched.total);
     out["kind"] = "watch";
     out["title"] = watched.site.name;
@@ -160,8 +160,8 @@ json watch_section(const Watched& watched) {
     out["runStride"] = watched.run_stride;
     out["firstBadRun"] = watched.first_bad_run;
     out["runs"] = json::array();
-    for (const Samples& run : watched.runs) out["runs"].push_back(run_json(run));
-    if (watched.plain) out["runs"].push_back(run_json(*watched.plain));
+    for (const Samples& run : watched.runs) out["runs"].push_back(run_json(run, layout));
+    if (watched.plain) out["runs"].push_back(run_json(*watched.plain, layout));
     return out;
 }
 

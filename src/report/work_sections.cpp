@@ -100,7 +100,8 @@ json timeline_section(const timeline::Layout& layout) {
     std::vector<std::string> rows;
     std::map<std::string, std::string> devices;
     for (const timeline::Layout::Row& row : layout.rows) {
-        const std::string owner = row.device != nullptr ? "device " + std::to_string(row.device->number) : "host";
+        const std::string owner =
+            row.device != nullptr ? "device " + std::to_string(layout.number_of(*row.device)) : "host";
         rows.push_back(owner + ", " + row.name);
         if (row.device != nullptr) devices[owner] = shortened(row.device->name);
     }

@@ -22,11 +22,17 @@ std::string Layout::Bar::title() const {
     return span.kernel ? span.name + " (kernel " + std::to_string(span.kernel->number) + ")" : span.name;
 }
 
-Layout::Layout(Snapshot recorded) : snapshot(std::move(recorded)), origins(find_origins(snapshot)) {
+std::int64_t Layout::number_of(const Device& device) const {
+    return std::distance(devices.begin(), devices.upper_bound(device.number));
+}
+
+Layout::Layout(Snapshot recorded, std::set<std::int64_t> others)
+    : snapshot(std::move(recorded)), devices(std::move(others)), origins(find_origins(snapshot)) {
     const auto end_of = [](const Span& span) { return std::max(span.end, span.start + shortest_nanoseconds); };
     const auto microseconds = [](std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; };
     std::map<std::pair<std::int64_t, int>, std::multimap<std::int64_t, std::size_t>> by_row;
     for (const auto& span : snapshot.spans) {
+        if (span->device) devices.insert(span->device->number);
         by_row[{span->device ? span->device->number : 0, span->row}].emplace(span->start, bars.size());
         Bar bar{*span,
                 origins[span->stack.get()],

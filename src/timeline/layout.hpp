@@ -3,6 +3,8 @@
 
 #include "timeline/origins.hpp"
 
+#include <set>
+
 namespace clcoll::detail::timeline {
 
 struct Layout {
@@ -26,11 +28,16 @@ struct Layout {
         std::string title() const;
     };
 
-    explicit Layout(Snapshot recorded);
+    /// `others` are the numbers of devices that are shown elsewhere, and may have no span.
+    explicit Layout(Snapshot recorded, std::set<std::int64_t> others = {});
     Layout(const Layout&) = delete;
     Layout& operator=(const Layout&) = delete;
 
+    /// From 1, among the devices that are shown. Their own numbers also count those of earlier contexts.
+    std::int64_t number_of(const Device& device) const;
+
     Snapshot snapshot;
+    std::set<std::int64_t> devices;
     std::map<const Stack*, Origin> origins;
     /// The host's first, and then each device's.
     std::vector<Row> rows;

@@ -74,8 +74,9 @@ private:
         };
         const Device* device = layout_.rows[row].device;
         if (row == 0 || device != layout_.rows[row - 1].device)
-            name("process_name",
-                 device != nullptr ? "device " + std::to_string(device->number) + ": " + device->name : "host");
+            name("process_name", device != nullptr
+                                     ? "device " + std::to_string(layout_.number_of(*device)) + ": " + device->name
+                                     : "host");
         name("thread_name", layout_.rows[row].name);
     }
 
