@@ -18,6 +18,8 @@ clcoll.register("kernels", ({uses, sources, count}, parent) => {
             rate ? format(rate, 3) : "",
         ]),
     });
+    clcoll.note(parent, "GB/s counts each input once, and outputs only for a map or scan. It leaves out what a " +
+        "parallel_for or a compaction writes.");
     const lines = [...table.tBodies[0].rows];
     const view = parent.appendChild(element("div", {class: "beside"}));
 
