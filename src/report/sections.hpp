@@ -1,14 +1,14 @@
 #pragma once
 // The sections of a report's page, as the scripts in sections/ read them.
 
+#include "page/page.hpp"
 #include "report/drawing.hpp"
-#include "report/page.hpp"
 #include "report/recorder.hpp"
 #include "timeline/layout.hpp"
 
 namespace clcoll::detail::report {
 
-nlohmann::json watch_section(const Watched& watched);
+nlohmann::json watch_section(const Watched& watched, const timeline::Layout& layout);
 nlohmann::json drawing_section(const Drawing& drawing);
 /// The kernels that were launched, each with its plan and source.
 nlohmann::json kernels_section(const timeline::Layout& layout);

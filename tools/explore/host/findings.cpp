@@ -1,6 +1,7 @@
 #include "findings.hpp"
 
 #include "annotations.hpp"
+#include "skeletons.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -23,7 +24,7 @@ public:
         if (kind == "plugin") has_plugin_ = true;
         if (kind == "input") findings_.inputs[record.at("path")] = record.at("stamp");
         if (kind == "failure") findings_.failure = record.at("message");
-        if (kind == "fault") findings_.failure = describe_fault(record);
+        if (kind == "fault") note_fault(record);
         if (kind == "section") findings_.sections.push_back(record.at("section"));
         if (kind == "kernel") kernels_[record.at("id")] = record;
         if (kind == "call") {
@@ -45,12 +46,20 @@ public:
     }
 
 private:
-    /// clcoll names all its kernels alike, so a program's are numbered by their source.
+    struct Program {
+        std::size_t number = 0;
+        std::string skeleton;
+    };
+
+    /// One skeleton makes many kernels, so a program's are numbered by their source.
     std::string name_of(const Json& record) {
         const std::string name = record.at("kernel");
         if (kernel_ != nullptr) return name + kernel_->at("variant").get<std::string>();
-        const std::size_t number = programs_.try_emplace(record.at("program"), programs_.size() + 1).first->second;
-        return name + " (source " + std::to_string(number) + ")";
+        const auto [found, is_new] = programs_.try_emplace(record.at("program"));
+        Program& program = found->second;
+        if (is_new) program = {programs_.size(), skeleton_in(record.value("source", ""))};
+        return (program.skeleton.empty() ? name : program.skeleton) + " (source " + std::to_string(program.number) +
+               ")";
     }
 
     void launch(Json record) {
@@ -75,8 +84,9 @@ private:
         findings_.launches.push_back(std::move(record));
     }
 
-    std::string describe_fault(const Json& fault) {
-        if (!fault.contains("kernel")) return fault.at("message");
+    void note_fault(const Json& fault) {
+        findings_.failure = fault.at("message");
+        if (!fault.contains("kernel")) return;
         const std::string name = name_of(fault);
         const std::size_t line = fault.value("line", std::size_t{0});
         const fs::path own_file = kernel_ != nullptr ? kernel_->at("file").get<std::string>() : name;
@@ -88,7 +98,12 @@ private:
                            ": error: " + fault.at("message").get<std::string>();
         if (!is_included) text += quoted_line(source, line);
         text += "\n  in " + fault.value("who", "a work-group") + " of " + name;
-        return origin_.empty() ? text : text + ", launched at " + origin_;
+        findings_.failure = origin_.empty() ? text : text + ", launched at " + origin_;
+
+        findings_.fault = {{"kind", "source"}, {"title", "The fault in " + name}, {"text", source}};
+        if (line == 0 || is_included) return;
+        findings_.fault["chosen"] = line;
+        findings_.fault["remarks"][std::to_string(line)] = fault.at("message");
     }
 
     std::string other_failure(const Ending& ending) const {
@@ -116,33 +131,13 @@ private:
     Findings findings_;
     bool has_plugin_ = false;
     std::map<int, Json> kernels_;
-    std::map<std::uint64_t, std::size_t> programs_;
+    std::map<std::uint64_t, Program> programs_;
     std::map<std::string, std::size_t> tallies_;
     /// Of the script's latest launch: its kernel, its line, where it is running, and its tally.
     const Json* kernel_ = nullptr;
     std::string origin_, place_;
     std::size_t tally_ = 0;
 };
-
-std::string race_warnings(const Json& launch) {
-    std::string text;
-    std::set<std::pair<unsigned, unsigned>> lines;
-    for (const Json& race : launch.at("races")) {
-        const auto site = [&](std::size_t k) -> const Json& {
-            return launch.at("sites").at(race.at("sites").at(k).get<std::size_t>());
-        };
-        const unsigned line = site(0).at("line"), other_line = site(1).at("line");
-        if (!lines.emplace(std::minmax(line, other_line)).second) continue;
-        std::ostringstream warning;
-        warning << launch.at("file").get<std::string>() << ':' << line << ": warning: race on byte " << race.at("byte")
-                << " of '" << site(0).at("buffer").get<std::string>() << "' in work-group " << race.at("group")
-                << ": no barrier separates this " << site(0).at("kind").get<std::string>() << " by work-item "
-                << race.at("items").at(0) << " from the " << site(1).at("kind").get<std::string>() << " by work-item "
-                << race.at("items").at(1) << " at line " << other_line << '\n';
-        text += warning.str();
-    }
-    return text;
-}
 
 } // namespace
 
@@ -152,23 +147,6 @@ Findings read_findings(const Options& options, const Ending& ending) {
     // A line without its end was cut short by a crash.
     for (std::string line; std::getline(lines, line) && !lines.eof();) reader.read(Json::parse(line));
     return reader.finish(ending);
-}
-
-std::string summary_of(const Findings& findings) {
-    std::ostringstream text;
-    for (const Json& launch : findings.launches) {
-        std::uint64_t conflicts = 0, racing = 0, diverged = 0;
-        for (const Json& site : launch.at("sites")) {
-            conflicts += site.value("conflicts", std::uint64_t{0});
-            racing += site.value("racing", std::uint64_t{0});
-            if (site.at("kind") == "branch") diverged += site.at("slowWarps").get<std::uint64_t>();
-        }
-        text << launch.at("title").get<std::string>() << ": bank conflicts " << conflicts << ", racing accesses "
-             << racing << ", divergences " << diverged << " (recorded " << launch.at("groups").size() << " and checked "
-             << launch.at("simulatedGroups") << " of " << launch.at("groupCount") << " groups)\n"
-             << race_warnings(launch);
-    }
-    return text.str();
 }
 
 } // namespace clcoll::explore

@@ -19,6 +19,8 @@ struct Tally {
 struct Findings {
     /// Why the run failed, or empty.
     std::string failure;
+    /// If a kernel faulted, a section that shows where.
+    Json fault;
     Stamps inputs;
     /// Those that were recorded, as the plugin described them, with a title and the user's own source.
     std::vector<Json> launches;
@@ -30,8 +32,5 @@ struct Findings {
 };
 
 Findings read_findings(const Options& options, const Ending& ending);
-
-/// A line for each launch, and a warning for each pair of lines that race.
-std::string summary_of(const Findings& findings);
 
 } // namespace clcoll::explore

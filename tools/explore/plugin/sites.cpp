@@ -58,6 +58,7 @@ Json Sites::to_json(const Buffers& buffers) const {
         if (is_access(site.kind)) describe_access(json, site, buffers);
         if (site.kind == Kind::decide) {
             json["form"] = site.operation->branch->form;
+            json["order"] = site.operation->order;
             json["taken"] = site.totals.taken;
             for (const Arm& arm : site.operation->branch->arms) json["arms"].push_back(arm.label);
         }
@@ -65,6 +66,7 @@ Json Sites::to_json(const Buffers& buffers) const {
             const Watch& watch = site.operation->watch;
             json["watch"] = watch.id;
             json["isArray"] = watch.is_array;
+            json["isInteger"] = watch.number != 'f';
             json["components"] = watch.components;
         }
     }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import {folderWith, run} from "./support.mjs";
+import {documentOf, folderWith, run} from "./support.mjs";
 
 const cwd = folderWith({"s.html": "the last good page", "part.h": "\nint peek(global int* p) { return p[99]; }\n"});
 const read = (name) => fs.readFileSync(path.join(cwd, name), "utf8");
@@ -24,15 +24,18 @@ function kernelFails(statement, expected, words) {
 }
 
 kernelFails("out[i] = = 1;", /k\.cl:5: error: expected expression\n {4}out\[i\] = = 1;\n/);
-kernelFails("@watch[start] sdata;",
-    /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch\[start\] sdata;\n/);
+kernelFails("@watch sdata;", /k\.cl:5: error: use of undeclared identifier 'sdata'\n {4}@watch sdata;\n/);
 kernelFails("@watch out;", /k\.cl:5: error: @watch takes one number/);
 kernelFails("@watch i", /k\.cl:5: error: expected ';'/);
 kernelFails("@watch[begin] tile;", /k\.cl:5: error: expected \[start\] or \[end\]/);
 kernelFails("@watch[end] tile;", /k\.cl:5: error: no @watch\[start\] of 'tile'/);
+kernelFails("@watch[start] tile;", /k\.cl:5: error: no @watch\[end\] of 'tile'/);
+kernelFails("@watch[start] tile;\n@watch[start] tile; @watch[end] tile;", /k\.cl:5: error: no @watch\[end\]/);
 kernelFails("@wacth i;", /k\.cl:5: error: unknown annotation/);
 kernelFails("out[i + 1] = 1;",
     /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n/);
+const [fault] = documentOf(path.join(cwd, "s.failed.html")).sections;
+assert.deepEqual([fault.title, fault.chosen, fault.remarks[5].slice(0, 13)], ["The fault in k", 5, "out-of-bounds"]);
 kernelFails("out[i - 1] = 1;", /at byte -4 of 'out'.*\n.*\n {2}in work-item 0 of k, launched at s\.lua:2/);
 kernelFails("out[i] = tile[i % 32 - 1];", /k\.cl:5: error: .*(byte -4 of 'tile'|index -1)/);
 kernelFails("out[i] = peek(out);", /part\.h:2: error: out-of-bounds read of 4 bytes at byte 396/);
@@ -65,6 +68,7 @@ const mistakes = {
     "k:launch(1, 1, a, 256)": "'uchar n': the type uchar cannot hold 256",
     "k:launch(1, 1, a, 1.5)": "the type uchar cannot hold 1.5",
     "a[4] = 1": "positions run from 0 to 3, and 4 is not one",
+    "table.concat(a)": "positions run from 0 to 3, and 4 is not one",
     "a:fill(function() end)": "expected a number, not nil",
     "a:random(5, 1)": "the least value first",
     "array('flaot', 1)": "unknown type 'flaot'",

@@ -57,18 +57,32 @@ await withPage("reduce.html", async (page) => {
     await page.hover(`${spatial} .image.passes canvas`);
     assert.match(await page.text(`${spatial} .image.passes .readout`),
                  /outer loop 3, .*inner loop 3: spatial_weight = 1$/);
+    // The page opens at the first watch, which comes before this one.
+    await page.click(`${similar} .not-yet button`);
+    assert.match(await page.text(".status"), /@watch range_weight/);
     await changes(`${similar} .image.passes canvas`, () => page.set("input[name=item]", 63));
     await changes(`${similar} .plot.passes canvas`, () => page.click(`${similar} .group canvas`, 0.45, 0.3));
     await changes(`${similar} .group canvas`, () => page.click(`${similar} .image.passes canvas`, 0.9, 0.9));
 
     // Every step of every launch must draw.
     await page.open("model.html");
+    assert.match((await page.texts(".totals .branch")).join(), /if, line \d+ \(1 of 2\),.*\?:, line \d+ \(2 of 2\)/);
     for (const [position, launch] of launchesOf("model.html").entries()) {
         await page.set("select[name=launch]", position);
         for (const step of launch.steps.keys()) await page.set("input[name=step]", step);
     }
     await page.set("select[name=launch]", 1);
+    assert.equal((await page.texts(".rounded")).length, 1);
+    assert.match(await page.text('.watch[data-name="~0UL"] .rounded'), /beyond 2\^53/);
+    await page.click('.watch[data-name*="-i, i"] .not-yet button');
     await changes('.watch[data-name*="-i, i"] canvas', () => page.set('.watch[data-name*="-i, i"] select', 1));
+
+    // Cells that share a pixel get the colour of their mean, not the grey between their colours.
+    await page.evaluate(() => {
+        const values = Array.from({length: 400}, (_, k) => k % 2);
+        clcoll.image(document.body, {columns: 400, rows: 1, values, width: 100}).figure.id = "stripes";
+    });
+    assert.deepEqual(await page.pixel("#stripes canvas", 0.5, 0.5), [30, 150, 140, 255]);
 
     await page.open("text.html");
     assert.match(await page.text(".line .code"), /<\/script><img src=x/);
