@@ -180,6 +180,24 @@ TEST_CASE("a slice records its own elements, and a reversed view is shown whole"
     CHECK(watched("ratio").runs.back().is_table);
 }
 
+TEST_CASE("the parts on several devices keep the element numbers of the whole", "[watch]") {
+    const ScopedContext use(Context(std::vector{test::profile_device(), test::profile_device()}));
+    const Report report;
+    constexpr std::int64_t side = 1024;
+    const CLArray<std::int64_t> numbers = iota(side * side).map([](auto i) { return watch("map", i); });
+    const CLArray<std::int64_t, 2> same =
+        numbers.reshape({side, side}).stencil(1, Boundary::clamp, [](auto at) { return watch("stencil", at(0, 0)); });
+    for (const char* name : {"map", "stencil"}) {
+        const std::vector<Samples> runs = watched(name).runs;
+        REQUIRE(runs.size() == 2);
+        CHECK(runs[0].first + runs[1].first == side * side / 2);
+        for (const Samples& run : runs) {
+            CHECK(run.whole == side * side);
+            CHECK(std::ranges::equal(run.places, run.values));
+        }
+    }
+}
+
 TEST_CASE("what cannot be recorded is told, and still computed", "[watch]") {
     const Report report;
     CHECK_RESULT(iota(5).reduce(0, [](auto a, auto b) { return watch("partial", a + b); }), 10);

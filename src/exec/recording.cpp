@@ -83,6 +83,8 @@ std::vector<report::Samples> count_values(const plan::Watching& watching, bool i
                         .first = watching.first,
                         .count = watching.like.length.bound,
                         .columns = watching.columns,
+                        .whole = watching.part.whole,
+                        .is_of_rank = watching.part.is_of_rank,
                         .tally = {reached[k], nans[k], infinities[k],
                                   earliness[k] > 0 ? std::numeric_limits<std::int64_t>::max() - earliness[k] : -1},
                         .is_table = is_table,

@@ -28,8 +28,7 @@ const ir::Function* watching_function_of(const plan::Node& node) {
 
 /// A map's shape is that of the handle that made it, or else of the coordinates that it goes through.
 std::int64_t columns_of(const plan::Node& node, const ir::Watches& watches) {
-    // Each device of a team has only a part of it.
-    const bool is_whole = count_elements("watch", watches.extents) == node.length.bound;
+    const bool is_whole = count_elements("watch", watches.extents) == std::max(node.length.bound, node.part.whole);
     if (watches.extents.size() > 1 && is_whole) return watches.extents.back();
     const plan::Coordinates* grid = node.inputs.empty() ? nullptr : node.inputs[0]->as<plan::Coordinates>();
     return grid != nullptr && grid->extents.size() > 1 ? grid->extents.back() : 0;
@@ -66,8 +65,9 @@ void watch_node(report::Recorder& recorder, const plan::Node& node, std::int64_t
                 {},
                 {&length.bound, 1},
                 *like,
-                first,
-                columns_of(node, watches)},
+                node.part.first + first,
+                columns_of(node, watches),
+                node.part},
                is_table);
     });
 }

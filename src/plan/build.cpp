@@ -129,7 +129,7 @@ NodePtr parted(EnginePtr engine, std::span<const Type> types, std::vector<std::i
     return publish(std::move(node));
 }
 
-NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length) {
+NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length, Part part) {
     Draft copy = node.as<Map>() != nullptr      ? draft(*node.as<Map>())
                  : node.as<Filter>() != nullptr ? draft(*node.as<Filter>())
                  : node.as<Window>() != nullptr ? draft(*node.as<Window>())
@@ -139,6 +139,7 @@ NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length leng
     copy->engine = std::move(engine);
     copy->length = std::move(length);
     copy->is_scalar = node.is_scalar;
+    copy->part = part;
     if (node.is_filtered()) copy->mask = copy.get();
     return publish(std::move(copy));
 }

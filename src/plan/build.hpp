@@ -14,7 +14,7 @@ NodePtr stored(EnginePtr engine, Stored&& data, Length length);
 NodePtr stored_scalar(EnginePtr engine, array::FiberList&& fibers);
 NodePtr parted(EnginePtr engine, std::span<const Type> types, std::vector<std::int64_t> bounds, Locals parts);
 /// A map, filter, window or concatenation like `node`, of other inputs in another context.
-NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length);
+NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length, Part part = {});
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);

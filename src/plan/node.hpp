@@ -170,6 +170,14 @@ private:
 using TypeList = SmallVector<Type, 16>;
 using NodeList = SmallVector<NodePtr, 3>;
 
+/// Where a member's map or filter lies in its team's, so that a watch can say so.
+struct Part {
+    std::int64_t first = 0;
+    /// The length of the team's, or 0 if this is no part.
+    std::int64_t whole = 0;
+    bool is_of_rank = false;
+};
+
 struct Node {
     template <class Kind>
         requires(!std::same_as<std::remove_cvref_t<Kind>, Node>)
@@ -195,6 +203,7 @@ struct Node {
     /// Identifies the presence mask. Nodes with the same one line up without being compacted.
     const void* mask = nullptr;
     Footprint footprint;
+    Part part;
     StoredTwin twin;
 };
 

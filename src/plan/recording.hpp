@@ -20,6 +20,7 @@ struct Watching {
     std::int64_t first = 0;
     /// The length of a row of elements, or 0.
     std::int64_t columns = 0;
+    Part part = {};
 };
 
 /// Which values of one site are kept: those whose row and column are multiples of `stride`, and whose steps are all

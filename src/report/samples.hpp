@@ -44,6 +44,10 @@ struct Samples {
     std::int64_t first = 0;
     std::int64_t count = 0;
     std::int64_t columns = 0;
+    /// With several devices, the elements of all parts; otherwise 0.
+    std::int64_t whole = 0;
+    /// The other parts are in other processes.
+    bool is_of_rank = false;
     Tally tally = {};
     /// The real kernel read only some of the elements, at positions that it computed.
     bool is_table = false;

@@ -87,6 +87,8 @@ json run_json(const Samples& run, const timeline::Layout& layout) {
     out["first"] = run.first;
     out["count"] = run.count;
     out["columns"] = run.columns;
+    out["whole"] = run.whole;
+    out["isOfRank"] = run.is_of_rank;
     out["isTable"] = run.is_table;
     out["hasFailed"] = run.has_failed;
     out["isCutShort"] = run.is_cut_short;

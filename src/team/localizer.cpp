@@ -97,7 +97,8 @@ Locals Localizer::make_in_order(const NodePtr& node, const Ranges& ranges) {
     return each(ranges, [&](std::size_t k) {
         plan::NodeList own;
         for (const Locals& input : inputs) own.push_back(input[k]);
-        return plan::rebuilt(*node, team_.members[k], std::move(own), length(k));
+        return plan::rebuilt(*node, team_.members[k], std::move(own), length(k),
+                             {ranges[k].first, node->length.bound, team_.transport != nullptr});
     });
 }
 

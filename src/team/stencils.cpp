@@ -45,8 +45,14 @@ NodePtr stencil(const Shaped& input, std::int64_t radius, Boundary boundary, std
         lengths.push_back((end - first + radius) * width);
     }
     Locals extended = exchange(split.team, as_span(input.node->types), stored, moves, lengths);
-    return split.join(split.each(
-        [&](std::size_t k) { return detail::store(apply(std::move(extended[k]), shares[k].first, shares[k].n)); }));
+    return split.join(split.each([&](std::size_t k) {
+        NodePtr own = apply(std::move(extended[k]), shares[k].first, shares[k].n);
+        if (const plan::Map* map = own->as<plan::Map>(); map != nullptr && map->function && map->function->watches) {
+            own = plan::rebuilt(*own, own->engine, own->inputs, own->length,
+                                {shares[k].first * width, rows * width, split.team.transport != nullptr});
+        }
+        return detail::store(std::move(own));
+    }));
 }
 
 } // namespace clcoll::detail::team

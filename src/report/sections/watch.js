@@ -39,6 +39,14 @@
     };
 
     const drawRun = (parent, run, name) => {
+        if (run.count < run.whole) {
+            const last = run.first + run.count - 1;
+            const range = `elements ${format(run.first)} to ${format(last)} of ${format(run.whole)}`;
+            const text = run.isOfRank
+                ? `Only this rank's part: ${range}. The other ranks' pages have theirs.`
+                : `Only device ${run.device}'s part: ${range}. Each other part is a run of its own.`;
+            clcoll.note(parent, text).classList.add("part");
+        }
         tellOfSampling(parent, run);
         const finite = run.values.filter(Number.isFinite);
         const mean = finite.reduce((total, value) => total + value / finite.length, 0);
