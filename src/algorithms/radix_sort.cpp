@@ -6,6 +6,7 @@
 #include "kernels/kernels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string>
 
@@ -40,6 +41,22 @@ SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
     if (std::max(key_bytes, payload_bytes) == 8) return {256, 18};
     return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
 }
+
+/// One kernel takes all the steps on a CPU, so its name alone would not tell them apart on the timeline.
+class RadixStep final : public runtime::Describer {
+public:
+    RadixStep(std::int64_t step, std::int64_t place) : step_(step), place_(place) {}
+
+    void describe(timeline::Span& launch) const override {
+        constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
+        launch.name = join("radix sort: ", names.at(static_cast<std::size_t>(step_)));
+        if (step_ >= 2) launch.name += join(", byte ", place_);
+    }
+
+private:
+    std::int64_t step_;
+    std::int64_t place_;
+};
 
 class RadixSort {
 public:
@@ -109,7 +126,8 @@ private:
     }
 
     void launch(const Program& program, std::int64_t groups, std::int64_t place,
-                std::initializer_list<runtime::Argument> more = {}) const {
+                std::initializer_list<runtime::Argument> more = {},
+                const runtime::Describer* describer = nullptr) const {
         const auto pass = [](const array::FiberPtr& fiber, auto way) {
             return fiber ? way(fiber->buffer) : runtime::no_buffer();
         };
@@ -119,7 +137,7 @@ private:
                                                      writes(plan_->buffer),         pass(input_.count, reads),
                                                      by_value(input_.bound),        by_value(place)};
         arguments.insert(arguments.end(), more);
-        engine_.launch(program.built, as_span(arguments), groups, program.group_size);
+        engine_.launch(program.built, as_span(arguments), groups, program.group_size, describer);
     }
 
     void run_on_cpu() const {
@@ -127,7 +145,8 @@ private:
         const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         const auto run_step = [&](std::int64_t place, std::int64_t step) {
-            launch(all, cpu_grid(engine_), place, {writes(counts), by_value(runs), by_value(step)});
+            const RadixStep named(step, place);
+            launch(all, cpu_grid(engine_), place, {writes(counts), by_value(runs), by_value(step)}, &named);
         };
         for (const std::int64_t step : {0, 1}) run_step(0, step);
         for (std::int64_t place = 0; place < places_; ++place) {
