@@ -96,7 +96,8 @@ const test::ChildProgram write_pages("write_pages", [] {
 } // namespace
 
 TEST_CASE("queues that did not profile are timed while a recording runs, and only then", "[timeline][simulated]") {
-    const test::FreshContext context;
+    const test::OneDevice can_share_its_queue;
+    const Context context = Context::current();
     const CLArray<float> queued_before = stepped(CLArray<float>{1, 2});
     check_round_trip(false);
     CHECK_RESULT(stepped(queued_before), {3, 4});
@@ -116,6 +117,15 @@ TEST_CASE("work stays in order while recordings start and stop", "[timeline]") {
         x = stepped(x);
     }
     CHECK_RESULT(x, std::vector<float>(100'000, 40));
+}
+
+TEST_CASE("the host waits for a large transfer too, which a CPU maps", "[timeline]") {
+    const test::FreshContext context;
+    const Recording recording(100);
+    CHECK(stepped(CLArray<float>(std::vector<float>(1 << 22))).to_vector().back() == 1);
+    const std::vector<Span> waits = spans_of(recording, Kind::wait);
+    for (const Kind kind : {Kind::upload, Kind::download})
+        CHECK(std::ranges::count(waits, std::vector{spans_of(recording, kind).at(0).id}, &Span::after) == 1);
 }
 
 TEST_CASE("a full recording only counts", "[timeline]") {

@@ -75,6 +75,7 @@ TEST_CASE("watch gives its value, and leaves the kernel as it was", "[watch]") {
 }
 
 TEST_CASE("a watch records where filters and branches reach it, used or not", "[watch][simulated]") {
+    const test::OneDevice one_run_for_each_launch;
     const CLArray<int> x{5, -1, 8, 3, -6, 12};
     // Made before the report, and run while it is open.
     const CLView<int> view = x.filter([](auto v) { return watch("tested", v) > 0; }).map([](auto v) {
@@ -98,6 +99,7 @@ TEST_CASE("a watch records where filters and branches reach it, used or not", "[
 }
 
 TEST_CASE("a watch in loops records each element at each step", "[watch][simulated]") {
+    const test::OneDevice one_run_for_each_launch;
     const Report report;
     CHECK_RESULT(sums_of_products(3, 3), {0, 12, 24});
     Records products;
@@ -131,6 +133,7 @@ TEST_CASE("watching a parallel_for sees its stores, and repeats none", "[watch][
 }
 
 TEST_CASE("too many values are sampled, and a lone NaN is still counted", "[watch]") {
+    const test::OneDevice one_run_for_each_launch;
     const Report report("", {.max_samples = 1000});
     // Every second element would be the natural sample of 4000, and holds no odd one.
     for (const std::int64_t n : {4000, 1'000'000}) {
@@ -159,6 +162,7 @@ TEST_CASE("too many values are sampled, and a lone NaN is still counted", "[watc
 }
 
 TEST_CASE("of many runs an even spread is kept, and the first with a NaN", "[watch]") {
+    const test::OneDevice one_run_for_each_launch;
     const Report report;
     for (int run = 0; run < 50; ++run) ratios(8, run < 37 ? -1 : 5).wait();
     const Watched ratio = watched("ratio");
@@ -171,6 +175,7 @@ TEST_CASE("of many runs an even spread is kept, and the first with a NaN", "[wat
 }
 
 TEST_CASE("a slice records its own elements, and a reversed view is shown whole", "[watch]") {
+    const test::OneDevice one_run_for_each_launch;
     const Report report;
     ratios(8, -1).slice(2, 6).wait();
     CHECK(latest("ratio") == Records{{3, 3}, {5, 5}});

@@ -57,12 +57,14 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 }
 
 Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
+    const EventPtr write = !is_written && timeline::is_on() ? parts_->unfinished_write(buffer) : nullptr;
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
     // The host does the copying, so the transfer lasts as long as the mapping.
     std::optional<timeline::Span> span;
     if (timeline::is_on())
         span = parts_->timer.transfer(is_written ? timeline::Kind::upload : timeline::Kind::download, bytes);
+    if (span && write) span->after = {write->span};
     cl_int code = CL_SUCCESS;
     void* const mapped =
         clEnqueueMapBuffer(queue, memory_of(buffer), CL_TRUE, is_written ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,

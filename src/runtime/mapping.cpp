@@ -15,8 +15,9 @@ void Mapping::close() {
     data_ = nullptr;
     check(clFinish(queue_), "clFinish");
     if (!span_) return;
-    span_->end = timeline::now();
-    timeline::add(std::move(*span_));
+    timeline::HostSpan wait({.kind = timeline::Kind::wait, .name = "wait for " + span_->name});
+    span_->end = std::exchange(wait.span.start, span_->start);
+    wait.span.after = {timeline::add(std::move(*span_))};
 }
 
 } // namespace clcoll::detail::runtime

@@ -48,8 +48,10 @@ std::vector<Step> algorithm_steps() {
          }},
         {"sort", any_type,
          []<class T>(Machine& m, const Value<T>& a) {
-             if (m.flip()) return m.put(a.device.sort(), sorted(a.host));
-             m.put(a.device.sort(std::greater<>{}), sorted(a.host, std::greater<>{}));
+             if constexpr (!std::same_as<T, Record>) {
+                 if (m.flip()) return m.put(a.device.sort(std::greater<>{}), sorted(a.host, std::greater<>{}));
+             }
+             m.put(a.device.sort(), sorted(a.host));
          }},
         {"sort with less", words_and_records,
          []<class T>(Machine& m, const Value<T>& a) {

@@ -49,6 +49,11 @@ private:
     clcoll::ScopedContext use_;
 };
 
+/// For what differs by design on several devices, whatever the profile.
+class OneDevice {
+    clcoll::ScopedContext use_{clcoll::Context(std::vector{profile_device()})};
+};
+
 /// `n`, or as much of it as the simulator can do.
 std::int64_t affordable(std::int64_t n);
 /// Lengths on, just below and just above every tile edge.
