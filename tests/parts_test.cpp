@@ -242,7 +242,7 @@ TEST_CASE("a rank with a small share never holds as much as one whole array", "[
         (a * Stencil<Word>({1, 2, 1}, 1)).eval().wait();
         CLArray<double> u(n);
         conjugate_gradients::solve(tridiagonal(n), CLArray<double>(n, 1.0), u, {1e-2, 100, 5});
-        if (own_rank() == light) CHECK(context.stats().peak_bytes < n * 4);
+        if (own_rank() == light) CHECK(context.stats().peak_bytes < std::int64_t{n} * 4);
     }
 }
 
@@ -261,8 +261,8 @@ TEST_CASE("only what an operation needs passes between devices", "[parts]") {
     CHECK(received([&] { return a.filter(is_kept).eval(); }) == 0);
     CHECK(received([&] { return a.sum(); }) <= 16 * others);
     CHECK(received([&] { return a.inclusive_scan(); }) <= 4 * others);
-    CHECK(received([&] { return (a * Stencil<Word>({1, 2, 1}, 1)).eval(); }) <= 2 * 4);
-    CHECK(received([&] { return (matrix * x).eval(); }) <= 2 * 8);
+    CHECK(received([&] { return (a * Stencil<Word>({1, 2, 1}, 1)).eval(); }) <= 8);
+    CHECK(received([&] { return (matrix * x).eval(); }) <= 16);
 
     CHECK(received([&] { return a.reverse().eval(); }) <= 4 * n * std::ranges::max(Context::current().shares()) + 4);
 

@@ -13,7 +13,7 @@ namespace {
 
 /// `write(out)` returns how many elements it wrote.
 template <class T, class Write>
-Contender<T> array_contender(HostArray<T> initial, Write write) {
+Contender<T> array_contender(HostArray<T> initial, const Write& write) {
     const auto array = std::make_shared<HostArray<T>>(std::move(initial));
     const auto size = std::make_shared<std::size_t>();
     return {[array, size, write] { *size = write(array->data()); },

@@ -44,6 +44,7 @@ private:
         const auto n = static_cast<std::size_t>(std::ranges::size(range));
         copy_.reset(new T[n]);
         T* out = copy_.get();
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8_t is a number
         for (auto&& element : range) *out++ = static_cast<T>(element);
         elements_ = {copy_.get(), n};
     }
