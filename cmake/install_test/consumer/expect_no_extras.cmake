@@ -20,7 +20,7 @@ collect(BUILDSYSTEM_TARGETS ${clcoll_SOURCE_DIR} targets)
 if(wants_tools)
     list(REMOVE_ITEM targets clcoll-info)
 endif()
-expect("The list of targets" "${targets}" "clcoll;clcoll_page")
+expect("The list of targets" "${targets}" "clcoll;clcoll_page;clcoll_report_scripts")
 
 collect(TESTS ${clcoll_SOURCE_DIR} tests)
 expect("The list of tests" "${tests}" "")
