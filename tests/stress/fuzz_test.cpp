@@ -60,11 +60,12 @@ TEST_CASE("random programs agree with a model on the host", "[fuzz]") {
             const std::int64_t length = below(2) == 0 ? near_edge : near_edge - below(near_edge / 2 + 1);
             if (affordable(length * 8) < length * 8) break;
             Setting setting{length, devices, options};
-            setting.options.weights = tabulate(devices, [&](std::int64_t) { return 1.0 + below(8); });
+            for (std::size_t k = 0; k < devices; ++k)
+                setting.options.weights.push_back(static_cast<double>(1 + below(8)));
             const std::string failure = run(program, setting);
-            CAPTURE(seed, length, devices);
+            CAPTURE(seed, length, devices, failure);
             INFO((failure.empty() ? "" : essentials(program, setting)));
-            CHECK(failure == "");
+            CHECK(failure.empty());
             if (!failure.empty()) break;
         }
     }

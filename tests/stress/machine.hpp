@@ -48,7 +48,7 @@ inline constexpr auto bits = [](const auto& x) {
 
 template <class T>
 inline constexpr auto element = [](auto word) {
-    if constexpr (std::same_as<T, Record>) {
+    if constexpr (std::same_as<T, Record>) { // NOLINT(bugprone-branch-clone): they differ once instantiated
         return make<Record>(cast<std::int16_t>(word), cast<double>(word >> 20U) - 99.0, (word & 64U) != 0U);
     } else if constexpr (std::same_as<T, float>) {
         return cast<float>(cast<int>(word % 255U) - 127);

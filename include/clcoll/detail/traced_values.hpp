@@ -27,7 +27,7 @@ void convert_into(To& to, const From& from) {
     } else if constexpr (Primitive<To> && is_expr<From>) {
         to = static_cast<To>(from.get());
     } else {
-        to = static_cast<To>(from);
+        to = static_cast<To>(from); // NOLINT(bugprone-signed-char-misuse): an int8_t is a number
     }
 }
 
