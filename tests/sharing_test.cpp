@@ -16,10 +16,11 @@ namespace {
 
 using Long = std::int64_t;
 
-/// A queue that clcoll did not make, in an OpenCL context of its own.
+/// A queue that clcoll did not make, in another OpenCL context.
 compute::command_queue foreign_queue(cl_command_queue_properties properties = 0) {
     const compute::device device = interop::queue_of().get_device();
-    return {compute::context(device), device, properties};
+    static const compute::context context(device); // On Intel's runtime, a queue does not keep its context valid.
+    return {context, device, properties};
 }
 
 compute::buffer buffer_of(Words words, cl_mem_flags flags = CL_MEM_READ_WRITE) {

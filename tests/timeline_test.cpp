@@ -40,9 +40,11 @@ void check_round_trip(bool is_estimated) {
     const Recording recording(100);
     const std::int64_t before = detail::timeline::now();
     CHECK_RESULT(stepped(stepped(CLArray<float>(std::vector<float>(1000, 1)))), std::vector<float>(1000, 3));
-    const std::int64_t after = detail::timeline::now();
+    const std::int64_t read = detail::timeline::now();
 
     const std::vector<Span> launches = spans_of(recording, Kind::launch);
+    // An estimate comes from a marker on another queue, which the read did not wait for.
+    const std::int64_t after = is_estimated ? detail::timeline::now() : read;
     REQUIRE(launches.size() == 2);
     const Span upload = spans_of(recording, Kind::upload).at(0);
     const Span download = spans_of(recording, Kind::download).at(0);

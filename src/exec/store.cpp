@@ -103,10 +103,7 @@ StoredFibers store_with_mask(const plan::Node& node) {
 NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason) {
     if (node.is_scalar) return plan::stored_scalar(engine_of(node), std::move(data.fibers));
     plan::Stored stored{std::move(data.fibers), nullptr, cut_reason};
-    if (stored.fibers.size() > node.types.size()) {
-        stored.presence = std::move(stored.fibers.back());
-        stored.fibers.pop_back();
-    }
+    if (stored.fibers.size() > node.types.size()) stored.take_last_fiber_as_presence();
     plan::Length length{data.bound, nullptr};
     if (data.count) {
         length.count = plan::stored_scalar(node.engine, {std::move(data.count)});

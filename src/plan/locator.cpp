@@ -3,8 +3,6 @@
 #include "ir/division.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 #include <utility>
 
 namespace clcoll::detail::plan {
@@ -16,10 +14,6 @@ namespace {
 
 /// A tile that is turned in local memory would be mostly empty along a shorter axis.
 constexpr std::int64_t shortest_turned_axis = 16;
-
-std::int64_t product_of(std::span<const std::int64_t> extents) {
-    return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
-}
 
 } // namespace
 

@@ -6,10 +6,16 @@
 #include "ir/ranges.hpp"
 #include "plan/node.hpp"
 
+#include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
 namespace clcoll::detail::plan {
+
+inline std::int64_t product_of(std::span<const std::int64_t> extents) {
+    return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
+}
 
 class Locator {
 public:

@@ -43,6 +43,12 @@ struct Stored {
     // Only on a team's engine.
     const char* collected_by = nullptr;
     std::shared_ptr<Replicas> replicas = nullptr;
+
+    /// A mask is computed and moved as one more fiber.
+    void take_last_fiber_as_presence() {
+        presence = std::move(fibers.back());
+        fibers.pop_back();
+    }
 };
 
 /// A team's array, of which member k stores the positions from `bounds[k]` to `bounds[k + 1]`.

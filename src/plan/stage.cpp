@@ -6,8 +6,6 @@
 #include "plan/fuser.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 namespace clcoll::detail::plan {
 namespace {
@@ -119,7 +117,7 @@ Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> ex
     Stage stage;
     ir::Kernel& kernel = stage.kernel;
     kernel.sink = ir::Sink::each;
-    stage.bound = std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies<>());
+    stage.bound = product_of(extents);
     const ir::Scratch<Fuser> fuser;
     fuser->start(has_checks(*targets[0]));
     kernel.rank = static_cast<Id>(extents.size());

@@ -157,7 +157,8 @@ public:
     void with_staging(const std::function<void(std::byte*)>& use);
 
     /// A buffer over the user's memory, for a device that shares the host's. What kernels write to it is surely there
-    /// after a `download` to that same address, which copies only if the driver did.
+    /// after a `download` to that same address, which copies only if the driver did. OpenCL leaves overlapping buffers
+    /// undefined; those that are only read, as two borrows of one vector are, work on every CPU driver tested.
     Buffer wrap_host(const void* address, std::int64_t bytes, bool is_written);
 
     // Sharing with other OpenCL code. Every command on a shared buffer goes to the shared queue.

@@ -1,6 +1,7 @@
 #include "runtime/timer.hpp"
 
 #include "runtime/check.hpp"
+#include "runtime/quirks.hpp"
 #include "timeline/trace_file.hpp"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ struct Timer::Clock {
     /// OpenCL 1.2 cannot read both clocks at once. But each command is stamped as queued while the host enqueues it,
     /// which bounds their difference from both sides. Moving no more than that demands also follows a drift.
     void settle(timeline::Span& span, cl_event event) {
-        const auto queued = profiled(event, CL_PROFILING_COMMAND_QUEUED);
+        const auto queued = profiled(event, span.is_estimated ? marker_queued : CL_PROFILING_COMMAND_QUEUED);
         const auto start = profiled(event, CL_PROFILING_COMMAND_START);
         const auto end = profiled(event, CL_PROFILING_COMMAND_END);
         if (!queued || !start || !end) {
@@ -44,6 +45,7 @@ struct Timer::Clock {
         span.end = row_ends[span.row] = std::max(*end + offset, span.start);
     }
 
+    cl_profiling_info marker_queued = CL_PROFILING_COMMAND_QUEUED;
     std::int64_t offset = std::numeric_limits<std::int64_t>::min();
     std::map<int, std::int64_t> row_ends;
 };
@@ -51,6 +53,7 @@ struct Timer::Clock {
 Timer::Timer(boost::compute::context context, const DeviceInfo& info)
     : context_(std::move(context)), id_(info.id), device_(timeline::new_device(info.name)),
       clock_(std::make_shared<Clock>()) {
+    if (omits_queued_time_of_markers(info)) clock_->marker_queued = CL_PROFILING_COMMAND_SUBMIT;
     timeline::start_trace_if_asked();
 }
 

@@ -21,10 +21,7 @@ NodePtr unmasked(const plan::Node& node, const plan::EnginePtr& engine) {
 NodePtr masked_like(const plan::Node& node, const NodePtr& copy, plan::Length length) {
     plan::Stored stored{exec::fibers_of(copy)};
     if (node.is_scalar) return plan::stored_scalar(copy->engine, std::move(stored.fibers));
-    if (node.is_filtered()) {
-        stored.presence = std::move(stored.fibers.back());
-        stored.fibers.pop_back();
-    }
+    if (node.is_filtered()) stored.take_last_fiber_as_presence();
     return plan::stored(copy->engine, std::move(stored), std::move(length));
 }
 
