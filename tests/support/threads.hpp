@@ -10,12 +10,19 @@
 
 namespace test {
 
+#ifdef __SANITIZE_ADDRESS__
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+
+/// AddressSanitizer keeps freed memory resident, so this counts what is allocated.
+inline std::int64_t resident_bytes() { return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes()); }
+#else
 inline std::int64_t resident_bytes() {
     std::int64_t mapped_pages = 0;
     std::int64_t resident_pages = 0;
     std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
     return resident_pages * sysconf(_SC_PAGESIZE);
 }
+#endif
 
 /// {work(0), ..., work(7)}, on threads that start together in the current context.
 template <class F>
