@@ -142,7 +142,7 @@ TEST_CASE("stored arrays longer than 2^32 are scanned, sorted and split", "[algo
     {
         const CLArray<Byte> sorted = bytes.sort();
         CHECK_RESULT(ascends(sorted), true);
-        CHECK_RESULT(sorted.histogram(251), tabulate(251, [n](std::int64_t x) { return (n - x + 250) / 251; }));
+        CHECK_RESULT(sorted.histogram(251), tabulate(251, [&](std::int64_t x) { return (n - x + 250) / 251; }));
     }
     bytes[n - 2] = 255;
     bytes[7] = 253;

@@ -187,9 +187,9 @@ struct HostInclusiveScan {
 
 struct HostSort {
     template <InputRange In, Lambda F = std::less<>>
-        requires std::ranges::forward_range<In> && std::ranges::output_range<In, std::ranges::range_value_t<In>> ||
-                     std::same_as<std::ranges::range_value_t<In>, bool>
-                 void operator()(In&& range, const F& less = {}) const {
+        requires(std::ranges::forward_range<In> && std::ranges::output_range<In, std::ranges::range_value_t<In>>) ||
+                std::same_as<std::ranges::range_value_t<In>, bool>
+    void operator()(In&& range, const F& less = {}) const {
         using T = std::ranges::range_value_t<In>;
         if constexpr (Struct<T> && (Ascends<F, T> || Descends<F, T>)) {
             static_assert(never<T>, "clcoll: a struct's own < cannot be traced; pass it as a lambda, such as [](auto "
