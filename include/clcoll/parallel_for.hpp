@@ -44,8 +44,7 @@ auto update_atomically(C& array, const I& index, const X& value) {
     using T = Plain<C>;
     static_assert(std::same_as<C, CLArray<T>>,
                   "clcoll: an atomic needs a CLArray that is not const; capture it by reference, with [&]");
-    static_assert(std::ranges::all_of(fiber_types<T>, [](Type type) { return type >= Type::i32; }),
-                  "clcoll: atomics need numbers of 32 or 64 bits");
+    static_assert(std::ranges::min(fiber_types<T>) >= Type::i32, "clcoll: atomics need numbers of 32 or 64 bits");
     static_assert(op == Op::atomic_add || part_count<T> == 0, "clcoll: atomic_min and atomic_max need single numbers");
     const Traced<T> operand = lift_as<T>(value);
     require_parallel_for();

@@ -1,10 +1,12 @@
 # Compiles SOURCE with the macro MISTAKE defined, and expects one error: clcoll's, with the text beside that macro.
+cmake_minimum_required(VERSION 3.22)
 file(READ "${SOURCE}" source)
 if(NOT source MATCHES "defined\\(${MISTAKE}\\) +// ([^\n]+)")
     message(FATAL_ERROR "${SOURCE} gives no expected text for ${MISTAKE}")
 endif()
 set(expected "${CMAKE_MATCH_1}")
 
+list(REMOVE_ITEM INCLUDES "")
 list(TRANSFORM INCLUDES PREPEND -I)
 set(ENV{LC_ALL} C)
 execute_process(COMMAND "${COMPILER}" -std=c++20 -fsyntax-only ${INCLUDES} -include "${HEADER}" -D${MISTAKE}
