@@ -26,6 +26,17 @@ std::int64_t scan_block(const Traffic& traffic) {
     return traffic.has_loops ? shortest : std::max(floor_power(elements), shortest);
 }
 
+/// A long chain of dependent operations leaves a core's units idle, and a second vector fills them, if both fit in
+/// AVX2's 16 registers. OpenCL has no vector of more than 16 lanes.
+bool takes_two_vectors(std::int64_t lanes, Sink sink, const Traffic& traffic) {
+    constexpr std::int64_t fewest_operations = 16;
+    constexpr std::int64_t most_operations = 1024;
+    constexpr std::size_t most_kept_values = 3;
+    return lanes == 8 && (sink == Sink::store || sink == Sink::reduction || sink == Sink::each || sink == Sink::grid) &&
+           traffic.operations >= fewest_operations && traffic.operations <= most_operations && !traffic.has_doubles &&
+           traffic.kept_values <= most_kept_values;
+}
+
 } // namespace
 
 Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, const Traffic& traffic) {
@@ -41,7 +52,8 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
                                     std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);
     if (!needs_order && !is_scalar_arithmetic && !only_moves_structs && !kernel.prefers_scalars &&
         !scans_with_operator && !traffic.has_handwritten_code && traffic.operations <= max_vector_operations) {
-        form.width = narrow(float_lanes(engine));
+        const std::int64_t lanes = float_lanes(engine);
+        form.width = narrow(takes_two_vectors(lanes, sink, traffic) ? 2 * lanes : lanes);
     }
     form.table_size = narrow(sink == Sink::merge_sort  ? merge_block
                              : sink == Sink::key_table ? private_keys

@@ -1,5 +1,7 @@
 #include "algorithms/traffic.hpp"
 
+#include "ir/structure.hpp"
+
 #include <algorithm>
 
 namespace clcoll::detail::algorithms {
@@ -32,12 +34,17 @@ std::int64_t count_inside_operations(const ir::Kernel& kernel) {
 } // namespace
 
 Traffic measure(const ir::Kernel& kernel) {
-    Traffic traffic;
+    Traffic traffic{.kept_values = kernel.values.size()};
     for (const ir::Node& node : kernel.nodes) {
         traffic.depends_on_position =
             traffic.depends_on_position || node.op == Op::stream || node.op == Op::index || node.op == Op::axis;
         traffic.has_loops = traffic.has_loops || node.op == Op::loop;
         traffic.has_handwritten_code = traffic.has_handwritten_code || node.op == Op::external;
+        traffic.has_doubles = traffic.has_doubles || node.type == Type::f64;
+        if (node.op == Op::loop) {
+            const auto id = static_cast<ir::Id>(&node - kernel.nodes.data());
+            traffic.kept_values = std::max(traffic.kept_values, ir::loop_at(as_span(kernel.nodes), id).start.size());
+        }
         const bool is_tap = node.op == Op::load && node.tap().is_tap;
         if (is_tap) traffic.widest_access = std::max(traffic.widest_access, ir::byte_size(node.type));
         traffic.operations += weight_of(node);

@@ -15,6 +15,9 @@ struct Traffic {
     bool depends_on_position = false;
     bool has_loops = false;
     bool has_handwritten_code = false;
+    bool has_doubles = false;
+    /// The most values that it gives, or that one of its loops carries.
+    std::size_t kept_values = 0;
     /// Weighed by the code each becomes.
     std::int64_t operations = 0;
     /// Those of a grid stage that are left where no stencil reaches an edge.

@@ -15,15 +15,31 @@
     }
 
 #if defined(USES_CLANG) && defined(__AVX512F__) && WIDTH == 16
-#define COMPRESS(words, bits) __builtin_ia32_compresssi512_mask(words, words, bits)
-#define PACK_WORDS(type, value, out) STORE_LANES(int, COMPRESS(as_int16(value), kept), out)
+#define COMPRESS(words, bits) __builtin_ia32_compresssi512_mask(as_int16(words), as_int16(words), bits)
+#define LOW_HALF_TWICE s0011223344556677
+#elif defined(USES_CLANG) && defined(__AVX2__) && WIDTH == 8
+// The places of the set bits among four, as hexadecimal digits from the right.
+constant ushort set_places[] = {0,   0,    0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+
+INLINE int8 kept_lanes(uint bits) {
+    const uint digits = set_places[bits & 15] | (set_places[bits >> 4] + 0x4444U) << 4 * popcount(bits & 15);
+    return as_int8((uint8)(digits) >> 4 * POSITIONS(uint, 0));
+}
+
+#define COMPRESS(words, bits) __builtin_ia32_permvarsi256(as_int8(words), kept_lanes(bits))
+#define LOW_HALF_TWICE s00112233
+#endif
+
+#ifdef COMPRESS
+#define PACK_WORDS(type, value, out) STORE_LANES(int, COMPRESS(value, kept), out)
 
 // Each bit twice, which packs 64-bit lanes as pairs of words.
-INLINE uint doubled(uint bits) { return bits_of_mask(mask_of_bits(bits).s0011223344556677); }
+INLINE uint doubled(uint bits) { return bits_of_mask(mask_of_bits(bits).LOW_HALF_TWICE); }
 
 #define PACK_PAIRS(type, value, out)                                                                                   \
-    STORE_LANES(int, COMPRESS(as_int16(value.lo), doubled(kept)), out)                                                 \
-    STORE_LANES(int, COMPRESS(as_int16(value.hi), doubled(kept >> 8)), out + popcount(kept & 0xff))
+    STORE_LANES(int, COMPRESS(value.lo, doubled(kept)), out)                                                           \
+    STORE_LANES(int, COMPRESS(value.hi, doubled(kept >> WIDTH / 2)), out + popcount(kept % (1U << WIDTH / 2)))
 #else
 #define PACK_WORDS PACK_BY_LANE
 #define PACK_PAIRS PACK_BY_LANE

@@ -73,6 +73,8 @@ typedef ValueLanes OutputLanes;
 INLINE uint bits_of_mask(Mask mask) {
 #if defined(USES_CLANG) && defined(__AVX512DQ__) && WIDTH == 16
     return __builtin_ia32_cvtd2mask512(mask);
+#elif defined(USES_CLANG) && defined(__AVX__) && WIDTH == 16
+    return __builtin_ia32_movmskps256(as_float8(mask.lo)) | __builtin_ia32_movmskps256(as_float8(mask.hi)) << 8;
 #elif defined(USES_CLANG) && defined(__AVX__) && WIDTH == 8
     return __builtin_ia32_movmskps256(as_float8(mask));
 #else
