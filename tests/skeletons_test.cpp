@@ -205,6 +205,7 @@ TEST_CASE("other vector widths", "[skeletons]") {
         const FreshContext context({}, device_with_float_lanes(lanes));
         check_map_and_compaction<float>(edge_sizes());
         check_sum_and_extremes<float>(edge_sizes());
+        if (lanes == 8) check_map_and_compaction<std::int64_t>(edge_sizes()); // AVX2 packs these as pairs of words.
     }
 }
 

@@ -24,6 +24,13 @@ void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_
     launcher.launch(tiles, {writes(states), writes(count.buffer), by_value(capacity)});
 }
 
+void launch_in_blocks(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const std::int64_t blocks = std::max<std::int64_t>(ceil_div(launcher.bound(), launcher.form().table_size), 1);
+    const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
+    launcher.launch(launcher.groups(), {writes(flags->buffer), writes(count.buffer), by_value(capacity),
+                                        by_value(launcher.engine().info().compute_units)});
+}
+
 void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const codegen::Form& form = launcher.form();
     const std::int64_t groups = launcher.groups();
@@ -43,10 +50,10 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
 Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
     Compacted result{launcher.make_outputs(capacity), array::make_fiber(launcher.engine(), Type::i64, 1), capacity};
     launcher.bind(as_span(result.values));
-    if (launcher.form().style == codegen::Style::look_back) {
-        launch_look_back(launcher, *result.count, capacity);
-    } else {
-        launch_two_passes(launcher, *result.count, capacity);
+    switch (launcher.form().style) {
+    case codegen::Style::look_back: launch_look_back(launcher, *result.count, capacity); break;
+    case codegen::Style::cpu_in_one_pass: launch_in_blocks(launcher, *result.count, capacity); break;
+    default: launch_two_passes(launcher, *result.count, capacity);
     }
     launcher.pass_statuses_to(as_span(result.values));
     result.count->statuses = launcher.statuses();

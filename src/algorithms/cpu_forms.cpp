@@ -9,6 +9,8 @@ using codegen::Style;
 using ir::Sink;
 
 constexpr std::int64_t max_vector_operations = 4096;
+/// Up to this, memory limits a compaction, and one pass through it is worth threads waiting for each other.
+constexpr std::int64_t most_light_operations = 64;
 constexpr std::int64_t private_counts = 8192;
 constexpr std::int64_t private_keys = 512;
 /// Sorted in the cache before any merging through memory.
@@ -17,7 +19,7 @@ constexpr std::int64_t merge_block = 4096;
 constexpr std::int64_t column_block_bytes = 16 << 10;
 
 /// A block is read twice, the second time from the cache. Costly elements make shorter ones, to share them evenly.
-std::int64_t scan_block(const Traffic& traffic) {
+std::int64_t twice_read_block(const Traffic& traffic) {
     constexpr std::int64_t shortest = 256;
     constexpr std::int64_t most_bytes = 1 << 18;
     constexpr std::int64_t most_operations = 1 << 20;
@@ -61,9 +63,12 @@ Form choose_cpu_form(const runtime::Engine& engine, const ir::Kernel& kernel, co
     if (sink == Sink::column_fold)
         form.table_size =
             narrow(std::max<std::int64_t>(floor_power(column_block_bytes / value_bytes(kernel)), form.width));
-    if (sink == Sink::scan && runtime::has_clang_atomics(engine.info()) && !engine.options().portable_kernels) {
+    const bool is_light_compaction = sink == Sink::compaction && traffic.read > 0 && !traffic.has_loops &&
+                                     traffic.operations <= most_light_operations;
+    if ((sink == Sink::scan || is_light_compaction) && runtime::has_clang_atomics(engine.info()) &&
+        !engine.options().portable_kernels) {
         form.style = Style::cpu_in_one_pass;
-        form.table_size = narrow(scan_block(traffic));
+        form.table_size = narrow(twice_read_block(traffic));
     }
     form.splits_double_powers = runtime::double_vectors_spoil_powers(engine.info());
     form.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());

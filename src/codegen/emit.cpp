@@ -23,7 +23,9 @@ std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     switch (kernel.sink) {
     case ir::Sink::store: return is_cpu ? join(store_lanes, map_cpu) : join(map_gpu);
     case ir::Sink::compaction:
-        return is_cpu       ? join(compact_cpu)
+        if (form.style == Style::cpu_in_one_pass)
+            return join(definition("BITS_SPACE", "private"), compact_chunk, blocks_cpu, compact_blocks_cpu);
+        return is_cpu       ? join(definition("BITS_SPACE", "global"), compact_chunk, compact_cpu)
                : looks_back ? join(warp_ptx, look_back, compact_look_back)
                             : join(compact_gpu);
     case ir::Sink::reduction:
@@ -32,7 +34,8 @@ std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     case ir::Sink::scan:
         if (looks_back) return join(fold, scan_packet, warp_ptx, warp_values, look_back_values, scan_look_back);
         if (!is_cpu) return join(fold, scan_packet, scan_gpu);
-        return join(fold, fold_lanes, store_lanes, scan_chunk, form.style == Style::cpu ? scan_cpu : scan_blocks_cpu);
+        return join(fold, fold_lanes, store_lanes, scan_chunk,
+                    form.style == Style::cpu ? join(scan_cpu) : join(blocks_cpu, scan_blocks_cpu));
     case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);
     case ir::Sink::key_table: return is_cpu ? join(fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
     case ir::Sink::grid:

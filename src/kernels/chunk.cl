@@ -52,6 +52,15 @@ INLINE ItemLanes load_lanes(const Env* env, long i) {
     STREAMS(LOAD_FIELD_LANES)
     return items;
 }
+
+// Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
+#if defined(USES_CLANG)
+#define PREFETCH(name, type, carrier, is_aligned)                                                                      \
+    for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \
+        __builtin_prefetch((const void*)((size_t)(env->name + (i + ahead) * STRIDE(name)) + line), 0, 2);
+#else
+#define PREFETCH(name, type, carrier, is_aligned)
+#endif
 #endif
 
 // After the vectors only a few elements are left, and optimising their loop would only slow the build.

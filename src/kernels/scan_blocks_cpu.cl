@@ -1,20 +1,5 @@
-// A scan that reads memory once. Work-items take blocks of TABLE_SIZE elements in turn. Each folds its block, publishes
-// the total, adds up those of the blocks since its last, and scans the block while that is still in its cache.
-// If a total is late, its thread may have lost its core, so the work-item computes it again instead of waiting.
-// `flags` has a word for each block, and before those the number of the next block.
-
-#define PATIENCE 20000
-
-INLINE Chunk block_of(long number, long n) {
-    return chunk_between(number * TABLE_SIZE, min((number + 1) * TABLE_SIZE, n));
-}
-
-INLINE bool arrives(global uint* flag) {
-    for (int tries = 0; tries < PATIENCE; ++tries) {
-        if (__atomic_load_n(flag, __ATOMIC_ACQUIRE) != 0) return true;
-    }
-    return false;
-}
+// A work-item folds its block, publishes the total, adds up those of the blocks since its last, and scans the block
+// while that is still in its cache.
 
 KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache,
                 long threads) {
@@ -38,7 +23,7 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* f
                 absorb(&env, &earlier, &earlier_lost, total);
                 ++known;
             }
-            for (; known < block && arrives(flags + 1 + known); ++known)
+            for (; known < block && arrival(flags + 1 + known) != 0; ++known)
                 absorb(&env, &earlier, &earlier_lost, totals[known]);
             if (known == block) break;
         }

@@ -13,15 +13,6 @@ INLINE ValueLanes shift_up(ValueLanes values, int distance, ValueLanes empty) {
     return values;
 }
 
-// Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
-#if defined(USES_CLANG)
-#define PREFETCH(name, type, carrier, is_aligned)                                                                      \
-    for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \
-        __builtin_prefetch((const void*)((size_t)(env->name + (i + ahead) * STRIDE(name)) + line), 0, 2);
-#else
-#define PREFETCH(name, type, carrier, is_aligned)
-#endif
-
 #define SPLAT_FIELD(name, type, carrier, is_aligned) values.name = (LANES(type))(value.name);
 INLINE ValueLanes in_all_lanes(Value value) {
     ValueLanes values;
