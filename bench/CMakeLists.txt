@@ -179,6 +179,11 @@ endif()
 add_test(NAME bench.rows
     COMMAND clcoll_bench --scale 0.001 --repeats 1 --peers memcpy,serial,branch-free,tbb,range-v3,boost-compute)
 add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
+find_program(CLCOLL_JQ jq)
+if(CLCOLL_JQ)
+    add_test(NAME bench.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+        COMMAND sh -c "${CLCOLL_JQ} -srf bench/chart.jq docs/benchmarks/*.json | diff - docs/img/speed.svg")
+endif()
 find_program(CLCOLL_OCLGRIND oclgrind)
 if(CLCOLL_OCLGRIND)
     add_test(NAME bench.gpu_rows
