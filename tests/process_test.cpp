@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iostream>
 #include <list>
+#include <numeric>
 
 using namespace clcoll;
 using namespace test;
@@ -60,6 +61,20 @@ const ChildProgram sum_squares("sum_squares", [] {
     return 0;
 });
 
+const ChildProgram compact_and_scan("compact_and_scan", [] {
+    constexpr auto is_odd = [](auto x) { return (x & 1U) == 1U; };
+    const auto host = tabulate(3'000'003, [](std::int64_t i) { return static_cast<unsigned>(i * i >> 7); });
+    const std::vector<unsigned> odd = filtered(host, is_odd);
+    std::vector<unsigned> sums(host.size());
+    std::inclusive_scan(host.begin(), host.end(), sums.begin());
+    const CLArray<unsigned> values(host);
+    for (int run = 0; run < 100; ++run) {
+        if (values.filter(is_odd).to_vector() != odd) return 1;
+        if (values.inclusive_scan().to_vector() != sums) return 2;
+    }
+    return 0;
+});
+
 std::string output_of(const ChildProgram& program, const Environment& changes = {}) {
     const Outcome outcome = ChildProcess(program, changes).finish();
     CAPTURE(program.name(), outcome.output);
@@ -95,6 +110,10 @@ TEST_CASE("a program may end while its first kernel is queued", "[process]") {
 TEST_CASE("starting clcoll leaves the SIGFPE handler alone", "[process]") {
     CHECK(ChildProcess(default_sigfpe).finish().status == 0);
     CHECK(ChildProcess(own_sigfpe).finish().status == 0);
+}
+
+TEST_CASE("one-pass skeletons go on when threads lose their cores", "[process]") {
+    CHECK(ChildProcess(compact_and_scan, {{"POCL_MAX_PTHREAD_COUNT", "64"}}).finish().status == 0);
 }
 
 TEST_CASE("CLCOLL_DEVICE chooses the default device", "[process]") {
