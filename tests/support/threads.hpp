@@ -11,10 +11,14 @@
 namespace test {
 
 #ifdef __SANITIZE_ADDRESS__
+extern "C" void __sanitizer_purge_allocator();
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 
-/// AddressSanitizer keeps freed memory resident, so this counts what is allocated.
-inline std::int64_t resident_bytes() { return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes()); }
+/// AddressSanitizer holds freed memory back, so this counts what is allocated once that is let go.
+inline std::int64_t resident_bytes() {
+    __sanitizer_purge_allocator();
+    return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
+}
 #else
 inline std::int64_t resident_bytes() {
     std::int64_t mapped_pages = 0;
