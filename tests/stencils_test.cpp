@@ -68,6 +68,50 @@ constexpr auto line = [](auto at) { return at(-5) + 3U * at(-1) + 5U * at(0) + 7
 constexpr auto plane = [](auto at) { return at(-2, 1) + 3U * at(0, -2) + 5U * at(0, 0) + 7U * at(1, 2); };
 constexpr auto space = [](auto at) { return at(-1, 0, 1) + 3U * at(0, 1, -1) + 5U * at(1, -1, 0); };
 
+template <int Radius>
+constexpr auto square = [](auto at) {
+    auto mixed = at(0, 0) + 0U;
+    for (int dy = -Radius; dy <= Radius; ++dy) {
+        for (int dx = -Radius; dx <= Radius; ++dx) mixed = mixed * 3U + at(dy, dx);
+    }
+    return mixed;
+};
+
+constexpr auto cube = [](auto at) {
+    auto mixed = at(0, 0, 0) + 0U;
+    for (int k = 0; k < 27; ++k) mixed = mixed * 3U + at(k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1);
+    return mixed;
+};
+
+/// A loop that reaches both ends of each axis.
+template <int Rank, int Radius>
+constexpr auto walk = [](auto at) {
+    constexpr int side = 2 * Radius + 1;
+    const auto step = [&](auto mixed, auto k) {
+        const auto [a, b, c] = std::tuple(k % side - Radius, Radius - k * 2 % side, k / 2 % side - Radius);
+        if constexpr (Rank == 2) {
+            return mixed * 3U + at(a, b);
+        } else {
+            return mixed * 3U + at(a, b, c);
+        }
+    };
+    if constexpr (std::same_as<decltype(step(0U, 0)), Word>) {
+        Word mixed = 0;
+        for (int k = 0; k < 2 * side; ++k) mixed = step(mixed, k);
+        return mixed;
+    } else {
+        return loop(2 * side).fold(0U, step);
+    }
+};
+
+/// On a GPU these must read local memory.
+template <int Rank, class T = Word, class F>
+void check_wide(const std::vector<Extents>& shapes, Long radius, Boundary boundary, const F& f) {
+    check_stencil<Rank, T>(shapes, radius, boundary, f);
+    const auto view = random_grid<T>(shapes[0]).template upload<Rank>().stencil(radius, boundary, f);
+    CHECK_ON_ONE_DEVICE(contains(view.explain(), "env->cached0[") == profile_device().is_gpu());
+}
+
 // Each list ends in shapes that have a GPU's whole tiles away from the edges, with rows of whole packets and without.
 std::vector<Extents> lines() { return {{6}, {67}, {3100}, {70'001}}; }
 std::vector<Extents> planes() { return {{3, 3}, {9, 20}, {7, 37}, {51, 392}, {50, 391}}; }
@@ -91,6 +135,70 @@ TEST_CASE("a stencil's tiles agree at the edges and away from them", "[stencils]
     // Small groups make small tiles, so the simulator reaches the inner ones too.
     const FreshContext context({.max_group_size = 12});
     check_stencil<3>({{3, 7, 72}, {4, 3, 5}, {11, 2, 4}}, 1, Boundary::wrap, space);
+}
+
+TEST_CASE("wide stencils agree at the edges and away from them", "[stencils][kernels][skeletons]") {
+    check_wide<2>({{9, 35}}, 2, Boundary::wrap, walk<2, 2>);
+    check_wide<3>({{9, 8, 32}}, 1, Boundary::zero, cube);
+    // Small groups make small blocks, so the simulator reaches the inner ones too.
+    const FreshContext context({.max_group_size = 12});
+    check_wide<2>({{19, 43}}, 2, Boundary::mirror, walk<2, 2>);
+}
+
+TEST_CASE("wide stencils take every boundary and any element", "[stencils]") {
+    for (const Boundary boundary : boundaries) {
+        check_wide<2>({{32, 32}, {150, 131}}, 5, boundary, square<5>);
+        check_wide<2>({{17, 33}, {70, 100}}, 20, boundary, walk<2, 20>);
+        check_wide<3>({{8, 8, 32}, {19, 30, 101}}, 2, boundary, walk<3, 2>);
+    }
+    check_wide<3>({{19, 30, 101}}, 1, Boundary::wrap, cube);
+    check_wide<2, std::uint8_t>({{150, 131}}, 5, Boundary::clamp, square<5>);
+
+    const Grid<Particle> particles = grid_of(
+        {150, 131}, [](const Index& i) { return Particle{static_cast<float>(i[0]), static_cast<float>(i[1]), 1}; });
+    // Its paths read different fields at the same places in the code.
+    const auto either = [](auto at) {
+        const auto word_of = [&](auto dy, auto dx) {
+            if (at.index(1) % 3 == 0) return cast<Word>(at(dy, dx).x);
+            return cast<Word>(at(dx, dy).v);
+        };
+        return walk<2, 4>(word_of);
+    };
+    CHECK_GRID(particles.upload<2>().stencil(4, Boundary::zero, either), on_host(particles, Boundary::zero, either));
+}
+
+TEST_CASE("a stencil uses no local memory where that would not pay", "[stencils]") {
+    const auto is_tiled = [](const auto& view) { return contains(view.explain(), "env->cached0["); };
+    const CLArray<Word, 2> m = random_grid<Word>({64, 64}).upload<2>();
+    CHECK_FALSE(is_tiled(m.stencil(2, Boundary::clamp, square<2>)));
+    CHECK_FALSE(is_tiled(m.reshape({256, 16}).stencil(2, Boundary::clamp, walk<2, 2>)));
+    CHECK_FALSE(is_tiled(m.stencil(1000, Boundary::clamp, walk<2, 2>)));
+}
+
+TEST_CASE("wide stencils fuse with each other and with their neighbours", "[stencils]") {
+    const Grid<Word> grid = random_grid<Word>({150, 131});
+    const CLArray<Word, 2> m = grid.upload<2>();
+    const Grid<Word> first =
+        on_host(grid_of(grid.extents, [&](const Index& i) { return grid[i] + 1; }), Boundary::zero, square<5>);
+    const Grid<Word> second = on_host(grid, Boundary::wrap, walk<2, 5>);
+    const Grid<Word> third = on_host(grid, Boundary::clamp, walk<2, 3>);
+    const auto view = (m + 1U).stencil(5, Boundary::zero, square<5>) - m + m.stencil(5, Boundary::wrap, walk<2, 5>) +
+                      m.stencil(3, Boundary::clamp, walk<2, 3>);
+    const Grid<Word> right =
+        grid_of(grid.extents, [&](const Index& i) { return first[i] - grid[i] + second[i] + third[i]; });
+    CHECK_GRID(view, right);
+    CHECK_GRID(view.sum_axis(0), folded(right, 0, std::uint64_t{0}, std::plus()));
+}
+
+TEST_CASE("a wide stencil checks its offsets, and no element that it does not read", "[stencils]") {
+    const OneDevice does_not_store_the_input;
+    const auto ones = generate({64, 64}, [](auto /*y*/, auto /*x*/) { return 1U; }).eval();
+    CHECK_ERROR(EvaluationError, "offset radius 4", ones.stencil(4, Boundary::clamp, walk<2, 5>).to_vector());
+    const auto fails_at_odd_columns = generate({64, 64}, [](auto /*y*/, auto x) { return 1 / (1 - x % 2); });
+    const auto even_only = [](auto at) {
+        return loop(-20, 20).map([&](auto k) { return at(k, at.index(1) % 2); }).sum();
+    };
+    CHECK_RESULT(fails_at_odd_columns.stencil(20, Boundary::wrap, even_only).flatten(), std::vector<Long>(4096, 40));
 }
 
 TEST_CASE("every boundary is right in one, two and three dimensions", "[stencils]") {

@@ -155,6 +155,19 @@ TEST_CASE("each device of a context has its own spans, builds or loads included"
     CHECK(uploaded == 4 * test::mebibyte);
 }
 
+TEST_CASE("a parallel_for's bytes count what it reads and what it stores", "[timeline]") {
+    const ScopedContext one_device{Context({test::profile_device()})};
+    const CLArray<float> x(std::vector<float>(1000, 1));
+    CLArray<double> stored(std::vector<double>(1000));
+    CLArray<int> updated(std::vector<int>(10));
+    const Recording recording(100);
+    parallel_for(1000, [&](auto i) {
+        stored[i] = x[i];
+        atomic_add(updated, i % 10, 1);
+    });
+    CHECK(spans_of(recording, Kind::launch).at(0).bytes == 4000 + 8000 + 2 * 40);
+}
+
 TEST_CASE("a trace file that cannot be written is an error at the start", "[timeline]") {
     const test::Outcome outcome = test::ChildProcess(write_pages, {{"CLCOLL_TRACE", "/dev/null/trace.json"}}).finish();
     CHECK(outcome.status == EXIT_FAILURE);

@@ -203,16 +203,58 @@ TEST_CASE("the parts on several devices keep the element numbers of the whole", 
     }
 }
 
+TEST_CASE("an operator is recorded as a serial loop would call it", "[watch]") {
+    const test::OneDevice one_run_for_each_launch;
+    const Report report;
+    const auto join = [](auto a, auto b) { return watch("partial", a + b); };
+    const CLArray<int> x{1, 2, 4, 8, 16, 32};
+    const auto doubled = x.map([](auto v) { return watch("doubled", 2 * v); });
+
+    CHECK_RESULT(doubled.filter([](auto v) { return v != 8; }).reduce(100, join), 218);
+    CHECK(latest("partial") == Records{{0, 102}, {1, 106}, {3, 122}, {4, 154}, {5, 218}});
+    CHECK(watched("doubled").run_count == 1);
+
+    CHECK_RESULT(x.inclusive_scan(join), {1, 3, 7, 15, 31, 63});
+    CHECK(latest("partial") == Records{{1, 3}, {2, 7}, {3, 15}, {4, 31}, {5, 63}});
+
+    CHECK_RESULT(x.reduce_segments(CLArray{1, 3, 3, 5}, 100, join), {106, 100, 124});
+    CHECK(latest("partial") == Records{{1, 102}, {2, 106}, {3, 108}, {4, 124}});
+
+    CHECK_RESULT(x.reshape({2, 3}).reduce_axis(0, 100, join), {109, 118, 136});
+    CHECK(latest("partial") == Records{{0, 101}, {1, 109}, {2, 102}, {3, 118}, {4, 104}, {5, 136}});
+
+    // Long enough for a CPU's tables, whose own calls come in another order.
+    const auto ones = iota(5000).map([](auto i) { return make<std::pair<int, int>>(i & 1, 1); });
+    CHECK_RESULT(ones.reduce_by_key(join).get<1>(), {2500, 2500});
+    const Records by_key = latest("partial");
+    REQUIRE(by_key.size() == 4998);
+    CHECK(Records{by_key[2498], by_key[2499]} == Records{{2499, 2500}, {2501, 2}});
+    CHECK(watched("partial").run_count == 5);
+}
+
+TEST_CASE("an operator is recorded on each part", "[watch]") {
+    const Report report;
+    CHECK_RESULT(iota(1000).reduce(0, [](auto a, auto b) { return a + watch("joined", b); }), 499'500);
+    CHECK(watched("joined").total.reached == 1001 - test::device_count());
+}
+
+TEST_CASE("a comparator is recorded on neighbours in sorted order", "[watch]") {
+    const test::OneDevice one_run_for_each_launch;
+    const Report report;
+    const auto less = [](auto a, auto b) { return watch("gap", b - a) > 0; };
+    CHECK_RESULT(CLArray{7, 1, 15, 3}.sort(less), {1, 3, 7, 15});
+    CHECK(latest("gap") == Records{{1, 2}, {2, 4}, {3, 8}});
+    CHECK_RESULT(CLArray{7, 1, 4}.argsort(less), {1, 2, 0});
+    CHECK(latest("gap") == Records{{1, 3}, {2, 3}});
+}
+
 TEST_CASE("what cannot be recorded is told, and still computed", "[watch]") {
     const Report report;
-    CHECK_RESULT(iota(5).reduce(0, [](auto a, auto b) { return watch("partial", a + b); }), 10);
-    REQUIRE(watched("partial").remarks.size() == 1);
-    CHECK(test::contains(*watched("partial").remarks.begin(), "operator"));
-
     const test::FreshContext small({.memory_limit = test::mebibyte});
-    CHECK(ratios(200'000, -1).to_vector().at(3) == 3);
-    REQUIRE(watched("ratio").remarks.size() == 1);
-    CHECK(test::contains(*watched("ratio").remarks.begin(), "memory_limit"));
+    CHECK(ratios(1'000'000, -1).filter([](auto x) { return x > 0; }).count().get() == 500'000);
+    const Watched ratio = watched("ratio");
+    REQUIRE_FALSE(ratio.remarks.empty());
+    for (const std::string& remark : ratio.remarks) CHECK(test::contains(remark, "memory_limit"));
 }
 
 TEST_CASE("plain values are recorded in the order of their calls", "[watch]") {

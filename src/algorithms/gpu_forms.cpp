@@ -1,4 +1,5 @@
 #include "algorithms/forms.hpp"
+#include "algorithms/halos.hpp"
 
 #include <functional>
 #include <optional>
@@ -75,7 +76,9 @@ public:
             }));
         case Sink::merge_sort: return for_merging();
         case Sink::key_table: return with_key_table();
-        case Sink::grid: return kernel_.read_axis != ir::last_axis ? turning().value_or(over_grid()) : over_grid();
+        case Sink::grid:
+            if (!kernel_.cached.empty()) return with_halo();
+            return kernel_.read_axis != ir::last_axis ? turning().value_or(over_grid()) : over_grid();
         case Sink::row_fold:
         case Sink::column_fold:
             return in_power_of_two(tiled(axis_tuning, [&](std::int64_t) { return value_bytes(kernel_); }));
@@ -127,10 +130,24 @@ private:
             // Short of several rows it gains little, and takes long to build.
             if (wide.packets > form.packets) {
                 form = wide;
-                form.unrolls_edges = false;
+                form.unrolls = false;
             }
         }
         if (kernel_.rank == 1) form.packets = 1;
+        return form;
+    }
+
+    Form with_halo() const {
+        const ir::Halo halo{kernel_.rank, kernel_.halo};
+        std::int64_t cell_bytes = 0;
+        for (const ir::Id id : kernel_.cached) cell_bytes += ir::byte_size(kernel_.nodes[id].type);
+        Form form = in_power_of_two({Style::gpu, narrow(allowed_group_size(engine_, ir::Halo::group_size))});
+        std::int64_t items = items_that_fit(engine_, halo, cell_bytes);
+        form.unrolls = !traffic_.has_loops;
+        while (form.unrolls && items > 1 &&
+               items * traffic_.operations > stencil_unrolling_factor * max_unrolled_operations)
+            items /= 2;
+        form.packets = narrow(items);
         return form;
     }
 

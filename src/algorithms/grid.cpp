@@ -1,5 +1,7 @@
 #include "algorithms/grid.hpp"
 
+#include "ir/halo.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -28,6 +30,13 @@ void launch_grid(Launcher& launcher, const Job& job, std::span<const array::Fibe
         return launcher.launch(launcher.groups(), {by_value(planes), by_value(sheets), by_value(rows),
                                                    by_value(columns), by_value(job.grid.radius),
                                                    by_value(is_light && launcher.bypasses_cache(outputs) ? 1 : 0)});
+    }
+    if (!job.kernel.cached.empty()) {
+        const std::int64_t span = std::min<std::int64_t>(form.group_size, ir::Halo::block_columns);
+        const std::int64_t layers = job.kernel.rank == 3 ? form.packets : 1;
+        return launcher.launch(ceil_div(columns, span) * ceil_div(rows, form.tile() / span / layers) *
+                                   ceil_div(planes, layers),
+                               {by_value(planes), by_value(rows), by_value(columns), by_value(job.grid.cached_radius)});
     }
     if (form.table_size > 0) {
         const std::int64_t turned = job.grid.extents[job.kernel.read_axis];

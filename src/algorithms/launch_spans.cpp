@@ -25,6 +25,19 @@ const char* sink_name(ir::Sink sink) {
     return "fold along an axis";
 }
 
+/// An element for each position, and as much again of an output that is also read.
+std::int64_t updated_bytes(const ir::Kernel& kernel, std::int64_t positions, std::span<const array::FiberPtr> outputs) {
+    std::int64_t bytes = 0;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        const auto reads = [k](const ir::Node& node) {
+            return node.touches_output() && node.op != Op::store && node.tag == k;
+        };
+        bytes += std::min(positions, outputs[k]->capacity) * ir::byte_size(outputs[k]->type) *
+                 (std::ranges::any_of(kernel.nodes, reads) ? 2 : 1);
+    }
+    return bytes;
+}
+
 } // namespace
 
 /// The bytes count each input once, and the outputs that are written at every position. So the rate is one that the
@@ -49,6 +62,7 @@ void Launcher::describe(timeline::Span& launch) const {
     const bool only_folds = kernel.sink == ir::Sink::scan && has_two_passes && groups() > 1 && passes_ == 1;
     const bool stores = kernel.sink == ir::Sink::store || kernel.sink == ir::Sink::grid ||
                         (kernel.sink == ir::Sink::scan && kernel.targets.empty() && !only_folds);
+    if (kernel.sink == ir::Sink::each) launch.bytes += updated_bytes(kernel, job_.bound, outputs_);
     for (std::size_t k = 0; stores && k < kernel.output_count(); ++k)
         launch.bytes += job_.bound * ir::byte_size(kernel.output_type(k));
 }

@@ -59,6 +59,7 @@ void Launcher::add_number(std::uint64_t bits, std::int64_t bytes) {
 }
 
 void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset) {
+    outputs_ = outputs;
     arguments_.clear();
     packed_.clear();
     table_.clear();

@@ -74,6 +74,7 @@ private:
     array::StatusPtr own_status_;
     const array::Status* input_status_ = nullptr;
     SmallVector<runtime::Argument, 24> arguments_;
+    std::span<const array::FiberPtr> outputs_;
     int passes_ = 0;
 
     // Used only over the device's argument limit.

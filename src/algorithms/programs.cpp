@@ -20,12 +20,14 @@ void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
     const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 18> facts{static_cast<ir::Id>(kernel.sink),
+    const std::array<ir::Id, 20> facts{static_cast<ir::Id>(kernel.sink),
                                        kernel.length,
                                        kernel.presence,
                                        kernel.statements,
                                        kernel.rank,
                                        kernel.read_axis,
+                                       kernel.halo,
+                                       count(kernel.cached),
                                        kernel.prefers_scalars,
                                        kernel.key_count,
                                        kernel.shifts_output,
@@ -38,11 +40,12 @@ void write_key(const ir::Kernel& kernel, Key& key) {
                                        count(fold.identity),
                                        count(fold.combine),
                                        count(fold.finish)};
-    const std::array<std::span<const std::byte>, 8> pieces{
+    const std::array<std::span<const std::byte>, 9> pieces{
         std::as_bytes(std::span(facts)),        std::as_bytes(as_span(kernel.values)),
         std::as_bytes(as_span(fold.identity)),  std::as_bytes(as_span(fold.combine)),
         std::as_bytes(as_span(fold.finish)),    std::as_bytes(as_span(kernel.nodes)),
-        std::as_bytes(as_span(kernel.targets)), std::as_bytes(as_span(kernel.spacings))};
+        std::as_bytes(as_span(kernel.targets)), std::as_bytes(as_span(kernel.spacings)),
+        std::as_bytes(as_span(kernel.cached))};
     std::size_t size = 0;
     for (const std::span<const std::byte> piece : pieces) size += piece.size();
     key.resize(size, boost::container::default_init);

@@ -7,6 +7,7 @@
 #include "codegen/macros.hpp"
 #include "codegen/spelling.hpp"
 #include "codegen/updates.hpp"
+#include "ir/halo.hpp"
 #include "kernels/kernels.hpp"
 
 #include <boost/algorithm/string/join.hpp>
@@ -15,6 +16,15 @@
 
 namespace clcoll::detail::codegen {
 namespace {
+
+std::string halo_text(const ir::Kernel& kernel, const Form& form) {
+    std::string cached;
+    for (std::size_t k = 0; k < kernel.cached.size(); ++k)
+        cached += join(" X(cached", k, ", ", storage_name(kernel.nodes[kernel.cached[k]].type), ")");
+    return join(definition("CACHED(X)", cached), definition("HALO", kernel.halo),
+                definition("BLOCK_COLUMNS", ir::Halo::block_columns), definition("BLOCK_ROWS", ir::Halo::block_rows),
+                definition("UNROLLS", form.unrolls), kernels::halo_gpu);
+}
 
 std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     using namespace kernels;
@@ -39,9 +49,10 @@ std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
     case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);
     case ir::Sink::key_table: return is_cpu ? join(fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
     case ir::Sink::grid:
+        if (!kernel.cached.empty()) return halo_text(kernel, form);
         return is_cpu                ? join(store_lanes, turned, grid_cpu)
                : form.table_size > 0 ? join(turned, turned_gpu)
-                                     : join(definition("UNROLLS_EDGES", form.unrolls_edges), grid_gpu);
+                                     : join(definition("UNROLLS_EDGES", form.unrolls), grid_gpu);
     case ir::Sink::row_fold:
         return is_cpu ? join(fold, fold_lanes, row_fold_cpu) : join(fold, axis_fold_gpu, row_fold_gpu);
     case ir::Sink::column_fold:

@@ -106,6 +106,8 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.field("bool", "is_inside", "false");
         env.field("int", "lane", "-1");
     }
+    for (std::size_t k = 0; k < kernel.cached.size(); ++k)
+        env.field(join("local ", storage_name(kernel.nodes[kernel.cached[k]].type), "*"), join("cached", k), "0");
     if (form.is_packed()) {
         env.param("global uchar* pack");
         env.param("global const long* table");

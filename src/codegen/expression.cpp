@@ -181,6 +181,7 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     if (is_comparison(node.op)) return compare(a, node.op, b);
     switch (node.op) {
     case Op::load: return node.tap().is_tap ? tap(node, mask) : read(leaf_text_(node), node.type, node.words[0], mask);
+    case Op::cell: return from_storage(node.type, join("env->cached", node.slot(), "[", a, "]"));
     case Op::convert: return convert(node.type, node.words[0]);
     case Op::negate: return negate(of, a);
     case Op::bit_not: return join("~", a);

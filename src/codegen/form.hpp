@@ -31,8 +31,8 @@ struct Form {
     std::int32_t direct_buffers = all_buffers;
     /// The entries of the table that a group or CPU work-item keeps, if the skeleton has one.
     std::int32_t table_size = 0;
-    /// Whether a grid stage computes whole packets near the edges too.
-    bool unrolls_edges = true;
+    /// Whether a grid stage computes whole packets near the edges too; with a halo, whether it does anywhere.
+    bool unrolls = true;
     bool is_portable = false;
     bool has_ptx = false;
     bool guards_trigonometry = false;

@@ -90,6 +90,12 @@ public:
         return define("void finish(const Env* env, Value a)", body);
     }
 
+    std::string fill() const {
+        BodyWriter body = start(false);
+        assign(body, kernel_.cached, "env->cached", "[0]");
+        return define("void fill(const Env* env)", body);
+    }
+
 private:
     static std::string define(const std::string& head, const BodyWriter& body) {
         return join("INLINE ", head, " {\n", body.text(), "}\n");
@@ -145,6 +151,7 @@ std::string functions_text(const ir::Kernel& kernel, const Signature& signature,
     if (kernel.sink == ir::Sink::merge_sort) text += writer.precedes();
     if (kernel.emits()) text += writer.emit();
     if (kernel.is_fold() && lanes == 1) text += writer.finish();
+    if (!kernel.cached.empty()) text += writer.fill();
     return text;
 }
 

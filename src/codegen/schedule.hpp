@@ -25,7 +25,8 @@ struct Step {
 
 /// It could touch bad memory, record a failure or never end.
 constexpr bool must_not_run_early(const ir::Node& node) {
-    return node.op == Op::load || node.op == Op::fail || node.op == Op::loop || node.op == Op::external;
+    return node.op == Op::load || node.op == Op::cell || node.op == Op::fail || node.op == Op::loop ||
+           node.op == Op::external;
 }
 
 class Scheduler {

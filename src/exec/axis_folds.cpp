@@ -4,9 +4,10 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/coordinates.hpp"
-#include "exec/scanning.hpp"
+#include "exec/scans.hpp"
 #include "exec/statements.hpp"
 #include "exec/store.hpp"
+#include "exec/watching_calls.hpp"
 #include "ir/sequence_walk.hpp"
 #include "plan/build.hpp"
 #include "plan/reduction.hpp"
@@ -61,17 +62,30 @@ Shaped folded(const NodePtr& node, const Extents& extents, const ThreeAxes& axes
             left};
 }
 
-/// One scan of everything, which starts again at each row.
-NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const Operator& op) {
-    const std::size_t width = input->types.size();
-    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, Type::boolean);
-    const NodePtr starts = map_coordinates(nullptr, input->engine, Shape<2>{rows, n}, 0, 1, [](const Site& at) {
+Accumulator restarting(const Operator& op, const plan::Node& input) {
+    return {&op, as_span(input.types), Accumulator::Tally::segments, Type::boolean};
+}
+
+/// With each row a segment.
+NodePtr row_accumulators(const NodePtr& input, std::int64_t rows, std::int64_t n, const Accumulator& accumulator) {
+    const NodePtr starts = map_coordinates(nullptr, input->engine, Shape<2>{rows, n}, {}, 1, [](const Site& at) {
         return Row{calc.binary(Op::equal, at.coordinates[1], 0)};
     });
-    const NodePtr accumulators = map_rows(nullptr, {input, starts}, accumulator.width(),
-                                          [&](RowView in) { return accumulator.of(in.first(width), in.back()); });
-    return scan_to_array(accumulators, accumulator, width,
-                         [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
+    return map_rows(nullptr, {input, starts}, accumulator.width(),
+                    [&](RowView in) { return accumulator.of(in.first(input->types.size()), in.back()); });
+}
+
+/// One scan of everything, which starts again at each row.
+NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const Operator& op) {
+    const Accumulator accumulator = restarting(op, *input);
+    return running_folds(row_accumulators(input, rows, n, accumulator), accumulator);
+}
+
+/// Exchanges the last two of three axes.
+constexpr std::array<std::int64_t, 3> turn{0, 2, 1};
+
+Shaped turned_into_rows(const NodePtr& input, const ThreeAxes& axes) {
+    return permute({input, Shape<3>{axes.outer, axes.n, axes.inner}}, turn);
 }
 
 /// Adds `x` to `total`, and carries the rounding error of floats in `lost`.
@@ -128,7 +142,7 @@ Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_t
     });
 }
 
-Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr& init, const Callback& op) {
     const ThreeAxes axes("reduce_axis", input.extents, axis);
     if (input.extents.size() == 1) return {fold(input.node, kind, init, op), {}};
     if (plan::team_of(*input.node) != nullptr)
@@ -136,10 +150,18 @@ Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr
             team::collected("reduce_axis", {input.node, init},
                             [&](auto in) { return fold_along({in[0], input.extents}, axis, kind, in[1], op).node; }),
             axes.others};
-    const plan::Closure closure = close_over(op, *input.node);
-    return folded(input.node, input.extents, axes, as_span(input.node->types), [&](const plan::Portion& portion) {
+    const std::span<const Type> types = as_span(input.node->types);
+    const plan::Closure closure = close_over(trace_on_two(op, types, types.size()), *input.node);
+    Shaped totals = folded(input.node, input.extents, axes, types, [&](const plan::Portion& portion) {
         return plan::plan_fold(*input.node, portion, kind, *init, closure);
     });
+    if (kind != Reduction::custom) return totals;
+    const Operator custom{op, false};
+    const Accumulator accumulator = restarting(custom, *input.node);
+    watch_operator(accumulator, init, [&] {
+        return row_accumulators(turned_into_rows(input.node, axes).node, axes.outer * axes.inner, axes.n, accumulator);
+    });
+    return totals;
 }
 
 NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op) {
@@ -153,8 +175,7 @@ NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op) {
     const std::int64_t per_unit = algorithms::runs_as_cpu(*node->engine) ? cpu_columns_per_unit : gpu_columns_per_unit;
     if (axes.outer * axes.inner >= per_unit * node->engine->info().compute_units) return scan_columns(node, axes, op);
     // Few long columns are turned into rows, and back.
-    constexpr std::array<std::int64_t, 3> turn{0, 2, 1};
-    Shaped turned = permute({node, Shape<3>{axes.outer, axes.n, axes.inner}}, turn);
+    Shaped turned = turned_into_rows(node, axes);
     turned.node = scan_rows(store(turned.node), axes.outer * axes.inner, axes.n, op);
     return store(permute(std::move(turned), turn).node);
 }

@@ -32,11 +32,11 @@ NodePtr flat_node(Shaped& input) {
     return truncated(positioned(std::move(node)), length);
 }
 
-NodePtr map_coordinates(LambdaSite* site, const plan::EnginePtr& engine, const Extents& extents, std::int64_t radius,
-                        std::size_t result_count, const std::function<Row(const Site&)>& f) {
+NodePtr map_coordinates(LambdaSite* site, const plan::EnginePtr& engine, const Extents& extents,
+                        const plan::Reach& reach, std::size_t result_count, const std::function<Row(const Site&)>& f) {
     const std::size_t rank = extents.size();
-    return map_rows(site, {plan::coordinates(engine, extents, radius)}, result_count,
-                    [&](RowView in) { return f({in.first(rank), in.subspan(rank, rank), in.back()}); });
+    return map_rows(site, {plan::coordinates(engine, extents, reach)}, result_count,
+                    [&](RowView in) { return f({in.first(rank), in.subspan(rank, rank), in[2 * rank], in.back()}); });
 }
 
 Value position_at(RowView coordinates, RowView extents) {
@@ -79,7 +79,7 @@ void require_equal_shapes(const Extents& a, const Extents& b) {
 NodePtr generate(const Extents& extents, const Callback& element, std::size_t result_count, const NodePtr& like) {
     count_elements("generate", extents);
     return exec::map_coordinates(
-        &element.site, like ? like->engine : clcoll_engine(Context::current()), extents, 0, result_count,
+        &element.site, like ? like->engine : clcoll_engine(Context::current()), extents, {}, result_count,
         [&](const exec::Site& at) { return exec::invoke(element, {at.coordinates}, result_count); });
 }
 

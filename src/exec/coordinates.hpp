@@ -21,10 +21,12 @@ struct Site {
     RowView extents;
     /// Surely as far from every edge as was asked. It may be false anywhere.
     Value is_inside;
+    /// Whether its neighbours are in local memory. Fusion settles it, for the whole kernel.
+    Value has_halo;
 };
 
 NodePtr map_coordinates(LambdaSite* site, const std::shared_ptr<runtime::Engine>& engine, const Extents& extents,
-                        std::int64_t radius, std::size_t result_count, const std::function<Row(const Site&)>& f);
+                        const plan::Reach& reach, std::size_t result_count, const std::function<Row(const Site&)>& f);
 /// The flat position of valid coordinates, made so that the fuser can find them again.
 Value position_at(RowView coordinates, RowView extents);
 Row known_extents(const Extents& extents);

@@ -39,7 +39,7 @@ std::string step_text(const plan::Node& node) {
         std::string extents;
         for (const std::int64_t extent : grid->extents) extents += join(extents.empty() ? "" : " by ", extent);
         return join("take the coordinates in ", extents,
-                    grid->radius > 0 ? join(", for a stencil of radius ", grid->radius) : "");
+                    grid->reach.radius > 0 ? join(", for a stencil of radius ", grid->reach.radius) : "");
     }
     if (const auto* map = node.as<plan::Map>())
         return map->function ? function_text("map", *map->function) : map->arity > 1 ? "zip" : "";

@@ -9,6 +9,7 @@
 #include "exec/scanning.hpp"
 #include "exec/sorts.hpp"
 #include "exec/store.hpp"
+#include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
 #include "team/operations.hpp"
@@ -74,22 +75,28 @@ Tabled fold_in_tables(const NodePtr& input, std::size_t key_count, const Operato
             truncated(input, {input->length.bound, make_pick(lengths, 1, 1)})};
 }
 
+/// With each run of equal keys a segment, and the key after the accumulator.
+NodePtr run_accumulators(const NodePtr& sorted, std::size_t key_count, const Accumulator& accumulator) {
+    const NodePtr sorted_keys = make_pick(sorted, 0, key_count);
+    return map_rows(nullptr, {make_indexed(sorted)}, accumulator.width() + key_count, [&](RowView element) {
+        const Value position = element.back();
+        const Row previous = read_previous(sorted_keys, position);
+        const Value is_new = calc.unary(Op::logical_not, are_tied(as_span(previous), element.first(key_count)));
+        const Row own = accumulator.of(element.subspan(key_count, sorted->types.size() - key_count),
+                                       calc.binary(Op::bit_or, is_new, calc.binary(Op::equal, position, 0)));
+        return joined({as_span(own), element.first(key_count)});
+    });
+}
+
+Accumulator counting_runs(const plan::Node& input, std::size_t key_count, const Operator& op) {
+    return {&op, as_span(input.types).subspan(key_count), Accumulator::Tally::segments, plan::position_type(input)};
+}
+
 /// Writes one key and value for each run of equal keys, and their number. An empty input writes nothing.
 void fold_runs(const NodePtr& sorted, std::size_t key_count, const Operator& op, NodePtr& keys, NodePtr& values,
                NodePtr& count) {
-    const Accumulator accumulator(&op, as_span(values->types), Accumulator::Tally::segments,
-                                  plan::position_type(*sorted));
-    const NodePtr sorted_keys = make_pick(sorted, 0, key_count);
-    const NodePtr accumulators =
-        map_rows(nullptr, {make_indexed(sorted)}, accumulator.width() + key_count, [&](RowView element) {
-            const Value position = element.back();
-            const Row previous = read_previous(sorted_keys, position);
-            const Value is_new = calc.unary(Op::logical_not, are_tied(as_span(previous), element.first(key_count)));
-            const Row own = accumulator.of(element.subspan(key_count, values->types.size()),
-                                           calc.binary(Op::bit_or, is_new, calc.binary(Op::equal, position, 0)));
-            return joined({as_span(own), element.first(key_count)});
-        });
-    scan_with_stores(accumulators, accumulator, [&](const Scanned& at) {
+    const Accumulator accumulator = counting_runs(*sorted, key_count, op);
+    scan_with_stores(run_accumulators(sorted, key_count, accumulator), accumulator, [&](const Scanned& at) {
         const auto close_run = [&](RowView run) {
             store_row(values, calc.binary(Op::subtract, Accumulator::tally(run), 1), accumulator.value(run));
         };
@@ -127,6 +134,11 @@ NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) 
     NodePtr values = fresh_array(*input, as_span(input->types).subspan(key_count), bound);
     NodePtr count = zeros(*input, Type::i64, 1);
     for (const NodePtr& way : ways) fold_runs(way, key_count, op, keys, values, count);
+    const Accumulator accumulator = counting_runs(*input, key_count, op);
+    watch_operator(accumulator, nullptr, [&] {
+        return run_accumulators(tries_tables ? sort_by_leading_fibers(input, key_count) : ways[0], key_count,
+                                accumulator);
+    });
     std::array both{std::move(keys), std::move(values)};
     return with_count(store(make_map(both, nullptr)), count);
 }

@@ -41,7 +41,7 @@ Shaped rearranged(const char* operation, Shaped input, const Extents& extents, c
         const Row limits = known_extents(input.extents);
         return read_row(table, position_at(as_span(coordinates), as_span(limits)));
     };
-    return {map_coordinates(nullptr, table->engine, extents, 0, table->types.size(), read), extents};
+    return {map_coordinates(nullptr, table->engine, extents, {}, table->types.size(), read), extents};
 }
 
 /// Positions along the first axis are one run of elements, which needs no coordinates.

@@ -7,6 +7,7 @@
 #include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
 #include "exec/rows.hpp"
+#include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
 #include "plan/reduction.hpp"
@@ -58,12 +59,15 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
     });
 }
 
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op) {
     if (plan::team_of(*input) != nullptr) return team::fold(input, kind, init, op);
-    const plan::Closure closure = exec::close_over(op, *input);
-    return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
+    const plan::Closure closure =
+        exec::close_over(exec::trace_on_two(op, as_span(input->types), input->types.size()), *input);
+    NodePtr total = run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
         return plan::plan_fold(node, portion, kind, *init, closure);
     });
+    if (kind == Reduction::custom) exec::watch_operator({op, false}, init, input);
+    return total;
 }
 
 NodePtr count(const NodePtr& input) {

@@ -64,6 +64,12 @@ FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size
     return trace_at(site, params, result_count, Body(body), nullptr);
 }
 
+FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> types, std::size_t result_count) {
+    plan::TypeList params(types.begin(), types.end());
+    params.insert(params.end(), types.begin(), types.end());
+    return trace_function(callback.site, as_span(params), result_count, callback.body);
+}
+
 plan::Closure close_over(FunctionPtr function, const plan::Node& over) {
     plan::NodeList captures = bind_captures(*function, over.length.bound, over.engine);
     return {std::move(function), std::move(captures)};

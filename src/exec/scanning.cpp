@@ -60,19 +60,32 @@ Row Accumulator::apply(RowView a, RowView b) const {
 }
 
 Row Accumulator::after(RowView init, RowView accumulator) const {
-    return is_sum() || decide(accumulator[first_value_ - 1]) ? apply(init, value(accumulator)) : joined({init});
+    return is_sum() || decide(holds(accumulator)) ? apply(init, value(accumulator)) : joined({init});
+}
+
+plan::TypeList Accumulator::value_types() const {
+    plan::TypeList types;
+    for (const Value& field : value(as_span(identity_))) types.push_back(field.type);
+    return types;
+}
+
+Value Accumulator::restarts(RowView accumulator) const {
+    return tally_ == Tally::segments ? calc.convert(Type::boolean, tally(accumulator)) : calc.literal(false);
+}
+
+Value Accumulator::continues(RowView a, RowView b) const {
+    return calc.binary(Op::bit_and, holds(a), calc.unary(Op::logical_not, restarts(b)));
 }
 
 Row Accumulator::combine(RowView a, RowView b) const {
-    const Value restarts = tally_ == Tally::segments ? calc.convert(Type::boolean, tally(b)) : calc.literal(false);
     Row result = joined({b});
     if (is_sum()) {
         const Row sums = apply(value(a), value(b));
         for (std::size_t k = first_value_; k < width(); ++k)
-            result[k] = calc.select(restarts, b[k], sums[k - first_value_]);
-    } else if (!decide(calc.binary(Op::bit_or, restarts, calc.unary(Op::logical_not, a[first_value_ - 1])))) {
+            result[k] = calc.select(restarts(b), b[k], sums[k - first_value_]);
+    } else if (decide(continues(a, b))) {
         result = joined({a});
-        if (decide(b[first_value_ - 1])) std::ranges::copy(apply(value(a), value(b)), &result[first_value_]);
+        if (decide(holds(b))) std::ranges::copy(apply(value(a), value(b)), &result[first_value_]);
     }
     if (tally_ != Tally::none)
         result[0] = calc.binary(tally(a).type == Type::boolean ? Op::bit_or : Op::add, tally(a), tally(b));

@@ -23,6 +23,9 @@ public:
                 Type tally_type = Type::u32);
 
     std::size_t width() const { return identity_.size(); }
+    bool is_sum() const { return op_ == nullptr || op_->is_sum; }
+    const Operator& op() const { return *op_; }
+    plan::TypeList value_types() const;
     LambdaSite* site() const { return op_ != nullptr ? &op_->apply.site : nullptr; }
 
     /// Of one element, and of none. `tally` is one if it is not given.
@@ -31,13 +34,17 @@ public:
 
     static Value tally(RowView accumulator) { return accumulator[0]; }
     RowView value(RowView accumulator) const { return accumulator.subspan(first_value_); }
+    // Not for sums.
+    Value holds(RowView accumulator) const { return accumulator[first_value_ - 1]; }
+    /// Whether `a` holds something that `b` is to be joined to.
+    Value continues(RowView a, RowView b) const;
     /// `op(init, value)`, or `init` if it holds nothing.
     Row after(RowView init, RowView accumulator) const;
 
     plan::Monoid monoid(const plan::Node& over) const;
 
 private:
-    bool is_sum() const { return op_ == nullptr || op_->is_sum; }
+    Value restarts(RowView accumulator) const;
     Row apply(RowView a, RowView b) const;
     Row combine(RowView a, RowView b) const;
 

@@ -4,6 +4,7 @@
 #include "exec/collect.hpp"
 #include "exec/running_scan.hpp"
 #include "exec/scanning.hpp"
+#include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "team/operations.hpp"
 
@@ -27,6 +28,13 @@ NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
     return scan_at_once(std::move(input), scan);
 }
 
+NodePtr exec::running_folds(const NodePtr& accumulators, const Accumulator& accumulator) {
+    NodePtr results = scan_to_array(accumulators, accumulator, accumulator.value_types().size(),
+                                    [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
+    watch_operator(accumulator, nullptr, [&] { return accumulators; });
+    return results;
+}
+
 NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs) {
     const NodePtr& init = scan.init;
     input = with_room_for(std::move(input), 1);
@@ -42,8 +50,12 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
         return accumulator.after(as_span(first), scan.is_exclusive ? at.before : at.after);
     };
     LambdaSite* const site = init ? accumulator.site() : nullptr;
+    const auto watched = [&](NodePtr results) {
+        watch_operator(accumulator, init, [&] { return accumulators; });
+        return results;
+    };
     if (!input->is_filtered())
-        return scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs));
+        return watched(scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs)));
 
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
     NodePtr count = zeros(*input, Type::i64, 1);
@@ -54,7 +66,7 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
         store_row(results, Accumulator::tally(at.before), as_span(result));
     };
     scan_with_stores(accumulators, accumulator, place, site);
-    return with_count(results, count);
+    return watched(with_count(results, count));
 }
 
 } // namespace clcoll::detail

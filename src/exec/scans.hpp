@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/rows.hpp"
+#include "exec/scanning.hpp"
 
 namespace clcoll::detail::exec {
 
@@ -13,5 +13,7 @@ struct Scan {
 
 /// In one stage, however much borrowed memory that fetches. `outputs` may be given for an unfiltered input.
 NodePtr scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs = {});
+/// At each position, the fold of its segment up to and with it.
+NodePtr running_folds(const NodePtr& accumulators, const Accumulator& accumulator);
 
 } // namespace clcoll::detail::exec

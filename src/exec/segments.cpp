@@ -3,7 +3,9 @@
 
 #include "exec/arrays.hpp"
 #include "exec/scanning.hpp"
+#include "exec/scans.hpp"
 #include "exec/statements.hpp"
+#include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "team/parts.hpp"
 
@@ -102,8 +104,7 @@ NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
         return accumulator.of(element.first(width),
                               calc.binary(Op::bit_or, segments.is_marked(element.back()), is_outside));
     });
-    return scan_to_array(accumulators, accumulator, width,
-                         [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
+    return running_folds(accumulators, accumulator);
 }
 
 // Empty segments have no mark of their own. So the totals are stored by the number of marks so far, and each segment
@@ -130,6 +131,7 @@ NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, con
         if (decide(is_last(input, at.position)))
             store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
     });
+    watch_operator(accumulator, init, [&] { return accumulators; });
 
     const plan::Length length =
         map_length(bounds->length, [](Value n) { return calc.binary(Op::max, calc.binary(Op::subtract, n, 1), 0); });

@@ -7,6 +7,7 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/ordering.hpp"
+#include "exec/watching_calls.hpp"
 #include "team/operations.hpp"
 
 #include <algorithm>
@@ -86,6 +87,8 @@ NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions) {
     const plan::MergeSortPlan plan = plan::plan_merge_sort(*input, closure, wants_positions);
     const BoundStage bound(*input, plan.stage);
     NodePtr sorted = array_of(*input, algorithms::merge_sort(*input->engine, bound.job()), input->length);
+    watch_comparator(order, as_span(input->types),
+                     [&] { return plan.gives_positions ? gather_rows(input, sorted) : sorted; });
     return plan.gives_positions == wants_positions ? sorted : store(gather_rows(input, std::move(sorted)));
 }
 

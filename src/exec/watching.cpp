@@ -1,5 +1,6 @@
 #include "exec/watching.hpp"
 
+#include "base/restore.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/captures.hpp"
 #include "exec/recording.hpp"
@@ -13,11 +14,13 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 namespace clcoll::detail {
 namespace exec {
 namespace {
+
+/// While a map is made only to be recorded. Its inputs were recorded when they ran for the real work.
+thread_local bool is_repeating_work = false;
 
 const ir::Function* watching_function_of(const plan::Node& node) {
     const ir::Function* function = node.as<plan::Map>() != nullptr      ? node.as<plan::Map>()->function.get()
@@ -76,19 +79,17 @@ void watch_node(report::Recorder& recorder, const plan::Node& node, std::int64_t
 
 void watch_stage(const plan::Stage& stage) {
     const std::shared_ptr<report::Recorder> recorder = report::open_recorder();
-    if (!recorder || stage.bound == 0) return;
+    if (!recorder || stage.bound == 0 || is_repeating_work) return;
     using Use = plan::Fused::Use;
     const std::vector<Use>& uses = stage.fused->uses;
     // Inputs come before their users, so this ends at the node whose positions the stage goes through.
     plan::Length own_length;
     for (const Use& use : uses) own_length = use.walk == plan::Walk::in_order ? use.node->length : own_length;
 
-    std::set<const ir::Function*> recorded;
     for (const Use& use : uses) {
         const plan::Node& node = *use.node;
         const ir::Function* function = watching_function_of(node);
         if (function == nullptr || &*std::ranges::find(uses, &node, &Use::node) != &use) continue;
-        recorded.insert(function);
         const bool is_table = std::ranges::any_of(uses, [&](const Use& other) {
             return other.node == &node &&
                    (other.walk == plan::Walk::scattered || other.walk != use.walk || other.offset != use.offset);
@@ -99,14 +100,16 @@ void watch_stage(const plan::Stage& stage) {
             watch_node(*recorder, node, use.offset, use.walk == plan::Walk::fixed ? plan::Length{} : own_length, false);
         }
     }
-    for (const ir::Function* function : stage.fused->watching_functions) {
-        if (recorded.contains(function) || stage.kernel.sink == ir::Sink::each) continue;
-        for (const ir::WatchSite& site : function->watches->sites) {
-            recorder->tell(site,
-                           "It was not recorded inside the operator of a reduction or scan, or the comparator of a "
-                           "sort, whose calls belong to no one element. Watch the input or the result instead.");
-        }
-    }
+}
+
+void watch_map(const ir::Watches& watches, const std::function<NodePtr()>& make) {
+    const std::shared_ptr<report::Recorder> recorder = report::open_recorder();
+    if (!recorder) return;
+    record_or_tell(*recorder, watches, [&] {
+        const Restore<bool> repeating(is_repeating_work, true);
+        const NodePtr map = make();
+        watch_node(*recorder, *map, 0, map->length, false);
+    });
 }
 
 void watch_statements(const Statements& running, std::span<const std::int64_t> extents, const plan::Node* like) {

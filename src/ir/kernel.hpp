@@ -47,6 +47,8 @@ struct Grid {
     std::array<std::int64_t, grid_axes> extents{1, 1, 1, 1};
     /// The farthest that a stencil reads.
     std::int64_t radius = 0;
+    /// That of the stencils which read local memory.
+    std::int64_t cached_radius = 0;
 };
 
 /// All that decides a kernel's text. Constants hold slot numbers here, and their values travel apart.
@@ -69,6 +71,9 @@ struct Kernel {
     Id rank = 1;
     /// The axis of a grid along which it reads neighbours in memory.
     Id read_axis = last_axis;
+    /// What a grid keeps in local memory for each position, and how far around its block; see ir/halo.hpp.
+    IdList cached;
+    Id halo = 0;
     /// Each lane of a CPU's vector would read from places of its own, which is slower than no vector.
     bool prefers_scalars = false;
     Id key_count = 0;

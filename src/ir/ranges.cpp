@@ -1,5 +1,7 @@
 #include "ir/ranges.hpp"
 
+#include "ir/structure.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -38,11 +40,6 @@ Range product(Range a, Range b) {
 }
 
 Range truth(bool is_sure, bool is_impossible) { return {is_sure ? 1 : 0, is_impossible ? 0 : 1}; }
-
-Id without_copies(const Graph& graph, Id id) {
-    while (graph[id].op == Op::outer) id = graph[id].words[0];
-    return id;
-}
 
 } // namespace
 

@@ -42,6 +42,12 @@ Loop loop_at(std::span<const Node> nodes, Id id);
 /// What must be computed before the loop starts: its trips, its first state and the outer values of its body.
 IdList inputs_of_loop(std::span<const Node> nodes, Id id);
 
+/// The node that a chain of `outer` nodes stands for.
+inline Id without_copies(const Graph& graph, Id id) {
+    while (graph[id].op == Op::outer) id = graph[id].words[0];
+    return id;
+}
+
 /// Whether the loop's end depends on its test alone.
 inline bool is_unbounded(std::span<const Node> nodes, const Node& loop) {
     return nodes[nodes[loop.words[0]].words[0]].op == Op::nothing;

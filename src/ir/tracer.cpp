@@ -1,5 +1,6 @@
 #include "ir/tracer.hpp"
 
+#include "base/restore.hpp"
 #include "ir/evaluate.hpp"
 
 #include <clcoll/errors.hpp>
@@ -22,19 +23,6 @@ std::uint32_t next_serial() {
     if (++last % block == 0) last = next_block.fetch_add(block, std::memory_order_relaxed) + 1;
     return last;
 }
-
-template <class T>
-class Restore {
-public:
-    Restore(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-    ~Restore() { variable_ = std::move(saved_); }
-    Restore(const Restore&) = delete;
-    Restore& operator=(const Restore&) = delete;
-
-private:
-    T& variable_;
-    T saved_;
-};
 
 } // namespace
 

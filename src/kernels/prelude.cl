@@ -15,6 +15,8 @@
 //                                                each output that it only adds to
 //   READ_AXIS, HAS_EDGES                         for a grid of RANK axes: the one that it reads along; whether it has
 //                                                a faster form away from the edges
+//   CACHED(X), HALO                              for a grid with a halo: X(name, type) for each fiber in local memory;
+//                                                the halo's width
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;

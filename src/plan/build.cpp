@@ -171,11 +171,11 @@ NodePtr indices(EnginePtr engine, Length length) {
     return publish(std::move(node));
 }
 
-NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, std::int64_t radius) {
-    Draft node = draft(Coordinates{{extents.begin(), extents.end()}, radius});
+NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, const Reach& reach) {
+    Draft node = draft(Coordinates{{extents.begin(), extents.end()}, reach});
     node->engine = std::move(engine);
     node->types.assign(2 * extents.size(), Type::i64);
-    node->types.push_back(Type::boolean);
+    node->types.insert(node->types.end(), 2, Type::boolean);
     node->length = {count_elements("shape", extents), nullptr};
     return publish(std::move(node));
 }

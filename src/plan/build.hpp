@@ -18,7 +18,7 @@ NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length leng
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr constant(std::span<const Value> values);
 NodePtr indices(EnginePtr engine, Length length);
-NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, std::int64_t radius);
+NodePtr coordinates(EnginePtr engine, std::span<const std::int64_t> extents, const Reach& reach);
 /// Takes the inputs. Filtered ones are compacted, unless all share one mask.
 NodePtr map(std::span<NodePtr> inputs, FunctionPtr function);
 /// A map whose function is written by the library: `build` gets the inputs' fibers and gives the result's.

@@ -103,7 +103,7 @@ Footprint estimate_footprint(const Node& node) {
                 .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),
                 .uploads = !borrowed->is_in_place};
     }
-    if (const Coordinates* coordinates = node.as<Coordinates>()) footprint.has_stencil = coordinates->radius > 0;
+    if (const Coordinates* coordinates = node.as<Coordinates>()) footprint.has_stencil = coordinates->reach.radius > 0;
     const Map* map = node.as<Map>();
     const Filter* filter = node.as<Filter>();
     const ir::Function* function = map != nullptr      ? map->function.get()

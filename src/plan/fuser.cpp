@@ -20,6 +20,12 @@ bool is_same_data(const Source& a, const Source& b) {
 
 } // namespace
 
+Id place_in(ir::IdList& list, Id id) {
+    auto found = std::ranges::find(list, id);
+    if (found == list.end()) found = list.insert(found, id);
+    return static_cast<Id>(found - list.begin());
+}
+
 bool has_checks(const Node& node) { return !node.engine || node.engine->options().checks; }
 
 FusedSize measure_fused(const Node& node) {
@@ -37,7 +43,6 @@ void Fuser::start(bool checks) {
     prefers_scalars_ = false;
     first_free_level_ = 0;
     visits_.clear();
-    watching_functions_.clear();
     slots_.clear();
     lengths_.clear();
 }
@@ -206,6 +211,8 @@ void Fuser::finish(Stage& stage) {
             node.words = {0, static_cast<Id>(stage.constants.size() - 1), 0};
         } else if (node.op == Op::variable) {
             node.words = {}; // Its id names it now.
+        } else if (node.op == Op::neighbour) {
+            node = {Op::cell, node.type, 0, {node.words[0], place_in(kernel.cached, node.words[1]), 0}};
         } else if (node.reads_buffer()) {
             Id& slot = new_slots_[node.slot()];
             if (slot == ir::no_id) {
@@ -217,7 +224,7 @@ void Fuser::finish(Stage& stage) {
     }
     stage.buffer_count = stage.sources.size();
     if (!timeline::is_on()) return;
-    stage.fused = std::make_shared<Fused>(Fused{{}, watching_functions_});
+    stage.fused = std::make_shared<Fused>();
     for (const Visit& visit : visits_) stage.fused->uses.push_back({visit.node, visit.walk, visit.offset});
 }
 

@@ -99,11 +99,13 @@ private:
     std::vector<const Node*> outputs_;
     std::unordered_map<ir::Id, ir::Id> variables_;
     std::vector<Visit> visits_;
-    std::vector<const ir::Function*> watching_functions_;
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;
     std::vector<ir::Id> new_slots_;
 };
+
+/// Appends it unless it is there.
+ir::Id place_in(ir::IdList& list, ir::Id id);
 
 /// Whether the node's context checks indices and divisors.
 bool has_checks(const Node& node);

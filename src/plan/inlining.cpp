@@ -1,6 +1,7 @@
 // Copies a traced function into the stage's graph, and adds the checks that its ranges do not make needless.
 
 #include "ir/division.hpp"
+#include "ir/structure.hpp"
 #include "plan/fuser.hpp"
 
 #include <array>
@@ -40,6 +41,8 @@ Id Fuser::inline_operation(ir::Node node) {
             graph_[a].op == Op::modulo ? ir::remainder_test(graph_, a, b) : ir::remainder_test(graph_, b, a);
         if (test != ir::no_id) return node.op == Op::equal ? test : graph_.unary(Op::logical_not, test);
     }
+    // Its input is computed for other positions, and not before the loops around it.
+    if (node.op == Op::neighbour) node.words[1] = ir::without_copies(graph_, b);
     if (node.op == Op::branch && graph_[c].op == Op::fail && ranges_.always_holds(graph_, a)) return b;
     return node.touches_output() ? inline_access(node) : graph_.add(node);
 }
@@ -54,7 +57,6 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
     const std::uint16_t level = first_free_level_;
     first_free_level_ = static_cast<std::uint16_t>(level + function.loop_depth);
     prefers_scalars_ = prefers_scalars_ || function.prefers_scalars;
-    if (function.watches) watching_functions_.push_back(&function);
     SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
     for (std::size_t i = 0; i < ids.size(); ++i) {
         ir::Node node = function.nodes[i].renamed(ids.data());

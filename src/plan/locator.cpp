@@ -23,6 +23,7 @@ void Locator::clear() {
     offered_ = -1;
     sink_ = ir::Sink::store;
     own_extents_.clear();
+    cached_ = {};
 }
 
 void Locator::start_grid(std::span<const std::int64_t> extents) {
@@ -91,16 +92,25 @@ IdList Locator::divided(Id position, std::span<const std::int64_t> extents) {
 IdList Locator::locate(Id position, const Coordinates& wanted) {
     const std::span<const std::int64_t> extents = as_span(wanted.extents);
     const bool is_own = graph_[position].op == Op::index;
-    const bool gains = extents.size() > 1 || wanted.radius > 0;
+    const bool gains = extents.size() > 1 || wanted.reach.radius > 0;
     if (is_own && gains && own_extents_.empty() && product_of(extents) == offered_) start_grid(extents);
     const bool is_given = is_own && own_extents_ == wanted.extents;
     IdList fibers = is_given ? own_ : remembered(position, extents);
     if (fibers.empty()) fibers = divided(position, extents);
     for (const std::int64_t extent : extents) fibers.push_back(graph_.constant(extent));
     const bool knows_inside = is_given && sink_ == ir::Sink::grid;
-    if (knows_inside) grid_.radius = std::max(grid_.radius, wanted.radius);
+    if (knows_inside) grid_.radius = std::max(grid_.radius, wanted.reach.radius);
     fibers.push_back(knows_inside ? graph_.leaf(Op::inside, Type::boolean) : graph_.literal(false));
+    fibers.push_back(graph_.literal(knows_inside && takes_local_memory(wanted.reach)));
     return fibers;
+}
+
+/// Stencils share one block, and so one radius.
+bool Locator::takes_local_memory(const Reach& reach) {
+    const bool fits = cached_.local_share + reach.local_share <= 1;
+    if (reach.halo == 0 || !fits || (cached_.halo > 0 && cached_.radius != reach.radius)) return false;
+    cached_ = {reach.radius, reach.halo, cached_.local_share + reach.local_share};
+    return true;
 }
 
 Id Locator::lower_place(const ir::Node& place) {
@@ -159,6 +169,8 @@ void Locator::finish(ir::Kernel& kernel, ir::Grid& grid) const {
     grid = grid_;
     if (sink_ != ir::Sink::grid) return;
     kernel.rank = static_cast<Id>(own_extents_.size());
+    kernel.halo = static_cast<Id>(cached_.halo);
+    grid.cached_radius = cached_.radius;
     kernel.read_axis = grid_.radius == 0 ? read_axis_ : ir::last_axis;
 }
 

@@ -50,6 +50,7 @@ private:
     ir::IdList divided(ir::Id position, std::span<const std::int64_t> extents);
     ir::Id axis(std::size_t number) { return graph_.leaf(Op::axis, Type::i64, static_cast<ir::Id>(number)); }
     bool depends_on_column(ir::Id id);
+    bool takes_local_memory(const Reach& reach);
     void start_grid(std::span<const std::int64_t> extents);
 
     ir::Graph& graph_;
@@ -60,6 +61,8 @@ private:
     std::int64_t offered_ = -1;
     ir::Sink sink_ = ir::Sink::store;
     ir::Grid grid_;
+    /// Of all the stencils that read local memory.
+    Reach cached_;
     ir::Id read_axis_ = ir::last_axis;
     /// Of the stage's own position. Empty unless the skeleton gives its coordinates.
     Extents own_extents_;

@@ -92,10 +92,19 @@ struct Indices {};
 
 using Extents = SmallVector<std::int64_t, 4>;
 
-/// Each position's coordinates, then the extents, and last whether it is surely `radius` or more from every edge.
+/// How far a function of positions reads around its own.
+struct Reach {
+    std::int64_t radius = 0;
+    /// Unless zero, it can read from local memory, of which it then takes a share; see ir/halo.hpp.
+    std::int64_t halo = 0;
+    double local_share = 0;
+};
+
+/// Each position's coordinates, then the extents, whether it is surely the radius or more from every edge, and last
+/// whether it reads from local memory.
 struct Coordinates {
     Extents extents;
-    std::int64_t radius = 0;
+    Reach reach;
 };
 
 /// The first `arity` inputs, position by position; the other inputs are the function's captures.

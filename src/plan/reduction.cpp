@@ -78,7 +78,7 @@ public:
         fuser_->finish(stage_);
         // The node only gave this stage its types.
         if (stage_.fused && !portion_.first && portion_.accumulators != nullptr)
-            *stage_.fused = {{{portion_.accumulators, Walk::in_order, 0}}, {}};
+            stage_.fused->uses = {{portion_.accumulators, Walk::in_order, 0}};
     }
 
 private:

@@ -25,12 +25,7 @@ public:
     void skip() { stage_.results.emplace_back(); }
 
     /// Equal fibers are written once and shared.
-    void write(Id value) {
-        ir::IdList& values = stage_.kernel.values;
-        auto found = std::ranges::find(values, value);
-        if (found == values.end()) found = values.insert(found, value);
-        stage_.results.push_back({Result::From::output, static_cast<std::size_t>(found - values.begin())});
-    }
+    void write(Id value) { stage_.results.push_back({Result::From::output, place_in(stage_.kernel.values, value)}); }
 
     void pass_or_write(Id value, Id presence) {
         const std::optional<Source> source = fuser_->copied_source(value);

@@ -47,7 +47,6 @@ struct Fused {
 
     /// Inputs come before their users.
     std::vector<Use> uses;
-    std::vector<const ir::Function*> watching_functions;
 };
 
 struct Stage {

@@ -3,6 +3,7 @@
 #include "exec/arrays.hpp"
 #include "exec/reductions.hpp"
 #include "exec/running_scan.hpp"
+#include "exec/watching_calls.hpp"
 #include "team/operations.hpp"
 
 #include <algorithm>
@@ -34,9 +35,6 @@ NodePtr reduce_with(const NodePtr& input, const exec::ReductionPlan& plan,
     return in_parts_unless_failed(
         in_parts, [&] { return collected("a reduction", {input}, [&](auto in) { return on_one_device(in[0]); }); });
 }
-
-/// Using a function takes its captures.
-FunctionPtr copy_of(const FunctionPtr& function) { return std::make_shared<ir::Function>(*function); }
 
 NodePtr scan_parts(const NodePtr& input, const Operator& op, const NodePtr& init) {
     Split split(input);
@@ -103,18 +101,23 @@ NodePtr reduce(const NodePtr& input, Reduction kind, std::span<const Type> resul
 
 NodePtr count(const NodePtr& filtered) { return reduce_with(filtered, plan::plan_count, detail::count); }
 
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op) {
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op) {
     const auto in_parts = [&] {
         Split split(input);
         plan::join_context(split.leader, *init);
-        split.prepare(*op);
+        const std::span<const Type> types = as_span(input->types);
+        split.prepare(op, types, types.size());
         const Locals inits = split.localizer.whole(init);
-        return reduce_parts(split, [&](std::size_t k) {
-            return [&, k, closure = exec::close_over(copy_of(op), *split.parts[k])](const plan::Node& node,
-                                                                                    const plan::Portion& portion) {
+        NodePtr total = reduce_parts(split, [&](std::size_t k) {
+            return [&, k, closure = exec::close_over(exec::trace_on_two(op, types, types.size()), *split.parts[k])](
+                       const plan::Node& node, const plan::Portion& portion) {
                 return plan::plan_fold(node, portion, kind, *inits[k], closure);
             };
         });
+        for (std::size_t k = 0; kind == Reduction::custom && k < inits.size(); ++k) {
+            if (split.parts[k]) exec::watch_operator({op, false}, k == 0 ? inits[k] : nullptr, split.parts[k]);
+        }
+        return total;
     };
     return in_parts_unless_failed(in_parts, [&] {
         return collected("a reduction", {input, init}, [&](auto in) { return detail::fold(in[0], kind, in[1], op); });

@@ -158,7 +158,7 @@ Locals Localizer::make_whole(const NodePtr& node) {
         const plan::EnginePtr& engine = team_.members[k];
         if (node->as<plan::Indices>() != nullptr) return plan::indices(engine, length(k));
         if (const plan::Coordinates* grid = node->as<plan::Coordinates>())
-            return plan::coordinates(engine, as_span(grid->extents), grid->radius);
+            return plan::coordinates(engine, as_span(grid->extents), grid->reach);
         if (const plan::Borrowed* host = node->as<plan::Borrowed>())
             return plan::borrowed(engine, host->layout, host->elements, node->length.bound);
         plan::NodeList own;

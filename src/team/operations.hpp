@@ -26,7 +26,7 @@ void wait_for(const NodePtr& input);
 
 // folds.cpp
 NodePtr reduce(const NodePtr& input, Reduction kind, std::span<const Type> result_types);
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op);
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op);
 NodePtr count(const NodePtr& filtered);
 NodePtr scan(const NodePtr& input, const Operator& op, const NodePtr& init);
 NodePtr histogram(const NodePtr& input, std::int64_t bins);

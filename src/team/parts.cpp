@@ -51,14 +51,8 @@ Split::Split(const NodePtr& input)
       parts(localizer.in_order(input, ranges_of(bounds))) {}
 
 void Split::prepare(const Callback& callback, std::span<const Type> types, std::size_t result_count) {
-    plan::TypeList params(types.begin(), types.end());
-    params.insert(params.end(), types.begin(), types.end());
-    prepare(*exec::trace_rows(nullptr, as_span(params), result_count,
-                              [&](exec::RowView both) { return exec::invoke(callback, {both}, result_count); }));
-}
-
-void Split::prepare(const ir::Function& function) {
-    for (const std::shared_ptr<const void>& capture : function.captures) {
+    const FunctionPtr function = exec::trace_on_two(callback, types, result_count);
+    for (const std::shared_ptr<const void>& capture : function->captures) {
         const auto node = std::static_pointer_cast<const plan::Node>(capture);
         plan::join_context(leader, *node);
         localizer.whole(node);

@@ -1,7 +1,7 @@
 #pragma once
 // A team's stored nodes that are not in parts. Each process has a copy on its home.
 
-#include "plan/node.hpp"
+#include "plan/build.hpp"
 #include "team/collectives.hpp"
 
 namespace clcoll::detail::team {

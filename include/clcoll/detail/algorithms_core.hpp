@@ -11,12 +11,6 @@
 
 namespace clcoll::detail {
 
-/// A user's function, to be traced inside the library's own.
-struct Callback {
-    LambdaSite& site;
-    Body body;
-};
-
 /// An associative operator on two elements.
 struct Operator {
     Callback apply;

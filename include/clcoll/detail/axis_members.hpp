@@ -140,7 +140,8 @@ public:
     template <ValueOperand Init, Lambda F = std::plus<>>
     [[nodiscard]] auto reduce_axis(std::int64_t axis, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        return array<R>(fold_along(shaped<R>(), axis, reduction_by<F, R>, scalar_node<R>(init), trace<R, R, R>(op)));
+        return array<R>(fold_along(shaped<R>(), axis, reduction_by<F, R>, scalar_node<R>(init),
+                                   {site_of(op), Body(body_of<R, R, R>(op))}));
     }
 
     /// `inclusive_scan(op)` along one axis.

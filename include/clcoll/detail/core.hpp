@@ -76,9 +76,15 @@ NodePtr values_of(const NodePtr& stored);
 
 enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argmin, argmax, any, all, custom };
 
+/// A user's function, to be traced inside the library's own.
+struct Callback {
+    LambdaSite& site;
+    Body body;
+};
+
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types);
 /// `op(init, total)`. A `kind` other than `custom` says what `op` does, and so that it commutes.
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const FunctionPtr& op);
+NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op);
 NodePtr variance(const NodePtr& input);
 NodePtr count(const NodePtr& input);
 NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same);

@@ -37,6 +37,7 @@ enum class Op : std::uint8_t {
     // One.
     lookup, // a fiber of a captured collection, at a checked index
     load,   // a buffer's element, at an index known to be valid
+    cell,   // an element in local memory; see ir/halo.hpp
     outer,    // a value from outside a loop, computed before it starts
     result,   // one part of a loop's last state
     external, // handwritten OpenCL C, on a list of arguments
@@ -47,6 +48,7 @@ enum class Op : std::uint8_t {
     link, // a list: its first item and the rest
     fetch, store, run, // statements; see ir/structure.hpp
     watch,             // one that no kernel has; see ir/watch.hpp
+    neighbour,         // becomes a `cell`
     add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
     equal, not_equal, less, less_equal, greater, greater_equal,
     CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)

@@ -117,7 +117,8 @@ public:
     auto reduce(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         const NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
-        return CLScalar<R>(FromNode{}, fold(elements, reduction_by<F, R>, scalar_node<R>(init), trace<R, R, R>(op)));
+        return CLScalar<R>(FromNode{}, fold(elements, reduction_by<F, R>, scalar_node<R>(init),
+                                            {site_of(op), Body(body_of<R, R, R>(op))}));
     }
 
 protected:
