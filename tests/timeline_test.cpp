@@ -43,7 +43,7 @@ void check_round_trip(bool is_estimated) {
     const std::int64_t read = detail::timeline::now();
 
     const std::vector<Span> launches = spans_of(recording, Kind::launch);
-    // An estimate comes from a marker on another queue, which the read did not wait for.
+    // An estimate comes from a command on another queue, which the read did not wait for.
     const std::int64_t after = is_estimated ? detail::timeline::now() : read;
     REQUIRE(launches.size() == 2);
     const Span upload = spans_of(recording, Kind::upload).at(0);
@@ -55,8 +55,10 @@ void check_round_trip(bool is_estimated) {
     CHECK(launches[0].is_estimated == is_estimated);
     CHECK(std::ranges::count(launches[1].after, launches[0].id) == 1);
     CHECK(download.after == std::vector{launches[1].id});
-    CHECK(std::ranges::is_sorted(std::vector{before, upload.start, upload.end, launches[0].start, launches[0].end,
-                                             launches[1].start, launches[1].end, after}));
+    const std::vector times{before,          upload.start,      upload.end,      launches[0].start,
+                            launches[0].end, launches[1].start, launches[1].end, after};
+    CAPTURE(is_estimated, times);
+    CHECK(std::ranges::is_sorted(times));
     CHECK(launches[0].start < launches[1].end);
     CHECK(download.end <= spans_of(recording, Kind::wait).back().end);
     CHECK(std::ranges::count(spans_of(recording, Kind::wait), std::vector{launches[1].id}, &Span::after) == 1);
@@ -156,7 +158,7 @@ TEST_CASE("each device of a context has its own spans, builds or loads included"
 }
 
 TEST_CASE("a parallel_for's bytes count what it reads and what it stores", "[timeline]") {
-    const ScopedContext one_device{Context({test::profile_device()})};
+    const test::OneDevice one_run_for_each_launch;
     const CLArray<float> x(std::vector<float>(1000, 1));
     CLArray<double> stored(std::vector<double>(1000));
     CLArray<int> updated(std::vector<int>(10));

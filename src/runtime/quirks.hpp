@@ -42,9 +42,6 @@ inline bool detects_races(const DeviceInfo& device) { return device.platform == 
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
 
-/// Intel's CPU runtime says that every marker was queued at time 0, and gives the true time as that of its submission.
-inline bool omits_queued_time_of_markers(const DeviceInfo& device) { return device.platform == "Intel(R) OpenCL"; }
-
 /// Its compiler takes `__atomic_load_n` and its kin, which order memory between work-items as OpenCL 1.2 cannot.
 inline bool has_clang_atomics(const DeviceInfo& device) { return is_pocl(device); }
 

@@ -1,7 +1,6 @@
 #include "runtime/timer.hpp"
 
 #include "runtime/check.hpp"
-#include "runtime/quirks.hpp"
 #include "timeline/trace_file.hpp"
 
 #include <algorithm>
@@ -32,7 +31,7 @@ struct Timer::Clock {
     /// OpenCL 1.2 cannot read both clocks at once. But each command is stamped as queued while the host enqueues it,
     /// which bounds their difference from both sides. Moving no more than that demands also follows a drift.
     void settle(timeline::Span& span, cl_event event) {
-        const auto queued = profiled(event, span.is_estimated ? marker_queued : CL_PROFILING_COMMAND_QUEUED);
+        const auto queued = profiled(event, CL_PROFILING_COMMAND_QUEUED);
         const auto start = profiled(event, CL_PROFILING_COMMAND_START);
         const auto end = profiled(event, CL_PROFILING_COMMAND_END);
         if (!queued || !start || !end) {
@@ -45,7 +44,6 @@ struct Timer::Clock {
         span.end = row_ends[span.row] = std::max(*end + offset, span.start);
     }
 
-    cl_profiling_info marker_queued = CL_PROFILING_COMMAND_QUEUED;
     std::int64_t offset = std::numeric_limits<std::int64_t>::min();
     std::map<int, std::int64_t> row_ends;
 };
@@ -53,7 +51,6 @@ struct Timer::Clock {
 Timer::Timer(boost::compute::context context, const DeviceInfo& info)
     : context_(std::move(context)), id_(info.id), device_(timeline::new_device(info.name)),
       clock_(std::make_shared<Clock>()) {
-    if (omits_queued_time_of_markers(info)) clock_->marker_queued = CL_PROFILING_COMMAND_SUBMIT;
     timeline::start_trace_if_asked();
 }
 
@@ -68,18 +65,32 @@ cl_command_queue Timer::own_queue(std::size_t number) {
     return queues_[number].get();
 }
 
+/// A fill of one word, since NVIDIA's and Intel's drivers leave some times of a marker at zero.
+boost::compute::event Timer::stamp_after(cl_event command) {
+    cl_command_queue queue = own_queue(2);
+    const cl_uint word = 0;
+    const std::lock_guard lock(mutex_);
+    if (stamped_.get() == nullptr) {
+        cl_int code = CL_SUCCESS;
+        cl_mem memory = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, sizeof word, nullptr, &code);
+        check(code, "clCreateBuffer");
+        stamped_ = boost::compute::buffer(memory, false);
+    }
+    boost::compute::event stamp;
+    check(clEnqueueFillBuffer(queue, stamped_.get(), &word, sizeof word, 0, sizeof word, 1, &command, &stamp.get()),
+          "clEnqueueFillBuffer");
+    check(clFlush(queue), "clFlush");
+    return stamp;
+}
+
 std::uint64_t Timer::add(timeline::Span span, cl_command_queue queue, cl_event command) {
     span.device = device_;
     boost::compute::event event(command);
-    // A queue that the user shares cannot be replaced. A marker on another one at least shows when the command ends.
+    // A queue that the user shares cannot be replaced. A command on another one at least shows when this one ends.
     if ((boost::compute::command_queue(queue).get_properties() & CL_QUEUE_PROFILING_ENABLE) == 0) {
-        cl_command_queue markers = own_queue(2);
-        cl_event marker = nullptr;
-        check(clEnqueueMarkerWithWaitList(markers, 1, &command, &marker), "clEnqueueMarkerWithWaitList");
-        event = boost::compute::event(marker, false);
+        event = stamp_after(command);
         span.end = timeline::now();
         span.is_estimated = true;
-        check(clFlush(markers), "clFlush");
     }
     return timeline::add(std::move(span), [clock = clock_, event](timeline::Span& own, bool may_wait) {
         if (may_wait) clWaitForEvents(1, &event.get());

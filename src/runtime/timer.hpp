@@ -30,6 +30,7 @@ private:
     struct Clock;
 
     cl_command_queue own_queue(std::size_t number);
+    boost::compute::event stamp_after(cl_event command);
 
     boost::compute::context context_;
     cl_device_id id_;
@@ -37,8 +38,9 @@ private:
     /// Shared with the spans that have yet to be settled.
     std::shared_ptr<Clock> clock_;
     std::mutex mutex_;
-    /// For uploads, downloads and markers. Each is made when it is first needed.
+    /// For uploads, downloads and stamps. Each is made when it is first needed.
     std::array<boost::compute::command_queue, 3> queues_;
+    boost::compute::buffer stamped_;
 };
 
 /// One blocking upload or download, and the host's wait for it. It does nothing while the timeline is off.
