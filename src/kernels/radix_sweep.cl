@@ -7,6 +7,8 @@
 #define HAS_PREFIX ((State)1 << (8 * sizeof(State) - 1))
 #define HAS_OWN_COUNT (HAS_PREFIX >> 1)
 #define COUNT_BITS (HAS_OWN_COUNT - 1)
+// Each tile fetches the keys of a later one, which then need not wait for memory before it tells its counts.
+#define TILES_AHEAD 100
 
 // A key that nothing comes after. Only floats with their NaNs first have none whose digits are all the last.
 #define NEEDS_PADDING_TEST (IS_FLOAT && PUTS_NAN_FIRST)
@@ -70,6 +72,14 @@ KERNEL void run(RADIX_PARAMS, global State* all_states, long tiles) {
     UNROLL
     for (int k = 0; k < ITEMS; ++k) atomic_inc(&next[warp][DIGIT_OF_ITEM(k)]);
     barrier(CLK_LOCAL_MEM_FENCE);
+
+#if HAS_PAYLOAD && !ENUMERATES
+    const int payload_line = me * (LINE_BYTES / sizeof(Payload));
+    if (payload_line < room) prefetch_line(from_payload + tile * TILE + payload_line);
+#endif
+    const int key_line = me * (LINE_BYTES / sizeof(Key));
+    if (key_line < TILE && (tile + TILES_AHEAD + 1) * TILE <= n)
+        prefetch_line(from - first + TILES_AHEAD * TILE + key_line);
 
     uint in_tile = 0;
     uint start = 0;

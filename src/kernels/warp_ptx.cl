@@ -40,6 +40,10 @@ INLINE void store_relaxed(global ulong* address, ulong value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(value) : "memory");
 }
 
+// Starts to bring a line of memory into the L2 cache.
+#define LINE_BYTES 128
+INLINE void prefetch_line(global const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 INLINE uint warp_inclusive_sum(uint value, int lane) {
     UNROLL
     for (int distance = 1; distance < WARP; distance *= 2) {
