@@ -51,7 +51,7 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
     };
     LambdaSite* const site = init ? accumulator.site() : nullptr;
     const auto watched = [&](NodePtr results) {
-        watch_operator(accumulator, init, [&] { return accumulators; });
+        watch_operator(accumulator, init, [&] { return NodePtr(accumulators); });
         return results;
     };
     if (!input->is_filtered())

@@ -131,7 +131,7 @@ NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, con
         if (decide(is_last(input, at.position)))
             store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
     });
-    watch_operator(accumulator, init, [&] { return accumulators; });
+    watch_operator(accumulator, init, [&] { return NodePtr(accumulators); });
 
     const plan::Length length =
         map_length(bounds->length, [](Value n) { return calc.binary(Op::max, calc.binary(Op::subtract, n, 1), 0); });
