@@ -142,6 +142,7 @@ foreach(profile portable gpu_skeletons)
     clcoll_add_suite(${profile} operations "[kernels]~[skeletons]~[algorithms]")
 endforeach()
 clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
+clcoll_add_suite(gpu_skeletons stencils "[stencils]~[kernels]")
 # On a CPU this would all but repeat the default profile.
 clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
 set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)

@@ -147,6 +147,8 @@ TEST_CASE("wide stencils agree at the edges and away from them", "[stencils][ker
 
 TEST_CASE("wide stencils take every boundary and any element", "[stencils]") {
     for (const Boundary boundary : boundaries) {
+        // A CPU runs these as it does narrow stencils, and is slow to compile them.
+        if (!profile_device().is_gpu() && boundary != Boundary::mirror) continue;
         check_wide<2>({{32, 32}, {150, 131}}, 5, boundary, square<5>);
         check_wide<2>({{17, 33}, {70, 100}}, 20, boundary, walk<2, 20>);
         check_wide<3>({{8, 8, 32}, {19, 30, 101}}, 2, boundary, walk<3, 2>);
