@@ -137,6 +137,13 @@ TEST_CASE("arithmetic on device scalars does not wait", "[expressions]") {
     CHECK_RESULT(largest, 5);
 }
 
+TEST_CASE("printing a traced value points to watch", "[expressions]") {
+    std::ostringstream out;
+    const auto noisy = [&](auto x) { return out << x, x; };
+    CHECK_RESULT(CLArray{1, 2}.map(noisy), {1, 2});
+    CHECK(contains(out.str(), "use watch()"));
+}
+
 TEST_CASE("a device scalar converts and prints", "[expressions]") {
     const CLArray<int> a{1, 2, 3};
     const std::int64_t total = a.sum();

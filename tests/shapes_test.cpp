@@ -52,7 +52,7 @@ TEST_CASE("an array is made from a shape and its elements", "[shapes]") {
     CHECK_GRID(CLArray<int, 4>({1, 2, 1, 1}, std::vector{8, 9}), {{1, 2, 1, 1}, {8, 9}});
     CHECK_GRID(Matrix({0, 5}), {{0, 5}, {}});
     CHECK_GRID(Matrix(), {{0, 0}, {}});
-    CHECK_ERROR(UsageError, "3 (2, 2)", Matrix({2, 2}, {1, 2, 3}));
+    CHECK_ERROR(UsageError, "CLArray: 3 (2, 2)", Matrix({2, 2}, {1, 2, 3}));
     CHECK_ERROR(UsageError, "negative -2", Matrix({-2, 2}));
     CHECK_ERROR(UsageError, "2^63", Matrix({Long{1} << 32, Long{1} << 32}));
 }

@@ -109,7 +109,8 @@ template <int Rank, class T = Word, class F>
 void check_wide(const std::vector<Extents>& shapes, Long radius, Boundary boundary, const F& f) {
     check_stencil<Rank, T>(shapes, radius, boundary, f);
     const auto view = random_grid<T>(shapes[0]).template upload<Rank>().stencil(radius, boundary, f);
-    CHECK_ON_ONE_DEVICE(contains(view.explain(), "env->cached0[") == profile_device().is_gpu());
+    for (const char* const sign : {"uses local memory", "env->cached0["})
+        CHECK_ON_ONE_DEVICE(contains(view.explain(), sign) == profile_device().is_gpu());
 }
 
 // Each list ends in shapes that have a GPU's whole tiles away from the edges, with rows of whole packets and without.
@@ -170,7 +171,7 @@ TEST_CASE("wide stencils take every boundary and any element", "[stencils]") {
 }
 
 TEST_CASE("a stencil uses no local memory where that would not pay", "[stencils]") {
-    const auto is_tiled = [](const auto& view) { return contains(view.explain(), "env->cached0["); };
+    const auto is_tiled = [](const auto& view) { return contains(view.explain(), "uses local memory"); };
     const CLArray<Word, 2> m = random_grid<Word>({64, 64}).upload<2>();
     CHECK_FALSE(is_tiled(m.stencil(2, Boundary::clamp, square<2>)));
     CHECK_FALSE(is_tiled(m.reshape({256, 16}).stencil(2, Boundary::clamp, walk<2, 2>)));

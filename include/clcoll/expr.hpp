@@ -100,7 +100,7 @@ public:
     friend std::ostream& operator<<(std::ostream& out, const Expr& expr)
         requires detail::Number<T>
     {
-        return expr.value_.trace != 0 ? out << "<traced>" : out << expr.get();
+        return expr.value_.trace != 0 ? out << "<traced; use watch()>" : out << expr.get();
     }
 
 private:

@@ -49,11 +49,11 @@ public:
 
     /// The elements in row-major order, as many as the shape has.
     CLArray(const Shape<Rank>& shape, std::initializer_list<T> elements)
-        : CLArray(CLArray<T>(elements).reshape(shape)) {}
+        : CLArray(arranged(CLArray<T>(elements), shape)) {}
 
     template <detail::HostRangeOf<T> R>
         requires(!detail::ValueOf<R, T>)
-    CLArray(const Shape<Rank>& shape, R&& range) : CLArray(CLArray<T>(std::forward<R>(range)).reshape(shape)) {}
+    CLArray(const Shape<Rank>& shape, R&& range) : CLArray(arranged(CLArray<T>(std::forward<R>(range)), shape)) {}
 
     /// Enqueues the work.
     template <detail::CollectionOf<T, Rank> C>
@@ -103,6 +103,11 @@ public:
     friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
 
 private:
+    static CLArray arranged(const CLArray<T>& flat, const Shape<Rank>& shape) {
+        detail::Shaped result = detail::reshape("CLArray", {detail::node_as<T>(flat), flat.shape()}, shape);
+        return {detail::FromNode{}, std::move(result.node), result.extents.as<Rank>()};
+    }
+
     detail::NodePtr& stored() {
         if (!this->node_) {
             this->shape_ = {};

@@ -32,6 +32,7 @@ public:
         summary_ += join("stage ", number, ": ", node.is_filtered() ? "compaction" : "map", " of ",
                          node.length.count ? "up to " : "", node.length.bound, " elements; reads ", stage.buffer_count,
                          " and writes ", stage.kernel.values.size(), " buffers; ",
+                         stage.kernel.cached.empty() ? "" : "uses local memory; ",
                          plan::team_of(node) != nullptr && !node.is_scalar ? "runs on all parts; " : "", reason, "\n");
         sources_ +=
             join("\n// ---- stage ", number, " ----\n", algorithms::source_for(*exec::engine_of(node), stage.kernel));

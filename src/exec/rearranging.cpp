@@ -52,17 +52,17 @@ Shaped run_of(Shaped input, std::int64_t first, const Extents& extents) {
 
 } // namespace
 
-Shaped reshape(Shaped input, const Extents& extents) {
-    const std::int64_t size = count_elements("reshape", input.extents);
+Shaped reshape(const char* operation, Shaped input, const Extents& extents) {
+    const std::int64_t size = count_elements(operation, input.extents);
     const auto with_open_extent = [&](std::int64_t value) {
         Extents filled;
         for (const std::int64_t extent : extents) filled.push_back(extent == -1 ? std::exchange(value, -1) : extent);
         return filled;
     };
-    const std::int64_t others = count_elements("reshape", with_open_extent(1));
+    const std::int64_t others = count_elements(operation, with_open_extent(1));
     const Extents filled = with_open_extent(others > 0 ? size / others : 0);
-    if (count_elements("reshape", filled) != size) {
-        throw UsageError(join("reshape: shape ", text_of(input.extents), " has ", size,
+    if (count_elements(operation, filled) != size) {
+        throw UsageError(join(operation, ": shape ", text_of(input.extents), " has ", size,
                               " elements, which do not make shape ", text_of(extents)));
     }
     return {flat_node(input), filled};

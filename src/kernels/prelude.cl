@@ -19,6 +19,9 @@
 //                                                the halo's width
 // Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
+// Oclgrind ignores -w, and would count the warnings aloud.
+#pragma clang diagnostic ignored "-Weverything"
+
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
 
 // What is read at one position, and what is computed there.

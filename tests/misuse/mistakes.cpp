@@ -33,6 +33,8 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     const CLFunction<float(float)> f = [](float x) { return x + 1; };
 #elif defined(PARAMETER_COUNT)   // one for the element or one for each of its parts
     a.zip(a).map([](auto x, auto y, auto z) { return x + y + z; });
+#elif defined(KEY_AS_COMPARATOR) // to sort by a key, use sort_by
+    static_cast<void>(a.sort([](auto x) { return -x; }));
 #elif defined(QUALIFIED_MATH)    // call them unqualified, as in cos(x)
     a.map([](auto x) { return std::cos(x); });
 #elif defined(PLAIN_CAST)        // write cast<int>(x) instead of int(x)

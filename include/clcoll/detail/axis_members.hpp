@@ -62,7 +62,7 @@ public:
     template <int NewRank>
         requires ValidRank<NewRank>
     auto reshape(const Shape<NewRank>& shape) const {
-        Shaped result = detail::reshape(shaped(), shape);
+        Shaped result = detail::reshape("reshape", shaped(), shape);
         return same_kind(std::move(result.node), result.extents.as<NewRank>());
     }
 

@@ -55,7 +55,8 @@ auto call(const F& f, X&... arguments) {
     } else {
         static_assert(never<F>,
                       "clcoll: the function cannot be called with this element; mend any error in its body, and "
-                      "give it parameters: one for the element or one for each of its parts");
+                      "give it parameters: one for the element or one for each of its parts. An operator or "
+                      "comparator takes two elements; to sort by a key, use sort_by");
         return Rejected{};
     }
 }

@@ -53,7 +53,7 @@ std::int64_t count_elements(const char* operation, std::span<const std::int64_t>
 void require_equal_shapes(const Extents& a, const Extents& b);
 
 /// One extent may be -1, for whatever the others leave.
-Shaped reshape(Shaped input, const Extents& extents);
+Shaped reshape(const char* operation, Shaped input, const Extents& extents);
 Shaped replicate(Shaped input, std::int64_t axis, std::int64_t n);
 Shaped select_along(Shaped input, std::int64_t axis, std::int64_t index);
 Shaped slice_along(Shaped input, std::int64_t axis, std::int64_t from, std::int64_t to, std::int64_t step);
