@@ -97,6 +97,17 @@ TEST_CASE("rows may have any length", "[sparse]") {
     check_product(Csr(40'000, 50, [](Long row) { return row % 32 == 5 ? 64 : row % 2; }));
 }
 
+TEST_CASE("an entry may lie at any distance from the diagonal", "[sparse]") {
+    constexpr Long n = 40'000;
+    for (const Long distance : {32'767, 32'768, -32'768, -32'769}) {
+        CAPTURE(distance);
+        Csr csr(n, n, [](Long) { return 2; });
+        csr.columns = tabulate(
+            2 * n, [&](Long k) { return static_cast<int>(std::clamp<Long>(k / 2 + k % 2 * distance, 0, n - 1)); });
+        check_product(csr);
+    }
+}
+
 TEST_CASE("a long row of floats adds up within 1e-6", "[sparse]") {
     constexpr int n = 100'000;
     const SparseMatrix<float> a(1, 1, {0, n}, Ints(n, 0), std::vector(n, 0.1f));

@@ -23,6 +23,8 @@ struct Strands {
     NodePtr columns;
     /// Null where they only add up what the level before gave.
     NodePtr values;
+    /// Then `columns` count from the strand's own number, in two bytes each, since memory limits the product.
+    bool is_banded = false;
 };
 
 struct SparseData {

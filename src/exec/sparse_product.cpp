@@ -27,7 +27,9 @@ NodePtr strand_totals(const Strands& strands, const NodePtr& x, const Callback& 
         ir::repeat_step(calc.convert(Type::i32, strand[0]), as_span(sums), [&](Value k, std::span<Value> now) {
             const Value entry = calc.binary(
                 Op::add, first, calc.binary(Op::shift_left, calc.convert(Type::i64, k), strands.slice_shift));
-            Row term = read_row(x, read_row(strands.columns, entry)[0]);
+            Value column = read_row(strands.columns, entry)[0];
+            if (strands.is_banded) column = calc.binary(Op::add, strand[1], calc.convert(Type::i64, column));
+            Row term = read_row(x, column);
             if (strands.values) {
                 const Row value = read_row(strands.values, entry);
                 term = invoke(multiply, {as_span(value), as_span(term)}, types.size());

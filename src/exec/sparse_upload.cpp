@@ -18,6 +18,8 @@ namespace {
 
 using Numbers = std::vector<std::int64_t>;
 using Offsets = std::span<const std::int64_t>;
+/// An entry's column less its row.
+using Diagonal = std::int16_t;
 
 constexpr int gpu_slice_shift = 5;
 /// Also the longest run of floats that is added plainly.
@@ -93,6 +95,7 @@ Numbers sort_in_windows(std::vector<Strand>& strands, std::size_t sorting_window
 template <std::integral Stored, std::integral Column>
 Strands interleaved_as(const std::vector<Strand>& strands, int shift, std::span<const Column> columns,
                        const Csr* with_values) {
+    constexpr bool is_banded = std::same_as<Stored, Diagonal>;
     const Numbers starts = slice_starts(strands, shift);
     const std::size_t stride = with_values != nullptr ? with_values->layout.stride : 0;
     std::vector<std::uint8_t> lengths(strands.size());
@@ -108,15 +111,20 @@ Strands interleaved_as(const std::vector<Strand>& strands, int shift, std::span<
                     const std::size_t from = static_cast<std::size_t>(strands[number].first) + k;
                     const std::size_t to =
                         static_cast<std::size_t>(starts[number >> shift]) + (k << shift) + number % (1U << shift);
-                    placed_columns[to] = static_cast<Stored>(columns[from]);
+                    placed_columns[to] =
+                        static_cast<Stored>(columns[from] - (is_banded ? static_cast<std::int64_t>(number) : 0));
                     if (stride > 0)
                         std::memcpy(&placed_values[to * stride],
                                     static_cast<const std::byte*>(with_values->values) + from * stride, stride);
                 }
             }
         });
-    return {shift, upload_positions(starts, starts.back()), upload_all(lengths), upload_all(placed_columns),
-            stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr};
+    return {shift,
+            upload_positions(starts, starts.back()),
+            upload_all(lengths),
+            upload_all(placed_columns),
+            stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr,
+            is_banded};
 }
 
 /// `limit` is above every column.
@@ -132,6 +140,17 @@ bool keeps_rows_whole(Offsets offsets, int shift) {
     return std::ranges::adjacent_find(offsets, is_long) == offsets.end() &&
            slice_starts(cut_rows(offsets, longest_whole_row), shift).back() <=
                std::max(2 * offsets.back(), harmless_padding);
+}
+
+template <std::integral Column>
+bool has_narrow_band(Offsets offsets, std::span<const Column> columns) {
+    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+        const auto is_far = [&](std::int64_t column) {
+            return !std::in_range<Diagonal>(column - static_cast<std::int64_t>(row));
+        };
+        if (std::any_of(columns.begin() + offsets[row], columns.begin() + offsets[row + 1], is_far)) return false;
+    }
+    return true;
 }
 
 /// The rows whose pieces are still to be added up, as a matrix of ones over the last level's results.
@@ -188,8 +207,10 @@ std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
     const auto lay_out = [&](auto columns) {
         const int shift = algorithms::runs_as_cpu(*matrix->engine) ? 0 : gpu_slice_shift;
         if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
-        matrix->levels.push_back(
-            interleaved(cut_rows(csr.row_offsets, longest_whole_row), shift, columns, csr.cols, &csr));
+        const std::vector<Strand> rows = cut_rows(csr.row_offsets, longest_whole_row);
+        matrix->levels.push_back(has_narrow_band(csr.row_offsets, columns)
+                                     ? interleaved_as<Diagonal>(rows, shift, columns, &csr)
+                                     : interleaved(rows, shift, columns, csr.cols, &csr));
     };
     std::visit(lay_out, csr.columns);
     return matrix;
