@@ -20,11 +20,10 @@ struct Strands {
     /// For each slice, its first entry.
     NodePtr starts;
     NodePtr lengths;
+    /// If they have two bytes, they count from the strand's own number. Memory limits the product, so that is faster.
     NodePtr columns;
     /// Null where they only add up what the level before gave.
     NodePtr values;
-    /// Then `columns` count from the strand's own number, in two bytes each, since memory limits the product.
-    bool is_banded = false;
 };
 
 struct SparseData {

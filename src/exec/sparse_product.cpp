@@ -28,7 +28,8 @@ NodePtr strand_totals(const Strands& strands, const NodePtr& x, const Callback& 
             const Value entry = calc.binary(
                 Op::add, first, calc.binary(Op::shift_left, calc.convert(Type::i64, k), strands.slice_shift));
             Value column = read_row(strands.columns, entry)[0];
-            if (strands.is_banded) column = calc.binary(Op::add, strand[1], calc.convert(Type::i64, column));
+            if (strands.columns->types[0] == Type::i16)
+                column = calc.binary(Op::add, strand[1], calc.convert(Type::i64, column));
             Row term = read_row(x, column);
             if (strands.values) {
                 const Row value = read_row(strands.values, entry);

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 namespace clcoll::detail {
 namespace {
@@ -119,12 +120,8 @@ Strands interleaved_as(const std::vector<Strand>& strands, int shift, std::span<
                 }
             }
         });
-    return {shift,
-            upload_positions(starts, starts.back()),
-            upload_all(lengths),
-            upload_all(placed_columns),
-            stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr,
-            is_banded};
+    return {shift, upload_positions(starts, starts.back()), upload_all(lengths), upload_all(placed_columns),
+            stride > 0 ? upload(with_values->layout, placed_values.data(), starts.back()) : nullptr};
 }
 
 /// `limit` is above every column.
@@ -135,11 +132,13 @@ Strands interleaved(const std::vector<Strand>& strands, int shift, std::span<con
                                               : interleaved_as<std::int64_t>(strands, shift, columns, with_values);
 }
 
-bool keeps_rows_whole(Offsets offsets, int shift) {
+/// Each row as one strand, unless one is too long or they would need too much padding.
+std::optional<std::vector<Strand>> whole_rows(Offsets offsets, int shift) {
     const auto is_long = [](std::int64_t start, std::int64_t end) { return end - start > longest_whole_row; };
-    return std::ranges::adjacent_find(offsets, is_long) == offsets.end() &&
-           slice_starts(cut_rows(offsets, longest_whole_row), shift).back() <=
-               std::max(2 * offsets.back(), harmless_padding);
+    if (std::ranges::adjacent_find(offsets, is_long) != offsets.end()) return std::nullopt;
+    std::vector<Strand> rows = cut_rows(offsets, longest_whole_row);
+    if (slice_starts(rows, shift).back() > std::max(2 * offsets.back(), harmless_padding)) return std::nullopt;
+    return rows;
 }
 
 template <std::integral Column>
@@ -206,11 +205,11 @@ std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
     check_csr(csr);
     const auto lay_out = [&](auto columns) {
         const int shift = algorithms::runs_as_cpu(*matrix->engine) ? 0 : gpu_slice_shift;
-        if (!keeps_rows_whole(csr.row_offsets, shift)) return add_levels(*matrix, csr, columns, shift);
-        const std::vector<Strand> rows = cut_rows(csr.row_offsets, longest_whole_row);
+        const std::optional<std::vector<Strand>> rows = whole_rows(csr.row_offsets, shift);
+        if (!rows) return add_levels(*matrix, csr, columns, shift);
         matrix->levels.push_back(has_narrow_band(csr.row_offsets, columns)
-                                     ? interleaved_as<Diagonal>(rows, shift, columns, &csr)
-                                     : interleaved(rows, shift, columns, csr.cols, &csr));
+                                     ? interleaved_as<Diagonal>(*rows, shift, columns, &csr)
+                                     : interleaved(*rows, shift, columns, csr.cols, &csr));
     };
     std::visit(lay_out, csr.columns);
     return matrix;
