@@ -66,6 +66,7 @@ add_executable(clcoll_tests
     views_test.cpp
     watch_test.cpp
     oclgrind/detector_test.cpp
+    oclgrind/exit_test.cpp
     ${optimised_sources})
 target_link_libraries(clcoll_tests PRIVATE clcoll_test_support $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
 if(CLCOLL_MPI)

@@ -4,17 +4,24 @@
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/impatience.hpp"
+#include "runtime/quirks.hpp"
 
 #include <clcoll/context.hpp>
 #include <clcoll/detail/host_core.hpp>
 
 namespace clcoll::detail {
+namespace {
+
+bool builds_in_background(const runtime::Engine& engine) {
+    return engine.options().start_on_host && engine.team() == nullptr && !runtime::needs_one_thread(engine.info());
+}
+
+} // namespace
 
 bool try_on_device(const std::function<void()>& work) {
     refuse_while_tracing();
     if (runtime::all_devices().empty()) return false;
-    const Context context = Context::current();
-    if (!context.options().start_on_host || clcoll_engine(context)->team() != nullptr) {
+    if (!builds_in_background(*clcoll_engine(Context::current()))) {
         work();
         return true;
     }

@@ -65,7 +65,7 @@ Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl
 }
 
 Buffer::~Buffer() {
-    if (!engine_) return;
+    if (!engine_ || engine_->parts_->is_abandoned) return;
     if (allocation_->host != nullptr) {
         // A failed command is over too, and whoever reads its result is told.
         for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) event->try_wait();
@@ -79,7 +79,7 @@ bool Buffer::is_shared() const { return allocation_->is_shared; }
 
 std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options, cl_command_queue shared) {
     std::shared_ptr<Engine> engine(new Engine(device, options, shared));
-    if (!needs_one_thread(engine->info())) drain_at_exit(engine);
+    drain_at_exit(engine);
     return engine;
 }
 
@@ -249,6 +249,7 @@ void Engine::finish() {
     for (std::size_t k = 0; team_ && k < team_->size(); ++k) {
         if (team_->members[k] && k != team_->home) team_->members[k]->finish();
     }
+    if (parts_->is_abandoned) return;
     parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();
@@ -266,6 +267,8 @@ void Engine::finish() {
     lock.lock();
     parts_->pool.drop_finished_events();
 }
+
+void Engine::abandon() { parts_->is_abandoned = true; }
 
 void Engine::count_host_wait() { parts_->counters.host_waits.fetch_add(1, std::memory_order_relaxed); }
 

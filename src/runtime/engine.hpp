@@ -150,6 +150,8 @@ public:
     void wait_until_written(const Buffer& buffer);
     /// Waits for background builds too.
     void finish();
+    /// From now on, neither `finish` nor the end of a buffer calls the driver.
+    void abandon();
 
     /// Part of a buffer as host memory, until the result is closed. Waits as a transfer does.
     Mapping map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written);

@@ -11,6 +11,7 @@
 #include "runtime/timer.hpp"
 
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -110,6 +111,7 @@ struct Engine::Parts {
     std::optional<Mailbox> mailbox;
     std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
     std::int64_t launches = 0;
+    std::atomic<bool> is_abandoned{false};
 };
 
 } // namespace clcoll::detail::runtime

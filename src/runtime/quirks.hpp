@@ -32,9 +32,12 @@ inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(
 /// PoCL 5 may fail a build, with no error in its log, while another process builds the same source, as MPI's ranks do.
 inline bool races_in_its_cache(const DeviceInfo& device) { return is_pocl(device); }
 
-/// Oclgrind runs commands on the thread that waits for them, and takes no locks. At exit nothing of it runs, and a call
-/// would use its thread-locals after their end.
+/// Oclgrind runs commands on the thread that waits for them, and takes no locks.
 inline bool needs_one_thread(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+
+/// Once `main` has returned, any call of Oclgrind writes to a thread-local that is gone. None is needed, as it has run
+/// each command by the end of its flush.
+inline bool breaks_after_main(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
 /// Oclgrind reports a plain read of a word that another work-item updates atomically.
 inline bool detects_races(const DeviceInfo& device) { return device.platform == "Oclgrind"; }

@@ -1,12 +1,14 @@
 #include "runtime/shutdown.hpp"
 
 #include "runtime/engine.hpp"
+#include "runtime/quirks.hpp"
 #include "timeline/trace_file.hpp"
 
 #include <clcoll/errors.hpp>
 
 #include <cstdlib>
 #include <mutex>
+#include <set>
 #include <vector>
 
 namespace clcoll::detail::runtime {
@@ -15,11 +17,20 @@ namespace {
 struct Registry {
     std::mutex mutex;
     std::vector<std::weak_ptr<Engine>> engines;
+    /// Kept for ever, since their destructors would call the driver.
+    std::set<std::shared_ptr<Engine>> abandoned;
 };
 
 Registry& registry() {
     static Registry& instance = *new Registry; // Needed after statics are destroyed.
     return instance;
+}
+
+void drain(const std::shared_ptr<Engine>& engine) {
+    if (!breaks_after_main(engine->info())) return engine->finish();
+    engine->abandon();
+    const std::lock_guard lock(registry().mutex);
+    registry().abandoned.insert(engine);
 }
 
 void drain_all() {
@@ -30,7 +41,7 @@ void drain_all() {
     lock.unlock();
     for (const std::weak_ptr<Engine>& entry : engines) {
         try {
-            if (const std::shared_ptr<Engine> engine = entry.lock()) engine->finish();
+            if (const std::shared_ptr<Engine> engine = entry.lock()) drain(engine);
         } catch (const Error&) {
             continue; // No one is left to tell.
         }

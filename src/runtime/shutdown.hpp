@@ -1,5 +1,6 @@
 #pragma once
 // A process that exits while a driver thread still compiles or runs a kernel may crash, so queues are drained first.
+// An engine whose driver must no longer be called is abandoned instead.
 
 #include <memory>
 

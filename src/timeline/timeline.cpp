@@ -78,7 +78,6 @@ std::uint64_t add(Span span, Settle settle) {
     if (thread_caller != nullptr && thread_caller->is_muted) return 0;
     Recordings& all = recordings();
     const std::lock_guard lock(all.mutex);
-    all.settle(false);
     const auto shared = std::make_shared<Span>(std::move(span));
     for (Recording* recording : all.running) {
         if (std::ssize(recording->kept_.spans) < recording->limit_) {
@@ -95,6 +94,7 @@ std::uint64_t add(Span span, Settle settle) {
     shared->stack = known;
     std::erase(shared->after, 0);
     if (settle) all.unsettled.push_back({shared, std::move(settle)});
+    all.settle(false); // This span too: Oclgrind has run its command, and must not be asked at exit.
     return shared->id = ++all.last_id;
 }
 

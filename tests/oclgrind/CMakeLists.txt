@@ -20,12 +20,17 @@ target_link_libraries(clcoll_oclgrind_plugin PRIVATE ${OCLGRIND_LIBRARY} OpenCL:
 # Oclgrind unloads plugins with each context, and the one instance must outlive them.
 target_link_options(clcoll_oclgrind_plugin PRIVATE LINKER:-z,nodelete)
 
+add_library(clcoll_oclgrind_late_calls MODULE late_calls.cpp)
+target_compile_features(clcoll_oclgrind_late_calls PRIVATE cxx_std_20)
+target_link_libraries(clcoll_oclgrind_late_calls PRIVATE ${CMAKE_DL_LIBS})
+
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/vendors/oclgrind.icd "${OCLGRIND_ICD}\n")
-set(environment
+set(simulator
     OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors
-    OCLGRIND_PLUGINS=$<TARGET_FILE:clcoll_oclgrind_plugin>
-    OCLGRIND_DATA_RACES=1
+    LD_PRELOAD=$<TARGET_FILE:clcoll_oclgrind_late_calls>
     CLCOLL_DEVICE=Oclgrind)
+set(simulator ${simulator} PARENT_SCOPE)
+set(environment ${simulator} OCLGRIND_PLUGINS=$<TARGET_FILE:clcoll_oclgrind_plugin> OCLGRIND_DATA_RACES=1)
 clcoll_add_suite(oclgrind skeletons "[oclgrind],[kernels][skeletons]" ${environment})
 clcoll_add_suite(oclgrind operations "[oclgrind],[kernels]~[skeletons]~[algorithms]" ${environment})
 # Cases tagged [simulated] need the simulator's checks, but are not worth a posing CPU's builds.
