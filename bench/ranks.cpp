@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <stdexcept>
 #include <string>
@@ -117,7 +118,7 @@ int main(int argc, char** argv) try {
     Job job;
     MPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &job.size);
-    const double scale = argc > 1 ? std::atof(argv[1]) : 1;
+    const double scale = argc > 1 ? std::strtod(argv[1], nullptr) : 1;
     if (argc > 2 || !(scale > 0 && scale <= 16))
         throw std::invalid_argument("usage: mpirun -n RANKS clcoll_ranks [SCALE], with a scale above 0 and up to 16");
     if (job.rank == 0) std::cout << "Median times and parallel efficiency, on " << Context::best() << '\n';

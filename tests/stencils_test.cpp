@@ -146,7 +146,7 @@ TEST_CASE("wide stencils agree at the edges and away from them", "[stencils][ker
     check_wide<2>({{19, 43}}, 2, Boundary::mirror, walk<2, 2>);
 }
 
-TEST_CASE("wide stencils take every boundary and any element", "[stencils]") {
+TEST_CASE("wide stencils take every boundary and any element", "[stencils][slow]") {
     for (const Boundary boundary : boundaries) {
         // A CPU runs these as it does narrow stencils, and is slow to compile them.
         if (!profile_device().is_gpu() && boundary != Boundary::mirror) continue;
@@ -178,7 +178,7 @@ TEST_CASE("a stencil uses no local memory where that would not pay", "[stencils]
     CHECK_FALSE(is_tiled(m.stencil(1000, Boundary::clamp, walk<2, 2>)));
 }
 
-TEST_CASE("wide stencils fuse with each other and with their neighbours", "[stencils]") {
+TEST_CASE("wide stencils fuse with each other and with their neighbours", "[stencils][slow]") {
     const Grid<Word> grid = random_grid<Word>({150, 131});
     const CLArray<Word, 2> m = grid.upload<2>();
     const Grid<Word> first =

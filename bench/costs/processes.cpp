@@ -44,7 +44,7 @@ std::string shell_quoted(const std::string& word) {
 std::string output_of(const std::vector<std::string>& words) {
     std::string command;
     for (const std::string& word : words) command += shell_quoted(word) + ' ';
-    std::FILE* pipe = popen(command.c_str(), "r");
+    std::FILE* pipe = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor): each word is quoted.
     if (pipe == nullptr) throw std::runtime_error("cannot start " + command);
     std::string output;
     for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <exception>
 #include <iostream>
 
 namespace {
@@ -31,7 +32,7 @@ std::int64_t plain_sum(int factor, int n) {
 
 } // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const Maker make = argc > 1 ? load_maker(argv[1]) : &make_collatz_step;
     if (make == nullptr) {
         std::cerr << dlerror() << '\n';
@@ -51,4 +52,7 @@ int main(int argc, char** argv) {
               << " launches, " << sum.stats.peak_bytes << " bytes on the device"
               << (fused ? ": fused\n" : ": NOT FUSED\n");
     return correct && fused ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return EXIT_FAILURE;
 }

@@ -32,6 +32,10 @@ set(simulator
 set(simulator ${simulator} PARENT_SCOPE)
 set(environment ${simulator} OCLGRIND_PLUGINS=$<TARGET_FILE:clcoll_oclgrind_plugin> OCLGRIND_DATA_RACES=1)
 clcoll_add_suite(oclgrind skeletons "[oclgrind],[kernels][skeletons]" ${environment})
-clcoll_add_suite(oclgrind operations "[oclgrind],[kernels]~[skeletons]~[algorithms]" ${environment})
+clcoll_add_suite(oclgrind operations
+    "[oclgrind],[kernels]~[skeletons]~[algorithms]~[random_functions]~[random_pipelines]" ${environment})
 # Cases tagged [simulated] need the simulator's checks, but are not worth a posing CPU's builds.
 clcoll_add_suite(oclgrind algorithms "[oclgrind],[kernels][algorithms],[simulated]" ${environment})
+
+set(only_in CONFIGURATIONS full)
+clcoll_add_suite(oclgrind random "[oclgrind],[random_functions],[random_pipelines]" ${environment})

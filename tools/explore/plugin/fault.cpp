@@ -24,6 +24,7 @@ std::string gist_of(const std::string& message) {
 std::string with_buffer(const std::string& gist, const Launch& launch, const oclgrind::WorkGroup& group) {
     std::array<char, 16> action{}, space{};
     std::size_t size = 0, address = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): Oclgrind printed these from the same types.
     if (std::sscanf(gist.c_str(), "Invalid %15s of size %zu at %15s memory address %zx", action.data(), &size,
                     space.data(), &address) != 4)
         return gist;
