@@ -57,6 +57,20 @@ TEST_CASE("an array is made from a shape and its elements", "[shapes]") {
     CHECK_ERROR(UsageError, "2^63", Matrix({Long{1} << 32, Long{1} << 32}));
 }
 
+TEST_CASE("a shape with one axis gives the length, and is not taken for the elements", "[shapes]") {
+    const CLArray<float> like{1, 2, 3};
+    Shape<1> named = like.shape();
+    CHECK_RESULT(CLArray<float>(like.shape()), {0, 0, 0});
+    CHECK_RESULT(CLArray<Long>(named), {0, 0, 0});
+    CHECK_RESULT(CLArray<Long>{named}, {0, 0, 0});
+    CHECK_RESULT(CLArray<int>(like.shape(), 7), {7, 7, 7});
+    CHECK_RESULT(CLArray<int>({3}, 7), {7, 7, 7});
+    CHECK_RESULT(CLArray<int>(named, {4, 5, 6}), {4, 5, 6});
+    CHECK_RESULT(CLArray<int>(named, std::vector{4, 5, 6}), {4, 5, 6});
+    CHECK_ERROR(UsageError, "CLArray: 2 (3)", CLArray<int>(named, {4, 5}));
+    CHECK_RESULT(CLArray<Long>(named.begin(), named.end()), {3});
+}
+
 TEST_CASE("reshaping an array launches and copies nothing", "[shapes]") {
     const Matrix m = two_by_three();
     const Meter meter;

@@ -15,14 +15,23 @@ namespace clcoll {
 
 namespace detail {
 
+/// A shape is a range too, but of extents, which must not be taken for elements.
+template <class R>
+concept HostRange = !Collection<R> && !is_shape<std::remove_cvref_t<R>> && std::ranges::input_range<R>;
+
 template <class R, class T>
-concept HostRangeOf =
-    !Collection<R> && std::ranges::input_range<R> && std::convertible_to<std::ranges::range_reference_t<R>, T>;
+concept HostRangeOf = HostRange<R> && std::convertible_to<std::ranges::range_reference_t<R>, T>;
 
 template <Element T, HostRangeOf<T> R>
 NodePtr upload_range(R&& range) {
     const HostElements<T> elements(std::forward<R>(range));
     return upload(host_layout<T>(), elements.data(), elements.size());
+}
+
+/// Throws unless the shape has just as many elements.
+template <Element T>
+Shaped arranged(const CLArray<T>& flat, const Extents& shape) {
+    return reshape("CLArray", {node_as<T>(flat), flat.shape()}, shape);
 }
 
 template <Element T>
@@ -84,6 +93,19 @@ public:
     /// `n` zeros.
     explicit CLArray(std::int64_t n) : CLArray(n, detail::zero_of<T>()) {}
     explicit CLArray(const Shape<Rank>& shape) : CLArray(shape[0]) {}
+
+    template <int OtherRank>
+    explicit CLArray(const Shape<OtherRank>& /*shape*/) {
+        static_assert(OtherRank == Rank, "clcoll: this shape has several axes; name their number, as in CLArray<T, 2>");
+    }
+
+    /// As for several axes. `S` keeps braces out: `CLArray({3}, x)` would be ambiguous for some elements.
+    template <std::same_as<Shape<Rank>> S, detail::ValueOf<T> X>
+    CLArray(const S& shape, const X& value) : CLArray(shape[0], value) {}
+
+    template <std::same_as<Shape<Rank>> S, detail::HostRangeOf<T> R = std::initializer_list<T>>
+        requires(!detail::ValueOf<R, T>)
+    CLArray(const S& shape, R&& range) : Base(detail::arranged(CLArray(std::forward<R>(range)), shape).node) {}
 
     template <detail::ValueOf<T> X = T>
     CLArray(std::int64_t n, const X& value)
@@ -177,8 +199,7 @@ private:
 template <detail::Collection C>
 CLArray(C&&) -> CLArray<detail::Plain<C>, detail::rank_of<C>>;
 
-template <std::ranges::input_range R>
-    requires(!detail::Collection<R>)
+template <detail::HostRange R>
 CLArray(R&&) -> CLArray<std::ranges::range_value_t<R>>;
 
 } // namespace clcoll

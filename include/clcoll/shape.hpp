@@ -36,6 +36,11 @@ inline constexpr int max_rank = 4;
 template <int Rank>
 concept ValidRank = Rank >= 1 && Rank <= max_rank;
 
+template <class T>
+inline constexpr bool is_shape = false;
+template <int Rank>
+inline constexpr bool is_shape<Shape<Rank>> = true;
+
 /// Lets the extents in braces be integers of any types.
 struct Extent {
     template <std::integral I>

@@ -104,7 +104,7 @@ public:
 
 private:
     static CLArray arranged(const CLArray<T>& flat, const Shape<Rank>& shape) {
-        detail::Shaped result = detail::reshape("CLArray", {detail::node_as<T>(flat), flat.shape()}, shape);
+        detail::Shaped result = detail::arranged(flat, shape);
         return {detail::FromNode{}, std::move(result.node), result.extents.as<Rank>()};
     }
 

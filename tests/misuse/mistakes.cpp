@@ -107,6 +107,8 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     static_cast<void>(matmul(a.reshape({2, 2}), a));
 #elif defined(STENCIL_OFFSETS)   // a stencil takes one offset for each axis
     a.reshape({2, 2}).stencil(1, Boundary::clamp, [](auto at) { return at(1); });
+#elif defined(FORGOTTEN_RANK)    // this shape has several axes
+    const CLArray<float> zeros(a.reshape({2, 2}).shape());
 #elif defined(FIVE_AXES)         // a collection has at most four axes
     a.reshape({1, 1, 1, 2, 2});
 #endif
