@@ -134,6 +134,8 @@ TEST_CASE("contexts do not mix, but to copies between them", "[context]") {
     CHECK_ERROR(UsageError, "context", here + there.sum());
     CHECK_ERROR(UsageError, "context", equal(here, there));
     CHECK_ERROR(UsageError, "context", here.assign(0, there));
+    const Context three(std::vector(3, profile_device()));
+    CHECK_ERROR(UsageError, "contexts with 2 more", here + here.to(three));
 
     CHECK_RESULT(here + there.sum().to(Context::current()), {2, 1});
     CHECK_RESULT(here.filter([](auto x) { return x > 0; }).to(other), {1});

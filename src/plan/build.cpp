@@ -100,11 +100,16 @@ std::int64_t element_bytes(const Node& node) {
     return bytes;
 }
 
+std::string devices_of(const runtime::Engine& engine) {
+    const runtime::Team* team = engine.team();
+    return engine.info().name + (team != nullptr ? " with " + std::to_string(team->size() - 1) + " more" : "");
+}
+
 void join_context(EnginePtr& engine, const Node& node) {
     if (!engine) engine = node.engine;
     if (node.engine && node.engine != engine) {
-        throw UsageError("the operands belong to different contexts, on " + engine->info().name + " and " +
-                         node.engine->info().name + "; copy one with a.to(context)");
+        throw UsageError("the operands belong to different contexts, on " + devices_of(*engine) + " and " +
+                         devices_of(*node.engine) + "; copy one with a.to(context)");
     }
 }
 
