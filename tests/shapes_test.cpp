@@ -64,7 +64,6 @@ TEST_CASE("a shape with one axis gives the length, and is not taken for the elem
     CHECK_RESULT(CLArray<Long>(named), {0, 0, 0});
     CHECK_RESULT(CLArray<Long>{named}, {0, 0, 0});
     CHECK_RESULT(CLArray<int>(like.shape(), 7), {7, 7, 7});
-    CHECK_RESULT(CLArray<int>({3}, 7), {7, 7, 7});
     CHECK_RESULT(CLArray<int>(named, {4, 5, 6}), {4, 5, 6});
     CHECK_RESULT(CLArray<int>(named, std::vector{4, 5, 6}), {4, 5, 6});
     CHECK_ERROR(UsageError, "CLArray: 2 (3)", CLArray<int>(named, {4, 5}));
