@@ -61,7 +61,6 @@ void check_map_and_compaction(const std::vector<std::int64_t>& sizes) {
         const CLArray<T> device(host);
         CHECK_RESULT(device.map(change), mapped(host, change));
         for (const int threshold : {0, 1, 50, 100}) {
-            if (is_simulated() && threshold < 50 && n > 100) continue; // The simulator is slow, and these store little.
             CAPTURE(threshold);
             CHECK_RESULT(device.filter(key_below(threshold)), filtered(host, key_below(threshold)));
         }
