@@ -28,6 +28,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/SkippedTest.cmake)
 find_package(OpenCL REQUIRED)
 # An enclosing project links this target to use OpenCL's handles. Only the folder that imported it may share it.
 get_directory_property(imported_here IMPORTED_TARGETS)

@@ -187,10 +187,14 @@ find_program(CLCOLL_JQ jq)
 if(CLCOLL_JQ)
     add_test(NAME bench.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
         COMMAND sh -c "${CLCOLL_JQ} -srf bench/chart.jq docs/benchmarks/*.json | diff - docs/img/speed.svg")
+else()
+    clcoll_add_skipped_test(bench.chart "jq was not found")
 endif()
 find_program(CLCOLL_OCLGRIND oclgrind)
 if(CLCOLL_OCLGRIND)
     add_test(NAME bench.gpu_rows
         COMMAND ${CLCOLL_OCLGRIND} $<TARGET_FILE:clcoll_bench> --device gpu --peers none --scale 0.00001 --repeats 1
         CONFIGURATIONS full)
+else()
+    clcoll_add_skipped_test(bench.gpu_rows "oclgrind was not found")
 endif()

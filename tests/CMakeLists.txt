@@ -6,7 +6,7 @@ set(optimised_sources skeletons_test.cpp)
 if(range-v3_FOUND)
     list(APPEND optimised_sources random_functions_test.cpp random_pipelines_test.cpp)
 else()
-    message(STATUS "range-v3 not found (librange-v3-dev): skipping the property tests")
+    clcoll_add_skipped_test(default.range_v3_cases "range-v3 (librange-v3-dev) was not found")
 endif()
 
 add_library(clcoll_test_support OBJECT support/main.cpp support/profile.cpp support/ranks.cpp support/subprocess.cpp)
@@ -68,7 +68,11 @@ add_executable(clcoll_tests
     oclgrind/detector_test.cpp
     oclgrind/exit_test.cpp
     ${optimised_sources})
-target_link_libraries(clcoll_tests PRIVATE clcoll_test_support $<TARGET_NAME_IF_EXISTS:range-v3::range-v3>)
+target_link_libraries(clcoll_tests PRIVATE clcoll_test_support)
+if(range-v3_FOUND)
+    target_sources(clcoll_tests PRIVATE range_v3_test.cpp)
+    target_link_libraries(clcoll_tests PRIVATE range-v3::range-v3)
+endif()
 if(CLCOLL_MPI)
     target_sources(clcoll_tests PRIVATE ranks_test.cpp)
     target_compile_definitions(clcoll_test_support PUBLIC TEST_HAS_MPI)
@@ -104,21 +108,38 @@ function(clcoll_add_suite profile name tags)
     add_test(NAME ${profile}.${name} COMMAND ${launcher} $<TARGET_FILE:${program}> "${tags}" ${only_in})
     set(environment CLCOLL_TEST_PROFILE=${profile} CLCOLL_CACHE_DIR=${caches}/clcoll POCL_CACHE_DIR=${caches}/pocl
         LOCPATH=${locales} ${ARGN})
-    set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900)
+    set_tests_properties(${profile}.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS ${profile} TIMEOUT 900
+        SKIP_RETURN_CODE 77)
+endfunction()
+
+# The same for one file's cases. Those tagged [needs_SOMETHING] may be skipped, so each such tag gets a suite of its
+# own, and ctest reports the others as passed.
+function(clcoll_add_area_suites profile area tags)
+    file(READ ${area}_test.cpp text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${area}_test.cpp)
+    string(REGEX MATCHALL "\\[needs_[a-z0-9_]+\\]" needs "${text}")
+    list(REMOVE_DUPLICATES needs)
+    set(others ${tags})
+    foreach(need IN LISTS needs)
+        string(REGEX MATCH "[a-z0-9_]+" name ${need})
+        clcoll_add_suite(${profile} ${area}.${name} "[${area}]${need}" ${ARGN})
+        string(APPEND others "~${need}")
+    endforeach()
+    clcoll_add_suite(${profile} ${area} ${others} ${ARGN})
 endfunction()
 
 # Each file's cases carry its name as a tag. Those tagged [kernels] as well are repeated in the other profiles.
 get_target_property(areas clcoll_tests SOURCES)
-list(FILTER areas INCLUDE REGEX "^[a-z_]+_test\\.cpp$")
+list(FILTER areas INCLUDE REGEX "^[a-z0-9_]+_test\\.cpp$")
 list(TRANSFORM areas REPLACE "_test\\.cpp$" "")
 list(REMOVE_ITEM areas parts ranks)
 # PoCL compiles a kernel a second time to hand over its binary, so suites that do not test the disk cache go without.
 set(no_disk_cache CLCOLL_CACHE_DIR=)
 foreach(area IN LISTS areas)
     if(area MATCHES "^(concurrency|context|host_algorithms|process|timeline)$")
-        clcoll_add_suite(default ${area} "[${area}]~[slow]")
+        clcoll_add_area_suites(default ${area} "[${area}]~[slow]")
     else()
-        clcoll_add_suite(default ${area} "[${area}]~[slow]" ${no_disk_cache})
+        clcoll_add_area_suites(default ${area} "[${area}]~[slow]" ${no_disk_cache})
     endif()
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})
@@ -135,6 +156,10 @@ if(CLCOLL_MPI)
 endif()
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME skips
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/skips.sh $<TARGET_FILE:clcoll_tests> $<TARGET_FILE:clcoll_stress>)
+add_test(NAME without_range_v3 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_range_v3.sh
+    ${CMAKE_COMMAND} ${CMAKE_CTEST_COMMAND} ${PROJECT_SOURCE_DIR})
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
@@ -153,9 +178,8 @@ clcoll_add_suite(gpu_skeletons algorithms "[kernels][algorithms]")
 clcoll_add_suite(gpu_skeletons stencils "[stencils]~[kernels]")
 # On a CPU this would all but repeat the default profile.
 clcoll_add_suite(portable algorithms "[algorithms]" CLCOLL_TEST_NEEDS_GPU=1)
-set_tests_properties(portable.algorithms PROPERTIES SKIP_RETURN_CODE 77)
 list(REMOVE_ITEM areas sharing)
 foreach(area IN LISTS areas)
-    clcoll_add_suite(two_devices ${area} "[${area}]")
-    clcoll_add_suite(three_devices ${area} "[${area}]")
+    clcoll_add_area_suites(two_devices ${area} "[${area}]")
+    clcoll_add_area_suites(three_devices ${area} "[${area}]")
 endforeach()

@@ -13,9 +13,7 @@ namespace {
 constexpr std::int64_t past_32_bits = (std::int64_t{1} << 32) + 5;
 
 bool has_gpu_with_gibibytes(std::int64_t count) {
-    const bool has = has_real_gpu() && profile_device().memory_bytes() >= count << 30;
-    if (!has) WARN("Skipped: this needs a GPU with " << count << " GiB");
-    return has;
+    return has_real_gpu() && profile_device().memory_bytes() >= count << 30;
 }
 
 template <class T>
@@ -113,8 +111,8 @@ TEST_CASE("a filtered view longer than 2^32 is scanned and counted in little mem
     CHECK_RESULT(last_three.map([](auto i) { return i & 1; }).histogram(2), {2, 1});
 }
 
-TEST_CASE("counts pass 2^32", "[algorithm_limits][algorithms]") {
-    if (!has_gpu_with_gibibytes(8)) return;
+TEST_CASE("counts pass 2^32", "[algorithm_limits][algorithms][needs_large_gpu]") {
+    SKIP_UNLESS(has_gpu_with_gibibytes(8), "it needs a GPU with 8 GiB");
     const FreshContext context({.memory_limit = 4096 * mebibyte});
     const CLView<int> bins = iota(past_32_bits).map([](auto i) { return cast<int>(i == past_32_bits - 2); });
     CHECK_RESULT(bins.histogram(2), {past_32_bits - 1, 1});
@@ -123,8 +121,9 @@ TEST_CASE("counts pass 2^32", "[algorithm_limits][algorithms]") {
                  {{0, past_32_bits - 1}, {1, 1}});
 }
 
-TEST_CASE("stored arrays longer than 2^32 are scanned, sorted and split", "[algorithm_limits][algorithms]") {
-    if (!has_gpu_with_gibibytes(32)) return;
+TEST_CASE("stored arrays longer than 2^32 are scanned, sorted and split",
+          "[algorithm_limits][algorithms][needs_large_gpu]") {
+    SKIP_UNLESS(has_gpu_with_gibibytes(32), "it needs a GPU with 32 GiB");
     const FreshContext context;
     using Byte = std::uint8_t;
     const std::int64_t n = past_32_bits;
@@ -149,8 +148,8 @@ TEST_CASE("stored arrays longer than 2^32 are scanned, sorted and split", "[algo
     CHECK_RESULT(bytes.top_k(3), {255, 253, 250});
 }
 
-TEST_CASE("a sort of more than 2^30 keys", "[algorithm_limits][algorithms]") {
-    if (!has_gpu_with_gibibytes(32)) return;
+TEST_CASE("a sort of more than 2^30 keys", "[algorithm_limits][algorithms][needs_large_gpu]") {
+    SKIP_UNLESS(has_gpu_with_gibibytes(32), "it needs a GPU with 32 GiB");
     const FreshContext context;
     const std::int64_t n = (std::int64_t{1} << 30) + 5;
     // A permutation of 0 to 2^30 - 1, after the five keys that follow them.

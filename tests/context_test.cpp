@@ -16,12 +16,14 @@ std::vector<Device> devices_where(bool (*keep)(const Device&)) { return filtered
 
 } // namespace
 
-TEST_CASE("the default context is shared, and on a GPU if there is one", "[context]") {
+TEST_CASE("the default context is on a GPU if there is one", "[context][needs_default_device]") {
+    SKIP_UNLESS(std::getenv("CLCOLL_DEVICE") == nullptr, "CLCOLL_DEVICE chooses the device");
+    CHECK(Context::best().devices().front().is_gpu() == !device_list(device::gpu).empty());
+}
+
+TEST_CASE("the default context is shared", "[context]") {
     CHECK(Context::best() == Context::best());
     REQUIRE(Context::best().devices().size() == 1);
-    if (std::getenv("CLCOLL_DEVICE") == nullptr) {
-        CHECK(Context::best().devices().front().is_gpu() == !device_list(device::gpu).empty());
-    }
     CHECK(Context::best(device::any) != Context::best());
 
     const Context limited = Context::best(ContextOptions{.memory_limit = mebibyte});

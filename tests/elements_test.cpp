@@ -54,9 +54,7 @@ void check_limits_round_trip() {
 
 class DecimalCommaLocale {
 public:
-    DecimalCommaLocale() : previous_(std::locale::global(std::locale(std::locale::classic(), new Punctuation))) {
-        if (std::setlocale(LC_NUMERIC, "de_DE") == nullptr) WARN("No de_DE locale, so printf keeps its point");
-    }
+    DecimalCommaLocale() : previous_(std::locale::global(std::locale(std::locale::classic(), new Punctuation))) {}
     ~DecimalCommaLocale() { std::locale::global(previous_); }
 
 private:
@@ -68,6 +66,21 @@ private:
 
     std::locale previous_;
 };
+
+void check_constants_keep_their_bits() {
+    const FreshContext context;
+    constexpr float just_above_one = std::bit_cast<float>(0x3f800001);
+    constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
+    const auto constants = iota(1).map([=](auto i) {
+        return std::pair{std::array{just_above_one, -0.0f, infinity, not_a_number}, (i + lowest) / 1024};
+    });
+    const auto [floats, quotient] = constants.to_vector().at(0);
+    const std::array<std::uint32_t, 4> bits{0x3f800001, 0x80000000, 0x7f800000, 0x7fc00000};
+    CHECK(std::bit_cast<std::array<std::uint32_t, 4>>(floats) == bits);
+    CHECK(quotient == lowest / 1024);
+    CHECK_RESULT(iota(1).map([=](auto) { return lowest; }), {lowest});
+    CHECK_RESULT(CLArray<float>{1.5f, 2.5f}.mean(), 2);
+}
 
 } // namespace
 
@@ -157,18 +170,10 @@ TEST_CASE("complex numbers compute as std::complex does", "[elements]") {
     CHECK_RESULT(factors.product(), {-5, 10});
 }
 
-TEST_CASE("constants keep their bits, also under a decimal-comma locale", "[elements]") {
+TEST_CASE("constants keep their bits", "[elements]") { check_constants_keep_their_bits(); }
+
+TEST_CASE("constants keep their bits under a decimal-comma locale", "[elements][needs_german_locale]") {
     const DecimalCommaLocale locale;
-    const FreshContext context;
-    constexpr float just_above_one = std::bit_cast<float>(0x3f800001);
-    constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
-    const auto constants = iota(1).map([=](auto i) {
-        return std::pair{std::array{just_above_one, -0.0f, infinity, not_a_number}, (i + lowest) / 1024};
-    });
-    const auto [floats, quotient] = constants.to_vector().at(0);
-    const std::array<std::uint32_t, 4> bits{0x3f800001, 0x80000000, 0x7f800000, 0x7fc00000};
-    CHECK(std::bit_cast<std::array<std::uint32_t, 4>>(floats) == bits);
-    CHECK(quotient == lowest / 1024);
-    CHECK_RESULT(iota(1).map([=](auto) { return lowest; }), {lowest});
-    CHECK_RESULT(CLArray<float>{1.5f, 2.5f}.mean(), 2);
+    SKIP_UNLESS(std::setlocale(LC_NUMERIC, "de_DE") != nullptr, "there is no de_DE locale");
+    check_constants_keep_their_bits();
 }

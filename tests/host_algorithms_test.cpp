@@ -82,7 +82,6 @@ const ChildProgram no_platform("host_algorithms_with_no_platform", [] {
 });
 
 const ChildProgram cold_start("host_algorithms_from_cold", [] {
-    if (device_count() > 1) return 0;                                              // They ignore `start_on_host`.
     const FreshContext context({.memory_limit = mebibyte, .start_on_host = true}); // So each goes in chunks.
     const Words in = random_words(2 * past_threshold);
     for (const Trial& trial : trials) {
@@ -260,7 +259,8 @@ TEST_CASE("with no OpenCL platform the algorithms run on the host", "[host_algor
                    {{"OCL_ICD_VENDORS", no_drivers.path()}, {"OCL_ICD_FILENAMES", {}}, {"CLCOLL_DEVICE", {}}});
 }
 
-TEST_CASE("start_on_host moves to the device once the kernels are built", "[host_algorithms]") {
+TEST_CASE("start_on_host moves to the device once the kernels are built", "[host_algorithms][needs_one_device]") {
+    SKIP_UNLESS(device_count() == 1, "several devices ignore start_on_host");
     const TemporaryFolder empty;
     check_succeeds(cold_start, {{"CLCOLL_CACHE_DIR", empty.path()}});
 }

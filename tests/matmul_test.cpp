@@ -62,11 +62,13 @@ TEST_CASE("matmul is right around the edges of its tiles", "[matmul][kernels][al
 
 TEST_CASE("matmul is right for every breadth of tile", "[matmul]") {
     check_products<float>({{4, 4, 4}, {7, 513, 16}, {6, 3, 17}, {13, 256, 32}, {150, 100, 150}});
-    // A GPU takes its largest tiles when each compute unit gets one.
-    if (has_real_gpu()) {
-        check_products<float>({{1540, 20, 1540}, {1537, 17, 1539}, {65, 9, 66, 150}});
-        check_products<double>({{1540, 12, 1540}, {1537, 9, 1539}});
-    }
+}
+
+TEST_CASE("matmul is right with a GPU's largest tiles", "[matmul][needs_gpu]") {
+    SKIP_UNLESS(has_real_gpu(), "it needs a GPU");
+    // A GPU takes those when each compute unit gets one.
+    check_products<float>({{1540, 20, 1540}, {1537, 17, 1539}, {65, 9, 66, 150}});
+    check_products<double>({{1540, 12, 1540}, {1537, 9, 1539}});
 }
 
 TEST_CASE("matmul takes empty and thin matrices, and long sums", "[matmul]") {

@@ -18,14 +18,14 @@ find_package(Git QUIET)
 if(Git_FOUND)
     clcoll_add_install_test(fetched)
 else()
-    message(STATUS "git not found: skipping the FetchContent test")
+    clcoll_add_skipped_test(install.fetched "git was not found")
 endif()
 
 find_program(CLCOLL_DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(CLCOLL_DPKG_SHLIBDEPS)
     clcoll_add_install_test(deb)
 else()
-    message(STATUS "dpkg-shlibdeps not found (dpkg-dev): skipping the test of the Debian package")
+    clcoll_add_skipped_test(install.deb "dpkg-shlibdeps (dpkg-dev) was not found")
 endif()
 
 # Never built here: it gives the linter compile commands for the consumer.

@@ -18,7 +18,7 @@ if(PNG_FOUND)
     add_example_test(example.programs.explains_failures
                      bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/explains_failures.sh $<TARGET_FILE:clcoll_programs>)
 else()
-    message(STATUS "Skipping the Mandelbrot example: libpng 1.6 (libpng-dev) was not found")
+    clcoll_add_skipped_test(example.programs.mandelbrot "libpng 1.6 (libpng-dev) was not found")
 endif()
 
 # Last, so that it finds the kernels in the cache.

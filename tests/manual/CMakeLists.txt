@@ -3,7 +3,7 @@ if(CLCOLL_CTAGS)
     add_test(NAME manual.reference COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check_reference.sh
         ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${CLCOLL_CTAGS})
 else()
-    message(STATUS "Universal Ctags not found (universal-ctags): skipping the check of docs/reference.md")
+    clcoll_add_skipped_test(manual.reference "Universal Ctags (universal-ctags) was not found")
 endif()
 
 add_executable(clcoll_manual main.cpp)

@@ -8,7 +8,7 @@ if(NOT (OCLGRIND_LIBRARY AND OCLGRIND_ICD AND OCLGRIND_INCLUDE_DIR))
     if(CLCOLL_REQUIRE_OCLGRIND)
         message(FATAL_ERROR "Oclgrind not found: install oclgrind and liboclgrind-dev")
     endif()
-    message(STATUS "Oclgrind not found (oclgrind, liboclgrind-dev): skipping the race-detector tests")
+    clcoll_add_skipped_test(oclgrind "Oclgrind (oclgrind, liboclgrind-dev) was not found")
     return()
 endif()
 
@@ -38,4 +38,6 @@ clcoll_add_suite(oclgrind operations
 clcoll_add_suite(oclgrind algorithms "[oclgrind],[kernels][algorithms],[simulated]" ${environment})
 
 set(only_in CONFIGURATIONS full)
-clcoll_add_suite(oclgrind random "[oclgrind],[random_functions],[random_pipelines]" ${environment})
+if(range-v3_FOUND)
+    clcoll_add_suite(oclgrind random "[oclgrind],[random_functions],[random_pipelines]" ${environment})
+endif()

@@ -139,6 +139,8 @@ void intercept_kernels() {
 
 } // namespace
 
+bool is_loaded() { return driver.clCreateBuffer != nullptr; }
+
 void arm(Fault fault, int spared) {
     const std::lock_guard lock(mutex);
     armed = fault;

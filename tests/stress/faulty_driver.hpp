@@ -19,6 +19,11 @@ enum class Fault {
     execution
 };
 
+/// Whether the loader has put the layer in front of the driver. It decides that at the first OpenCL call.
+bool is_loaded();
+inline constexpr const char* why_not_loaded =
+    "the OpenCL loader did not load the layer that OPENCL_LAYERS should name; CUDA's loader ignores that variable";
+
 /// Lets `spared` calls of that kind pass first.
 void arm(Fault fault, int spared);
 /// Says whether any call has failed since `arm`.

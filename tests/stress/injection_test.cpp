@@ -68,6 +68,7 @@ void strike_everywhere(const Call& call, Index length) {
 } // namespace
 
 TEST_CASE("a failure in a common operation loses and leaks nothing", "[injection]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     const std::set<std::string> common{"upload",           "map in place", "filter in place",
                                        "write an element", "sum",          "Kernel"};
     for (const Step& step : all_steps()) {
@@ -76,6 +77,7 @@ TEST_CASE("a failure in a common operation loses and leaks nothing", "[injection
 }
 
 TEST_CASE("a failure in any operation loses and leaks nothing", "[injection_everywhere]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     for (Word seed = 0; seed < test::seed_count(1); ++seed) {
         for (const Step& step : all_steps()) {
             strike_everywhere({&step, seed}, seed % 2 == 0 ? 300 : test::affordable(20'000));
@@ -84,6 +86,7 @@ TEST_CASE("a failure in any operation loses and leaks nothing", "[injection_ever
 }
 
 TEST_CASE("the result of a kernel that fails is never read", "[injection]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     for (const Index length : {3, 100'000}) {
         const FreshContext context;
         const CLArray<Word> a(length, 1U);
@@ -95,6 +98,7 @@ TEST_CASE("the result of a kernel that fails is never read", "[injection]") {
 }
 
 TEST_CASE("a kernel with a lower group limit than its device names the remedy", "[injection]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     const Device device = test::device_posing_as_gpu();
     const auto incremented = [&](int max_group_size) {
         const FreshContext context({.max_group_size = max_group_size}, device);

@@ -9,6 +9,7 @@
 namespace fuzz {
 
 TEST_CASE("eight threads keep memory, events and kernels flat", "[soak]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     const test::FreshContext context;
     // Every thread starts from the same arrays, and writes to its own copies of them.
     const std::array starts{Machine(100), Machine(20'000)};

@@ -38,7 +38,7 @@ if(missing)
     if(CLCOLL_REQUIRE_OCLGRIND)
         message(FATAL_ERROR "clcoll-explore cannot be built: install ${missing}")
     endif()
-    message(STATUS "Skipping clcoll-explore, which needs: ${missing}")
+    clcoll_add_skipped_test(explore "clcoll-explore needs ${missing}")
     return()
 endif()
 

@@ -1,5 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/tests/pages/PageTests.cmake)
 if(NOT CLCOLL_NODE)
+    clcoll_add_skipped_test(explore "Node.js (nodejs) was not found")
     return()
 endif()
 
@@ -22,7 +23,7 @@ if(CLCOLL_INSTALL AND NOT BUILD_SHARED_LIBS AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_
     clcoll_add_explore_test(install ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} $<CONFIG>)
 endif()
 
+clcoll_add_page_test(explore.pages pages.mjs)
 if(CLCOLL_PAGE_TESTS)
-    clcoll_add_page_test(explore.pages pages.mjs)
     set_property(TEST explore.pages PROPERTY FIXTURES_REQUIRED explore_examples explore_model explore_scripts)
 endif()
