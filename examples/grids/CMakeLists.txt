@@ -13,18 +13,9 @@ function(add_script_test name earlier_test)
     set_property(TEST example.grids.${name} PROPERTY DEPENDS example.grids.${earlier_test})
 endfunction()
 
-# Debian 12 has no CMake package for either library.
-find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
-find_library(CHOLMOD_LIBRARY cholmod)
-if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
-    target_include_directories(clcoll_grids SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
-    target_link_libraries(clcoll_grids PRIVATE ${CHOLMOD_LIBRARY})
-    target_compile_definitions(clcoll_grids PRIVATE HAVE_CHOLMOD)
-    add_script_test(matrix_files poisson)
-else()
-    clcoll_add_skipped_test(example.grids.matrix_files "CHOLMOD (libsuitesparse-dev) was not found")
-endif()
+add_script_test(matrix_files poisson)
 
+# Debian 12 has no CMake package for stb.
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 find_library(STB_LIBRARY stb)
 if(STB_INCLUDE_DIR AND STB_LIBRARY)

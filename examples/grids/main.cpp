@@ -2,11 +2,9 @@
 
 #include "life.hpp"
 #include "linear_system.hpp"
+#include "matrix_market.hpp"
 #include "noisy_step.hpp"
 #include "product.hpp"
-#ifdef HAVE_CHOLMOD
-#include "matrix_market.hpp"
-#endif
 #ifdef HAVE_STB
 #include "denoise.hpp"
 #endif
@@ -31,9 +29,7 @@ std::vector<Program> all_programs() {
         {"product", {}, [](char**) { return product::run(); }},
         {"life", {}, [](char**) { return life::run(); }},
         {"poisson", {}, [](char**) { return linear_system::run(csr::poisson(100)); }},
-#ifdef HAVE_CHOLMOD
         {"solve", {"MATRIX.mtx"}, [](char** paths) { return linear_system::run(matrix_market::read(paths[0])); }},
-#endif
         {"noisy_step", {}, [](char**) { return noisy_step::run(); }},
         {"weights",
          {"OUTPUT.html"},
@@ -60,9 +56,6 @@ void print_usage(std::ostream& out, const std::vector<Program>& programs) {
         for (const std::string_view parameter : program.parameters) out << ' ' << parameter;
         out << '\n';
     }
-#ifndef HAVE_CHOLMOD
-    out << "solve was left out, as this build did not find CHOLMOD.\n";
-#endif
 #ifndef HAVE_STB
     out << "denoise and picture_formats were left out, as this build did not find stb.\n";
 #endif
