@@ -169,7 +169,10 @@ if(CLCOLL_MPI)
     add_executable(clcoll_ranks ranks.cpp)
     target_link_libraries(clcoll_ranks PRIVATE clcoll_bench_common clcoll::mpi)
     add_test(NAME bench.ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:clcoll_ranks> 0.001)
-    set_property(TEST bench.ranks PROPERTY ENVIRONMENT ${mpi_test_environment})
+    add_test(NAME bench.ranks_refuses_2x
+        COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 1 $<TARGET_FILE:clcoll_ranks> 2x)
+    set_property(TEST bench.ranks_refuses_2x PROPERTY PASS_REGULAR_EXPRESSION "SCALE takes a number .* got '2x'")
+    set_property(TEST bench.ranks bench.ranks_refuses_2x PROPERTY ENVIRONMENT ${mpi_test_environment})
 endif()
 
 add_custom_target(clcoll_benchmarks)
@@ -183,6 +186,9 @@ endif()
 add_test(NAME bench.rows
     COMMAND clcoll_bench --scale 0.001 --repeats 1 --peers memcpy,serial,branch-free,tbb,range-v3,boost-compute)
 add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
+add_test(NAME bench.refuses_1e3_repeats COMMAND clcoll_bench --repeats 1e3)
+set_property(TEST bench.refuses_1e3_repeats
+    PROPERTY PASS_REGULAR_EXPRESSION "--repeats takes a whole number .* got '1e3'")
 find_program(CLCOLL_JQ jq)
 if(CLCOLL_JQ)
     add_test(NAME bench.chart WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

@@ -1,5 +1,6 @@
 // Parallel efficiency: the same work on 1, 2, 4 and more of a job's ranks. Give each rank one core, or one GPU.
 
+#include "harness/numbers.hpp"
 #include "harness/timing.hpp"
 #include "rows/workloads.hpp"
 
@@ -8,7 +9,6 @@
 
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <stdexcept>
 #include <string>
@@ -111,6 +111,13 @@ void measure(Job job, const std::string& name, Trial (*prepare)(std::uint32_t), 
     }
 }
 
+double parse_scale(int argc, char** argv) {
+    if (argc > 2) throw std::invalid_argument("usage: mpirun -n RANKS clcoll_ranks [SCALE]");
+    const std::string text = argc > 1 ? argv[1] : "1";
+    if (const std::optional<double> scale = bench::positive_number(text, 16.0)) return *scale;
+    throw std::invalid_argument("SCALE takes a number above 0 and at most 16; got '" + text + "'");
+}
+
 } // namespace
 
 int main(int argc, char** argv) try {
@@ -118,9 +125,7 @@ int main(int argc, char** argv) try {
     Job job;
     MPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &job.size);
-    const double scale = argc > 1 ? std::strtod(argv[1], nullptr) : 1;
-    if (argc > 2 || !(scale > 0 && scale <= 16))
-        throw std::invalid_argument("usage: mpirun -n RANKS clcoll_ranks [SCALE], with a scale above 0 and up to 16");
+    const double scale = parse_scale(argc, argv);
     if (job.rank == 0) std::cout << "Median times and parallel efficiency, on " << Context::best() << '\n';
     measure(job, "stream", stream, static_cast<std::uint32_t>(scale * (1U << 25)));
     measure(job, "cos", cosine, static_cast<std::uint32_t>(scale * 10'000'000));

@@ -1,5 +1,7 @@
 #include "harness/options.hpp"
 
+#include "harness/numbers.hpp"
+
 #include <getopt.h>
 
 #include <algorithm>
@@ -44,10 +46,9 @@ std::vector<std::string> parse_names(const std::string& flag, const std::string&
 
 template <class Number>
 Number parse_positive(const std::string& flag, const std::string& text, Number most, const std::string& allowed) {
-    Number number = 0;
-    std::istringstream in(text);
-    if (!(in >> number) || !in.eof() || number <= 0 || number > most) reject(flag, allowed, text);
-    return number;
+    const std::optional<Number> number = positive_number(text, most);
+    if (!number) reject(flag, allowed, text);
+    return *number;
 }
 
 DeviceClass parse_device_class(const std::string& text) {

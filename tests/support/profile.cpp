@@ -4,6 +4,7 @@
 #include "runtime/device_info.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <set>
@@ -121,7 +122,12 @@ std::vector<std::int64_t> large_sizes() {
 
 unsigned number_from(const char* name, unsigned usual) {
     const char* const variable = std::getenv(name);
-    return variable != nullptr ? static_cast<unsigned>(std::stoul(variable)) : usual;
+    if (variable == nullptr) return usual;
+    const std::string_view text = variable;
+    unsigned number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error == std::errc() && end == text.end()) return number;
+    throw std::invalid_argument(std::string(name) + " must be a whole number below 2^32, but is '" + variable + "'");
 }
 
 } // namespace test
