@@ -48,7 +48,11 @@ void Launcher::describe(timeline::Span& launch) const {
     if (passes_ > 1) launch.name += ", pass " + std::to_string(passes_);
     launch.plan = job_.plan;
     const bool reads_partials = kernel.is_fold() && passes_ > 1;
-    if (!kernel.nodes[kernel.length].is_known() || reads_partials || kernel.sink == ir::Sink::merge_sort) return;
+    // Only the device knows how much these write, and a rate without that would be too low.
+    const bool writes_some =
+        kernel.sink == ir::Sink::compaction || (kernel.sink == ir::Sink::scan && !kernel.targets.empty());
+    if (!kernel.nodes[kernel.length].is_known() || reads_partials || writes_some || kernel.sink == ir::Sink::merge_sort)
+        return;
 
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
         const ir::Node& read = signature().inputs[k];
@@ -61,7 +65,7 @@ void Launcher::describe(timeline::Span& launch) const {
     const bool has_two_passes = form().style == codegen::Style::cpu || form().style == codegen::Style::gpu;
     const bool only_folds = kernel.sink == ir::Sink::scan && has_two_passes && groups() > 1 && passes_ == 1;
     const bool stores = kernel.sink == ir::Sink::store || kernel.sink == ir::Sink::grid ||
-                        (kernel.sink == ir::Sink::scan && kernel.targets.empty() && !only_folds);
+                        (kernel.sink == ir::Sink::scan && !only_folds);
     if (kernel.sink == ir::Sink::each) launch.bytes += updated_bytes(kernel, job_.bound, outputs_);
     for (std::size_t k = 0; stores && k < kernel.output_count(); ++k)
         launch.bytes += job_.bound * ir::byte_size(kernel.output_type(k));

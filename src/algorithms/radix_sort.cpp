@@ -42,19 +42,22 @@ SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
     return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
 }
 
-/// One kernel takes all the steps on a CPU, so its name alone would not tell them apart on the timeline.
+/// Numbered as in kernels/radix_cpu.cl.
+enum class Step : std::uint8_t { survey, plan, count, offsets, move };
+
+/// One kernel may take several steps, so its name alone would not tell them apart on the timeline.
 class RadixStep final : public runtime::Describer {
 public:
-    RadixStep(std::int64_t step, std::int64_t place) : step_(step), place_(place) {}
+    RadixStep(Step step, std::int64_t place) : step_(step), place_(place) {}
 
     void describe(timeline::Span& launch) const override {
         constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
         launch.name = join("radix sort: ", names.at(static_cast<std::size_t>(step_)));
-        if (step_ >= 2) launch.name += join(", byte ", place_);
+        if (step_ >= Step::count) launch.name += join(", byte ", place_);
     }
 
 private:
-    std::int64_t step_;
+    Step step_;
     std::int64_t place_;
 };
 
@@ -125,9 +128,8 @@ private:
         return {engine_.build(key, source, {}, idle_cpu_grid(engine_)), group_size};
     }
 
-    void launch(const Program& program, std::int64_t groups, std::int64_t place,
-                std::initializer_list<runtime::Argument> more = {},
-                const runtime::Describer* describer = nullptr) const {
+    void launch(const Program& program, std::int64_t groups, Step step, std::int64_t place,
+                std::initializer_list<runtime::Argument> more = {}) const {
         const auto pass = [](const array::FiberPtr& fiber, auto way) {
             return fiber ? way(fiber->buffer) : runtime::no_buffer();
         };
@@ -137,20 +139,21 @@ private:
                                                      writes(plan_->buffer),         pass(input_.count, reads),
                                                      by_value(input_.bound),        by_value(place)};
         arguments.insert(arguments.end(), more);
-        engine_.launch(program.built, as_span(arguments), groups, program.group_size, describer);
+        const RadixStep named(step, place);
+        engine_.launch(program.built, as_span(arguments), groups, program.group_size, &named);
     }
 
     void run_on_cpu() const {
         const Program all = program("radix_cpu", {kernels::wide_count, kernels::radix_cpu}, 1, true);
         const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
-        const auto run_step = [&](std::int64_t place, std::int64_t step) {
-            const RadixStep named(step, place);
-            launch(all, cpu_grid(engine_), place, {writes(counts), by_value(runs), by_value(step)}, &named);
+        const auto run_step = [&](std::int64_t place, Step step) {
+            launch(all, cpu_grid(engine_), step, place,
+                   {writes(counts), by_value(runs), by_value(static_cast<std::int64_t>(step))});
         };
-        for (const std::int64_t step : {0, 1}) run_step(0, step);
+        for (const Step step : {Step::survey, Step::plan}) run_step(0, step);
         for (std::int64_t place = 0; place < places_; ++place) {
-            for (const std::int64_t step : {2, 3, 4}) run_step(place, step);
+            for (const Step step : {Step::count, Step::offsets, Step::move}) run_step(place, step);
         }
     }
 
@@ -163,9 +166,10 @@ private:
         // A group's counts have 32 bits.
         const std::int64_t most =
             std::max(engine_.info().compute_units * survey_groups_per_unit, (input_.bound >> 31) + 1);
-        launch(survey, std::clamp<std::int64_t>(ceil_div(input_.bound, survey.group_size * survey_loads), 1, most), 0,
-               {states, by_value(tile), by_value(words_per_tile)});
-        launch(program("radix_plan", {kernels::radix_plan_gpu}, allowed_group_size(engine_, 128), false), 1, 0);
+        launch(survey, std::clamp<std::int64_t>(ceil_div(input_.bound, survey.group_size * survey_loads), 1, most),
+               Step::survey, 0, {states, by_value(tile), by_value(words_per_tile)});
+        launch(program("radix_plan", {kernels::radix_plan_gpu}, allowed_group_size(engine_, 128), false), 1, Step::plan,
+               0);
     }
 
     void run_sweeps(SweepTuning tuning) const {
@@ -179,7 +183,7 @@ private:
         const runtime::Buffer states = engine_.allocate(2 * tiles * digits, state_bytes);
         make_plan_on_gpu(writes(states), tile, digits * state_bytes / 4);
         for (std::int64_t place = 0; place < places_; ++place)
-            launch(sweep, tiles, place, {writes(states), by_value(tiles)});
+            launch(sweep, tiles, Step::move, place, {writes(states), by_value(tiles)});
     }
 
     void run_portably() const {
@@ -190,9 +194,12 @@ private:
         const std::int64_t runs = std::clamp<std::int64_t>(ceil_div(input_.bound, min_run), 1, most);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         for (std::int64_t place = 0; place < places_; ++place) {
-            for (const int step : {0, 1, 2}) {
-                launch(program("radix_gpu", {kernels::radix_gpu}, group, step == 2, definition("STEP", step)),
-                       step == 1 ? ceil_div(digits, group) : runs, place, {writes(counts), by_value(runs)});
+            for (const Step step : {Step::count, Step::offsets, Step::move}) {
+                const int number = static_cast<int>(step) - static_cast<int>(Step::count);
+                launch(
+                    program("radix_gpu", {kernels::radix_gpu}, group, step == Step::move, definition("STEP", number)),
+                    step == Step::offsets ? ceil_div(digits, group) : runs, step, place,
+                    {writes(counts), by_value(runs)});
             }
         }
     }

@@ -30,7 +30,7 @@ private:
     std::map<std::string, std::size_t> places_;
 };
 
-/// The launches of one kernel from one line.
+/// The launches of one kernel from one line, under one name. A kernel may take several steps of a sort or a reduction.
 struct KernelUse {
     const Bar* first = nullptr;
     std::int64_t launches = 0;
@@ -41,11 +41,11 @@ struct KernelUse {
 };
 
 std::vector<KernelUse> kernel_uses(const timeline::Layout& layout) {
-    std::map<std::pair<std::int64_t, std::string>, std::size_t> places;
+    std::map<std::pair<std::string, std::string>, std::size_t> places;
     std::vector<KernelUse> uses;
     for (const Bar& bar : layout.bars) {
         if (bar.span.kind != timeline::Kind::launch) continue;
-        const auto [found, is_new] = places.try_emplace({bar.span.kernel->number, bar.origin.text()}, uses.size());
+        const auto [found, is_new] = places.try_emplace({bar.title(), bar.origin.text()}, uses.size());
         KernelUse& use = is_new ? uses.emplace_back(KernelUse{&bar}) : uses[found->second];
         ++use.launches;
         use.microseconds += bar.duration;
@@ -122,6 +122,7 @@ json timeline_section(const timeline::Layout& layout) {
     column("start", [](const Bar& bar) { return bar.start; });
     column("duration", [](const Bar& bar) { return bar.duration; });
     column("bytes", [](const Bar& bar) { return static_cast<double>(bar.span.bytes); });
+    column("kernel", [](const Bar& bar) { return bar.span.kernel ? static_cast<double>(bar.span.kernel->number) : 0; });
     column("isEstimated", [](const Bar& bar) { return bar.span.is_estimated; });
     out["texts"] = table.texts;
     out["lacksLines"] = std::ranges::all_of(layout.bars, [](const Bar& bar) { return bar.origin.file.empty(); });
