@@ -82,6 +82,16 @@ const test::ChildProgram write_pages("write_pages", [] {
             for (const std::int64_t more : {1, 1025}) watch("wide", (std::int64_t{1} << 60) + more);
             report.save("small.html");
         }
+        {
+            Report report("Steps");
+            const CLArray<unsigned> sorted = CLArray<unsigned>{3, 1, 2}.sort();
+            // Element 1 doubles three times, and element 2 forty times.
+            const auto doubled = [](auto n) {
+                return loop(n).fold(1.0f, [](auto x, auto) { return watch("doubled", x * 2); });
+            };
+            report.plot(CLArray<int>{1, 3, 40}.map(doubled), "powers");
+            report.save("steps.html");
+        }
         Report report("A million");
         std::vector<float> ramp(1 << 20);
         std::iota(ramp.begin(), ramp.end(), 0.0f);
@@ -168,6 +178,30 @@ TEST_CASE("a parallel_for's bytes count what it reads and what it stores", "[tim
         atomic_add(updated, i % 10, 1);
     });
     CHECK(spans_of(recording, Kind::launch).at(0).bytes == 4000 + 8000 + 2 * 40);
+}
+
+TEST_CASE("a launch that writes an unknown number of elements has no bytes", "[timeline]") {
+    const test::OneDevice one_run_for_each_launch;
+    const CLArray<float> x{1, -2, 3};
+    const auto is_positive = [](auto v) { return v > 0; };
+    const Recording recording(100);
+    CHECK_RESULT(x.filter(is_positive), {1, 3});
+    CHECK_RESULT(x.filter(is_positive).inclusive_scan(), {1, 4});
+    const std::vector<Span> launches = spans_of(recording, Kind::launch);
+    REQUIRE(launches.size() >= 2);
+    for (const Span& launch : launches) CHECK(launch.bytes == 0);
+}
+
+TEST_CASE("each launch of a radix sort is named for its step, on a GPU too", "[timeline]") {
+    for (const Device& device : {test::device_posing_as_cpu(), test::device_posing_as_gpu()}) {
+        const ScopedContext use(Context(std::vector{device}, {.portable_kernels = true}));
+        const Recording recording(100);
+        CHECK_RESULT(CLArray<std::uint8_t>{3, 1, 2}.sort(), {1, 2, 3});
+        std::vector<std::string> names;
+        for (const Span& launch : spans_of(recording, Kind::launch)) names.push_back(launch.name);
+        CHECK(names == std::vector<std::string>{"radix sort: survey", "radix sort: plan", "radix sort: count, byte 0",
+                                                "radix sort: offsets, byte 0", "radix sort: move, byte 0"});
+    }
 }
 
 TEST_CASE("a trace file that cannot be written is an error at the start", "[timeline]") {

@@ -11,8 +11,8 @@
 // global `clcoll`, whose options are described where they are defined, in viewer/:
 //
 //     page.js     register, element, note, table, legend, slider, choice, numbers, format, formatRange,
-//                 warnOfRounding, count, colors
-//     chart.js    chart: labelled axes around a canvas, for pictures of other kinds
+//                 warnOfRounding, count, colors, choosable, choicesOf
+//     chart.js    chart: labelled axes around a canvas, for pictures of other kinds; markAt
 //     plot.js     plot, histogram, bins
 //     image.js    image: a grid coloured by value or by category
 //     source.js   source: a numbered listing whose lines can be chosen

@@ -109,6 +109,11 @@ void Report::save(const std::string& path) const {
     nlohmann::json document;
     document["title"] = shortened(state_->title);
     nlohmann::json& notes = document["notes"] = nlohmann::json::array();
+    if (std::ranges::any_of(watched, [](const Watched& one) { return one.run_count > 0; })) {
+        notes.push_back("Watched values come from evaluating each function once more. Their last bits may differ from "
+                        "those that were used, the old values of atomics come in another order, and an operator's or "
+                        "comparator's calls are those of a serial loop.");
+    }
     if (state_->recorder->has_left_names_out())
         notes.push_back("Only the first " + std::to_string(Recorder::most_names) + " watched names are shown.");
     if (state_->drawings_left_out > 0) {

@@ -83,8 +83,7 @@ class Page {
         page.failed = browser.failed;
         browser.onEvent = (method, params) => page.#note(method, params);
         for (const domain of ["Page", "Runtime", "Log", "Network"]) await page.send(`${domain}.enable`);
-        await page.send("Emulation.setDeviceMetricsOverride",
-                        {width: 1280, height: 900, deviceScaleFactor: 1, mobile: false});
+        await page.resize(1280, 900);
         return page;
     }
 
@@ -106,13 +105,46 @@ class Page {
     }
 
     /** Goes to another file, which costs far less than another browser. */
-    async open(file) {
+    open(file) {
         fs.accessSync(file);
         this.url = pathToFileURL(file).href;
+        return this.#load("Page.navigate", {url: this.url});
+    }
+
+    reload() { return this.#load("Page.reload"); }
+
+    async #load(method, params) {
         const loaded = once(this.#events, "Page.loadEventFired");
-        await this.send("Page.navigate", {url: this.url});
+        await this.send(method, params);
         await Promise.race([loaded, this.failed]);
         await this.check();
+    }
+
+    resize(width, height) {
+        return this.send("Emulation.setDeviceMetricsOverride", {width, height, deviceScaleFactor: 1, mobile: false});
+    }
+
+    /** Presses "Tab" or "Enter" on the real keyboard. */
+    async press(key) {
+        const windowsVirtualKeyCode = {Tab: 9, Enter: 13}[key];
+        for (const type of ["keyDown", "keyUp"])
+            await this.send("Input.dispatchKeyEvent", {type, key, code: key, windowsVirtualKeyCode});
+        await this.check();
+    }
+
+    /** Whether the middle of an element is on the screen, with nothing over it. */
+    isInView(selector) {
+        return this.on(selector, (element) => {
+            const {x, y, width, height} = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        });
+    }
+
+    /** Fails if the page or one of its pictures has to be scrolled sideways. */
+    async checkFitsWidth() {
+        const wide = await this.evaluate(() => [document.documentElement, ...document.querySelectorAll(".frame")]
+            .filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.textContent.slice(0, 80)));
+        if (wide.length) throw new Error(`${this.url} is too wide at: ${wide.join("\n")}`);
     }
 
     /** Fails if anything has gone wrong so far. Every other member does so too. */
@@ -168,9 +200,15 @@ class Page {
 
     async #mouse(type, selector, across, down) {
         const at = await this.on(selector, (element, x, y) => {
+            const point = () => {
+                const box = element.getClientRects()[0];
+                return {x: box.left + x * box.width, y: box.top + y * box.height};
+            };
             element.scrollIntoView({block: "nearest"});
-            const box = element.getBoundingClientRect();
-            return {x: box.left + x * box.width, y: box.top + y * box.height};
+            // Sticky controls may cover it.
+            if (!element.contains(document.elementFromPoint(point().x, point().y)))
+                element.scrollIntoView({block: "end"});
+            return point();
         }, across, down);
         const button = type === "mouseMoved" ? {} : {button: "left", clickCount: 1};
         await this.send("Input.dispatchMouseEvent", {type, ...at, ...button});

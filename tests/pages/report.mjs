@@ -106,6 +106,52 @@ async function checkTimeline(page) {
     assert.notDeepEqual(await cells(page, ".event"), chosen);
     await page.click(".events canvas", 0.5, (rows.indexOf(row) + 0.5) / rows.length);
     assert.deepEqual(await cells(page, ".event"), chosen);
+
+    // A build shows its kernel's source, as each launch does. Other events have none.
+    assert.match(await page.text(".event .source"), /kernel void twice/);
+    const sources = {};
+    for (let event = await page.on("input[name=event]", (input) => Number(input.max)); event >= 0; --event) {
+        await page.set("input[name=event]", event);
+        sources[(await cells(page, ".event"))[0].split(" ")[0]] = (await page.texts(".event .source")).join();
+    }
+    assert.match(sources.twice, /kernel void twice/);
+    assert.match(sources.map, /compute\(/);
+    assert.equal(sources.upload, "");
+}
+
+async function checkStepsPage(page) {
+    const rows = await page.evaluate(() =>
+        [...document.querySelectorAll(".kernel-list tbody tr")].map((row) => [...row.cells].map((c) => c.textContent)));
+    const sort = rows.filter(([title]) => title.startsWith("radix sort"));
+    const names = sort.map(([title]) => title.replace(/ \(kernel.*/, ""));
+    const launched = readTrace("trace.json").slices.filter(({cat, name}) => cat === "launch" && /^radix/.test(name));
+    assert.deepEqual(sort.map(([title]) => title).sort(), launched.map(({name}) => name).sort());
+    assert.ok(sort.every((row) => row[2] === "1"));
+    for (const step of ["survey", "plan", "move, byte 3"]) assert.ok(names.includes(`radix sort: ${step}`), step);
+    assert.match(await page.text(titled("Kernels")), /GB\/s counts .* an array that a parallel_for stores to/);
+
+    const watched = titled("doubled");
+    const highestTick = async (figure) =>
+        Math.max(...(await page.texts(`${watched} ${figure} .y-tick`)).map((text) => Number(text.replace(/,/g, ""))));
+    await page.set(`${watched} input[name=element]`, 1);
+    await page.set(`${watched} input[name=step]`, 1);
+    assert.equal(await highestTick(".over-steps"), 8);
+    assert.ok((await highestTick(".over-elements")) < 8);
+    assert.match(await page.text(`${watched} .absence`), /loop has ended.* after step 2\.$/);
+    await page.set(`${watched} input[name=step]`, 9);
+    assert.match(await page.text(`${watched} .absence`), /after step 2\. It has no value at step 9\.$/);
+    assert.doesNotMatch(await page.text(`${watched} .over-steps .legend`), /chosen step/);
+
+    // The keyboard reaches the next kernel, and that choice and the others outlast a link and a reload.
+    await page.on(".kernel-list tbody tr", (row) => row.focus());
+    for (const key of ["Tab", "Enter"]) await page.press(key);
+    await page.click("nav a");
+    await page.reload();
+    assert.equal(await page.text(".kernel-list .chosen td"), rows[1][0]);
+    assert.deepEqual(await page.texts(`${watched} output`), ["element 1", "step 9"]);
+    await page.screenshot("steps.png");
+    await page.set(`${watched} input[name=element]`, 2);
+    assert.deepEqual(await page.texts(".absence"), []);
 }
 
 async function checkLargePage(page) {
@@ -186,10 +232,19 @@ await withPage("small.html", async (page) => {
     await checkLargePage(page);
     await page.open("small.html");
     await checkTimeline(page);
+    await page.open("steps.html");
+    await checkStepsPage(page);
     if (grids) {
         await page.open("bilateral.html");
         await checkBilateralPage(page);
     }
+
+    await page.resize(420, 800);
+    for (const name of ["small", "large", "steps", ...(grids ? ["bilateral"] : [])]) {
+        await page.open(`${name}.html`);
+        await page.checkFitsWidth();
+    }
+    await page.screenshot("narrow.png");
 
     // The driver must notice what it is there for.
     for (const [fault, expected] of [

@@ -51,7 +51,7 @@
      *
      *   x, y            {min, max, label}, and optionally: `integer`, for whole ticks only; `ticks`, as [{at, text}];
      *                   `describe(at)`, a tick's text; `grid: false`; and on y `down`, to put min at the top
-     *   width, height   of the area inside the axes, in CSS pixels
+     *   width, height   of the area inside the axes, in CSS pixels; a narrow parent gets less width
      *   caption, legend a heading, and [{name, color}]
      *   hover(x, y)     the text to show while the pointer is at these values
      *   onPick(x, y)    called on a click
@@ -68,8 +68,11 @@
         const toY = (value) => (y.down ? share(y, value) : 1 - share(y, value)) * height;
         const longest = (ticks) => Math.max(1, ...ticks.map((tick) => tick.text.length));
         const yTicks = ticksOf(y, Math.max(2, height / 36));
-        const xTicks = ticksOf(x, Math.max(2, width / Math.max(50, 7 * longest(ticksOf(x, 5)) + 16)));
-        const left = 30 + 7 * longest(yTicks), top = 8, right = 8 + 3.5 * longest(xTicks), bottom = top + height;
+        const xLetters = longest(ticksOf(x, 5)), left = 30 + 7 * longest(yTicks);
+        const room = parseFloat(getComputedStyle(parent).width) || Infinity;
+        width = Math.min(width, Math.max(100, Math.floor(room - left - 16 - 3.5 * xLetters)));
+        const xTicks = ticksOf(x, Math.max(2, width / Math.max(50, 7 * xLetters + 16)));
+        const top = 8, right = 8 + 3.5 * longest(xTicks), bottom = top + height;
 
         const svg = shape("svg", {width: left + width + right, height: bottom + 42});
         for (const {at, text} of xTicks) {
@@ -117,5 +120,13 @@
             canvas.addEventListener("click", (event) => onPick(...valuesAt(event)));
         }
         return {figure, canvas, context, width, height, x: toX, y: toY, valuesAt, legend: entries, readout};
+    };
+
+    /** Draws a line down a chart at `x`, which the legend calls `name`, unless that is off its axis. */
+    clcoll.markAt = (chart, x, name, color = "#e8001c") => {
+        if (chart.x(x) < 0 || chart.x(x) > chart.width) return;
+        chart.context.fillStyle = color;
+        chart.context.fillRect(chart.x(x) - 0.5, 0, 1, chart.height);
+        chart.legend.append(...clcoll.legend(element("div"), [{name, color}]).children);
     };
 }

@@ -68,7 +68,7 @@
         const present = options.present && numbers(options.present);
         const range = options.range ?? clcoll.extent(present ? values.filter((_, i) => present[i]) : values);
         const scale = size / Math.max(columns * xStep, rows * yStep, 1);
-        const {width = Math.max(100, Math.round(columns * xStep * scale))} = options;
+        const {width: wantedWidth = Math.max(100, Math.round(columns * xStep * scale))} = options;
         const {height = Math.max(60, Math.round(rows * yStep * scale))} = options;
 
         const specialAt = (i) => present && !present[i] ? "absent"
@@ -86,7 +86,6 @@
             const share = (mean(values) / 2 - range.min / 2) / (range.max / 2 - range.min / 2);
             return rgb?.map(mean) ?? palette?.[values[finite[0]]] ?? shade(range.min < range.max ? share : 0.5);
         };
-        const pixels = pixelsOf(columns, rows, width, height, colorOf);
 
         const cellOn = (at, start, step, count) =>
             Math.max(0, Math.min(count - 1, Math.floor((at + 0.5 - start) / step)));
@@ -102,13 +101,14 @@
         const axis = (label, start, step, count) =>
             ({min: start - 0.5, max: start + count * step - 0.5, label, integer: true, grid: false});
         const chart = clcoll.chart(parent, {
-            width, height, caption,
+            width: wantedWidth, height, caption,
             x: axis(xLabel, xStart, xStep, columns),
             y: {...axis(yLabel, yStart, yStep, rows), down: true},
             legend: [...categories ?? [], ...[...seen].map((kind) => ({name: absentName, ...special[kind]}))],
             hover: (x, y) => describe(...cellAt(x, y)),
             onPick: options.onPick && ((x, y) => options.onPick(...cellAt(x, y))),
         });
+        const {width} = chart, pixels = pixelsOf(columns, rows, width, height, colorOf);
         chart.figure.classList.add("image");
         if (rgb) chart.legend.prepend(element("span", {}, "in the picture's own colours"));
         else if (!categories && range.min <= range.max) chart.legend.prepend(scaleLegend(valueLabel, range));

@@ -58,6 +58,33 @@ const clcoll = {};
     /** "1 element", "2,048 elements". */
     clcoll.count = (n, noun, plural = noun + "s") => `${clcoll.format(n)} ${n === 1 ? noun : plural}`;
 
+    /** Lets a click, or Tab and then Enter or Space, call `pick`. Links inside `target` keep their own meaning. */
+    clcoll.choosable = (target, pick) => {
+        target.classList.add("choosable");
+        target.tabIndex = 0;
+        target.addEventListener("click", (event) => { if (!event.target.closest("a")) pick(); });
+        target.addEventListener("keydown", (event) => {
+            if (event.target !== target || !["Enter", " "].includes(event.key)) return;
+            event.preventDefault();
+            pick();
+        });
+        return target;
+    };
+
+    const choices = history.state ?? {};
+    const keepChoices = () => history.replaceState(choices, "");
+    // Following a link within the page makes a new entry of the history, which starts with no state.
+    for (const event of ["change", "click", "keyup", "pointerup", "popstate"]) addEventListener(event, keepChoices);
+
+    /**
+     * An object for what is chosen in a section, whose members outlast a reload. The page may have been made anew by
+     * then, so check that they are still in range.
+     */
+    clcoll.choicesOf = (parent) => {
+        const {id, dataset} = parent.closest("section");
+        return choices[`${id} ${dataset.title}`] ??= {};
+    };
+
     // Each function below appends to `parent`, and returns what it appended.
 
     clcoll.note = (parent, text) => parent.appendChild(element("p", {class: "note"}, text));

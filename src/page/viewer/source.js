@@ -8,7 +8,7 @@
      * back. Tests find a line as .line[data-line="12"].
      *
      *   text, firstLine   the source, with any line ends, and the number of its first line
-     *   remarks           {line: text}, shown after the code
+     *   remarks           {line: text or a node}, shown after the code
      *   onChoose(line)    called on a click on one of the lines in the list `choosable`, by default any
      *   chosen            the line to begin with
      */
@@ -20,14 +20,10 @@
                 element("span", {class: "number"}, number), element("span", {class: "code"}, code));
             if (remarks[number]) line.append(element("span", {class: "remark"}, remarks[number]));
             if (onChoose && (choosable?.includes(number) ?? true)) {
-                const pick = () => {
+                clcoll.choosable(line, () => {
                     listing.choose(number);
                     onChoose(number);
-                };
-                line.classList.add("choosable");
-                line.tabIndex = 0;
-                line.addEventListener("click", pick);
-                line.addEventListener("keydown", (event) => { if (event.key === "Enter") pick(); });
+                });
             }
             return listing.appendChild(line);
         });

@@ -62,7 +62,8 @@ clcoll.register("collection", (section, parent) => {
         };
         clcoll.plot(into, {series: [{name, x, y, ...band}], xLabel: "element", yLabel: name, width: 560});
     };
-    const view = element("div", {class: "row"});
+    const view = element("div", {class: "row"}), choices = clcoll.choicesOf(parent);
+    const first = report.kept(choices.field, fields.length, 0);
     const show = (k) => {
         view.replaceChildren();
         if (hasColour) clcoll.image(view, {...grid, rgb: fields.slice(0, 3).map((field) => field.values)});
@@ -75,9 +76,10 @@ clcoll.register("collection", (section, parent) => {
             label: hasColour ? "Histogram of" : "Show",
             name: "field",
             options: names,
-            onChange: show,
+            value: first,
+            onChange: (k) => show((choices.field = k)),
         });
     }
     parent.append(view);
-    show(0);
+    show(first);
 });

@@ -25,6 +25,18 @@ const report = {};
         );
     };
 
+    /** `text` is undefined if the page had no room for it. */
+    report.kernelSource = (parent, text) => {
+        if (text === undefined)
+            return clcoll.note(parent, "Left out, to keep the page small. CLCOLL_SHOW_KERNELS=1 prints it.");
+        // What comes of the user's lambdas follows the macros and types that all kernels have.
+        const own = text.split("\n").findIndex((line) => /^INLINE \w+ (compute|body|test_and_compute)\(/.test(line));
+        return clcoll.source(parent, {text, chosen: own < 0 ? undefined : own + 1});
+    };
+
+    /** A position that was chosen before a reload, if it is still one of `length`. */
+    report.kept = (position, length, otherwise) => (position < length ? position : otherwise);
+
     report.isWideInteger = (type) => type === "long" || type === "ulong";
 
     /** `columns` is 0 for elements with one axis. */

@@ -18,15 +18,19 @@ clcoll.register("kernels", ({uses, sources, count}, parent) => {
             rate ? format(rate, 3) : "",
         ]),
     });
-    clcoll.note(parent, "GB/s counts each input once, and outputs only for a map or scan. It leaves out what a " +
-        "parallel_for or a compaction writes.");
+    clcoll.note(parent, "GB/s counts each input once, the outputs of a map or scan, and an element for each position " +
+        "of an array that a parallel_for stores to. It is left out where the bytes are not known, as for a " +
+        "compaction or a sort.");
+    const choices = clcoll.choicesOf(parent);
     const lines = [...table.tBodies[0].rows];
     const view = parent.appendChild(element("div", {class: "beside"}));
 
     const show = (chosen) => {
-        const {title, kernel, plan, excerpt} = uses[chosen];
+        const {title, origin, kernel, plan, excerpt, launches} = uses[chosen];
+        Object.assign(choices, {title, origin});
         lines.forEach((line, k) => line.classList.toggle("chosen", k === chosen));
-        const left = element("div", {class: "plan"}, element("h3", {}, `Plan of ${title}`));
+        const left = element("div", {class: "plan"},
+            element("h3", {}, `Plan of ${title}${launches > 1 ? ", at its first launch" : ""}`));
         const right = element("div", {class: "kernel-source"}, element("h3", {}, "Its OpenCL C"));
         view.replaceChildren(left, right);
         const steps = plan.split("\n");
@@ -37,19 +41,9 @@ clcoll.register("kernels", ({uses, sources, count}, parent) => {
                 element("p", {}, steps.at(-1)),
             );
         if (excerpt) report.excerpt(left, "Launched", excerpt, true);
-        const text = sources[kernel];
-        if (text === undefined)
-            return clcoll.note(right, "Left out, to keep the page small. CLCOLL_SHOW_KERNELS=1 prints it.");
-        // What comes of the user's lambdas follows the macros and types that all kernels have.
-        const own = text.split("\n").findIndex((line) => /^INLINE \w+ (compute|body|test_and_compute)\(/.test(line));
-        clcoll.source(right, {text, chosen: own < 0 ? undefined : own + 1});
+        report.kernelSource(right, sources[kernel]);
     };
-    lines.forEach((line, k) => {
-        line.tabIndex = 0;
-        line.addEventListener("click", () => show(k));
-        line.addEventListener("keydown", (event) => {
-            if (event.key === "Enter") show(k);
-        });
-    });
-    show(0);
+    lines.forEach((line, k) => clcoll.choosable(line, () => show(k)));
+    // The list is in order of time, which another run may change.
+    show(Math.max(0, uses.findIndex(({title, origin}) => title === choices.title && origin === choices.origin)));
 });

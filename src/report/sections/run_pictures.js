@@ -43,12 +43,6 @@
         return chart;
     };
 
-    const markChosen = (chart, x, name) => {
-        chart.context.fillStyle = "#e8001c";
-        chart.context.fillRect(chart.x(x) - 0.5, 0, 1, chart.height);
-        chart.legend.append(...clcoll.legend(element("div"), [{name, color: "#e8001c"}]).children);
-    };
-
     /** A sample may skip the run's first NaN or infinity, whose element is known all the same. */
     const markSkippedFlaw = (chart, run, isImage) => {
         const index = run.firstNotFinite,
@@ -69,7 +63,7 @@
     /** The values at one step. `chosen` and `choose` are for a run that has several steps. */
     report.drawOverElements = (parent, run, name, step, chosen, choose) => {
         const {at, values} = run.ofStep(step);
-        const {columns, stride, range} = run;
+        const {columns, stride} = run;
         const caption = `Each ${run.noun}` + (run.steps.length ? `, at ${run.stepName(step)}` : "");
         const indices = at.map((e) => run.elements[e]);
         const onPick = choose && ((k) => choose(at[k]));
@@ -89,7 +83,6 @@
                     y: rowOf(run.elements[chosen]),
                     name: "the chosen element",
                 },
-                range,
                 valueLabel: name,
                 caption,
                 onPick,
@@ -103,19 +96,29 @@
                 xLabel: run.noun,
                 yLabel: name,
                 caption,
-                yRange: choose && range,
                 width: choose ? 480 : 560,
                 onPick: onPick && ((x) => onPick(nearest(indices, x))),
             });
-        if (!image && choose) markChosen(chart, run.elements[chosen], `the chosen ${run.noun}`);
+        if (!image && choose) clcoll.markAt(chart, run.elements[chosen], `the chosen ${run.noun}`);
         markSkippedFlaw(chart, run, Boolean(image));
         chart.figure.classList.add("over-elements");
     };
 
-    /** The values of one element. */
+    /** Says where the steps `at` of element `e` end, if others go on, and whether the chosen one is among them. */
+    const describeAbsence = (run, e, at, chosen) => {
+        const last = at.at(-1), isSampled = run.stepStride > 1;
+        const end = run.isCutShort && e === run.elements.length - 1
+            ? `The sample ends after ${run.stepName(last)}.`
+            : `This element's loop has ended, or no longer reaches the watch, after ${run.stepName(last)}` +
+              (isSampled ? " of the steps that are sampled." : ".");
+        return [last < run.stepCount - 1 && end, !at.includes(chosen) && `It has no value at ${run.stepName(chosen)}.`]
+            .filter(Boolean).join(" ");
+    };
+
+    /** The values of one element, on a scale of their own. */
     report.drawOverSteps = (parent, run, name, e, chosen, choose) => {
         const {at, values} = run.ofElement(e);
-        const {steps, axisNames, range} = run;
+        const {steps, axisNames} = run;
         const caption = `Each step, at ${run.elementName(e)}`;
         const along = (axis) => at.map((s) => steps[axis][s]);
         const stride = (axis) => (axis < run.loops ? run.stepStride : 1);
@@ -131,7 +134,6 @@
                 xLabel: axisNames[1],
                 yLabel: axisNames[0],
                 valueLabel: name,
-                range,
                 caption,
                 size: 270,
                 chosen: {x: steps[1][chosen], y: steps[0][chosen], name: "the chosen step"},
@@ -143,12 +145,13 @@
             series: [{name, x, y: values}],
             xLabel: steps.length === 1 ? axisNames[0] : "steps, in the order that they ran",
             yLabel: name,
-            yRange: range,
             caption,
             width: 400,
             onPick: (to) => choose(at[nearest(x, to)]),
         });
-        markChosen(chart, steps.length === 1 ? steps[0][chosen] : chosen, "the chosen step");
+        clcoll.markAt(chart, steps.length === 1 ? steps[0][chosen] : chosen, "the chosen step");
         chart.figure.classList.add("over-steps");
+        const absence = describeAbsence(run, e, at, chosen);
+        if (absence) clcoll.note(chart.figure, absence).classList.add("absence");
     };
 }

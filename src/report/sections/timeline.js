@@ -26,6 +26,7 @@
             origin: texts[of.origin[k]],
             row: of.row[k],
             bytes: of.bytes[k],
+            kernel: of.kernel[k],
             start: start / 1000,
             end: (start + of.duration[k]) / 1000,
             isEstimated: of.isEstimated[k],
@@ -87,13 +88,14 @@
         return arrows.length <= mostArrows;
     };
 
-    clcoll.register("timeline", (section, parent) => {
+    clcoll.register("timeline", (section, parent, {sections}) => {
         const {rows, devices, dropped, lacksLines} = section;
-        const events = eventsOf(section);
+        const {sources} = sections.find(({kind}) => kind === "kernels");
+        const events = eventsOf(section), choices = clcoll.choicesOf(parent);
         if (!events.length) return clcoll.note(parent, "Nothing ran while the report was open.");
         clcoll.note(
             parent,
-            "Drag across the picture to zoom in, and click an event for its details. " +
+            "Drag across the picture to zoom in, and click an event for its details and its kernel's source. " +
                 Object.entries(devices)
                     .map(([device, name]) => `D${device.slice(1)} is ${name}.`)
                     .join(" "),
@@ -124,6 +126,7 @@
         const length = (event) => (event.style === styles.launch ? event.end - event.start : -1);
         let range = whole,
             chosen = events.reduce((best, event) => (length(event) > length(best) ? event : best));
+        chosen = events[choices.event] ?? chosen;
         const legend = [...new Set(Object.values(styles))].filter((style) =>
             events.some((event) => event.style === style),
         );
@@ -147,6 +150,7 @@
         const draw = (toRange, toChosen) => {
             [range, chosen] = [toRange, toChosen];
             slider.set(events.indexOf(chosen));
+            if (view.hasChildNodes()) choices.event = events.indexOf(chosen);
             const visible = events.filter(({start, end}) => end >= range.min && start <= range.max);
             const eventAt = (x, y) => {
                 const distance = ({start, end}) => Math.max(start - x, x - end, 0);
@@ -159,7 +163,7 @@
             const chart = clcoll.chart(view, {
                 x: {...range, label: "milliseconds since the report was opened"},
                 y: {min: -0.5, max: rows.length - 0.5, down: true, ticks: rows.map((text, at) => ({at, text}))},
-                width: Math.max(400, parent.clientWidth - 260),
+                width: view.clientWidth,
                 height: rows.length * rowHeight,
                 legend: [...legend, {name: "the chosen event", color: chosenColor}],
                 hover: (x, y) => {
@@ -205,6 +209,9 @@
                     ],
                 ],
             });
+            if (!chosen.kernel) return;
+            details.append(element("h3", {}, `The OpenCL C of kernel ${chosen.kernel}`));
+            report.kernelSource(details, sources[chosen.kernel]);
         };
         draw(whole, chosen);
     });

@@ -38,7 +38,7 @@
         }
     };
 
-    const drawRun = (parent, run, name) => {
+    const drawRun = (parent, run, name, choices) => {
         if (run.count < run.whole) {
             const last = run.first + run.count - 1;
             const range = `elements ${format(run.first)} to ${format(last)} of ${format(run.whole)}`;
@@ -87,12 +87,17 @@
             return;
         }
         let [e, s] = run.mostTelling();
+        [e, s] = [report.kept(choices.element, run.elements.length, e), report.kept(choices.step, run.stepCount, s)];
+        const choose = (element, step) => {
+            Object.assign(choices, {element, step});
+            draw(element, step);
+        };
         const draw = (toElement, toStep) => {
             elementSlider.set((e = toElement));
             stepSlider.set((s = toStep));
             pictures.replaceChildren();
-            report.drawOverElements(pictures, run, name, s, e, (to) => draw(to, s));
-            report.drawOverSteps(pictures, run, name, e, s, (to) => draw(e, to));
+            report.drawOverElements(pictures, run, name, s, e, (to) => choose(to, s));
+            report.drawOverSteps(pictures, run, name, e, s, (to) => choose(e, to));
             pictures.append(histogram.figure);
         };
         const elementSlider = clcoll.slider(controls, {
@@ -100,14 +105,14 @@
             name: "element",
             max: run.elements.length - 1,
             describe: (k) => run.elementName(k),
-            onChange: (to) => draw(to, s),
+            onChange: (to) => choose(to, s),
         });
         const stepSlider = clcoll.slider(controls, {
             label: "Step",
             name: "step",
             max: run.stepCount - 1,
             describe: (k) => run.stepName(k),
-            onChange: (to) => draw(e, to),
+            onChange: (to) => choose(e, to),
         });
         draw(e, s);
     };
@@ -137,23 +142,26 @@
         const plain = runs.find((run) => !run.device);
         if (plain) report.warnOfNotFinite(parent, plain, `call ${format(plain.firstNotFinite)} on the host`);
 
-        const view = element("div");
+        const view = element("div"), choices = clcoll.choicesOf(parent);
         const show = (k) => {
             view.replaceChildren();
-            drawRun(view, new report.Run(runs[k]), name);
+            drawRun(view, new report.Run(runs[k]), name, choices);
         };
         const describe = ({run, device, first, count: n}) =>
             !device
                 ? "plain values on the host"
                 : `run ${format(run + 1)}: elements ${format(first)} to ${format(first + n - 1)}, on device ${device}`;
-        const value = Math.max(badRun, 0);
+        const value = report.kept(choices.run, runs.length, Math.max(badRun, 0));
         if (runs.length > 1 || runCount > 1)
             clcoll.choice(report.controls(parent), {
                 label: "Show",
                 name: "run",
                 options: runs.map(describe),
                 value,
-                onChange: show,
+                onChange: (run) => {
+                    Object.assign(choices, {run, element: undefined, step: undefined});
+                    show(run);
+                },
             });
         else if (plain) clcoll.note(parent, "These are plain values, from calls on the host.");
         parent.append(view);

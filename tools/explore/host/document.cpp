@@ -16,12 +16,14 @@ std::size_t bytes_of(const Json& json) {
     return text.size() + 5 * static_cast<std::size_t>(std::ranges::count(text, '<')) + 1;
 }
 
-/// Puts the groups in the order in which to keep them: those chosen, then one that races, then the rest.
+/// Puts the groups in the order in which to keep them: those chosen, then those of the races that are named, then the
+/// rest.
 void rank_groups(Json& launch, const Settings& settings) {
     const auto rank = [&](const Json& group) {
         const auto index = group.at("index").get<std::uint64_t>();
         const auto chosen = std::ranges::find(settings.chosen_groups, index);
-        const bool races = !launch.at("races").empty() && launch.at("races").front().at("group") == index;
+        const bool races =
+            std::ranges::any_of(launch.at("races"), [&](const Json& race) { return race.at("group") == index; });
         return std::tuple(chosen - settings.chosen_groups.begin(), !races, index);
     };
     auto& groups = launch.at("groups").get_ref<Json::array_t&>();
@@ -126,10 +128,10 @@ std::string page_of(const Options& options, Findings findings) {
     const Json document{{"title", fs::path(options.command.front()).filename().string()},
                         {"notes", std::move(notes)},
                         {"sections", std::move(sections)}};
-    return detail::html_page(document,
-                             {{viewer::steps_js, viewer::addresses_js, viewer::local_js, viewer::global_js,
-                               viewer::branches_js, viewer::watches_js, viewer::kernels_js, viewer::pictures_js},
-                              {viewer::explore_css}});
+    return detail::html_page(
+        document, {{viewer::steps_js, viewer::addresses_js, viewer::local_js, viewer::global_js, viewer::branches_js,
+                    viewer::watches_js, viewer::findings_js, viewer::kernels_js, viewer::pictures_js},
+                   {viewer::explore_css}});
 }
 
 } // namespace clcoll::explore

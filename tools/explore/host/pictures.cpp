@@ -24,16 +24,17 @@ bool is_pixel(const ElementType& type) {
 Array decode_picture(const std::string& file, std::string_view bytes, ElementType type) {
     require_pixel(type);
     int width = 0, height = 0, stored_channels = 0;
-    const std::unique_ptr<stbi_uc, void (*)(void*)> levels(
-        stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
-                              &height, &stored_channels, static_cast<int>(type.channels)),
+    const std::unique_ptr<stbi_us, void (*)(void*)> levels(
+        stbi_load_16_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), static_cast<int>(bytes.size()), &width,
+                                 &height, &stored_channels, static_cast<int>(type.channels)),
         stbi_image_free);
     if (!levels || width == 0 || height == 0) {
         const char* reason = stbi_failure_reason();
         throw std::runtime_error("cannot read " + file + " as a picture: " + (reason != nullptr ? reason : "damaged"));
     }
     Array array(type, static_cast<std::size_t>(width), static_cast<std::size_t>(height));
-    for (std::size_t k = 0; k < array.size(); ++k) array.set(k, levels.get()[k] / (type.is_float ? 255.0 : 1.0));
+    for (std::size_t k = 0; k < array.size(); ++k)
+        array.set(k, type.is_float ? levels.get()[k] / 65535.0 : levels.get()[k] >> 8);
     return array;
 }
 

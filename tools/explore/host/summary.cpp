@@ -9,13 +9,13 @@ namespace {
 
 std::string race_warnings(const Json& launch) {
     std::string text;
-    std::set<std::pair<unsigned, unsigned>> lines;
+    std::set<std::pair<std::pair<unsigned, unsigned>, std::string>> named;
     for (const Json& race : launch.at("races")) {
         const auto site = [&](std::size_t k) -> const Json& {
             return launch.at("sites").at(race.at("sites").at(k).get<std::size_t>());
         };
         const unsigned line = site(0).at("line"), other_line = site(1).at("line");
-        if (!lines.emplace(std::minmax(line, other_line)).second) continue;
+        if (!named.emplace(std::minmax(line, other_line), site(0).at("buffer").get<std::string>()).second) continue;
         std::ostringstream warning;
         warning << launch.at("file").get<std::string>() << ':' << line << ": warning: race on byte " << race.at("byte")
                 << " of '" << site(0).at("buffer").get<std::string>() << "' in work-group " << race.at("group")
@@ -61,6 +61,12 @@ std::string summary_of(const Findings& findings) {
              << conflicts << ", racing accesses " << racing << ", divergences " << diverged << '\n'
              << unchecked_of(launch) << race_warnings(launch);
     }
+    std::uint64_t unrecorded = 0;
+    for (const Tally& tally : findings.tallies) unrecorded += tally.launches - tally.recorded;
+    if (unrecorded > 0)
+        text << "Launches not recorded, so not checked for races: " << unrecorded << " (see --launches)\n";
+    if (std::ranges::any_of(findings.launches, [](const Json& launch) { return launch.at("groupCount") > 1; }))
+        text << "Races between work-groups are not looked for.\n";
     return text.str();
 }
 

@@ -151,7 +151,7 @@ private:
             Json& example = examples_[std::minmax(access->site, rival->site)];
             if (!example.is_null()) continue;
             example = {{"group", trace_.index},
-                       {"step", access->step},
+                       {"steps", {access->step, rival->step}},
                        {"byte", std::max(access->lane.event->value, rival->lane.event->value)},
                        {"sites", {access->site, rival->site}},
                        {"items", {access->lane.item, rival->lane.item}}};

@@ -4,6 +4,7 @@
 #include "launch.hpp"
 #include "oclgrind.hpp"
 #include "recorder.hpp"
+#include "side_effects.hpp"
 
 #include <memory>
 #include <utility>
@@ -17,6 +18,7 @@ using oclgrind::WorkItem;
 
 // A group stays on one of Oclgrind's threads from start to end.
 thread_local Recorder* recorder = nullptr;
+thread_local SideEffects* side_effects = nullptr;
 thread_local std::uint64_t instructions = 0;
 
 /// The one way that Oclgrind's interface has to pass over a group.
@@ -40,10 +42,12 @@ public:
         const std::uint64_t index = launch_->index_of(*group);
         instructions = 0;
         if (launch_->records(index)) recorder = new Recorder(launch_->code(), *group, index);
+        if (launch_->overview() != nullptr) side_effects = new SideEffects;
         if (!launch_->simulates(index)) skip(*group);
     }
 
     void workGroupComplete(const WorkGroup* group) override {
+        delete std::exchange(side_effects, nullptr);
         const std::unique_ptr<Recorder> finished(std::exchange(recorder, nullptr));
         if (finished) launch_->add(finished->finish(), *group);
     }
@@ -64,7 +68,13 @@ public:
         const Operation* operation = launch_->code().find(instruction);
         if (operation == nullptr) return;
         if (recorder != nullptr) recorder->executed(*item, *operation);
+        if (side_effects != nullptr) side_effects->executed(*operation);
         if (overview != nullptr && operation->role == Role::watch) overview->note(*item, *operation);
+    }
+
+    void memoryAllocated(const Memory* memory, std::size_t address, std::size_t /*size*/, cl_mem_flags /*flags*/,
+                         const std::uint8_t* /*data*/) override {
+        if (side_effects != nullptr) side_effects->allocated(*memory, address);
     }
 
     using Plugin::memoryLoad;
@@ -74,6 +84,7 @@ public:
 
     void memoryStore(const Memory* memory, const WorkItem* item, std::size_t address, std::size_t size,
                      const std::uint8_t* data) override {
+        check_write(*memory, address);
         if (recorder != nullptr) recorder->accessed(item, Kind::write, *memory, address, size, data);
     }
 
@@ -86,6 +97,7 @@ public:
     // Every atomic announces a load, but a failed exchange no store.
     void memoryAtomicLoad(const Memory* memory, const WorkItem* item, oclgrind::AtomicOp /*op*/, std::size_t address,
                           std::size_t size) override {
+        check_write(*memory, address);
         if (recorder != nullptr) recorder->accessed(item, Kind::atomic, *memory, address, size, nullptr);
     }
 
@@ -94,6 +106,12 @@ public:
     }
 
 private:
+    void check_write(const Memory& memory, std::size_t address) {
+        if (side_effects == nullptr || !side_effects->written(memory, address)) return;
+        stop("the expression of a @watch changes a variable or memory, but the real device runs without it; make the "
+             "change in a statement of its own, and watch its result");
+    }
+
     /// All that follows a fault would be computed from wrong values.
     [[noreturn]] void stop(const std::string& message) {
         stopping_.lock();

@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import {documentOf, folderWith, run} from "./support.mjs";
+import {documentOf, folderWith, run, source} from "./support.mjs";
 
-const cwd = folderWith({"s.html": "the last good page", "part.h": "\nint peek(global int* p) { return p[99]; }\n"});
+const cwd = folderWith({"s.html": "the last good page", "part.h": "\nint peek(global int* p) { return p[99]; }\n" +
+                                                            "int bump(int* p) { return ++*p; }\n"});
 const read = (name) => fs.readFileSync(path.join(cwd, name), "utf8");
 const launch = 'local k = kernel("k.cl", "k")\nk:launch(64, 32, array("int", 64))';
 
@@ -32,6 +33,8 @@ kernelFails("@watch[end] tile;", /k\.cl:5: error: no @watch\[start\] of 'tile'/)
 kernelFails("@watch[start] tile;", /k\.cl:5: error: no @watch\[end\] of 'tile'/);
 kernelFails("@watch[start] tile;\n@watch[start] tile; @watch[end] tile;", /k\.cl:5: error: no @watch\[end\]/);
 kernelFails("@wacth i;", /k\.cl:5: error: unknown annotation/);
+for (const effect of ["i++", "tile[0] = 1", "atomic_inc(out)", "bump(&i)"])
+    kernelFails(`@watch ${effect};`, /(k\.cl:5|part\.h:3): error: the expression of a @watch changes/);
 kernelFails("out[i + 1] = 1;",
     /k\.cl:5: error: out-of-bounds write of 4 bytes at byte 256 of 'out', which has 256 bytes\n/);
 const [fault] = documentOf(path.join(cwd, "s.failed.html")).sections;
@@ -88,6 +91,8 @@ for (const [words, expected] of [[[], /expected a script/], [["--wrap", "s.lua"]
                                  [["--groups"], /'--groups' needs a value/], [["k.cl"], /give a Lua script/],
                                  [[process.execPath], /is a program; put -- before it/]])
     assert.match(run(words, {cwd, status: 2}), expected);
+for (const groups of ["2x", "2.5"])
+    assert.match(run([source("../examples/reduce.lua"), groups], {cwd, status: 1}), /GROUPS must be a whole number/);
 assert.match(run(["--", "./none"], {cwd, status: 1}), /cannot run \.\/none: No such file/);
 assert.match(run(["--", "true"], {cwd, status: 1}), /true did not use OpenCL/);
 assert.match(run(["--", "sh", "-c", "exit 3"], {cwd, status: 1}), /sh exited with status 3/);

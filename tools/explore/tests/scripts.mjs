@@ -66,6 +66,26 @@ assert.match(run([path.join(folder, "keep.lua")], {status: 1}),
              /will not overwrite .*made\.png, which the script reads/);
 assert.deepEqual(fs.readFileSync(path.join(folder, "made.png")), picture);
 
+// An annotation may call functions that write their own variables. Two arrays that race on one line are both named.
+const other = folderWith({
+    "k.cl": `int total(int n) { int sum = 0; for (int k = 0; k <= n; ++k) sum += k; return sum; }
+             kernel void k(global int* a, global int* b) {
+                 const int i = total(1) * get_local_id(0);
+                 @watch total(i) + (int2)(i, 1).y;
+                 a[0] = i; b[0] = i;
+             }`,
+    // One grey pixel of 16 bits, at level 300.
+    "deep.png": Buffer.from(
+        "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABEAAAAABq7kcWAAAAC0lEQVR4nGNg1AEAADEALiv1jtIAAAAASUVORK5CYII=", "base64"),
+    "calls.lua": `assert(math.abs(image("deep.png")[0] - 300 / 65535) < 1e-9 and image("deep.png", "uchar")[0] == 1)
+                  local k = kernel("k.cl", "k")
+                  for _ = 1, 3 do k:launch(8, 4, array("int", 1), array("int", 1)) end`,
+});
+const said = run([path.join(other, "calls.lua")]);
+assert.deepEqual(numbers(launchesOf("calls.html")[0].stepsAt("@watch", "watch")[0].values), [1, 2, 4, 7]);
+assert.match(said, /race on byte 0 of 'a'.*\n.*race on byte 0 of 'b'/);
+assert.match(said, /Launches not recorded, so not checked for races: 1 .*\nRaces between work-groups are not looked/);
+
 // Wide values, many groups and large plots: more than fits.
 assert.match(run(["--groups", "40", "--group", "1234", "--simulate", "512", path.join(folder, "million.lua")]),
     /in 41 of 4096 groups: .*racing accesses 0.*\n {2}not checked for races: 4055 .*out of bounds: 4055 /);

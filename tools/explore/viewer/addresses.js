@@ -13,7 +13,7 @@
 
     /** `costOf(k)` is a few lines on the k-th warp that takes part, if it is slow, and `slowName` explains them. */
     explore.drawAccess = (parent, view, step, {costOf, slowName, width}) => {
-        const {kind, line} = step.at;
+        const {kind, line, buffer} = step.at;
         const warps = explore.warpsOf(view, step), lanes = warps.flatMap((warp) => warp.lanes);
         const racing = new Set(step.racing);
         const {unit, ...axis} = explore.addressAxis(view.launch, step.at);
@@ -29,7 +29,7 @@
         if (racing.size) legend.push({name: "underlined: takes part in a race", color: colors.race});
         const chart = clcoll.chart(parent, {
             width, height: 170, legend,
-            caption: `Step ${step.index}${explore.ifLater(view, step.index)}: the ${kind} at line ${line}`,
+            caption: `Step ${step.index}${explore.ifLater(view, step.index)}: the ${kind} of ${buffer} at line ${line}`,
             x: {min: first * view.warp - 0.5 - items / 60, max: (last + 1) * view.warp - 0.5 + items / 60,
                 label: `work-item, in warps of ${view.warp}`,
                 ticks: Array.from({length: Math.ceil(items / tick)}, (_, k) => first * view.warp + k * tick)
@@ -55,6 +55,8 @@
             if (costOf(k).every((text) => pen.measureText(text).width < right - left))
                 costOf(k).forEach((text, row) => pen.fillText(text, (left + right) / 2, 12 * (row + 1)));
         });
+        if (lanes.some(({item}) => item === view.item))
+            clcoll.markAt(chart, view.item, `work-item ${view.item}`, colors.chosen);
         const size = Math.max(2, Math.min(6, chart.x(1) - chart.x(0)));
         for (const {item, value} of lanes) {
             const left = chart.x(item) - size / 2, top = chart.y(value / unit) - size / 2;

@@ -21,7 +21,7 @@
         .sort((a, b) => a.parentArm - b.parentArm || a.index - b.index)
         .flatMap((site) => [site, ...inCodeOrder(launch, site.index)]);
 
-    const warpCell = (view, site, warp, lanes = []) => {
+    const warpCell = (view, site, warp, readout, lanes = []) => {
         const fills = new Array(Math.min(view.warp, view.launch.groupSize - warp * view.warp)).fill(absent);
         const counts = site.arms.map(() => 0);
         for (const {item, value} of lanes) {
@@ -31,8 +31,17 @@
         const bar = element("div", {class: "lanes"});
         bar.style.background = `linear-gradient(to right, ${fills.map((fill, k) =>
             `${fill} ${100 * k / fills.length}% ${100 * (k + 1) / fills.length}%`)})`;
+        const describe = ({clientX}) => {
+            const {left, width} = bar.getBoundingClientRect();
+            const stripe = Math.max(0, Math.min(fills.length - 1, Math.floor((clientX - left) / width * fills.length)));
+            const item = warp * view.warp + stripe, arm = site.arms[lanes.find((lane) => lane.item === item)?.value];
+            const takers = (k) => explore.itemList(lanes.filter(({value}) => value === k).map((lane) => lane.item));
+            return `Work-item ${explore.position(item, view.launch.local)}: ${arm ?? "not here"}. ` +
+                `In warp ${warp}, ${site.arms.map((name, k) => `${name}: ${takers(k)}`).join("; ")}.`;
+        };
         return element("td", {class: counts.filter(Boolean).length > 1 ? "warp diverged" : "warp",
-                              title: site.arms.map((arm, k) => `${arm}: ${counts[k]}`).join("; ")},
+                              onmousemove: (event) => { readout.textContent = describe(event); },
+                              onmouseleave: () => { readout.textContent = ""; }},
                        bar, lanes.length ? counts.join(" / ") : "–");
     };
 
@@ -44,14 +53,15 @@
         parent.append(element("figcaption", {}, `Each time that a branch runs${part}`));
         const heading = element("tr", {}, ...["step", "branch", ...warps.map((warp) => `warp ${warp}`)]
             .map((text) => element("th", {}, text)));
+        const readout = element("div", {class: "readout"});
         parent.append(element("div", {class: "wide"}, element("table", {class: "runs"}, element("thead", {}, heading),
             element("tbody", {}, ...rows.map((step) => {
                 const lanes = new Map(explore.warpsOf(view, step).map((one) => [one.warp, one.lanes]));
-                return element("tr", {class: step.index === view.step ? "chosen" : "", "data-line": step.at.line,
-                                      onclick: () => view.choose({step: step.index})},
+                const row = element("tr", {class: step.index === view.step ? "chosen" : "", "data-line": step.at.line},
                     element("td", {}, step.index), element("td", {}, nameOf(launch, step.at)),
-                    ...warps.map((warp) => warpCell(view, step.at, warp, lanes.get(warp))));
-            })))));
+                    ...warps.map((warp) => warpCell(view, step.at, warp, readout, lanes.get(warp))));
+                return clcoll.choosable(row, () => view.choose({step: step.index}));
+            })))), readout);
 
         const names = [];
         for (const {at} of rows) {
@@ -70,18 +80,20 @@
         if (!sites.length) return undefined;
         parent.append(element("h3", {}, "Branches"));
         const runs = parent.appendChild(element("figure"));
-        const markRows = explore.lineTable(parent, view,
+        const markRows = explore.siteTable(parent, view,
             ["branch", "work-items by arm", "times a warp ran it", "diverged"],
-            sites.map((site) => ({line: site.line, cells: [
+            sites.map((site) => ({sites: [site], cells: [
                 nameOf(view.launch, site), site.arms.map((arm, k) => `${arm}: ${format(site.taken[k])}`).join("; "),
                 site.warps, explore.flagged(site.slowWarps, "slow")]})));
 
         return () => {
             markRows();
+            const hadFocus = runs.contains(document.activeElement);
             runs.replaceChildren();
             const steps = view.group.steps.filter((step) => step.at.kind === "branch");
             if (steps.length) drawRuns(runs, view, steps);
             else clcoll.note(runs, "The steps of this work-group have no branch.");
+            if (hadFocus) runs.querySelector(".chosen")?.focus({preventScroll: true});
         };
     };
 }

@@ -12,9 +12,9 @@
         parent.append(element("h3", {}, "Global memory"));
         clcoll.note(parent, "A warp moves whole sectors of 32 bytes. An access is fully coalesced if it moves no " +
                             "more of them than its bytes need.");
-        const markRows = explore.lineTable(parent, view,
+        const markRows = explore.siteTable(parent, view,
             ["line", "access", "sectors moved by a warp", "needed", "coalesced", "racing accesses"],
-            totals.map((row) => ({line: row.line, cells: [
+            totals.map((row) => ({sites: row.sites, cells: [
                 String(row.line), `${row.kind} of ${row.buffer}`, format(row.sectors / row.warps, 3),
                 format(row.neededSectors / row.warps, 3),
                 element("span", {class: explore.coalesced(row) < 100 ? "slow" : ""}, `${explore.coalesced(row)}%`),

@@ -3,29 +3,11 @@
 {
     const {element, format, count} = clcoll;
 
-    const remarksOf = (launch) => {
-        const remarks = {};
-        const add = (line, text) => (remarks[line] ??= new Set()).add(text);
-        for (const {sites: [a, b]} of launch.races) {
-            const lines = [launch.sites[a].line, launch.sites[b].line];
-            for (const [one, other] of [lines, [...lines].reverse()])
-                add(one, `races with other work-items at ${one === other ? "this line" : `line ${other}`}`);
-        }
-        const ways = {};
-        for (const {line, worstWays = 1} of launch.sites) ways[line] = Math.max(ways[line] ?? 1, worstWays);
-        for (const [line, worst] of Object.entries(ways))
-            if (worst > 1) add(line, `bank conflicts, up to ${worst}-way`);
-        for (const row of explore.accessTotals(launch, "global"))
-            if (explore.coalesced(row) < 100)
-                add(row.line, `${row.kind} of ${row.buffer} ${explore.coalesced(row)}% coalesced`);
-        for (const {kind, line, slowWarps} of launch.sites) if (kind === "branch" && slowWarps) add(line, "diverges");
-        return Object.fromEntries(Object.entries(remarks).map(([line, texts]) => [line, [...texts].join("; ")]));
-    };
-
     const describeSample = ({groups, groupCount, simulatedGroups, recordedGroups, lostOverviews}) => [
         recordedGroups < groupCount ? "Sampled: the totals" : "The totals",
         `and races are those of ${format(recordedGroups)} of ${count(groupCount, "work-group")}.`,
         recordedGroups < groupCount && "The others were not checked for races.",
+        groupCount > 1 && "Races between work-groups are not looked for.",
         simulatedGroups < groupCount && `${format(simulatedGroups)} were checked for accesses out of bounds.`,
         groups.length < recordedGroups && `To stay under 10 MB, the page has the steps of only ${groups.length}.`,
         lostOverviews && "It leaves out the pictures of the whole launch to stay under 10 MB.",
@@ -47,31 +29,38 @@
         !isWhole && `This work-group ran too long to record: its totals end after ${format(stepCount)} steps.`,
     ].filter(Boolean).join(" ");
 
-    /** The first race, or else the worst bank conflict, or else the first divergence or watch. */
+    /** The first race, or else the worst bank conflict, the first divergence or watch, or the worst coalescing. */
     const mostTelling = ({steps}) => {
-        const weight = ({racing, ways = [1], at}) => racing ? Infinity
-            : 2 * (Math.max(...ways) - 1) + (at.kind === "watch" || (at.kind === "branch" && at.slowWarps) ? 1 : 0);
+        const waste = ({sectors = [], needed}) => Math.max(0, ...sectors.map((moved, k) => 1 - needed[k] / moved));
+        const weight = (step) => {
+            const {racing, ways = [1], at} = step;
+            if (racing) return Infinity;
+            return at.kind === "watch" || (at.kind === "branch" && at.slowWarps) ? 1
+                : 2 * (Math.max(...ways) - 1) + waste(step);
+        };
         return steps.reduce((best, step) => weight(step) > weight(best) ? step : best, steps[0])?.index ?? 0;
     };
 
-    /** The step of the chosen line that comes next, so that clicking it again moves on. */
-    const stepOfLine = ({group, step: current}, line) => {
-        const steps = group.steps.filter((step) => step.at.line === line);
-        return (steps.find((step) => step.index > current) ?? steps[0])?.index ?? current;
+    /** The next step at one of `sites`, so that choosing them again moves on. Another group may have to supply it. */
+    const nextAmong = (view, sites) => {
+        for (const group of [view.group, ...view.launch.groups]) {
+            const steps = group.steps.filter((step) => sites.includes(step.at));
+            const next = steps.find((step) => group === view.group && step.index > view.step) ?? steps[0];
+            if (next) return {group, step: next.index};
+        }
+        return {line: sites[0].line, notice: `The steps on this page do not include that of line ${sites[0].line}.`};
     };
 
-    const drawLaunch = (controls, parent, {launches, warp, banks}, position, saved) => {
-        const launch = launches[position], groups = [...launch.groups].sort((a, b) => a.index - b.index);
-        const view = {launch, warp, banks, group: groups.find((one) => one.index === saved.group) ?? launch.groups[0]};
-        view.step = saved.step ?? mostTelling(view.group);
-        // The middle of a 2-D group has neighbours on all sides.
-        const middle = launch.local.length > 1 ? (launch.local[1] >> 1) * launch.local[0] + (launch.local[0] >> 1) : 0;
-        view.item = saved.item < launch.groupSize ? saved.item : middle;
+    const drawLaunch = (controls, parent, {warp, banks}, launch, choices) => {
+        const groups = [...launch.groups].sort((a, b) => a.index - b.index);
+        const view = {launch, warp, banks};
+        view.group = groups.find((one) => one.index === choices.group) ?? launch.groups[0];
+        view.step = choices.step ?? mostTelling(view.group);
+        if (choices.item < launch.groupSize) view.item = choices.item;
 
-        const groupCounts = launch.global.map((size, axis) => Math.ceil(size / launch.local[axis]));
-        clcoll.choice(controls, {
-            label: "work-group", name: "group", value: groups.indexOf(view.group),
-            options: groups.map((one) => explore.position(one.index, groupCounts)),
+        const groupChoice = clcoll.choice(controls, {
+            label: "work-group", name: "group",
+            options: groups.map((one) => explore.position(one.index, launch.groupCounts)),
             onChange: (k) => view.choose({group: groups[k]})});
         const slider = clcoll.slider(controls, {label: "step", max: 0, onChange: (step) => view.choose({step})});
         const button = (name, text, by) =>
@@ -80,63 +69,86 @@
         const status = controls.appendChild(element("div", {class: "status"}));
 
         clcoll.note(parent, describeSample(launch)).classList.add("sample");
+        clcoll.note(parent, "A step is one access, branch, barrier or watch, by all the work-items that reach it " +
+                            "together. Click an underlined line, or a row of a table, for its next step.");
         const left = element("div", {class: "listing"}, element("h3", {}, launch.file));
         const right = element("div", {class: "panels"});
         parent.append(element("div", {class: "columns"}, left, right));
-        const chooseLine = (line) => {
-            view.choose({line});
-            const {space, kind} = view.group.steps[view.step]?.at ?? {};
-            const panel = right.querySelector(`[data-panel=${space ?? {watch: "watches", branch: "branches"}[kind]}]`);
-            const box = panel?.getBoundingClientRect();
-            // Only beside the listing, which then stays in view.
-            if (getComputedStyle(left).position === "sticky" && (box?.top > innerHeight - 200 || box?.bottom < 200))
-                panel.scrollIntoView();
-        };
+        const sites = launch.sites.filter((site) => site.kind !== "call");
         const listing = clcoll.source(left, {
             // The blanks that line up a macro's backslashes would wrap into lines of their own.
             text: launch.source.replace(/[ \t]+\\$/gm, " \\"),
-            remarks: remarksOf(launch), onChoose: chooseLine,
-            choosable: launch.sites.filter((site) => site.kind !== "call").map((site) => site.line)});
-        clcoll.note(left, "A step is one access, branch, barrier or watch, by all the work-items that reach it " +
-                          "together. Click an underlined line for its next step.");
+            remarks: explore.remarksOf(view), choosable: sites.map((site) => site.line),
+            onChoose: (line) => {
+                view.chooseAmong(sites.filter((site) => site.line === line));
+                view.reveal();
+            }});
         const panels = {local: explore.localPanel, watches: explore.watchPanel, branches: explore.branchPanel,
                         global: explore.globalPanel};
         const redraws = Object.entries(panels).map(([name, panel]) =>
             panel(right.appendChild(element("div", {"data-panel": name})), view));
 
-        view.choose = (choice) => {
-            Object.assign(view, choice);
+        const draw = ({line, notice = ""}) => {
             const last = Math.max(0, view.group.steps.length - 1);
-            view.step = Math.max(0, Math.min(last, "line" in choice ? stepOfLine(view, choice.line) : view.step));
-            view.line = choice.line ?? view.group.steps[view.step]?.at.line;
+            view.step = Math.max(0, Math.min(last, view.step));
+            view.line = line ?? view.group.steps[view.step]?.at.line;
+            groupChoice.set(groups.indexOf(view.group));
             slider.querySelector("input").max = last;
             slider.set(view.step);
-            const isElsewhere = view.group.steps[view.step]?.at.line !== view.line;
-            const what = isElsewhere ? `No step of this work-group is on line ${view.line}.` : describeStep(view);
-            status.textContent = `${what} ${describeCut(view.group)}`;
+            status.textContent =
+                [notice, !line && describeStep(view), describeCut(view.group)].filter(Boolean).join(" ");
             listing.choose(view.line);
+            // A panel is empty for a moment, and a page that shrank would scroll.
+            right.style.minHeight = `${right.offsetHeight}px`;
             for (const redraw of redraws) redraw?.();
+            right.style.minHeight = "";
         };
-        view.choose({});
-        return () => ({launch: position, group: view.group.index, step: view.step, item: view.item});
+        view.choose = ({line, notice, ...choice}) => {
+            Object.assign(view, choice);
+            draw({line, notice});
+            Object.assign(choices,
+                {launch: launch.position, group: view.group.index, step: view.step, item: view.item});
+        };
+        view.chooseAmong = (wanted) => view.choose(nextAmong(view, wanted));
+        /** Scrolls to the chosen step's panel if the controls or the listing cover it, or it is off the screen. */
+        view.reveal = () => {
+            const {space, kind} = view.group.steps[view.step]?.at ?? {};
+            const panel = right.querySelector(`[data-panel=${space ?? {watch: "watches", branch: "branches"}[kind]}]`);
+            if (!panel) return;
+            const covered = controls.offsetHeight + (left.offsetLeft === right.offsetLeft ? left.offsetHeight : 0);
+            const {top, bottom} = panel.getBoundingClientRect();
+            if (top > innerHeight - 200 || bottom < covered + 200) scrollBy(0, top - covered);
+        };
+        draw({});
     };
 
     clcoll.register("kernels", (section, parent) => {
-        section.launches.forEach(explore.link);
+        const {launches} = section, choices = clcoll.choicesOf(parent);
+        launches.forEach((launch, position) => {
+            explore.link(launch);
+            Object.assign(launch, {position, findings: explore.findingsOf(launch)});
+        });
+        const chooseLaunch = (launch) => {
+            Object.assign(choices, {launch, group: undefined, step: undefined, item: undefined});
+            show(launch);
+        };
+        const markLaunch = launches.length > 1 ? explore.launchTable(parent, launches, chooseLaunch) : undefined;
         const controls = parent.appendChild(element("div", {class: "controls"}));
         const body = parent.appendChild(element("div"));
-        let state;
-        const show = (position, saved = {}) => {
+        // The listing sticks below the controls, whose height follows the window's width.
+        new ResizeObserver(() => body.style.setProperty("--controls", `${controls.offsetHeight}px`)).observe(controls);
+        const launchChoice = clcoll.choice(controls, {
+            label: "launch", onChange: chooseLaunch,
+            options: launches.map((one) => one.title + explore.describeFindings(one.findings))});
+        const show = (position) => {
+            launchChoice.set(position);
+            markLaunch?.(position);
             while (controls.children.length > 1) controls.lastChild.remove();
             body.replaceChildren();
-            state = drawLaunch(controls, body, section, position, saved);
+            drawLaunch(controls, body, section, launches[position], choices);
         };
-        // Reloading the page after a new run keeps what was chosen.
-        const saved = history.state?.launch < section.launches.length ? history.state : {launch: 0};
-        for (const event of ["change", "click", "keyup"])
-            parent.addEventListener(event, () => history.replaceState(state(), ""));
-        clcoll.choice(controls,
-            {label: "launch", options: section.launches.map((one) => one.title), value: saved.launch, onChange: show});
-        show(saved.launch, saved);
+        if (choices.launch < launches.length) return show(choices.launch);
+        Object.assign(choices, {group: undefined, step: undefined, item: undefined});
+        return show(explore.worstOf(launches.map((one) => one.findings)));
     });
 }

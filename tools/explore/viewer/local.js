@@ -39,8 +39,8 @@
             hover: (x, y) => {
                 const step = rowAt(y), at = Math.max(0, Math.min(steps.end - 1, Math.round(x))), byte = at * unit;
                 const items = explore.lanesOf(step).filter(({value}) => value <= byte && byte < value + step.at.size);
-                return `step ${step.index}, ${step.at.kind} of ${buffer}[${at}]: ` + (items.length
-                    ? `work-item ${items[0].item}${items.length > 1 ? ` and ${items.length - 1} more` : ""}` : "none");
+                return `step ${step.index}, ${step.at.kind} of ${buffer}[${at}]: ` +
+                    explore.itemList(items.map((lane) => lane.item));
             },
             onPick: (_, y) => view.choose({step: rowAt(y).index}),
         });
@@ -71,10 +71,12 @@
     const drawBanks = (parent, view, step) => {
         const ways = worstWays(step);
         const {warp, lanes} = explore.warpsOf(view, step)[step.ways.indexOf(ways)];
-        const words = Array.from({length: view.banks}, () => new Set());
+        const words = Array.from({length: view.banks}, () => new Set()), users = words.map(() => new Set());
         for (const {item, value} of lanes) {
-            for (let word = Math.floor(value / bankBytes); word * bankBytes < value + step.at.size; ++word)
+            for (let word = Math.floor(value / bankBytes); word * bankBytes < value + step.at.size; ++word) {
                 words[word % view.banks].add(step.at.kind === "atomic" ? `${word} ${item}` : word);
+                users[word % view.banks].add(item);
+            }
         }
         const counts = words.map((set) => set.size), most = Math.max(...counts);
         const verdict = ways > 1 ? `${ways}-way conflict`
@@ -84,7 +86,10 @@
             x: {min: -0.5, max: view.banks - 0.5, label: "bank", integer: true, grid: false},
             y: {min: 0, max: Math.max(4, most), label: "words wanted", integer: true},
             legend: [{name: "a bank serves one word at a time", color: colors[step.at.kind]}],
-            hover: (x) => `bank ${Math.round(x)}: ${clcoll.count(counts[Math.round(x)] ?? 0, "word")}`,
+            hover: (x) => {
+                const bank = Math.max(0, Math.min(view.banks - 1, Math.round(x)));
+                return `bank ${bank}: ${clcoll.count(counts[bank], "word")}, for ${explore.itemList([...users[bank]])}`;
+            },
         });
         chart.figure.classList.add("banks");
         const pen = chart.context, width = chart.x(1) - chart.x(0), height = chart.y(0) - chart.y(1);
@@ -100,9 +105,9 @@
         if (!totals.length) return undefined;
         parent.append(element("h3", {}, "Local memory"));
         const pictures = parent.appendChild(element("div"));
-        const markRows = explore.lineTable(parent, view,
+        const markRows = explore.siteTable(parent, view,
             ["line", "access", "warp accesses", "worst", "bank conflicts (extra turns)", "racing accesses"],
-            totals.map(({line, kind, buffer, warps, worstWays: ways, conflicts, racing}) => ({line, cells: [
+            totals.map(({sites, line, kind, buffer, warps, worstWays: ways, conflicts, racing}) => ({sites, cells: [
                 String(line), `${kind} of ${buffer}`, warps, `${ways}-way`, explore.flagged(conflicts, "slow"),
                 explore.flagged(racing, "race")]})));
 

@@ -1,7 +1,8 @@
 // Reads a recorded group's steps, for the panels that draw them.
 //
 // A panel is a function (parent, view) that returns its redraw function, or nothing if the launch has nothing for it.
-// The view has the `launch`, `warp` and `banks`; the chosen `group`, `step` and `line`; and `choose({step})`.
+// The view has the `launch`, `warp` and `banks`; the chosen `group`, `step`, `line` and `item`; and, to change them,
+// `choose({group, step, item, notice})` and `chooseAmong(sites)`. The item is undefined until the reader chooses one.
 "use strict";
 const explore = {};
 {
@@ -42,6 +43,7 @@ const explore = {};
             const before = orders.filter((order) => order < site.order).length;
             site.ofLine = orders.length > 1 ? ` (${before + 1} of ${orders.length})` : "";
         }
+        launch.groupCounts = launch.global.map((size, axis) => Math.ceil(size / launch.local[axis]));
         launch.groupSize = launch.local.reduce((a, b) => a * b);
         for (const group of launch.groups) {
             let phase = 0;
@@ -88,8 +90,9 @@ const explore = {};
         for (const site of launch.sites.filter((one) => one.space === space)) {
             const {line, kind, buffer} = site;
             const key = `${line} ${kind} ${buffer}`;
-            if (!rows.has(key)) rows.set(key, {line, kind, buffer});
+            if (!rows.has(key)) rows.set(key, {line, kind, buffer, sites: []});
             const row = rows.get(key);
+            row.sites.push(site);
             for (const name of ["warps", "conflicts", "racing", "sectors", "neededSectors"])
                 row[name] = (row[name] ?? 0) + (site[name] ?? 0);
             row.worstWays = Math.max(row.worstWays ?? 0, site.worstWays ?? 0);
@@ -97,13 +100,25 @@ const explore = {};
         return [...rows.values()].sort((a, b) => a.line - b.line);
     };
 
-    /** A table whose rows are {line, cells}. Clicking one chooses its line. */
-    explore.lineTable = (parent, view, columns, rows) => {
+    /** A table whose rows are {sites, cells}. Choosing one goes to the next step at one of its sites. */
+    explore.siteTable = (parent, view, columns, rows) => {
         const table = clcoll.table(parent.appendChild(clcoll.element("div", {class: "totals"})),
                                    {columns, rows: rows.map((row) => row.cells)});
         const lines = [...table.tBodies[0].rows];
-        lines.forEach((tr, k) => tr.addEventListener("click", () => view.choose({line: rows[k].line})));
-        return () => lines.forEach((tr, k) => tr.classList.toggle("chosen", rows[k].line === view.line));
+        lines.forEach((tr, k) => clcoll.choosable(tr, () => view.chooseAmong(rows[k].sites)));
+        return () => lines.forEach((tr, k) =>
+            tr.classList.toggle("chosen", rows[k].sites.includes(view.group.steps[view.step]?.at)));
+    };
+
+    /** "work-item 3", or "work-items 0 to 14, 16, 18". */
+    explore.itemList = (items) => {
+        const runs = [];
+        for (const item of items) {
+            if (runs.at(-1)?.at(-1) === item - 1) runs.at(-1).push(item);
+            else runs.push([item]);
+        }
+        const parts = runs.flatMap((run) => run.length > 2 ? [`${run[0]} to ${run.at(-1)}`] : run);
+        return items.length ? `work-item${items.length > 1 ? "s" : ""} ${parts.join(", ")}` : "no work-item";
     };
 
     /** A number that stands out unless it is 0. */

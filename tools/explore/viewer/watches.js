@@ -18,7 +18,7 @@
         return clcoll.plot(parent, {
             ...small, caption, xLabel, yLabel: name,
             series: [{name, x: x.map((k) => k * stride), y: x.map((k) => values[k]), points: x.length < values.length}],
-            onPick: onPick && ((at) => onPick(Math.max(0, Math.min(columns - 1, Math.round(at))), 0)),
+            onPick: onPick && ((at) => onPick(Math.max(0, Math.min(columns - 1, Math.round(at / stride))), 0)),
         });
     };
 
@@ -106,14 +106,34 @@
                     view.choose({step: passes.find((p) => p.column === x && p.row === y)?.step ?? view.step}),
             }).figure.classList.add("passes");
         }
-        return clcoll.plot(parent, {
+        const {figure} = clcoll.plot(parent, {
             ...small, caption: `Work-item ${item}, in order`, xLabel: "visit to this line", yLabel: name,
             series: [{name, y: passes.map((pass) => pass.value)}],
             onPick: (at) => view.choose({step: passes[Math.round(at)]?.step ?? view.step}),
-        }).figure.classList.add("passes");
+        });
+        figure.classList.add("passes");
+        const last = passes.at(-1).step;
+        if (last === hits.at(-1).index) return undefined;
+        return clcoll.note(figure, `Its loop has ended, or no longer reaches the watch, after step ${last}.`)
+            .classList.add("absence");
     };
 
-    const drawNumber = (parent, view, {name, ids, which, item, chooseItem}) => {
+    /** Goes to where the work-item with this global id last reached a watch. */
+    const chooseInLaunch = (view, watch, id) => {
+        const {local, groupCounts, groups} = view.launch;
+        const [width, height = 1] = local, [x, y] = id;
+        const index = Math.floor(y / height) * groupCounts[0] + Math.floor(x / width);
+        const item = y % height * width + x % width, group = groups.find((one) => one.index === index);
+        const who = `Global id ${local.length > 1 ? `(${x}, ${y})` : x} is work-item ${item} of work-group ${index}`;
+        if (!group)
+            return view.choose({notice: `${who}, whose steps are not on this page: run with --group ${index}.`});
+        const hit = group.steps.findLast((step) =>
+            step.at.watch === watch && explore.lanesOf(step).some((lane) => lane.item === item));
+        return view.choose({group, item, step: hit?.index ?? view.step,
+                            notice: hit ? `${who}.` : `${who}. None of its steps here is at this watch.`});
+    };
+
+    const drawNumber = (parent, view, {name, ids, which, item}) => {
         const {launch} = view, isFlat = launch.groupSize === launch.local[0];
         const hits = view.group.steps.filter((step) => step.at.watch === ids[0]);
         if (hits.length > 1) drawPasses(parent, view, hits, {name, item, which});
@@ -129,9 +149,11 @@
                 caption: `This work-group at step ${step.index}`,
                 xLabel: isFlat ? "work-item" : "local x",
                 yLabel: launch.local[2] > 1 ? "local y, z after z" : "local y",
-                onPick: (x, y) => chooseItem(y * columns + x)});
+                onPick: (x, y) => view.choose({item: y * columns + x})});
             chart.figure.classList.add("group");
-            if (hits.length > 1 && chart.outline) {
+            const marksItem = hits.length > 1 || view.item !== undefined;
+            if (marksItem && !chart.outline) clcoll.markAt(chart, item, `work-item ${item}`);
+            if (marksItem && chart.outline) {
                 chart.outline(item % columns, Math.floor(item / columns));
                 clcoll.legend(chart.legend, [{name: `outlined: work-item ${item}`, color: explore.colors.race}]);
             }
@@ -149,6 +171,7 @@
             caption: `Last value in the ${isSampled ? "simulated groups" : "whole launch"}` +
                 (stride > 1 ? `, 1 work-item in ${stride}${rows > 1 ? " each way" : ""}` : "") +
                 (launch.global[2] > 1 ? ", at z = 0" : ""),
+            onPick: (x, y) => chooseInLaunch(view, ids[0], [x * stride, y * stride]),
         }).figure.classList.add("overview");
     };
 
@@ -178,16 +201,21 @@
         const {launch} = view, watched = watchedIn(launch);
         if (!watched.length) return undefined;
         parent.append(element("h3", {}, "Watched values"));
+        // The middle of a 2-D group has neighbours on all sides.
+        const middle = launch.local.length > 1 ? (launch.local[1] >> 1) * launch.local[0] + (launch.local[0] >> 1) : 0;
         const slider = clcoll.slider(parent, {
-            label: "work-item", name: "item", max: launch.groupSize - 1, value: view.item,
+            label: "work-item", name: "item", max: launch.groupSize - 1,
             describe: (item) => explore.position(item, launch.local), onChange: (item) => view.choose({item})});
         for (const watch of watched) {
             const heading = element("h4", {}, element("code", {}, watch.name),
                 ` at line ${watch.lines.join(" and ")} `);
+            const components = clcoll.choicesOf(parent).components ??= {}, key = `${watch.lines} ${watch.name}`;
+            if (components[key] < watch.components) watch.which = components[key];
             if (watch.components > 1) {
                 clcoll.choice(heading, {
                     label: "component", options: Array.from({length: watch.components}, (_, k) => `s${k.toString(16)}`),
-                    onChange: (which) => { watch.which = which; view.choose({}); }});
+                    value: watch.which,
+                    onChange: (which) => { components[key] = watch.which = which; view.choose({}); }});
             }
             watch.pictures = element("div", {class: "row"});
             parent.append(element("div", {class: "watch", "data-name": watch.name}, heading, watch.pictures));
@@ -196,14 +224,15 @@
         }
 
         return () => {
-            slider.set(view.item);
+            const item = view.item ?? middle;
+            slider.set(item);
             for (const watch of watched) {
                 watch.pictures.replaceChildren();
                 watch.pictures.parentNode.classList.toggle("chosen", watch.lines.includes(view.line));
-                (watch.isArray ? drawArray : drawNumber)(watch.pictures, view,
-                    {...watch, item: view.item, chooseItem: (item) => view.choose({item})});
+                (watch.isArray ? drawArray : drawNumber)(watch.pictures, view, {...watch, item});
             }
-            slider.style.display = parent.querySelector(".passes, .watch .note") ? "" : "none";
+            const matters = view.item !== undefined || parent.querySelector(".passes, .watch .note");
+            slider.style.display = matters ? "" : "none";
         };
     };
 }
