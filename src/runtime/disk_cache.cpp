@@ -2,13 +2,16 @@
 
 #include <boost/crc.hpp>
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <functional>
-#include <sstream>
+#include <memory>
+#include <utility>
 
 namespace clcoll::detail::runtime {
 namespace {
@@ -34,6 +37,28 @@ std::string header_of(std::string_view key, std::string_view binary) {
            std::to_string(checksum.checksum()) + "\n";
 }
 
+bool is_own_file(const struct stat& facts) { return S_ISREG(facts.st_mode) && facts.st_uid == geteuid(); }
+
+/// Others may be able to write the folder, so a file is checked and used through one descriptor, never again by name.
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File file_of(int descriptor, const char* mode) {
+    File file(descriptor < 0 ? nullptr : fdopen(descriptor, mode), std::fclose);
+    if (!file && descriptor >= 0) close(descriptor);
+    return file;
+}
+
+/// An entry is code that will run, so one that anyone else could have written counts as empty.
+std::string trusted_contents(std::FILE* file) {
+    struct stat facts{};
+    if (fstat(fileno(file), &facts) != 0 || !is_own_file(facts) || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+        std::cmp_greater(facts.st_size, DiskCache::max_bytes))
+        return {};
+    std::string contents(static_cast<std::size_t>(facts.st_size), ' ');
+    contents.resize(std::fread(contents.data(), 1, contents.size(), file));
+    return contents;
+}
+
 fs::path default_folder() {
     if (const char* chosen = std::getenv("CLCOLL_CACHE_DIR")) return chosen;
     if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0') {
@@ -48,21 +73,22 @@ fs::path default_folder() {
 DiskCache::DiskCache() : folder_(default_folder()) {}
 
 fs::path DiskCache::path_of(std::string_view key) const {
-    return folder_ / std::to_string(std::hash<std::string_view>{}(key)).append(extension);
+    // Users who share a folder cannot use each other's entries, and so must not take each other's names.
+    return folder_ / std::to_string(std::hash<std::string_view>{}(key) + geteuid()).append(extension);
 }
 
 std::optional<std::string> DiskCache::load(std::string_view key) const {
     if (!is_enabled()) return std::nullopt;
-    const fs::path path = path_of(key);
-    std::ostringstream contents;
-    contents << std::ifstream(path, std::ios::binary).rdbuf();
-    const std::string_view entry = contents.view();
+    // Opening a pipe would otherwise wait for a writer.
+    const File file = file_of(open(path_of(key).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), "rb");
+    if (!file) return std::nullopt;
+    const std::string contents = trusted_contents(file.get());
+    const std::string_view entry = contents;
     const std::size_t key_start = entry.find('\n') + 1;
     if (!entry.substr(key_start).starts_with(key)) return std::nullopt;
     const std::string_view binary = entry.substr(key_start + key.size());
     if (entry.substr(0, key_start) != header_of(key, binary)) return std::nullopt;
-    std::error_code ignored;
-    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored); // `trim` removes the least recently used.
+    futimens(fileno(file.get()), nullptr); // `trim` removes the least recently used.
     return std::string(binary);
 }
 
@@ -70,24 +96,24 @@ void DiskCache::save(std::string_view key, std::string_view binary) const {
     std::error_code error;
     fs::create_directories(folder_, error);
     std::string draft = (folder_ / draft_stem).string().append(extension);
-    const int descriptor = mkstemps(draft.data(), static_cast<int>(extension.size()));
-    if (descriptor < 0) return;
-    close(descriptor);
-    std::ofstream file(draft, std::ios::binary);
-    file << header_of(key, binary) << key << binary;
-    file.close();
+    File file = file_of(mkostemps(draft.data(), static_cast<int>(extension.size()), O_CLOEXEC), "wb");
+    if (!file) return;
+    const std::string entry = header_of(key, binary).append(key).append(binary);
+    const bool is_written =
+        std::fwrite(entry.data(), 1, entry.size(), file.get()) == entry.size() && std::fclose(file.release()) == 0;
     // Renaming is atomic, so another process sees a whole entry or none.
-    if (file) fs::rename(draft, path_of(key), error);
-    if (!file || error) fs::remove(draft, error);
+    if (is_written) fs::rename(draft, path_of(key), error);
+    if (!is_written || error) fs::remove(draft, error);
     trim();
 }
 
 std::vector<DiskCache::Entry> DiskCache::entries(std::error_code& error) const {
     std::vector<Entry> found;
     for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator(); at.increment(error)) {
+        struct stat facts{};
+        if (!is_entry_name(at->path()) || lstat(at->path().c_str(), &facts) != 0 || !is_own_file(facts)) continue;
         std::error_code gone;
-        const std::uintmax_t size = at->file_size(gone);
-        if (!gone && is_entry_name(at->path())) found.push_back({at->path(), size, at->last_write_time(gone)});
+        found.push_back({at->path(), static_cast<std::uintmax_t>(facts.st_size), at->last_write_time(gone)});
     }
     return found;
 }

@@ -1,5 +1,5 @@
 #pragma once
-// Compiled kernels on disk, shared between processes. A bad entry or folder is only a miss.
+// Compiled kernels on disk, shared between one user's processes. A bad entry or folder is only a miss.
 
 #include <cstdint>
 #include <filesystem>
@@ -29,7 +29,7 @@ public:
     std::optional<std::string> load(std::string_view key) const;
     void save(std::string_view key, std::string_view binary) const;
 
-    /// The files that `save` wrote, abandoned drafts included. Sets `error` if the folder cannot be read.
+    /// The files that `save` wrote for this user, abandoned drafts included. Sets `error` if the folder cannot be read.
     std::vector<Entry> entries(std::error_code& error) const;
 
 private:
