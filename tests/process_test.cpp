@@ -3,11 +3,16 @@
 #include "support/checks.hpp"
 #include "support/subprocess.hpp"
 
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <fstream>
 #include <iostream>
 #include <list>
 #include <numeric>
+#include <optional>
 
 using namespace clcoll;
 using namespace test;
@@ -32,6 +37,82 @@ const ChildProgram dropped_context("dropped_context", [] {
     const FreshContext context;
     return queue_work().size() == 1 << 20 ? 0 : 1;
 });
+
+/// Made before any driver is loaded, and so destroyed after the statics of all.
+struct LastWords {
+    ~LastWords() { // NOLINT(bugprone-exception-escape): that would fail the test, as it should
+        if (speak != nullptr) speak(values);
+    }
+
+    CLArray<int> values;
+    void (*speak)(const CLArray<int>&) = nullptr;
+} last_words;
+
+const ChildProgram builds_after_main("builds_after_main", [] {
+    last_words.values = CLArray<int>{3, 9, 4} + 1;
+    last_words.speak = [](const CLArray<int>& values) { std::cout << values.max() << '\n'; };
+    return 0;
+});
+
+const ChildProgram starts_work_after_main("starts_work_after_main", [] {
+    last_words.speak = [](const CLArray<int>& /*values*/) {
+        const ScopedContext use{Context(std::vector(2, profile_device()))};
+        std::cout << CLArray<int>{3, 9, 4}.sort() << '\n';
+        queue_work();
+    };
+    return iota(4).sum().get() == 6 ? 0 : 1;
+});
+
+/// Runs `child` in a fork, which then exits as programs do, and gives its status.
+int status_of_fork(const std::function<int()>& child) {
+    const pid_t pid = fork();
+    if (pid == 0) {
+        alarm(60);
+        std::exit(child());
+    }
+    int status = 0;
+    waitpid(pid, &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+const ChildProgram forks_with_work_queued("forks_with_work_queued", [] {
+    static const Report report;
+    std::optional<FreshContext> context(std::in_place);
+    assigned_in_main = queue_work();
+    const int only_exits = status_of_fork([] { return 0; });
+    const int drops_all = status_of_fork([&] {
+        const CLArray<float> last_owner = std::move(assigned_in_main);
+        context.reset();
+        return 0;
+    });
+    std::cout << only_exits << ' ' << drops_all << ' ' << assigned_in_main[0] << '\n';
+    return 0;
+});
+
+const ChildProgram calls_in_fork("calls_in_fork", [] {
+    const CLArray<int> a = iota(0, 4);
+    const int status = status_of_fork([&] {
+        std::vector<int> values(2 * device_threshold, 1);
+        clcoll::transform(values, values, [](auto x) { return x * 3; });
+        clcoll::sort(values);
+        std::cout << clcoll::reduce(values) / device_threshold;
+        const std::vector<std::function<void()>> calls{[&] { a.sum().get(); },
+                                                       [&] { a.to_vector(); },
+                                                       [&] { a.wait(); },
+                                                       [&] { a.context().finish(); },
+                                                       [&] { borrow(values).copy_to(values); },
+                                                       [] { static_cast<void>(CLArray<int>(3)); },
+                                                       [] { Context::best(device::any); },
+                                                       [] { Kernel("kernel void idle(int n) {}", "idle"); }};
+        for (const std::function<void()>& call : calls) std::cout << difference_from_error<UsageError>("fork()", call);
+        return 0;
+    });
+    std::cout << ' ' << status << ' ' << a.sum() << '\n';
+    return 0;
+});
+
+const ChildProgram forks_before_use("forks_before_use",
+                                    [] { return status_of_fork([] { return iota(4).sum().get() == 6 ? 0 : 1; }); });
 
 /// Whether `handler` is still in place after a context has run a division.
 bool keeps_sigfpe_handler(void (*handler)(int)) {
@@ -84,6 +165,9 @@ std::string output_of(const ChildProgram& program, const Environment& changes = 
 
 Environment cache_in(const fs::path& folder) { return {{"CLCOLL_CACHE_DIR", folder}, {"CLCOLL_SHOW_KERNELS", {}}}; }
 
+/// A child of fork frees nothing of the driver's.
+Environment allowing_leaks() { return {{"ASAN_OPTIONS", "detect_leaks=0"}}; }
+
 std::vector<fs::path> files_in(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
 
 void flip_byte(const fs::path& path, std::uintmax_t position) {
@@ -105,6 +189,29 @@ TEST_CASE("a program may end while its first kernel is queued", "[process]") {
             CHECK(outcome.status == 0);
         }
     }
+}
+
+TEST_CASE("a global's destructor may build and run kernels", "[process]") {
+    const TemporaryFolder cold;
+    const Environment caches{
+        {"CLCOLL_CACHE_DIR", cold.path() / "clcoll"}, {"POCL_CACHE_DIR", cold.path()}, {"CUDA_CACHE_DISABLE", "1"}};
+    CHECK(output_of(builds_after_main, caches) == "10\n");
+    CHECK(output_of(starts_work_after_main, caches) == "[3, 4, 9]\n");
+}
+
+TEST_CASE("a child of fork exits while its parent's work is queued", "[process]") {
+    const TemporaryFolder cold;
+    Environment environment = allowing_leaks();
+    environment.insert({{"CLCOLL_CACHE_DIR", ""}, {"POCL_CACHE_DIR", cold.path()}});
+    CHECK(output_of(forks_with_work_queued, environment) == "0 0 1\n");
+}
+
+TEST_CASE("in a child of fork the algorithms of std run on the host, and all else is refused", "[process]") {
+    CHECK(output_of(calls_in_fork, allowing_leaks()) == "6 0 6\n");
+}
+
+TEST_CASE("a child that is forked before any use has the device", "[process]") {
+    CHECK(ChildProcess(forks_before_use).finish().status == 0);
 }
 
 TEST_CASE("starting clcoll leaves the SIGFPE handler alone", "[process]") {
@@ -179,6 +286,39 @@ TEST_CASE("a damaged cache entry is rebuilt and replaced", "[process]") {
         for (const fs::path& entry : files_in(folder.path())) damage.second(entry);
         CHECK(output_of(sum_squares, cache) == "built 328350\n");
     }
+    CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
+}
+
+TEST_CASE("a cache entry that someone else could have written is not used", "[process]") {
+    const TemporaryFolder folder;
+    const TemporaryFolder elsewhere;
+    const Environment cache = cache_in(folder.path());
+    REQUIRE(output_of(sum_squares, cache) == "built 328350\n");
+    for (const fs::path& entry : files_in(folder.path()))
+        fs::permissions(entry, fs::perms::others_write, fs::perm_options::add);
+    CHECK(output_of(sum_squares, cache) == "built 328350\n");
+
+    for (const fs::path& entry : files_in(folder.path())) {
+        fs::rename(entry, elsewhere.path() / entry.filename());
+        fs::create_symlink(elsewhere.path() / entry.filename(), entry);
+    }
+    CHECK(output_of(sum_squares, cache) == "built 328350\n");
+
+    for (const fs::path& entry : files_in(folder.path())) {
+        fs::remove(entry);
+        REQUIRE(mkfifo(entry.c_str(), S_IRUSR | S_IWUSR) == 0);
+    }
+    CHECK(output_of(sum_squares, cache) == "built 328350\n");
+    CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
+}
+
+TEST_CASE("another user's cache entry is not used", "[process][needs_root]") {
+    SKIP_UNLESS(geteuid() == 0, "only root can give a file away");
+    const TemporaryFolder folder;
+    const Environment cache = cache_in(folder.path());
+    REQUIRE(output_of(sum_squares, cache) == "built 328350\n");
+    for (const fs::path& entry : files_in(folder.path())) REQUIRE(chown(entry.c_str(), 1, 1) == 0);
+    CHECK(output_of(sum_squares, cache) == "built 328350\n");
     CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
 }
 

@@ -2,6 +2,7 @@
 
 #include "algorithms/forms.hpp"
 #include "array/host_memory.hpp"
+#include "runtime/quirks.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -36,6 +37,20 @@ constexpr std::int64_t merge_passes = 16;
 /// Room for the skeleton's own arguments, the statuses, the pack and its table.
 constexpr std::int64_t reserved_arguments = 12;
 
+/// For a device that has no atomics on 64 bits.
+codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const codegen::Signature& signature) {
+    codegen::WideAtomics way = codegen::WideAtomics::native;
+    for (const ir::Node& node : kernel.nodes) {
+        if (!is_atomic(node.op) || ir::byte_size(kernel.targets[node.tag]) != 8) continue;
+        const bool only_counts =
+            node.op == Op::atomic_add && ir::is_integer(kernel.targets[node.tag]) &&
+            std::ranges::count(signature.accumulators, node.tag, &codegen::Accumulator::output) > 0;
+        if (!only_counts) return codegen::WideAtomics::alone;
+        way = codegen::WideAtomics::in_halves;
+    }
+    return way;
+}
+
 } // namespace
 
 bool runs_as_cpu(const runtime::Engine& engine) { return array::shares_host_memory(engine); }
@@ -54,7 +69,9 @@ std::int64_t counting_table_size(const runtime::Engine& engine) {
 }
 
 std::int64_t most_direct_arguments(const runtime::Engine& engine) {
-    return engine.info().max_argument_bytes / 8 - reserved_arguments;
+    const std::int64_t fitting = engine.info().max_argument_bytes / 8;
+    return (runtime::takes_only_255_arguments(engine.info()) ? std::min<std::int64_t>(fitting, 255) : fitting) -
+           reserved_arguments;
 }
 
 Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
@@ -65,6 +82,7 @@ Layout choose_layout(const runtime::Engine& engine, const ir::Kernel& kernel) {
     form.outlines_math = std::ranges::count_if(kernel.nodes, is_library_call, &ir::Node::op) > max_inlined_calls;
     form.is_portable = engine.options().portable_kernels;
     form.has_ptx = may_use_ptx(engine);
+    if (!engine.info().has_int64_atomics) form.wide_atomics = stand_in_for_wide_atomics(kernel, signature);
     form.posts_results = kernel.is_fold() && !form.is_cpu() && engine.has_mailbox();
     const std::int64_t room = most_direct_arguments(engine);
     if (static_cast<std::int64_t>(signature.argument_count()) > room) form.direct_buffers = narrow(room);
@@ -82,6 +100,7 @@ std::optional<runtime::Grid> idle_cpu_grid(const runtime::Engine& engine) {
 std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const Layout& layout, std::int64_t n) {
     const Form& form = layout.form;
     const std::int64_t units = engine.info().compute_units;
+    if (form.wide_atomics == codegen::WideAtomics::alone) return 1;
     if (form.is_cpu()) return n < min_parallel_operations / layout.operations ? 1 : cpu_grid(engine);
     const std::int64_t tiles = std::max<std::int64_t>(ceil_div(n, form.tile()), 1);
     // A group's counts have 32 bits.

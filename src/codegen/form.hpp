@@ -17,6 +17,15 @@ enum class Style : std::uint8_t {
     look_back
 };
 
+/// How a stage does atomics on 64 bits, which OpenCL leaves optional.
+enum class WideAtomics : std::uint8_t {
+    native,
+    /// It only adds integers and asks for no old value, so the carry may arrive later.
+    in_halves,
+    /// One work-item runs the whole stage. A lock could hang a GPU.
+    alone
+};
+
 struct Form {
     static constexpr std::int32_t all_buffers = std::numeric_limits<std::int32_t>::max();
 
@@ -33,6 +42,7 @@ struct Form {
     std::int32_t table_size = 0;
     /// Whether a grid stage computes whole packets near the edges too; with a halo, whether it does anywhere.
     bool unrolls = true;
+    WideAtomics wide_atomics = WideAtomics::native;
     bool is_portable = false;
     bool has_ptx = false;
     bool guards_trigonometry = false;

@@ -41,7 +41,12 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
         updates.insert(update);
     }
     if (atomics.empty()) return join(list, "\n");
-    return join(list, "\n", kernels::atomics, boost::algorithm::join(atomics, ""), boost::algorithm::join(updates, ""));
+    const std::string stand_in = form.wide_atomics == WideAtomics::in_halves
+                                     ? join("#define ADDS_IN_HALVES\n", kernels::wide_count)
+                                 : form.wide_atomics == WideAtomics::alone ? "#define RUNS_ALONE\n"
+                                                                           : "";
+    return join(list, "\n", stand_in, kernels::atomics, boost::algorithm::join(atomics, ""),
+                boost::algorithm::join(updates, ""));
 }
 
 } // namespace clcoll::detail::codegen

@@ -34,6 +34,7 @@ std::shared_ptr<detail::runtime::Engine> make_engine(const std::vector<Device>& 
         team.shares.push_back(shares[k]);
     }
     if (team.size() == 1) return team.members[0];
+    team.has_doubles = std::ranges::all_of(team.members, &detail::runtime::Engine::has_doubles);
     team.memory_limit = std::ranges::min(team.members, {}, &detail::runtime::Engine::memory_limit)->memory_limit();
     return detail::runtime::Engine::lead(std::move(team));
 }

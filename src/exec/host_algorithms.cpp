@@ -3,6 +3,7 @@
 #include "exec/host.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/impatience.hpp"
 #include "runtime/quirks.hpp"
 
@@ -20,7 +21,7 @@ bool builds_in_background(const runtime::Engine& engine) {
 
 bool try_on_device(const std::function<void()>& work) {
     refuse_while_tracing();
-    if (runtime::all_devices().empty()) return false;
+    if (runtime::is_forked_child() || runtime::all_devices().empty()) return false;
     if (!builds_in_background(*clcoll_engine(Context::current()))) {
         work();
         return true;

@@ -3,6 +3,7 @@
 #include "codegen/spelling.hpp"
 #include "ir/evaluate.hpp"
 #include "plan/node.hpp"
+#include "runtime/quirks.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -64,6 +65,8 @@ runtime::Grid LaunchChecker::grid(const WorkSize& global, const WorkSize& local)
         if (all < 0 || each <= 0)
             refuse_sizes("the global size must not be negative, and the local size must be positive");
         if (all % each != 0) refuse_sizes("the global size must be a multiple of the local size");
+        if (all >> 32 != 0 && runtime::counts_work_items_in_32_bits(device_))
+            refuse_sizes(join("on ", device_.name, " each global size must be below 2^32; use another dimension"));
         group *= std::min(each, kernel_.max_group_extents[axis]);
         if (each > kernel_.max_group_extents[axis] || group > kernel_.max_group_size) {
             refuse_sizes(join("on ", device_.name, " a group has at most ", kernel_.max_group_size,

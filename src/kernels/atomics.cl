@@ -28,9 +28,22 @@
 
 #define NATIVE(op, type) return atomic##op(address, value);
 #define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, uint, atomic_cmpxchg)
-#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
 
-#ifdef cl_khr_int64_extended_atomics
+// A device without atomics on 64 bits has two ways round them; see WideAtomics in codegen/form.hpp.
+#ifdef RUNS_ALONE
+#define EXCHANGE_64(op, type)                                                                                          \
+    const type old = *address;                                                                                         \
+    *address = APPLY##op(old, value);                                                                                  \
+    return old;
+#else
+#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
+#endif
+
+#if defined(ADDS_IN_HALVES)
+#define NATIVE_64(op, type)                                                                                            \
+    add_to_count((global ulong*)address, value);                                                                       \
+    return 0;
+#elif defined(cl_khr_int64_extended_atomics) && !defined(RUNS_ALONE)
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #define NATIVE_64(op, type) return atom##op(address, value);
 #else

@@ -9,9 +9,8 @@ KERNEL void run(KERNEL_PARAMS, long planes, long n, long columns, long segments,
     const int team = 1 << shift_y;
     const int number = me >> shift_x & (team - 1);
     const uint across = ((columns + WIDTH - 1) / WIDTH + (1 << shift_x) - 1) >> shift_x;
-    const uint line = (uint)get_group_id(0) / across;
-    const long column =
-        (((long)((uint)get_group_id(0) - line * across) << shift_x) + (me & ((1 << shift_x) - 1))) * WIDTH;
+    const uint line = (uint)GROUP_ID / across;
+    const long column = (((long)((uint)GROUP_ID - line * across) << shift_x) + (me & ((1 << shift_x) - 1))) * WIDTH;
     const long result = ((long)line * GROUP + me) >> (shift_x + shift_y);
     const long plane = quotient(result, segments);
     const long begin = (result - plane * segments) * length;

@@ -9,9 +9,12 @@ INLINE void visit(const Env* env, long position, long columns, long rows) {
 KERNEL void run(KERNEL_PARAMS, long columns, long rows) {
     KERNEL_ENV
     const long n = stage_length(&env);
-    const long tile_start = (long)get_group_id(0) * TILE;
+    const long tile_start = (long)GROUP_ID * TILE;
     const long first = tile_start + get_local_id(0);
-#if ITEMS == 1
+#if defined(RUNS_ALONE)
+    NO_UNROLL
+    for (long position = 0; first == 0 && position < n; ++position) visit(&env, position, columns, rows);
+#elif ITEMS == 1
     if (first < n) visit(&env, first, columns, rows);
 #else
     if (n - tile_start >= TILE) {

@@ -44,9 +44,9 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
     const int span_z = RANK > 2 ? GROUP >> (shift_x + shift_y) : 1;
     const uint across = ((columns + WIDTH - 1) / WIDTH + span_x - 1) >> shift_x;
     const uint down = ((rows + PACKETS - 1) / PACKETS + span_y - 1) >> shift_y;
-    const uint line = RANK > 1 ? (uint)get_group_id(0) / across : 0;
+    const uint line = RANK > 1 ? (uint)GROUP_ID / across : 0;
     const uint layer = RANK > 2 ? line / down : 0;
-    const long left = (long)((uint)get_group_id(0) - line * across) * (span_x * WIDTH);
+    const long left = (long)((uint)GROUP_ID - line * across) * (span_x * WIDTH);
     const long top = (long)(line - layer * down) * (span_y * PACKETS);
     const long front = (long)layer * span_z;
 

@@ -85,9 +85,9 @@ KERNEL void run(KERNEL_PARAMS, long planes, long rows, long columns, long radius
     const long3 extents = (long3)(columns, rows, RANK == 3 ? planes : 1);
     const uint across = CEIL_DIV(columns, BLOCK_X);
     const uint down = CEIL_DIV(rows, BLOCK_Y);
-    const uint line = (uint)get_group_id(0) / across;
+    const uint line = (uint)GROUP_ID / across;
     const uint layer = RANK == 3 ? line / down : 0;
-    const long3 first = (long3)((long)((uint)get_group_id(0) - line * across) * BLOCK_X - HALO,
+    const long3 first = (long3)((long)((uint)GROUP_ID - line * across) * BLOCK_X - HALO,
                                 (long)(line - layer * down) * BLOCK_Y - HALO, (long)layer * BLOCK_Z - HALO_Z);
     if (is_within(at_cell(&env, first, 0, 0, 0), 0, extents) &&
         is_within(at_cell(&env, first, CELLS_X - 1, CELLS_Y - 1, CELLS_Z - 1), 0, extents)) {

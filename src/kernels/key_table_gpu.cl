@@ -40,7 +40,7 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const long begin = get_group_id(0) * tiles_each * TILE;
+    const long begin = GROUP_ID * tiles_each * TILE;
     const long end = is_given_up != 0 ? 0 : min(begin + tiles_each * TILE, stage_length(&env));
     bool fits = true;
     for (long start = begin; start < end; start += TILE) {
@@ -110,6 +110,6 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
             KEYS(GET_KEY)
             FOLDED(GET_RESULT)
         }
-        store_value(&env, get_group_id(0) * (long)TABLE_SIZE + slot, value);
+        store_value(&env, GROUP_ID * (long)TABLE_SIZE + slot, value);
     }
 }

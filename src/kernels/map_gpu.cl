@@ -2,7 +2,7 @@
 KERNEL void run(KERNEL_PARAMS) {
     KERNEL_ENV
     const long n = stage_length(&env);
-    const long tile_start = (long)get_group_id(0) * TILE;
+    const long tile_start = (long)GROUP_ID * TILE;
     const int me = get_local_id(0);
     if (ITEMS > 1 && n - tile_start >= TILE) {
         const long first = tile_start + me * WIDTH;

@@ -37,10 +37,10 @@ KERNEL void run(global const Number* restrict a, global const Number* restrict b
     const int me = get_local_id(0);
     const uint across = CEIL_DIV(columns, BREADTH);
     const uint down = CEIL_DIV(rows, HEIGHT);
-    const uint line = (uint)get_group_id(0) / across;
+    const uint line = (uint)GROUP_ID / across;
     const long matrix = line / down;
     const int top = line % down * HEIGHT;
-    const int left = (uint)get_group_id(0) % across * BREADTH;
+    const int left = (uint)GROUP_ID % across * BREADTH;
 
     const int a_row = me / (STEP / 4), a_term = me % (STEP / 4) * 4;
     const int b_term = me / (BREADTH / 4), b_column = me % (BREADTH / 4);

@@ -68,8 +68,8 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
     KERNEL_ENV
     local Value tile[TILE];
     const long n = stage_length(&env);
-    const long start = (only_splits ? get_global_id(0) : get_group_id(0)) * (long)TILE;
-    if (only_splits && start < n) splits[get_global_id(0)] = split_at(&env, from, runs_at(start, span, n), start);
+    const long start = (only_splits ? GROUP_ID * GROUP + get_local_id(0) : GROUP_ID) * (long)TILE;
+    if (only_splits && start < n) splits[start / TILE] = split_at(&env, from, runs_at(start, span, n), start);
     const int count = only_splits ? 0 : room_after(start, n);
     const int me = get_local_id(0);
     const int first = me * ITEMS;

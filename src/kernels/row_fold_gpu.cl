@@ -6,7 +6,7 @@ KERNEL void run(KERNEL_PARAMS, long rows, long n, long segments, long length, lo
     local Value shared[GROUP];
     const int team = 1 << shift_y;
     const int number = get_local_id(0) & (team - 1);
-    const long result = ((long)get_group_id(0) * GROUP + get_local_id(0)) >> shift_y;
+    const long result = ((long)GROUP_ID * GROUP + get_local_id(0)) >> shift_y;
     const long row = quotient(result, segments);
     const long begin = (result - row * segments) * length;
     const long share = (((length + ITEMS - 1) / ITEMS + team - 1) >> shift_y) * ITEMS;

@@ -9,9 +9,9 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
     const Turned extents = turned_extents(planes, sheets, rows, columns);
     const uint across = CEIL_DIV(columns, SIDE);
     const uint down = CEIL_DIV(extents.turned, SIDE);
-    const uint line = (uint)get_group_id(0) / across;
+    const uint line = (uint)GROUP_ID / across;
     const uint layer = line / down;
-    const long left = (long)((uint)get_group_id(0) - line * across) * SIDE;
+    const long left = (long)((uint)GROUP_ID - line * across) * SIDE;
     const long top = (long)(line - layer * down) * SIDE;
     const long outer = quotient(layer, extents.middle);
     const long middle = layer - outer * extents.middle;

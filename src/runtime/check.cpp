@@ -23,6 +23,11 @@ void throw_driver_error(cl_int code, const char* call) {
     throw DeviceError(failure_text(code, call));
 }
 
+void check_allocation(cl_int code, const char* call) {
+    if (may_mean_no_room(code)) throw OutOfMemory(failure_text(code, call));
+    check(code, call);
+}
+
 void throw_failed_command(cl_int status) { throw DeviceError(failure_text(status, "a kernel")); }
 
 } // namespace clcoll::detail::runtime

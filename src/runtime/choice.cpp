@@ -18,10 +18,13 @@ struct RankingRule {
 };
 
 // The first rule that tells two devices apart decides.
-constexpr std::array<RankingRule, 4> ranking_rules{{
+constexpr std::array<RankingRule, 5> ranking_rules{{
     {[](const Device& d) -> std::int64_t { return !(d.is_gpu() && d.is_cpu()); }, "a simulator comes last"},
     {[](const Device& d) -> std::int64_t { return d.is_gpu(); }, "a GPU comes before other devices"},
-    {[](const Device& d) -> std::int64_t { return d.compute_units(); }, "it has more compute units"},
+    {[](const Device& d) -> std::int64_t { return !clcoll_info(d).is_integrated; },
+     "a discrete GPU comes before an integrated one"},
+    {[](const Device& d) { return std::int64_t{d.compute_units()} * clcoll_info(d).unit_width; },
+     "it has more compute units, weighed by their width"},
     {[](const Device& d) -> std::int64_t { return d.memory_bytes(); }, "it has more memory"},
 }};
 

@@ -12,6 +12,10 @@ namespace clcoll::detail::runtime {
 /// The usable devices of every platform, found once.
 const std::vector<Device>& all_devices();
 
+/// Why clcoll's kernels cannot run on a device, or empty if they can.
+std::string flaw_of(const DeviceInfo& device);
+const std::vector<std::string>& flaws_of_unlisted_devices();
+
 /// What to do about an NVIDIA driver that OpenCL does not list; empty if there is none.
 std::string unlisted_driver_advice();
 /// Any device, a sub-device too.

@@ -1,10 +1,12 @@
 #include "base/text.hpp"
+#include "runtime/discovery.hpp"
 #include "runtime/engine_parts.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -64,8 +66,13 @@ Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl
         mailbox.emplace(context, scheduler.upload_queue());
 }
 
+void Engine::Parts::throw_driver_is_gone() {
+    refuse_in_forked_child();
+    throw UsageError("the Oclgrind simulator cannot be called once main has returned; do this work before that");
+}
+
 Buffer::~Buffer() {
-    if (!engine_ || engine_->parts_->is_abandoned) return;
+    if (!engine_ || !engine_->parts_->may_call_driver()) return;
     if (allocation_->host != nullptr) {
         // A failed command is over too, and whoever reads its result is told.
         for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) event->try_wait();
@@ -78,6 +85,8 @@ const void* Buffer::host_address() const { return allocation_->host; }
 bool Buffer::is_shared() const { return allocation_->is_shared; }
 
 std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options, cl_command_queue shared) {
+    refuse_in_forked_child();
+    if (const std::string flaw = flaw_of(clcoll_info(device)); !flaw.empty()) throw UsageError("Context: " + flaw);
     std::shared_ptr<Engine> engine(new Engine(device, options, shared));
     drain_at_exit(engine);
     return engine;
@@ -97,6 +106,12 @@ Engine::Engine(const Engine& home, Team team)
       team_(std::make_unique<Team>(std::move(team))) {}
 
 Engine::~Engine() {
+    if (is_forked_child()) {
+        // Both are forgotten, since their destructors would call the driver and MPI.
+        std::construct_at(&parts_);
+        std::construct_at(&team_);
+        return;
+    }
     try {
         finish();
     } catch (const Error&) {
@@ -105,6 +120,7 @@ Engine::~Engine() {
 }
 
 Stats Engine::stats() const {
+    refuse_in_forked_child();
     if (team_) return total_stats(*team_);
     const std::lock_guard lock(parts_->mutex);
     const Counters& counters = parts_->counters;
@@ -120,6 +136,7 @@ Stats Engine::stats() const {
 }
 
 Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use) {
+    parts_->require_driver();
     std::int64_t bytes = 0;
     if (__builtin_mul_overflow(count, element_bytes, &bytes)) {
         throw OutOfMemory("cannot allocate " + std::to_string(count) + " elements of " + std::to_string(element_bytes) +
@@ -132,19 +149,25 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
 std::int64_t Engine::memory_limit() const { return team_ ? team_->memory_limit : parts_->pool.limit(); }
 
 std::int64_t Engine::free_bytes() const {
+    parts_->require_driver();
     if (team_) return team_->memory_limit;
     const std::lock_guard lock(parts_->mutex);
     return parts_->pool.limit() - parts_->pool.bytes_in_use();
 }
 
-Program* Engine::find_program(std::string_view key) { return parts_->programs.find(key); }
+Program* Engine::find_program(std::string_view key) {
+    parts_->require_driver();
+    return parts_->programs.find(key);
+}
 
 Program& Engine::build(std::string_view key, const std::string& source, std::any notes,
                        const std::optional<Grid>& idle_grid) {
+    parts_->require_driver();
     return parts_->programs.build(key, source, std::move(notes), idle_grid);
 }
 
 Program& Engine::build_handwritten(const std::string& source, const std::string& name) {
+    parts_->require_driver();
     return parts_->programs.build_handwritten(source, name);
 }
 
@@ -152,11 +175,19 @@ const std::any& notes_of(const Program& program) { return program.notes; }
 
 void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
                     const Describer* describer) {
-    launch(program, arguments, {1, {to_size(groups) * to_size(group_size)}, {to_size(group_size)}}, describer);
+    const std::size_t size = to_size(group_size);
+    const std::int64_t most = info().max_groups;
+    launch(program, arguments, {1, {to_size(std::min(groups, most)) * size}, {size}}, describer);
+    // A piece's number is its offset along a second axis, since one along the first would itself pass 32 bits.
+    for (std::int64_t piece = 1; piece * most < groups; ++piece) {
+        const std::size_t work_items = to_size(std::min(groups - piece * most, most)) * size;
+        launch(program, arguments, {2, {work_items, 1}, {size, 1}, {0, to_size(piece)}}, describer);
+    }
 }
 
 void Engine::launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
                     const Describer* describer) {
+    parts_->require_driver();
     Accesses accesses;
     if (program.launches) accesses.push_back({&*program.launches, true});
     const std::lock_guard lock(parts_->mutex);
@@ -179,8 +210,9 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
     }
     const auto enqueue = [&](const Placement& at, cl_event* done) {
         const cl_int code =
-            clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank), nullptr,
-                                   grid.global.data(), grid.local.data(), at.wait_count(), at.wait_list(), done);
+            clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank),
+                                   grid.offset[1] != 0 ? grid.offset.data() : nullptr, grid.global.data(),
+                                   grid.local.data(), at.wait_count(), at.wait_list(), done);
         if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) blame_limits(program, info(), grid);
         return code;
     };
@@ -195,6 +227,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
 
 void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
                   std::int64_t bytes) {
+    parts_->require_driver();
     if (bytes == 0) return;
     const std::array accesses{from.allocation().access(false), to.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
@@ -207,6 +240,7 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
 }
 
 void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
+    parts_->require_driver();
     const std::array accesses{buffer.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
     const auto enqueue = [&](const Placement& at, cl_event* done) {
@@ -219,6 +253,7 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
 }
 
 void Engine::wait_until_written(const Buffer& buffer) {
+    parts_->require_driver();
     parts_->fence_if_shared(buffer);
     parts_->wait(parts_->unfinished_write(buffer));
     parts_->programs.save_launched();
@@ -241,11 +276,13 @@ std::optional<std::uint64_t> Engine::collect(const Buffer& written, std::uint64_
 }
 
 bool Engine::is_written(const Buffer& buffer) {
+    parts_->require_driver();
     const EventPtr write = parts_->unfinished_write(buffer);
     return !write || write->poll();
 }
 
 void Engine::finish() {
+    refuse_in_forked_child();
     for (std::size_t k = 0; team_ && k < team_->size(); ++k) {
         if (team_->members[k] && k != team_->home) team_->members[k]->finish();
     }

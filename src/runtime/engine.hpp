@@ -77,6 +77,7 @@ struct Grid {
     std::size_t rank;
     std::array<std::size_t, 3> global;
     std::array<std::size_t, 3> local;
+    std::array<std::size_t, 3> offset{};
 };
 
 /// Whoever knows more of a launch than its kernel's name. It is asked only while the timeline is on.
@@ -113,6 +114,8 @@ public:
     const ContextOptions& options() const { return options_; }
     /// Null for one device.
     Team* team() const { return team_.get(); }
+    /// Of a team, whether every member has them.
+    bool has_doubles() const { return team_ ? team_->has_doubles : info().has_fp64; }
     /// Of a team, the sums over this process's members.
     Stats stats() const;
     const std::shared_ptr<const timeline::Device>& timeline_device() const;
@@ -136,6 +139,7 @@ public:
     Program& build_handwritten(const std::string& source, const std::string& name);
 
     // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
+    /// Beyond the device's `max_groups`, it goes in pieces, and the kernel must use GROUP_ID of kernels/common.cl.
     void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
                 const Describer* describer = nullptr);
     void launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
@@ -159,8 +163,8 @@ public:
     void with_staging(const std::function<void(std::byte*)>& use);
 
     /// A buffer over the user's memory, for a device that shares the host's. What kernels write to it is surely there
-    /// after a `download` to that same address, which copies only if the driver did. OpenCL leaves overlapping buffers
-    /// undefined; those that are only read, as two borrows of one vector are, work on every CPU driver tested.
+    /// after a `download` to that same address, which copies only if the driver did. No command may be given two that
+    /// overlap.
     Buffer wrap_host(const void* address, std::int64_t bytes, bool is_written);
 
     // Sharing with other OpenCL code. Every command on a shared buffer goes to the shared queue.

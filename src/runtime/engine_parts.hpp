@@ -3,12 +3,15 @@
 
 #include "runtime/check.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/mailbox.hpp"
 #include "runtime/pinned_memory.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/program_cache.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/timer.hpp"
+
+#include <clcoll/errors.hpp>
 
 #include <array>
 #include <atomic>
@@ -24,7 +27,7 @@ inline cl_mem memory_of(const Buffer& buffer) { return buffer.allocation().memor
 template <std::invocable Enqueue, std::invocable MakeRoom>
 cl_int retry_with_room(const Enqueue& enqueue, const MakeRoom& make_room) {
     const cl_int code = enqueue();
-    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE) return code;
+    if (!may_mean_no_room(code)) return code;
     make_room();
     return enqueue();
 }
@@ -53,9 +56,29 @@ struct Engine::Parts {
     EventPtr submit_timed(std::span<const Access> accesses, const char* call,
                           const std::function<cl_int(const Placement&, cl_event*)>& enqueue, timeline::Span span);
 
+    bool may_call_driver() const { return !is_abandoned.load(std::memory_order_relaxed) && !is_forked_child(); }
+
+    /// Comes before any lock, which a thread that a forked child lacks may hold.
+    void require_driver() const {
+        if (!may_call_driver()) throw_driver_is_gone();
+    }
+
+    [[noreturn]] static void throw_driver_is_gone();
+
     void trim_pool() {
         const std::lock_guard lock(mutex);
         pool.trim();
+    }
+
+    /// For memory that does not come from the pool, whose idle buffers may yet be in its way.
+    template <std::invocable Create>
+    auto create_with_room(const Create& create) {
+        try {
+            return create();
+        } catch (const OutOfMemory&) {
+            trim_pool();
+            return create();
+        }
     }
 
     void wait(const EventPtr& event) {

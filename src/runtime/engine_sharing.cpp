@@ -10,6 +10,8 @@
 namespace clcoll::detail::runtime {
 
 Device device_of(cl_command_queue queue) {
+    refuse_in_forked_child();
+    watch_for_fork();
     if (queue == nullptr) throw UsageError("Context::adopt: the queue is null");
     const boost::compute::command_queue handle(queue);
     if ((handle.get_properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
@@ -20,18 +22,21 @@ Device device_of(cl_command_queue queue) {
 }
 
 cl_command_queue Engine::shared_queue() {
+    parts_->require_driver();
     const std::lock_guard lock(parts_->mutex);
     parts_->scheduler.set_profiling(timeline::is_on());
     return parts_->scheduler.shared_queue();
 }
 
 cl_mem Engine::share(const Buffer& buffer) {
+    parts_->require_driver();
     buffer.allocation().is_shared = true;
     parts_->fence_if_shared(buffer);
     return memory_of(buffer);
 }
 
 Engine::Adopted Engine::adopt(cl_mem memory, std::int64_t count, std::int64_t element_bytes) {
+    parts_->require_driver();
     if (memory == nullptr) throw UsageError("adopt: the cl_mem is null");
     const boost::compute::buffer handle(memory);
     if (handle.get_memory_type() != CL_MEM_OBJECT_BUFFER) throw UsageError("adopt: the cl_mem is not a buffer");

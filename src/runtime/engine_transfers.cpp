@@ -1,6 +1,7 @@
 // The engine's members that move data between host and device. Each transfer is over when it returns, so the access
 // logs need no entry for it.
 
+#include "runtime/device_memory.hpp"
 #include "runtime/engine_parts.hpp"
 
 namespace clcoll::detail::runtime {
@@ -12,6 +13,7 @@ constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
 } // namespace
 
 void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
+    parts_->require_driver();
     if (bytes == 0) return;
     parts_->wait_for_uses(buffer.allocation());
     // A blocking write would promise only that the source has been read.
@@ -28,6 +30,7 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
 }
 
 void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination) {
+    parts_->require_driver();
     if (bytes == 0) return;
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
@@ -57,6 +60,7 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 }
 
 Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
+    parts_->require_driver();
     const EventPtr write = !is_written && timeline::is_on() ? parts_->unfinished_write(buffer) : nullptr;
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
@@ -65,16 +69,21 @@ Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     if (timeline::is_on())
         span = parts_->timer.transfer(is_written ? timeline::Kind::upload : timeline::Kind::download, bytes);
     if (span && write) span->after = {write->span};
-    cl_int code = CL_SUCCESS;
-    void* const mapped =
-        clEnqueueMapBuffer(queue, memory_of(buffer), CL_TRUE, is_written ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ,
-                           to_size(offset), to_size(bytes), 0, nullptr, nullptr, &code);
-    check(code, "clEnqueueMapBuffer");
+    void* mapped = nullptr;
+    const auto enqueue = [&] {
+        cl_int code = CL_SUCCESS;
+        mapped = clEnqueueMapBuffer(queue, memory_of(buffer), CL_TRUE,
+                                    is_written ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, to_size(offset),
+                                    to_size(bytes), 0, nullptr, nullptr, &code);
+        return code;
+    };
+    check(retry_with_room(enqueue, [&] { parts_->trim_pool(); }), "clEnqueueMapBuffer");
     (is_written ? parts_->counters.bytes_uploaded : parts_->counters.bytes_downloaded) += bytes;
     return {queue, memory_of(buffer), static_cast<std::byte*>(mapped), std::move(span)};
 }
 
 void Engine::with_staging(const std::function<void(std::byte*)>& use) {
+    parts_->require_driver();
     std::unique_ptr<PinnedMemory> block;
     std::unique_lock lock(parts_->mutex);
     if (!parts_->idle_staging.empty()) {
@@ -82,23 +91,24 @@ void Engine::with_staging(const std::function<void(std::byte*)>& use) {
         parts_->idle_staging.pop_back();
     }
     lock.unlock();
-    if (!block)
-        block =
-            std::make_unique<PinnedMemory>(parts_->context, parts_->scheduler.upload_queue(), to_size(staging_bytes));
+    const auto pin = [&] {
+        return std::make_unique<PinnedMemory>(parts_->context, parts_->scheduler.upload_queue(),
+                                              to_size(staging_bytes));
+    };
+    if (!block) block = parts_->create_with_room(pin);
     use(static_cast<std::byte*>(block->data()));
     lock.lock();
     parts_->idle_staging.push_back(std::move(block));
 }
 
 Buffer Engine::wrap_host(const void* address, std::int64_t bytes, bool is_written) {
+    parts_->require_driver();
     parts_->pool.require_one_buffer(bytes);
     const cl_mem_flags flags = CL_MEM_USE_HOST_PTR | (is_written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
-    cl_int code = CL_SUCCESS;
     auto allocation = std::make_unique<Allocation>();
     allocation->host = address;
-    allocation->memory = boost::compute::buffer(
-        clCreateBuffer(parts_->context.get(), flags, to_size(bytes), const_cast<void*>(address), &code), false);
-    check(code, "clCreateBuffer");
+    allocation->memory = parts_->create_with_room(
+        [&] { return create_buffer(parts_->context, flags, to_size(bytes), const_cast<void*>(address)); });
     return {shared_from_this(), allocation.release()};
 }
 

@@ -1,18 +1,16 @@
 #include "runtime/pinned_memory.hpp"
 
 #include "runtime/check.hpp"
+#include "runtime/device_memory.hpp"
 
 namespace clcoll::detail::runtime {
 
 PinnedMemory::PinnedMemory(const boost::compute::context& context, cl_command_queue queue, std::size_t bytes)
-    : queue_(queue) {
+    : queue_(queue), buffer_(create_buffer(context, CL_MEM_ALLOC_HOST_PTR, bytes)) {
     cl_int code = CL_SUCCESS;
-    buffer_ =
-        boost::compute::buffer(clCreateBuffer(context.get(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &code), false);
-    check(code, "clCreateBuffer");
     data_ = clEnqueueMapBuffer(queue, buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr,
                                &code);
-    check(code, "clEnqueueMapBuffer");
+    check_allocation(code, "clEnqueueMapBuffer");
 }
 
 PinnedMemory::~PinnedMemory() {

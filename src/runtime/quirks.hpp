@@ -51,6 +51,12 @@ inline bool has_clang_atomics(const DeviceInfo& device) { return is_pocl(device)
 /// Pinned host memory has the same address on the device.
 inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.ptx_level >= 70; }
 
+/// ROCm refuses 2^32 work-items along an axis, and rusticl aborts on them. NVIDIA limits only the groups.
+inline bool counts_work_items_in_32_bits(const DeviceInfo& device) { return device.is_gpu && device.ptx_level == 0; }
+
+/// SPIR-V allows a function 255 parameters, however few bytes they take. NVIDIA counts only the bytes.
+inline bool takes_only_255_arguments(const DeviceInfo& device) { return device.ptx_level == 0; }
+
 /// PoCL installs a SIGFPE handler as it starts, under which the host program's own `7 / 0` gives 7. Generated
 /// kernels never trap, so the user's handler is put back.
 class KeepDivisionTrap {

@@ -1,6 +1,7 @@
 #include "runtime/shutdown.hpp"
 
 #include "runtime/engine.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/quirks.hpp"
 #include "timeline/trace_file.hpp"
 
@@ -34,6 +35,7 @@ void drain(const std::shared_ptr<Engine>& engine) {
 }
 
 void drain_all() {
+    if (is_forked_child()) return;
     // These waits are not the program's, and would have each call write the trace again.
     const timeline::OnBehalfOf muted({.is_muted = true});
     std::unique_lock lock(registry().mutex);

@@ -12,6 +12,9 @@ class Engine;
 
 using Bytes = std::vector<std::byte>;
 
+/// Processes agree that each got the host memory for this much data. Less is not worth the extra collective.
+inline constexpr std::size_t least_agreed_bytes = 64 << 10;
+
 /// Collectives among processes, each of which has one member. All must make the same calls in the same order.
 class Transport {
 public:
@@ -38,6 +41,8 @@ struct Team {
     std::size_t home = 0;
     /// Whether all processes have the same kind of device, and so get the same bits from the same steps.
     bool homes_round_alike = true;
+    /// Whether every member has them, in whatever process.
+    bool has_doubles = true;
     /// The least of any member. Every process must decide alike what to store, so none goes by its own free memory.
     std::int64_t memory_limit = 0;
 };

@@ -1,6 +1,8 @@
 #include "runtime/timer.hpp"
 
 #include "runtime/check.hpp"
+#include "runtime/device_memory.hpp"
+#include "runtime/fork.hpp"
 #include "timeline/trace_file.hpp"
 
 #include <algorithm>
@@ -70,12 +72,7 @@ boost::compute::event Timer::stamp_after(cl_event command) {
     cl_command_queue queue = own_queue(2);
     const cl_uint word = 0;
     const std::lock_guard lock(mutex_);
-    if (stamped_.get() == nullptr) {
-        cl_int code = CL_SUCCESS;
-        cl_mem memory = clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, sizeof word, nullptr, &code);
-        check(code, "clCreateBuffer");
-        stamped_ = boost::compute::buffer(memory, false);
-    }
+    if (stamped_.get() == nullptr) stamped_ = create_buffer(context_, CL_MEM_READ_WRITE, sizeof word);
     boost::compute::event stamp;
     check(clEnqueueFillBuffer(queue, stamped_.get(), &word, sizeof word, 0, sizeof word, 1, &command, &stamp.get()),
           "clEnqueueFillBuffer");
@@ -92,7 +89,11 @@ std::uint64_t Timer::add(timeline::Span span, cl_command_queue queue, cl_event c
         span.end = timeline::now();
         span.is_estimated = true;
     }
-    return timeline::add(std::move(span), [clock = clock_, event](timeline::Span& own, bool may_wait) {
+    return timeline::add(std::move(span), [clock = clock_, event](timeline::Span& own, bool may_wait) mutable {
+        if (is_forked_child()) {
+            event.get() = nullptr; // Releasing it would call the driver.
+            return true;
+        }
         if (may_wait) clWaitForEvents(1, &event.get());
         if (!may_wait && !is_over(event.get())) return false;
         clock->settle(own, event.get());

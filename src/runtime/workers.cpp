@@ -1,5 +1,6 @@
 #include "runtime/workers.hpp"
 
+#include "runtime/fork.hpp"
 #include "timeline/timeline.hpp"
 
 #include <boost/asio/post.hpp>
@@ -83,7 +84,7 @@ boost::asio::thread_pool& helpers() {
 std::int64_t host_threads() {
     static const auto threads =
         std::clamp<std::int64_t>(std::thread::hardware_concurrency(), fewest_threads, most_threads);
-    return is_in_batch ? 1 : threads;
+    return is_in_batch || is_forked_child() ? 1 : threads;
 }
 
 void in_parallel(std::int64_t count, std::int64_t threads, const std::function<void(std::int64_t)>& work) {

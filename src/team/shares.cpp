@@ -48,7 +48,7 @@ std::string kind_of(const Device& device) {
 
 double bandwidth_of(const Device& device) {
     static std::mutex mutex;
-    static std::map<std::string, double> known;
+    static auto& known = *new std::map<std::string, double>; // A static's destructor may still make a context.
     const std::lock_guard lock(mutex);
     const std::string key = "bandwidth\n" + kind_of(device);
     double& bandwidth = known[key];

@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <iostream>
 #include <iterator>
 #include <string>
 #include <vector>
@@ -45,6 +46,15 @@ const ChildProgram starting_on_host("starting_on_host", [] {
     return Context::current().stats().launches > 0 && values.back() == 2 ? 0 : 1;
 });
 
+const ChildProgram computing_late("computing_late", [] {
+    static const struct LateReader {
+        ~LateReader() {
+            std::cout << difference_from_error<UsageError>("Oclgrind main", [] { outliving.max().get(); });
+        } // NOLINT(bugprone-exception-escape)
+    } reader;
+    return queue_in(Context::best());
+});
+
 const ChildProgram calling_late("calling_late", [] {
     static const struct LateCaller {
         ~LateCaller() { clFinish(queue); }
@@ -71,6 +81,12 @@ TEST_CASE("arrays, contexts, reports and the trace may outlive main on Oclgrind"
         std::ifstream trace(folder.path() / "trace.json");
         CHECK(contains(std::string(std::istreambuf_iterator<char>(trace), {}), R"("cat":"launch")"));
     }
+}
+
+TEST_CASE("computing after main is refused on Oclgrind", "[.][simulated]") {
+    const Outcome outcome = ChildProcess(computing_late).finish();
+    CHECK(outcome.output.empty());
+    CHECK(outcome.status == 0);
 }
 
 TEST_CASE("start_on_host leaves no build running on Oclgrind", "[.][simulated]") {

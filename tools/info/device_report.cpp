@@ -62,6 +62,7 @@ void explain_choice(std::ostream& out, const std::vector<Device>& candidates) {
 void report_devices(std::ostream& out) {
     out << (runtime::all_devices().empty() ? "Devices: none\n" : "Devices:\n");
     for (const Device& device : runtime::all_devices()) report_device(out, device);
+    for (const std::string& flaw : runtime::flaws_of_unlisted_devices()) out << "  left out: " << flaw << '\n';
 }
 
 bool report_choice(std::ostream& out) {

@@ -9,8 +9,8 @@
 
 namespace clcoll::detail {
 
-/// Runs `work`, unless there is no platform, or it needs a kernel that `start_on_host` leaves to the background.
-/// It has then changed no output.
+/// Runs `work`, unless there is no platform, the process is a child of fork(), or it needs a kernel that
+/// `start_on_host` leaves to the background. It has then changed no output.
 bool try_on_device(const std::function<void()>& work);
 
 /// An inclusive scan of an unfiltered input. `init` may be null.

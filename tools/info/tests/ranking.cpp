@@ -10,12 +10,14 @@ namespace {
 
 using namespace clcoll::detail::runtime;
 
-enum class Kind { cpu, gpu, simulator };
+enum class Kind { cpu, gpu, integrated_gpu, simulator };
 
-clcoll::Device made_up(Kind kind, int compute_units, std::int64_t memory_bytes) {
+clcoll::Device made_up(Kind kind, int compute_units, std::int64_t memory_bytes, int unit_width = 1) {
     auto info = std::make_shared<DeviceInfo>();
     info->is_gpu = kind != Kind::cpu;
-    info->is_cpu = kind != Kind::gpu;
+    info->is_cpu = kind == Kind::cpu || kind == Kind::simulator;
+    info->is_integrated = kind == Kind::integrated_gpu;
+    info->unit_width = unit_width;
     info->compute_units = compute_units;
     info->memory_bytes = memory_bytes;
     return clcoll::Device(std::move(info));
@@ -34,6 +36,9 @@ int main() {
     using enum Kind;
     const bool passed = chooses({made_up(simulator, 9, 9), made_up(cpu, 1, 1)}, 1, "simulator") &&
                         chooses({made_up(cpu, 9, 9), made_up(gpu, 1, 1)}, 1, "GPU") &&
+                        chooses({made_up(cpu, 9, 9), made_up(integrated_gpu, 1, 1)}, 1, "GPU") &&
+                        chooses({made_up(integrated_gpu, 96, 9), made_up(gpu, 46, 1)}, 1, "discrete") &&
+                        chooses({made_up(gpu, 128, 9, 8), made_up(gpu, 46, 1, 128)}, 1, "width") &&
                         chooses({made_up(gpu, 1, 9), made_up(gpu, 2, 1)}, 1, "compute units") &&
                         chooses({made_up(gpu, 2, 1), made_up(gpu, 2, 2)}, 1, "memory") &&
                         chooses({made_up(gpu, 2, 2), made_up(gpu, 2, 2)}, 0, "listed first");
