@@ -11,11 +11,11 @@ namespace exec {
 namespace {
 
 /// Fills those of `fibers` that are wanted and still null.
-void fetch_missing(std::span<const plan::Source> wanted, std::int64_t first, std::int64_t n,
-                   const array::FiberPtr& output, array::FiberList& fibers) {
+void fetch_missing(std::span<const plan::Source> wanted, std::int64_t bound, const array::FiberPtr& output,
+                   array::FiberList& fibers) {
     runtime::Engine& engine = *wanted[0].origin->engine;
     const HostLayout& layout = wanted[0].borrowed()->layout;
-    const std::byte* const start = wanted[0].borrowed()->elements + array::bytes_of(layout, first);
+    const auto [start, n] = elements_read(wanted[0], bound);
     fibers.resize(layout.types.size());
     SmallVector<std::size_t> numbers;
     SmallVector<std::size_t> offsets;
@@ -44,18 +44,25 @@ bool is_read_in_place(const plan::Source& source) {
     return borrowed.is_in_place && (source.walk == plan::Walk::in_order || array::is_one_run(borrowed.layout));
 }
 
+BorrowedElements elements_read(const plan::Source& source, std::int64_t bound) {
+    const plan::Borrowed& borrowed = *source.borrowed();
+    const std::int64_t size = source.origin->length.bound;
+    if (source.walk == plan::Walk::scattered) return {borrowed.elements, size};
+    const std::int64_t first = std::min(source.offset, size);
+    return {borrowed.elements + array::bytes_of(borrowed.layout, first),
+            std::min(source.walk == plan::Walk::fixed ? 1 : bound, size - first)};
+}
+
 array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound, const array::FiberPtr& output) {
     const plan::Source& any = wanted[0];
-    const std::int64_t size = any.origin->length.bound;
     array::FiberList fibers;
     if (any.walk == plan::Walk::scattered) {
         const std::shared_ptr<plan::FetchedTable> table = keep_fetched(*any.borrowed());
         const std::lock_guard lock(table->mutex);
-        fetch_missing(wanted, 0, size, nullptr, table->fibers);
+        fetch_missing(wanted, bound, nullptr, table->fibers);
         fibers = table->fibers;
     } else {
-        const std::int64_t first = std::min(any.offset, size);
-        fetch_missing(wanted, first, std::min(any.walk == plan::Walk::fixed ? 1 : bound, size - first), output, fibers);
+        fetch_missing(wanted, bound, output, fibers);
     }
     array::FiberList in_order;
     for (const plan::Source& source : wanted) in_order.push_back(fibers[source.origin_fiber]);

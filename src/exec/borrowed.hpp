@@ -10,6 +10,19 @@ namespace clcoll::detail::exec {
 
 bool is_read_in_place(const plan::Source& source);
 
+/// Whether both are fields of the same elements, and so are fetched by one call.
+inline bool are_fetched_together(const plan::Source& a, const plan::Source& b) {
+    return a.origin == b.origin && a.walk == b.walk && a.offset == b.offset;
+}
+
+struct BorrowedElements {
+    const std::byte* start;
+    std::int64_t n;
+};
+
+/// Those that a stage of `bound` positions may read.
+BorrowedElements elements_read(const plan::Source& source, std::int64_t bound);
+
 /// Fibers for `wanted`, which are all of one node and read alike by a stage of `bound` positions. `output` is used
 /// if it lies over the same elements.
 array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound,

@@ -4,6 +4,7 @@
 #include "array/transfer.hpp"
 #include "exec/borrowed.hpp"
 #include "exec/fusion_text.hpp"
+#include "exec/overlapping_reads.hpp"
 #include "exec/store.hpp"
 #include "exec/watching.hpp"
 
@@ -19,11 +20,22 @@ std::shared_ptr<runtime::Engine> engine_of(const plan::Node& node) {
 BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const array::FiberPtr& output)
     : stage_(stage), engine_(engine_of(node)), bound_(stage.bound) {
     for (const plan::Source& source : stage.sources) sources_.push_back(source.fiber);
+    SmallVector<OverlappingRead, 2> overlapping;
+    if (std::ranges::count(sources_, nullptr) > 1) overlapping = join_overlapping_reads(stage, output);
+    for (const OverlappingRead& read : overlapping) {
+        held_.resize(sources_.size());
+        sources_[read.source] = &(held_[read.source] = read.fiber);
+    }
     for (std::size_t k = 0; k < sources_.size(); ++k) {
         const plan::Source& source = stage.sources[k];
         const bool is_borrowed = source.borrowed() != nullptr;
         if (sources_[k] == nullptr) is_borrowed ? fetch_like(source, output) : store_barrier(*source.origin);
         if (k < stage.buffer_count) inputs_.push_back({sources_[k]->get(), is_borrowed ? 0 : source.offset});
+    }
+    for (const OverlappingRead& read : overlapping) {
+        if (read.offset == 0) continue;
+        inputs_[read.source].offset = read.offset;
+        if (!shifted_kernel_) shifted_kernel_ = std::make_unique<ir::Kernel>();
     }
     if (!stage.fused) return;
     plan_text_ = fusion_text(stage);
@@ -36,7 +48,7 @@ void BoundStage::fetch_like(const plan::Source& first, const array::FiberPtr& ou
     SmallVector<std::size_t> places;
     for (std::size_t k = 0; k < sources_.size(); ++k) {
         const plan::Source& source = stage_.sources[k];
-        if (source.origin != first.origin || source.walk != first.walk || source.offset != first.offset) continue;
+        if (!are_fetched_together(source, first)) continue;
         alike.push_back(source);
         places.push_back(k);
     }
@@ -78,7 +90,20 @@ void BoundStage::tighten_bound(const plan::Node& node) {
 }
 
 algorithms::Job BoundStage::job() const {
-    return {stage_.kernel, as_span(inputs_), as_span(stage_.constants), bound_, stage_.grid, plan_text_};
+    if (shifted_kernel_) {
+        *shifted_kernel_ = stage_.kernel; // Only now, since a caller may change the stage once it is bound.
+        for (ir::Node& node : shifted_kernel_->nodes) {
+            if (node.reads_buffer() && stage_.sources[node.slot()].borrowed() != nullptr &&
+                inputs_[node.slot()].offset != 0)
+                node.tag = 1;
+        }
+    }
+    return {shifted_kernel_ ? *shifted_kernel_ : stage_.kernel,
+            as_span(inputs_),
+            as_span(stage_.constants),
+            bound_,
+            stage_.grid,
+            plan_text_};
 }
 
 array::FiberList BoundStage::results(const array::FiberList& outputs) const {

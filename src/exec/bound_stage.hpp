@@ -34,6 +34,8 @@ private:
     array::FiberList held_;
     SmallVector<const array::FiberPtr*> sources_;
     SmallVector<algorithms::Input> inputs_;
+    /// The stage's kernel with offsets for borrowed ranges that share a buffer. Null if none needs one.
+    std::unique_ptr<ir::Kernel> shifted_kernel_;
     std::string plan_text_;
 };
 

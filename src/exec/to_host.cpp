@@ -6,6 +6,7 @@
 #include "exec/collect.hpp"
 #include "exec/host.hpp"
 #include "exec/in_place.hpp"
+#include "exec/rows.hpp"
 #include "exec/running_scan.hpp"
 #include "runtime/impatience.hpp"
 #include "team/parts.hpp"
@@ -58,6 +59,16 @@ Overlap overlap_of(const plan::Node& node, const HostLayout& layout, const std::
                       borrowed->elements + array::bytes_of(layout, source.offset) == elements;
     }
     return !overlaps ? Overlap::none : is_harmless ? Overlap::harmless : Overlap::harmful;
+}
+
+/// A scan's operator may look up borrowed memory too.
+bool operator_reads(const Scan& scan, const plan::Node& input, const HostLayout& layout, const std::byte* elements,
+                    std::int64_t n) {
+    if (scan.op.is_sum) return false;
+    const FunctionPtr function = trace_on_two(scan.op.apply, as_span(input.types), input.types.size());
+    return std::ranges::any_of(function->captures, [&](const std::shared_ptr<const void>& capture) {
+        return overlap_of(*static_cast<const plan::Node*>(capture.get()), layout, elements, n) != Overlap::none;
+    });
 }
 
 /// Writes all results to one place that has room for them.
@@ -140,7 +151,9 @@ std::int64_t deliver(const plan::Node& node, const HostOutput& output, const Sca
     };
     if (!node.is_filtered() || most <= output.capacity) {
         std::byte* const elements = room_for(output, most);
-        const Overlap overlap = overlap_of(node, output.layout, elements, most);
+        const Overlap overlap = scan != nullptr && operator_reads(*scan, node, output.layout, elements, most)
+                                    ? Overlap::harmful
+                                    : overlap_of(node, output.layout, elements, most);
         const bool is_infallible = scan == nullptr || scan->op.is_sum;
         if (overlap == Overlap::none || (overlap == Overlap::harmless && is_infallible))
             return send_to(elements, overlap);

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -23,17 +25,47 @@ bool has_struck = false;
 std::atomic<cl_event> failed_event;
 std::atomic<std::size_t> group_limit;
 std::atomic<std::int64_t> held;
+std::map<cl_device_info, std::string> made_up_answers;
+std::atomic<bool> has_met_overlap;
+/// Each kernel's arguments that lie over host memory, by position.
+std::map<cl_kernel, std::map<cl_uint, cl_mem>> host_arguments;
+std::map<cl_mem, std::pair<std::uintptr_t, std::uintptr_t>> host_ranges;
 
 bool strikes(Fault fault) {
     const std::lock_guard lock(mutex);
     if (armed != fault || to_spare-- > 0) return false;
-    if (fault == Fault::enqueue || fault == Fault::execution) armed.reset();
+    if (fault >= Fault::enqueue) armed.reset();
     return has_struck = true;
 }
 
 template <class... Arguments>
 auto last_of(Arguments... arguments) {
     return std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+}
+
+void note_buffer(cl_mem memory, const void* host, std::size_t size) {
+    const std::lock_guard lock(mutex);
+    const auto begin = reinterpret_cast<std::uintptr_t>(host);
+    host_ranges.erase(memory);
+    if (host != nullptr) host_ranges[memory] = {begin, begin + size};
+}
+
+void note_argument(cl_kernel kernel, cl_uint position, std::size_t size, const void* value) {
+    cl_mem memory = nullptr;
+    if (size == sizeof(cl_mem) && value != nullptr) std::memcpy(static_cast<void*>(&memory), value, size);
+    const std::lock_guard lock(mutex);
+    if (host_ranges.contains(memory)) host_arguments[kernel][position] = memory;
+}
+
+void note_launch(cl_kernel kernel) {
+    const std::lock_guard lock(mutex);
+    const std::map<cl_uint, cl_mem> arguments = std::exchange(host_arguments[kernel], {});
+    for (const auto& [first_position, a] : arguments) {
+        for (const auto& [second_position, b] : arguments) {
+            if (a != b && host_ranges[a].first < host_ranges[b].second && host_ranges[b].first < host_ranges[a].second)
+                has_met_overlap = true;
+        }
+    }
 }
 
 template <auto entry>
@@ -60,7 +92,8 @@ void intercept_references() {
 /// The last argument asks for an event.
 template <auto entry, bool first_uses_buffers, class... Arguments>
 cl_int enqueue(Arguments... arguments) {
-    if (strikes(Fault::enqueue)) return CL_OUT_OF_RESOURCES;
+    if (strikes(Fault::enqueue)) return CL_INVALID_OPERATION;
+    if (first_uses_buffers && strikes(Fault::crowded_command)) return CL_OUT_OF_RESOURCES;
     if (first_uses_buffers && strikes(Fault::late_allocation)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     const cl_int code = (driver.*entry)(arguments...);
     held += code == CL_SUCCESS && last_of(arguments...) != nullptr ? 1 : 0;
@@ -79,9 +112,12 @@ void intercept_objects() {
     intercept_references<&Table::clRetainMemObject, &Table::clReleaseMemObject>();
     intercept_references<&Table::clRetainEvent, &Table::clReleaseEvent>();
     layer.clCreateBuffer = [](cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* code) {
+        *code = CL_OUT_OF_RESOURCES;
+        if (strikes(Fault::crowded_buffer)) return cl_mem{};
         *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         cl_mem memory = strikes(Fault::allocation) ? nullptr : driver.clCreateBuffer(context, flags, size, host, code);
         held += memory != nullptr ? 1 : 0;
+        if (memory != nullptr) note_buffer(memory, host, size);
         return memory;
     };
     layer.clBuildProgram = [](auto... arguments) {
@@ -101,15 +137,30 @@ void intercept_transfers() {
     layer.clEnqueueMarkerWithWaitList = enqueue<&Table::clEnqueueMarkerWithWaitList, false>;
     layer.clEnqueueMapBuffer = [](auto... arguments) -> void* {
         if (!strikes(Fault::enqueue)) return driver.clEnqueueMapBuffer(arguments...);
-        *last_of(arguments...) = CL_OUT_OF_RESOURCES;
+        *last_of(arguments...) = CL_INVALID_OPERATION;
         return nullptr;
     };
 }
 
+void intercept_questions() {
+    layer.clGetDeviceInfo = [](cl_device_id device, cl_device_info what, size_t size, void* value, size_t* written) {
+        const auto answer = made_up_answers.find(what);
+        if (answer == made_up_answers.end()) return driver.clGetDeviceInfo(device, what, size, value, written);
+        if (value != nullptr) std::memcpy(value, answer->second.c_str(), std::min(size, answer->second.size() + 1));
+        if (written != nullptr) *written = answer->second.size() + 1;
+        return CL_SUCCESS;
+    };
+}
+
 void intercept_kernels() {
+    layer.clSetKernelArg = [](cl_kernel kernel, cl_uint position, size_t size, const void* value) {
+        note_argument(kernel, position, size, value);
+        return driver.clSetKernelArg(kernel, position, size, value);
+    };
     layer.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
                                       const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
                                       cl_event* done) {
+        note_launch(kernel);
         if (group_limit > 0 && local[0] > group_limit) return CL_INVALID_WORK_GROUP_SIZE;
         if (!strikes(Fault::execution)) {
             return enqueue<&cl_icd_dispatch::clEnqueueNDRangeKernel, true>(queue, kernel, rank, offset, global, local,
@@ -156,6 +207,10 @@ bool disarm() {
 
 void limit_groups(std::size_t size) { group_limit = size; }
 
+void answer_with(unsigned question, const char* text) { made_up_answers[question] = text; }
+
+bool met_overlapping_buffers() { return has_met_overlap.exchange(false); }
+
 std::int64_t references() { return held; }
 
 } // namespace faulty_driver
@@ -174,6 +229,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_
     layer = driver;
     intercept_objects();
     intercept_transfers();
+    intercept_questions();
     intercept_kernels();
     *own = &layer;
     return CL_SUCCESS;

@@ -15,6 +15,9 @@ enum class Fault {
     build,
     /// One command is refused.
     enqueue,
+    /// One buffer, or one command, is refused with CL_OUT_OF_RESOURCES, as if others were in its way.
+    crowded_buffer,
+    crowded_command,
     /// One kernel is accepted, does nothing, and ends with an error.
     execution
 };
@@ -31,6 +34,12 @@ bool disarm();
 
 /// Kernels then run in groups of at most this size, whatever the device claims. 0 lifts that.
 void limit_groups(std::size_t size);
+
+/// Every device then gives this text for a `cl_device_info`. Call it before OpenCL starts.
+void answer_with(unsigned question, const char* text);
+
+/// Whether a kernel has been given two buffers over the same host memory, since this was last asked.
+bool met_overlapping_buffers();
 
 /// Those held on buffers, events, programs, kernels and queues.
 std::int64_t references();

@@ -57,7 +57,7 @@ struct HostTransform {
         return [n, &f](Iterator to, const T*... from) {
             for (std::int64_t i = 0; i < n; ++i, ++to) *to = call_plain<ResultOf<F, T...>>(f, from[i]...);
             return to;
-        }(out.first, inputs.data()...);
+        }(out.first, inputs.safe_from(out.first).data()...);
     }
 };
 
@@ -135,7 +135,8 @@ struct HostCopyIf {
         if (ran_on_device<F, T>(input.size(), [&] { out.first = out.receive(borrow(input.span()).filter(test)); }))
             return out.first;
         if (out.room < input.size()) out.require_room(std::ranges::count_if(input.span(), passes));
-        return std::copy_if(input.span().begin(), input.span().end(), out.first, passes);
+        const HostElements<T> safe = input.safe_from(out.first);
+        return std::copy_if(safe.span().begin(), safe.span().end(), out.first, passes);
     }
 };
 
@@ -178,9 +179,10 @@ struct HostInclusiveScan {
             }
         };
         if (n == 0 || ran_on_device<F, R, R>(n, scan)) return out.first;
+        const HostElements<T> safe = input.safe_from(out.first);
         R sum = total ? call_plain<R>(op, *total, lower<R>(*input.data())) : lower<R>(*input.data());
         *out.first = sum;
-        for (const T& x : input.span().subspan(1)) *++out.first = sum = call_plain<R>(op, sum, lower<R>(x));
+        for (const T& x : safe.span().subspan(1)) *++out.first = sum = call_plain<R>(op, sum, lower<R>(x));
         return ++out.first;
     }
 };

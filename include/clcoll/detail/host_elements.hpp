@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -38,7 +39,30 @@ public:
     const T* data() const { return elements_.data(); }
     std::span<const T> span() const { return elements_; }
 
+    /// The same elements, copied if a loop that writes as many results from `out` on could change one before reading
+    /// it.
+    template <class Iterator>
+    HostElements safe_from(const Iterator& out) const {
+        HostElements safe(elements_);
+        if (!copy_ && may_be_overtaken_by(out)) safe.copy(elements_);
+        return safe;
+    }
+
 private:
+    /// Where another kind of iterator writes cannot be known.
+    template <class Iterator>
+    bool may_be_overtaken_by(const Iterator& out) const {
+        if constexpr (std::contiguous_iterator<Iterator>) {
+            constexpr std::size_t result_bytes = sizeof(std::iter_value_t<Iterator>);
+            const auto from = reinterpret_cast<std::uintptr_t>(elements_.data());
+            const auto to = reinterpret_cast<std::uintptr_t>(std::to_address(out));
+            return to < from + elements_.size_bytes() && from < to + elements_.size() * result_bytes &&
+                   (to > from || result_bytes > sizeof(T));
+        } else {
+            return true;
+        }
+    }
+
     template <class R>
     void copy(R& range) {
         const auto n = static_cast<std::size_t>(std::ranges::size(range));
