@@ -43,6 +43,8 @@ add_executable(clcoll_tests
     loops_test.cpp
     math_test.cpp
     matmul_test.cpp
+    modest_devices_test.cpp
+    overlaps_test.cpp
     parallel_for_test.cpp
     parts_test.cpp
     process_test.cpp
@@ -160,6 +162,8 @@ add_test(NAME skips
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/skips.sh $<TARGET_FILE:clcoll_tests> $<TARGET_FILE:clcoll_stress>)
 add_test(NAME without_range_v3 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_range_v3.sh
     ${CMAKE_COMMAND} ${CMAKE_CTEST_COMMAND} ${PROJECT_SOURCE_DIR})
+add_test(NAME spir_builtins COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spir_builtins.sh ${CMAKE_CXX_COMPILER}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)

@@ -66,9 +66,8 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel)
 
     Layout layout = choose_layout(engine, kernel);
     if (layout.signature.uses_doubles && !engine.info().has_fp64) {
-        throw BuildError(
-            "this computes in double, which " + engine.info().name +
-            " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function or mean");
+        throw BuildError("this computes in double, which " + engine.info().name +
+                         " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function");
     }
     const std::string source = codegen::kernel_source(kernel, layout.form);
     try {

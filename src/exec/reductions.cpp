@@ -6,6 +6,7 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
+#include "exec/integer_moments.hpp"
 #include "exec/rows.hpp"
 #include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
@@ -52,6 +53,8 @@ NodePtr exec::finish_reduction(const plan::Node& node, const plan::Node& accumul
 }
 
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
+    if (kind == Reduction::mean && exec::needs_host_for_moments(*input))
+        return exec::mean_through_host(std::move(input), result_types);
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
     if (plan::team_of(*input) != nullptr) return team::reduce(input, kind, result_types);
     return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
@@ -78,6 +81,7 @@ NodePtr count(const NodePtr& input) {
 // Two passes, since squares of values far from zero lose the digits that matter. Subtracting the mean deviation's
 // square cancels the rounding of the first pass.
 NodePtr variance(const NodePtr& input) {
+    if (exec::needs_host_for_moments(*input)) return exec::variance_through_host(input);
     const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
     std::array centred{input, reduce(input, Reduction::mean, std::array{type})};
     const NodePtr deviations = plan::map_with(centred, [type](ir::Graph& graph, const ir::IdList& in) {
