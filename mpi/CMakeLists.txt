@@ -1,4 +1,4 @@
-add_library(clcoll_mpi context.cpp transport.cpp)
+add_library(clcoll_mpi channel.cpp context.cpp session.cpp transport.cpp)
 add_library(clcoll::mpi ALIAS clcoll_mpi)
 set_target_properties(clcoll_mpi PROPERTIES
     EXPORT_NAME mpi

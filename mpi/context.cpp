@@ -56,6 +56,7 @@ Context make_context(MPI_Comm ranks, const ContextOptions& options,
     team.shares = team::choose_shares(options.weights, kinds, [&] {
         return one_from_each([&] { return static_cast<std::int64_t>(team::bandwidth_of(own->device())); });
     });
+    team.has_doubles = std::ranges::min(one_from_each([&] { return own->has_doubles() ? 1 : 0; })) > 0;
     team.memory_limit = static_cast<std::int64_t>(std::ranges::min(one_from_each([&] { return own->memory_limit(); })));
 
     const plan::EnginePtr leader = runtime::Engine::lead(std::move(team));
@@ -73,18 +74,18 @@ runtime::Team& ranks_of(const char* operation, const runtime::Engine& engine) {
 
 } // namespace
 
-NodePtr upload_own_part(const HostLayout& layout, const void* elements, std::int64_t n) {
+NodePtr join_own_parts(const std::function<NodePtr()>& upload_own) {
     const plan::EnginePtr leader = clcoll_engine(Context::current());
     return team::join_parts(leader, team::on_each(ranks_of("mpi::from_local", *leader),
-                                                  [&](std::size_t /*member*/) { return upload(layout, elements, n); }));
+                                                  [&](std::size_t /*member*/) { return upload_own(); }));
 }
 
-std::pair<NodePtr, std::int64_t> own_part(const NodePtr& input) {
-    const std::size_t rank = ranks_of("mpi::local", *input->engine).home;
+void with_own_part(const NodePtr& input, const std::function<void(const NodePtr&, std::int64_t)>& use) {
+    runtime::Team& ranks = ranks_of("mpi::local", *input->engine);
     const NodePtr stored = store(input);
     wait_for(stored);
     const team::Split split(stored);
-    return {split.parts[rank], split.bounds[rank]};
+    team::on_members(ranks, [&](std::size_t rank) { use(split.parts[rank], split.bounds[rank]); });
 }
 
 } // namespace detail

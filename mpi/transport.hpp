@@ -1,8 +1,11 @@
 #pragma once
 
+#include "channel.hpp"
 #include "runtime/team.hpp"
 
 #include <mpi.h>
+
+#include <functional>
 
 namespace clcoll::detail {
 
@@ -15,7 +18,7 @@ public:
     ~MpiTransport() override;
 
     std::size_t rank() const { return rank_; }
-    std::size_t size() const { return size_; }
+    std::size_t size() const { return channel_->size(); }
     /// Among the ranks of this machine.
     std::size_t local_rank() const;
 
@@ -23,10 +26,12 @@ public:
     std::vector<runtime::Bytes> all_to_all(std::vector<runtime::Bytes> outgoing) override;
 
 private:
-    MPI_Comm ranks_ = MPI_COMM_NULL;
+    /// Runs `allocate`. If `bytes`, which all ranks must agree on, are many and any rank lacks them, all throw.
+    void allocate_on_all(std::uint64_t bytes, const std::function<void()>& allocate) const;
+
+    Channel::Handle channel_;
     MPI_Datatype block_ = MPI_DATATYPE_NULL;
     std::size_t rank_ = 0;
-    std::size_t size_ = 0;
 };
 
 } // namespace clcoll::detail

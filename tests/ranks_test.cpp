@@ -6,10 +6,37 @@
 
 #include <clcoll/mpi.hpp>
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <future>
 #include <list>
+#include <optional>
+#include <ranges>
 
 using namespace clcoll;
 using namespace test;
+
+namespace {
+
+/// While it lives, rank 1 can map only a little more memory.
+class ScarceHostMemory {
+public:
+    ScarceHostMemory() {
+        getrlimit(RLIMIT_AS, &before_);
+        rlim_t pages = 0;
+        std::ifstream("/proc/self/statm") >> pages;
+        const rlimit scarce{pages * static_cast<rlim_t>(getpagesize()) + 32 * mebibyte, before_.rlim_max};
+        if (own_rank() == 1) setrlimit(RLIMIT_AS, &scarce);
+    }
+    ~ScarceHostMemory() { setrlimit(RLIMIT_AS, &before_); }
+
+private:
+    rlimit before_{};
+};
+
+} // namespace
 
 TEST_CASE("each rank gives and takes its own share", "[ranks]") {
     // Rank r has r elements, which count on from those of the ranks before it.
@@ -33,6 +60,64 @@ TEST_CASE("one rank's memory limit stops all", "[ranks]") {
     const FreshContext context({.memory_limit = own_rank() == 1 ? mebibyte : 0});
     CHECK_ERROR(OutOfMemory, "rank 1", CLArray<int>(iota(0, 1 << 22)).sum().get());
     CHECK_RESULT(iota(0, 4).sum(), 6);
+}
+
+TEST_CASE("one rank that runs out of host memory stops all", "[ranks]") {
+    using detail::runtime::Bytes;
+    const FreshContext context;
+    detail::runtime::Transport& transport = *clcoll_engine(Context::current())->team()->transport;
+    // More than the C library keeps in reserve for a thread.
+    constexpr std::int64_t large = 80 * mebibyte;
+    const Bytes message(own_rank() == 0 ? large : 0);
+    std::vector<Bytes> to_rank_1(static_cast<std::size_t>(device_count()));
+    to_rank_1[1] = message;
+    const CLArray<char> bytes = mpi::from_local(std::vector<char>(own_rank() == 1 ? large : 1));
+    {
+        const ScarceHostMemory scarce;
+        CHECK_ERROR(OutOfMemory, "rank 1", transport.all_gather(message));
+        CHECK_ERROR(OutOfMemory, "rank 1", transport.all_to_all(std::move(to_rank_1)));
+        CHECK_ERROR(OutOfMemory, "rank 1", mpi::from_local(std::views::iota(0, own_rank() == 1 ? 20 << 20 : 1)));
+        CHECK_ERROR(OutOfMemory, "rank 1", mpi::local(bytes));
+    }
+    CHECK_RESULT(iota(0, 4).sum(), 6);
+}
+
+TEST_CASE("a call that only one rank makes fails once the others are done", "[ranks]") {
+    {
+        const FreshContext context;
+        const CLArray<int> a{1, 2, 3};
+        if (own_rank() == 0) {
+            CHECK_ERROR(UsageError, "out of step rank 1", a.sum().get());
+            CHECK_ERROR(UsageError, "out of step", a.to_vector());
+        }
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK_RESULT(iota(0, 4).sum(), 6);
+}
+
+TEST_CASE("ranks may drop a context at different times", "[ranks]") {
+    std::optional<Context> early(new_context());
+    if (own_rank() == 0) early.reset();
+    const FreshContext later;
+    CHECK_RESULT(iota(0, 4).sum(), 6);
+}
+
+TEST_CASE("another thread may use a context only if MPI was started for that", "[ranks]") {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    const CLArray<int> a{1, 2, 3};
+    std::future<std::int64_t> total = std::async(std::launch::async, [&] { return a.sum().get(); });
+    if (level >= MPI_THREAD_SERIALIZED) {
+        CHECK(total.get() == 6);
+    } else {
+        CHECK_ERROR(UsageError, "MPI_Init_thread MPI_THREAD_SERIALIZED", total.get());
+    }
+    CHECK_RESULT(a.sum(), 6);
+}
+
+TEST_CASE("integers have a mean if one rank has no doubles", "[ranks]") {
+    const FreshContext context({}, own_rank() == 1 ? device_without_fp64() : profile_device());
+    CHECK_RESULT(CLArray<int>({-7, 2, 4, 3}).mean(), 0.5);
 }
 
 TEST_CASE("a sort leaves each rank its share, and needs room for few", "[ranks]") {
@@ -73,6 +158,12 @@ TEST_CASE("data that differs between ranks is refused on all of them", "[ranks]"
     const std::int64_t n = own_rank() == 1 ? 7 : 5;
     CHECK_ERROR(UsageError, "5 7 mpi::from_local", CLArray<int>(std::vector<int>(n)));
     CHECK_ERROR(UsageError, "5 7 mpi::from_local", iota(n).sum().get());
+    const std::vector<int> own(device_threshold, own_rank() == 1 ? 7 : 5);
+    CHECK_ERROR(UsageError, "same elements rank 1 mpi::from_local", CLArray<int>(own));
+    CHECK_ERROR(UsageError, "same elements", borrow(own).max().get());
+    CHECK_ERROR(UsageError, "same elements", clcoll::reduce(own));
+    CHECK_ERROR(UsageError, "same elements",
+                SparseMatrix<float>(1, 8, std::vector{0, 1}, std::vector{n}, std::vector{1.0F}));
     CHECK_ERROR(UsageError, "column rank 1",
                 SparseMatrix<float>(1, 6, std::vector{0, 1}, std::vector{n}, std::vector{1.0F}));
     CHECK_RESULT(iota(4).sum(), 6);

@@ -7,17 +7,18 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <functional>
 #include <ranges>
-#include <utility>
 #include <vector>
 
 namespace clcoll {
 
 namespace detail {
 
-NodePtr upload_own_part(const HostLayout& layout, const void* elements, std::int64_t n);
-/// This rank's part, as an array of one device, and its first position.
-std::pair<NodePtr, std::int64_t> own_part(const NodePtr& input);
+// If the function that either is given throws on any rank, all throw.
+NodePtr join_own_parts(const std::function<NodePtr()>& upload_own);
+/// Gives `use` this rank's part, as an array of one device, and its first position.
+void with_own_part(const NodePtr& input, const std::function<void(const NodePtr&, std::int64_t)>& use);
 
 } // namespace detail
 
@@ -33,20 +34,30 @@ template <std::ranges::input_range R>
     requires Element<std::ranges::range_value_t<R>>
 CLArray<std::ranges::range_value_t<R>> from_local(R&& range) {
     using T = std::ranges::range_value_t<R>;
-    const detail::HostElements<T> elements(range);
-    return {detail::FromNode{}, detail::upload_own_part(detail::host_layout<T>(), elements.data(), elements.size())};
+    const auto upload_own = [&range] {
+        const detail::HostElements<T> elements(range);
+        return detail::upload(detail::host_layout<T>(), elements.data(), elements.size());
+    };
+    return {detail::FromNode{}, detail::join_own_parts(upload_own)};
 }
 
 /// The elements that this rank holds. Throws on every rank if any part has failed.
 template <detail::Collection C>
 std::vector<detail::Plain<C>> local(const C& collection) {
-    return CLArray<detail::Plain<C>>(detail::FromNode{}, detail::own_part(clcoll_node(collection)).first).to_vector();
+    std::vector<detail::Plain<C>> own;
+    detail::with_own_part(clcoll_node(collection), [&own](const detail::NodePtr& part, std::int64_t /*first*/) {
+        own = CLArray<detail::Plain<C>>(detail::FromNode{}, part).to_vector();
+    });
+    return own;
 }
 
 /// The position of the first of them.
 template <Element T, int Rank>
 std::int64_t local_offset(const CLArray<T, Rank>& array) {
-    return detail::own_part(clcoll_node(array)).second;
+    std::int64_t offset = 0;
+    detail::with_own_part(clcoll_node(array),
+                          [&offset](const detail::NodePtr& /*part*/, std::int64_t first) { offset = first; });
+    return offset;
 }
 
 } // namespace mpi

@@ -109,7 +109,11 @@ NodePtr copy_to_context(NodePtr input, const Context& context) {
     if (plan::team_of(*source) == nullptr) source->engine->count_host_wait();
     for (std::size_t k = 0; k < source->types.size(); ++k) {
         const HostLayout layout = array::run_layout(source->types[k]);
-        const auto bytes = std::make_unique_for_overwrite<std::byte[]>(array::bytes_of(layout, n));
+        const std::size_t size = array::bytes_of(layout, n);
+        std::unique_ptr<std::byte[]> bytes;
+        const auto allocate = [&] { bytes = std::make_unique_for_overwrite<std::byte[]>(size); };
+        runtime::Team* const team = plan::team_of(*source) != nullptr ? plan::team_of(*source) : target->team();
+        team != nullptr ? team::allocate_on_all(*team, size, allocate) : allocate();
         if (plan::team_of(*source) != nullptr) {
             download(make_pick(source, k, 1), {layout, bytes.get(), n});
         } else {

@@ -99,6 +99,11 @@ void on_members(Team& team, const std::function<void(std::size_t)>& work) {
     agree(team, report);
 }
 
+void allocate_on_all(Team& team, std::size_t bytes, const std::function<void()>& allocate) {
+    if (!team.transport || bytes < runtime::least_agreed_bytes) return allocate();
+    on_members(team, [&](std::size_t /*member*/) { allocate(); });
+}
+
 std::vector<Bytes> gather_bytes(Team& team, const std::function<Bytes(std::size_t)>& make) {
     std::vector<Bytes> all(team.size());
     on_members(team, [&](std::size_t member) { all[member] = make(member); });
@@ -112,11 +117,16 @@ std::vector<std::vector<std::int64_t>> gather_lists(Team& team,
         const std::span<const std::byte> bytes = std::as_bytes(std::span(numbers));
         return Bytes(bytes.begin(), bytes.end());
     };
+    const std::vector<Bytes> all = gather_bytes(team, make_bytes);
+    std::size_t total = 0;
+    for (const Bytes& bytes : all) total += bytes.size();
     std::vector<std::vector<std::int64_t>> lists;
-    for (const Bytes& bytes : gather_bytes(team, make_bytes)) {
-        std::vector<std::int64_t>& numbers = lists.emplace_back(bytes.size() / sizeof(std::int64_t));
-        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(numbers.data()));
-    }
+    allocate_on_all(team, total, [&] {
+        for (const Bytes& bytes : all) {
+            std::vector<std::int64_t>& numbers = lists.emplace_back(bytes.size() / sizeof(std::int64_t));
+            std::ranges::copy(bytes, reinterpret_cast<std::byte*>(numbers.data()));
+        }
+    });
     return lists;
 }
 
@@ -132,9 +142,9 @@ void require_same_length(Team& team, std::int64_t n) {
     const auto all = gather_lists(team, [n](std::size_t /*member*/) { return std::vector{n}; });
     const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all[0]; });
     if (other == all.end()) return;
-    throw LengthsDiffer(join("a length must be the same on all ranks, but is ", all[0][0], " on rank 0 and ",
-                             other->front(), " on rank ", other - all.begin(),
-                             "; to join the elements that each rank has, use mpi::from_local"));
+    throw RanksDiffer(join("a length must be the same on all ranks, but is ", all[0][0], " on rank 0 and ",
+                           other->front(), " on rank ", other - all.begin(),
+                           "; to join the elements that each rank has, use mpi::from_local"));
 }
 
 } // namespace clcoll::detail::team

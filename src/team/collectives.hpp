@@ -16,6 +16,10 @@ using runtime::Team;
 /// Runs `work` for each member of this process. If it throws in any process, all throw the same.
 void on_members(Team& team, const std::function<void(std::size_t member)>& work);
 
+/// Runs `allocate` once in each process, which takes about `bytes` of host memory, alike in all. If one lacks that
+/// much, all throw.
+void allocate_on_all(Team& team, std::size_t bytes, const std::function<void()>& allocate);
+
 /// What `make` gives for each member, in whatever process.
 std::vector<Bytes> gather_bytes(Team& team, const std::function<Bytes(std::size_t member)>& make);
 std::vector<std::vector<std::int64_t>>
@@ -24,7 +28,7 @@ gather_lists(Team& team, const std::function<std::vector<std::int64_t>(std::size
 std::vector<std::int64_t> gather_bounds(Team& team, const std::function<std::int64_t(std::size_t member)>& count);
 
 /// No way of running an operation mends this.
-class LengthsDiffer : public UsageError {
+class RanksDiffer : public UsageError {
 public:
     using UsageError::UsageError;
 };

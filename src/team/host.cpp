@@ -5,12 +5,14 @@
 #include "exec/arrays.hpp"
 #include "exec/to_host.hpp"
 #include "team/operations.hpp"
+#include "team/same_data.hpp"
 
 namespace clcoll::detail::team {
 
 NodePtr upload(const plan::EnginePtr& leader, const HostLayout& layout, const void* elements, std::int64_t n) {
     Team& team = *leader->team();
     const Bounds bounds = share_out(team, n);
+    require_same_elements(team, layout, elements, n);
     return plan::parted(leader, layout.types, bounds, on_each(team, [&](std::size_t k) {
                             return detail::upload(
                                 layout, static_cast<const std::byte*>(elements) + array::bytes_of(layout, bounds[k]),

@@ -2,6 +2,7 @@
 
 #include "exec/arrays.hpp"
 #include "plan/lengths.hpp"
+#include "team/same_data.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -152,6 +153,8 @@ Locals Localizer::make_whole(const NodePtr& node) {
         const Locals copies = replicate(*node, *stored->replicas);
         return each({}, [&](std::size_t k) { return masked_like(*node, copies[k], length(k)); });
     }
+    if (const plan::Borrowed* host = node->as<plan::Borrowed>(); host != nullptr && who_ == For::everyone)
+        require_same_elements(team_, host->layout, host->elements, node->length.bound);
     std::vector<Locals> inputs;
     for (const NodePtr& input : node->inputs) inputs.push_back(whole(input));
     return each({}, [&](std::size_t k) {

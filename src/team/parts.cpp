@@ -103,7 +103,7 @@ NodePtr in_parts_unless_failed(const std::function<NodePtr()>& in_parts,
     std::exception_ptr failure;
     try {
         return in_parts();
-    } catch (const LengthsDiffer&) {
+    } catch (const RanksDiffer&) {
         throw;
     } catch (const EvaluationError&) {
         failure = std::current_exception();

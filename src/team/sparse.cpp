@@ -4,6 +4,7 @@
 #include "array/host_memory.hpp"
 #include "exec/rows.hpp"
 #include "team/operations.hpp"
+#include "team/same_data.hpp"
 
 #include <clcoll/detail/host_layout.hpp>
 
@@ -84,22 +85,33 @@ std::shared_ptr<const SparseParts> upload_sparse(const plan::EnginePtr& leader, 
     Team& team = *leader->team();
     auto matrix = std::make_shared<SparseParts>(
         SparseParts{leader, share_out(team, csr.rows), share_out(team, csr.cols), {}, {}, {}});
+    require_same_elements(team, csr.layout, csr.values, csr.value_count);
+    std::visit(
+        [&]<class Column>(std::span<const Column> columns) {
+            require_same_elements(team, host_layout<Column>(), columns.data(), std::ssize(columns));
+        },
+        csr.columns);
     const Ranges rows = ranges_of(matrix->rows);
     const Ranges own = ranges_of(matrix->columns);
     const std::vector<Columns> needed =
         gather_lists(team, [&](std::size_t k) { return foreign_columns(csr, rows[k], own[k]); });
     std::vector<Columns> sent(team.size());
-    for (std::size_t to = 0; to < team.size(); ++to) {
-        matrix->received.push_back(std::ssize(needed[to]));
-        for (std::size_t from = 0; from < team.size(); ++from) {
-            const auto begin = std::ranges::lower_bound(needed[to], own[from].first);
-            const auto end = std::ranges::lower_bound(needed[to], own[from].first + own[from].n);
-            if (begin != end)
-                matrix->moves.push_back({from, to, std::ssize(sent[from]), begin - needed[to].begin(), end - begin});
-            std::transform(begin, end, std::back_inserter(sent[from]),
-                           [&](std::int64_t column) { return column - own[from].first; });
+    std::size_t bytes = 0;
+    for (const Columns& columns : needed) bytes += columns.size() * sizeof(std::int64_t);
+    allocate_on_all(team, bytes, [&] {
+        for (std::size_t to = 0; to < team.size(); ++to) {
+            matrix->received.push_back(std::ssize(needed[to]));
+            for (std::size_t from = 0; from < team.size(); ++from) {
+                const auto begin = std::ranges::lower_bound(needed[to], own[from].first);
+                const auto end = std::ranges::lower_bound(needed[to], own[from].first + own[from].n);
+                if (begin != end)
+                    matrix->moves.push_back(
+                        {from, to, std::ssize(sent[from]), begin - needed[to].begin(), end - begin});
+                std::transform(begin, end, std::back_inserter(sent[from]),
+                               [&](std::int64_t column) { return column - own[from].first; });
+            }
         }
-    }
+    });
     matrix->blocks.resize(team.size());
     on_each(team, [&](std::size_t k) {
         SparseParts::Block& block = matrix->blocks[k];

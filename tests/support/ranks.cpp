@@ -9,7 +9,9 @@
 namespace {
 
 MPI_Comm world() {
-    [[maybe_unused]] static const int started = MPI_Init(nullptr, nullptr) | std::atexit([] { MPI_Finalize(); });
+    int provided = 0;
+    [[maybe_unused]] static const int started =
+        MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) | std::atexit([] { MPI_Finalize(); });
     return MPI_COMM_WORLD;
 }
 

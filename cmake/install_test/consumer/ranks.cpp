@@ -4,7 +4,8 @@
 #include <iostream>
 
 int main(int argc, char** argv) try {
-    MPI_Init(&argc, &argv);
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     const clcoll::ScopedContext use(clcoll::mpi::context(MPI_COMM_WORLD));
     const bool is_right = clcoll::mpi::from_local(std::vector{7}).to_vector() == std::vector{7, 7};
     MPI_Finalize();
