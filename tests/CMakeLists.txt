@@ -23,12 +23,15 @@ add_executable(clcoll_tests
     arrays_test.cpp
     atomics_test.cpp
     axis_folds_test.cpp
+    chains_test.cpp
+    comparators_test.cpp
     concurrency_test.cpp
     context_test.cpp
     division_test.cpp
     draws_test.cpp
     elements_test.cpp
     expressions_test.cpp
+    extreme_floats_test.cpp
     faults_test.cpp
     functions_test.cpp
     fusion_test.cpp
@@ -44,26 +47,34 @@ add_executable(clcoll_tests
     math_test.cpp
     matmul_test.cpp
     modest_devices_test.cpp
+    monoid_test.cpp
+    operators_test.cpp
     overlaps_test.cpp
     parallel_for_test.cpp
     parts_test.cpp
+    private_places_test.cpp
     process_test.cpp
     random_indices_test.cpp
     random_programs_test.cpp
     random_shapes_test.cpp
     ranges_test.cpp
     reductions_test.cpp
+    references_test.cpp
     scans_test.cpp
     scheduler_test.cpp
     segments_test.cpp
     selections_test.cpp
     shapes_test.cpp
+    shared_updates_test.cpp
     sharing_test.cpp
+    side_effects_test.cpp
     sorts_test.cpp
     sparse_test.cpp
+    steady_scans_test.cpp
     stencils_test.cpp
     store_paths_test.cpp
     streaming_test.cpp
+    struct_fields_test.cpp
     timeline_test.cpp
     views_test.cpp
     watch_test.cpp

@@ -116,8 +116,8 @@ TEST_CASE("structs, pairs, arrays, enums and complex numbers nest", "[elements]"
     CHECK_RESULT(picked, {16, -3});
 }
 
-TEST_CASE("an array of n structs is zeros, whatever their default values", "[elements]") {
-    CHECK_RESULT(CLArray<WithDefaults>(2), {{0, 0}, {0, 0}});
+TEST_CASE("an array of n structs has their default values", "[elements]") {
+    CHECK_RESULT(CLArray<WithDefaults>(2), {{7, 1}, {7, 1}});
 }
 
 TEST_CASE("splitting an array into its parts does no work", "[elements]") {

@@ -138,8 +138,8 @@ TEST_CASE("arithmetic on device scalars does not wait", "[expressions]") {
 }
 
 TEST_CASE("printing a traced value points to watch", "[expressions]") {
-    std::ostringstream out;
-    const auto noisy = [&](auto x) { return out << x, x; };
+    static std::ostringstream out; // As std::cout is. A captured stream would be a changed outer variable.
+    const auto noisy = [](auto x) { return out << x, x; };
     CHECK_RESULT(CLArray{1, 2}.map(noisy), {1, 2});
     CHECK(contains(out.str(), "use watch()"));
 }

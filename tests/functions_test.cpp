@@ -218,9 +218,9 @@ TEST_CASE("a lambda that traces differently each time is an error", "[functions]
 
 TEST_CASE("a traced value cannot outlive its trace", "[functions]") {
     Expr<int> leaked;
-    const CLView<int> leaking = iota(2).map([&leaked](auto x) { return leaked = x + 1; });
+    CHECK_ERROR(TraceError, "outer variable", iota(2).map([&leaked](auto x) { return leaked = x + 1; }));
     CHECK_ERROR(TraceError, "", leaked * 2);
-    CHECK_ERROR(TraceError, "", leaking.map([&leaked](auto x) { return x + leaked; }));
+    CHECK_ERROR(TraceError, "", iota(2).map([&leaked](auto x) { return x + leaked; }));
 }
 
 TEST_CASE("an exception from a lambda ends its trace", "[functions]") {

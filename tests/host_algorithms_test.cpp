@@ -5,6 +5,7 @@
 
 #include <iostream>
 #include <map>
+#include <set>
 
 using namespace clcoll;
 using namespace test;
@@ -244,8 +245,8 @@ TEST_CASE("a comparator that contradicts itself loses no element", "[host_algori
     const Words before = random_words(past_threshold);
     Words values = before;
     const auto contradicts = [](auto a, auto b) { return a % 1000 < b % 1000 || a / 1000 < b / 1000; };
-    CHECK_ERROR(UsageError, "strict order", clcoll::sort(values, contradicts));
-    CHECK_RESULT(values, before);
+    clcoll::sort(values, contradicts);
+    CHECK(std::multiset(values.begin(), values.end()) == std::multiset(before.begin(), before.end()));
 }
 
 TEST_CASE("the entries of a std::map are elements", "[host_algorithms]") {

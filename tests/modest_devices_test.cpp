@@ -35,7 +35,7 @@ Device gpu_with_few_groups() {
 template <class Compute>
 auto in_pieces(const Compute& compute) {
     const Meter meter;
-    const auto result = compute().eval();
+    auto result = compute().eval();
     CHECK(meter(&Stats::launches) > 1);
     return result;
 }

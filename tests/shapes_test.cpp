@@ -45,6 +45,12 @@ bool stage_divides(const std::string& explanation) {
 
 } // namespace
 
+TEST_CASE("an extent of -1 that could be any is refused", "[shapes]") {
+    CHECK_ERROR(UsageError, "-1 any (-1, 0)", CLArray<int>().reshape({-1, 0}));
+    CHECK_ERROR(UsageError, "-1 any", iota(0).reshape({3, 0, -1}));
+    CHECK(CLArray<int>().reshape({-1, 3}).shape() == Shape<2>{0, 3});
+}
+
 TEST_CASE("an array is made from a shape and its elements", "[shapes]") {
     CHECK_GRID(two_by_three(), {{2, 3}, {1, 2, 3, 4, 5, 6}});
     CHECK_GRID(Matrix({1, 2}), {{1, 2}, {0, 0}});

@@ -17,7 +17,7 @@ CLView<Point> lloyd_step(const CLArray<Point>& points, const CLArray<Point>& cen
     CLArray<Point> sums(centres.size());
     CLArray<int> counts(centres.size());
     parallel_for(points.size(), [&](auto i) {
-        const auto point = points[i];
+        const auto& point = points[i];
         const auto nearest = loop(centres).map([&](auto centre) { return squared_distance(point, centre); }).argmin();
         atomic_add(sums, nearest, point);
         atomic_add(counts, nearest, 1);

@@ -23,7 +23,7 @@ inline CLArray<Point> cluster(const CLArray<Point>& points, const CLArray<Point>
         CLArray<Point> totals(centres.size());
         CLArray<int> counts(centres.size());
         parallel_for(points.size(), [&](auto i) {
-            const auto p = points[i];
+            const auto& p = points[i];
             const auto squared_distance = [&](auto c) { return (c.x - p.x) * (c.x - p.x) + (c.y - p.y) * (c.y - p.y); };
             const auto nearest = loop(centres).map(squared_distance).argmin();
             atomic_add(totals, nearest, p);

@@ -34,32 +34,32 @@ Shaped arranged(const CLArray<T>& flat, const Extents& shape) {
     return reshape("CLArray", {node_as<T>(flat), flat.shape()}, shape);
 }
 
-template <Element T>
-T zero_of() {
-    T value{};
-    for_each_leaf([](auto& leaf) { leaf = {}; }, value); // A struct may have default values of its own.
-    return value;
-}
-
-/// What `a[i]` is: the element as it was when indexed, and the place to write to while it is a temporary.
+/// What `a[i]` is for a plain index: the element as it was when indexed, and the place to write to. It is made const,
+/// so that a reference to it can be told from a copy.
 template <Element T>
 class ElementOf : public CLScalar<T> {
 public:
-    ElementOf(NodePtr& array, std::int64_t index)
-        : CLScalar<T>(FromNode{}, read_element(array, &array, index)), array_(&array), index_(index) {}
+    ElementOf(NodePtr& array, std::int64_t index, bool is_of_bound_part)
+        : CLScalar<T>(FromNode{}, read_element(array, &array, index)), array_(is_of_bound_part ? nullptr : &array),
+          index_(index) {}
     ElementOf(const ElementOf&) = default;
     ElementOf(ElementOf&&) noexcept = default;
 
     template <ValueOf<T> X>
-    void operator=(X&& value) && {
+    void operator=(X&& value) const&& {
+        if (array_ == nullptr) throw_part_is_a_copy();
         if (current_tracer() != nullptr) {
-            const Value index = known(index_);
-            store_into(read_captured<T>(*array_, &index, {array_, true}), value);
+            refer_to_captured<T>(*array_, known(index_), {array_, true}) = lift_as<T>(value);
             return;
         }
         NodePtr element = scalar_node<T>(std::forward<X>(value));
         this->node_.reset(); // Else the array would have a second owner, and be copied.
         assign_part(*array_, index_, std::move(element));
+    }
+
+    template <ValueOf<T> X>
+    void operator=(X&& /*value*/) const& {
+        static_assert(never<X>, "clcoll: a reference to a[i] with a plain index cannot store; write a[i] = value");
     }
 
     /// A named copy is a value of its own: `auto v = a[i]; v = 0;` leaves the array alone.
@@ -68,7 +68,10 @@ public:
         this->node_ = scalar_node<T>(std::forward<X>(value));
         return *this;
     }
+
     ElementOf& operator=(const ElementOf&) & = default;
+
+    friend NodePtr clcoll_node(const ElementOf&& element) { return std::move(element.node_); }
 
 private:
     NodePtr* array_;
@@ -90,8 +93,8 @@ public:
     ~CLArray() { detail::forget_array(&this->node_); }
     CLArray(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
-    /// `n` zeros.
-    explicit CLArray(std::int64_t n) : CLArray(n, detail::zero_of<T>()) {}
+    /// `n` times `T{}`: zeros, or the default values of a struct.
+    explicit CLArray(std::int64_t n) : CLArray(n, T{}) {}
     explicit CLArray(const Shape<Rank>& shape) : CLArray(shape[0]) {}
 
     template <int OtherRank>
@@ -146,7 +149,7 @@ public:
     template <detail::CollectionOf<T> C>
         requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
     CLArray& operator=(C&& source) & {
-        detail::assign(this->node_, detail::node_as<T>(std::forward<C>(source)));
+        detail::assign(this->node_to_change(), detail::node_as<T>(std::forward<C>(source)));
         return *this;
     }
 
@@ -154,7 +157,8 @@ public:
     template <detail::ValueOf<T> X>
     CLArray& operator=(X&& value) & {
         if (this->node_) {
-            detail::assign(this->node_, detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
+            detail::assign(this->node_to_change(),
+                           detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
         }
         return *this;
     }
@@ -162,22 +166,23 @@ public:
     /// Overwrites the elements from `offset` on.
     template <detail::CollectionOf<T> C = CLArray>
     void assign(std::int64_t offset, C&& source) & {
-        detail::assign_part(stored(), offset, detail::node_as<T>(std::forward<C>(source)));
+        detail::assign_part(stored_to_change(), offset, detail::node_as<T>(std::forward<C>(source)));
     }
 
     using Base::operator[];
 
     template <detail::IndexType I>
-    detail::ElementOf<T> operator[](I index) & {
-        return {stored(), static_cast<std::int64_t>(index)};
+    const detail::ElementOf<T> operator[](I index) & {
+        return {stored(), static_cast<std::int64_t>(index), this->is_bound_part_};
     }
 
     /// The element at a traced index. In a `parallel_for`, assigning to it or to a field of it stores.
     template <detail::IndexType I>
-    detail::Storable<T> operator[](const Expr<I>& index) & {
-        if (detail::current_tracer() == nullptr) return std::as_const(*this)[index];
-        const detail::Value value = clcoll_value(index);
-        return detail::read_captured<T>(stored(), &value, {&this->node_, true});
+    Expr<T>& operator[](const Expr<I>& index) & {
+        if (detail::current_tracer() != nullptr)
+            return detail::refer_to_captured<T>(stored(), clcoll_value(index), {&this->node_, !this->is_bound_part_});
+        const auto position = static_cast<std::int64_t>(index.get());
+        return detail::refer_to_known(&this->node_, position, (*this)[position].get());
     }
 
     using Base::operator();
@@ -187,11 +192,19 @@ public:
         return (*this)[index];
     }
 
-    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
+    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored_to_change(); }
 
 private:
+    detail::NodePtr& stored_to_change() {
+        stored();
+        return this->node_to_change();
+    }
+
     detail::NodePtr& stored() {
-        if (!this->node_) this->node_ = this->node();
+        if (!this->node_) {
+            detail::excuse_side_effect();
+            this->node_ = this->node();
+        }
         return this->node_;
     }
 };

@@ -38,7 +38,7 @@ template <std::invocable F>
 auto block(const F& f) {
     using Returned = decltype(detail::call(f));
     using R = detail::Plain<std::invoke_result_t<F>>;
-    const detail::Traced<R> traced = detail::in_own_scope<R>([&] { return detail::call_as<R>(f); });
+    detail::Traced<R> traced = detail::in_own_scope<R>([&] { return detail::call_as<R>(f); });
     if constexpr (detail::is_surely_traced<Returned>) {
         return traced;
     } else {
@@ -53,8 +53,9 @@ template <std::invocable F>
     requires std::is_void_v<std::invoke_result_t<F>>
 void block(const F& f) {
     if (detail::current_tracer() == nullptr) return detail::call(f);
-    detail::trace_scope(
-        {}, detail::Body([&](const detail::Value* /*params*/, detail::Value* /*results*/) { detail::call(f); }));
+    detail::trace_scope({}, detail::Body([&](const detail::Value* /*params*/, detail::Value* /*results*/) {
+                            detail::call_for_stores(f);
+                        }));
 }
 
 } // namespace clcoll

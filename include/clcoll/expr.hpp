@@ -50,21 +50,38 @@ public:
     explicit(!detail::WidensTo<detail::Plain<Scalar>, T>) Expr(const Scalar& scalar)
         : Expr(detail::read_scalar<detail::Plain<Scalar>>(scalar)) {}
 
-    constexpr Expr(const Expr&) = default;
-    constexpr Expr& operator=(const Expr&) & = default;
+    /// A copy of `a[i]` is a value of its own. Were this constexpr, g++ would try to fold copies of arrays of them,
+    /// in a mode in which it now and then takes a satisfied constraint for an error.
+    Expr(const Expr& other) : value_(clcoll_value(other)) {}
+    /// Assigning to `a[i]`, or to a field of it, stores.
+    constexpr Expr& operator=(const Expr& other) & { // NOLINT(bugprone-unhandled-self-assignment): it is harmless
+        if (value_.is_element) {
+            detail::store_element(value_, clcoll_value(other));
+        } else {
+            value_ = clcoll_value(other);
+        }
+        return *this;
+    }
 
     template <detail::ValueOperand X>
         requires std::is_convertible_v<detail::Plain<X>, T>
     Expr& operator=(const X& other) & {
-        value_ = Expr(other).value_;
-        return *this;
+        const Expr converted(other);
+        return *this = converted;
     }
 
-    /// On `a[i]` or a field of it, in a `parallel_for`: a store. A named copy is a value of its own.
+    /// Explains why an element of a view or of a const array cannot be stored into.
     template <detail::ValueOperand X>
         requires std::is_convertible_v<detail::Plain<X>, T>
     Expr operator=(const X& other) const&& {
         return detail::store_into(*this, other);
+    }
+
+    template <class X>
+    void operator=(const X& /*other*/) const& {
+        static_assert(detail::never<X>,
+                      "clcoll: this value is const, as are the elements of a loop, of a view and of a const array; "
+                      "store with a[i] = value, in a parallel_for that captures a by reference");
     }
 
     /// The plain value. Throws `TraceError` if it is not known until the kernel runs.
@@ -73,7 +90,7 @@ public:
         return detail::from_bits<T>(value_.bits);
     }
 
-    explicit operator bool() const { return detail::decide(value_); }
+    explicit operator bool() const { return detail::decide(clcoll_value(*this)); }
 
     // Implicit for `long double` alone, which makes that the one viable overload of `std::cos` and its kin.
     template <class U>
@@ -86,16 +103,20 @@ public:
         return U{};
     }
 
+    Expr* operator&() { return detail::address_unless_element(*this); }
+    const Expr* operator&() const { return detail::address_unless_element(*this); }
+
     Expr& operator++() & { return *this = *this + 1; }
     Expr& operator--() & { return *this = *this - 1; }
-    Expr operator++(int) & { return std::exchange(*this, Expr(*this + 1)); }
-    Expr operator--(int) & { return std::exchange(*this, Expr(*this - 1)); }
-    Expr operator++() const&& { return std::move(*this) = *this + 1; }
-    Expr operator--() const&& { return std::move(*this) = *this - 1; }
-    Expr operator++(int) const&& { return ++std::move(*this), *this; }
-    Expr operator--(int) const&& { return --std::move(*this), *this; }
+    Expr operator++(int) & { return step_by(1); }
+    Expr operator--(int) & { return step_by(-1); }
 
-    friend constexpr detail::Value clcoll_value(const Expr& expr) { return expr.value_; }
+    friend constexpr detail::Value clcoll_value(const Expr& expr) {
+        return expr.value_.is_element ? detail::current_value(expr.value_) : expr.value_;
+    }
+    /// The same without reading an `a[i]`.
+    friend constexpr detail::Value clcoll_held(const Expr& expr) { return expr.value_; }
+    friend constexpr detail::Value& clcoll_held(Expr& expr) { return expr.value_; }
 
     friend std::ostream& operator<<(std::ostream& out, const Expr& expr)
         requires detail::Number<T>
@@ -104,13 +125,26 @@ public:
     }
 
 private:
+    Expr step_by(int step) {
+        const Expr before = *this;
+        *this = before + step;
+        return before;
+    }
+
     detail::Value value_{0, 0, detail::type_of<T>};
 };
 
-// The assignments of a compound `Expr`: to a named one as usual, and to `a[i]` as a store. `{x, y}` is a `Braced`.
+// The assignments and the address of a compound `Expr`, which go leaf by leaf. `{x, y}` is a `Braced`.
 #define CLCOLL_DETAIL_ASSIGN_OR_STORE(T, Braced)                                                                       \
     Expr(const Expr&) = default;                                                                                       \
+    Expr* operator&() { return detail::address_unless_element(*this); }                                                \
+    const Expr* operator&() const { return detail::address_unless_element(*this); }                                    \
     Expr& operator=(const Expr&)& = default;                                                                           \
+    template <detail::ValueOperand X = Braced>                                                                         \
+    Expr& operator=(const X& other)& {                                                                                 \
+        detail::convert_into(*this, detail::lift_as<T>(other));                                                        \
+        return *this;                                                                                                  \
+    }                                                                                                                  \
     template <detail::ValueOperand X = Braced>                                                                         \
     detail::Traced<T> operator=(const X& other) const&& {                                                              \
         return detail::store_into(*this, other);                                                                       \
@@ -126,31 +160,6 @@ public:
     Expr() = default;
     Expr(const detail::Traced<T>& parts) : detail::Traced<T>(parts) {}
     CLCOLL_DETAIL_ASSIGN_OR_STORE(T, detail::Traced<T>)
-
-    /// As the assignments of the pair, tuple or array itself.
-    template <class X = detail::Traced<T>>
-        requires std::is_assignable_v<detail::Traced<T>&, const X&>
-    Expr& operator=(const X& other) & {
-        detail::Traced<T>::operator=(other);
-        return *this;
-    }
-
-    decltype(auto) operator[](std::size_t k) &
-        requires detail::is_array<T>
-    {
-        return this->data()[k];
-    }
-    decltype(auto) operator[](std::size_t k) const&
-        requires detail::is_array<T>
-    {
-        return this->data()[k];
-    }
-    /// A temporary again, so that `a[i][k] = x` stores.
-    decltype(auto) operator[](std::size_t k) const&&
-        requires detail::is_array<T>
-    {
-        return detail::Storable<detail::Plain<decltype(this->data()[k])>>(this->data()[k]);
-    }
 };
 
 } // namespace clcoll

@@ -26,14 +26,14 @@ auto transform(A&&... arguments) {
     return detail::run_on_host_memory<detail::HostTransform>(std::forward<A>(arguments)...);
 }
 
-/// (in, init, op, f), (in, in2, init) or (in, in2, init, op, f). `op` must be associative.
+/// (in, init, op, f), (in, in2, init) or (in, in2, init, op, f).
 template <class... A>
     requires detail::HostArguments<A...>
 auto transform_reduce(A&&... arguments) {
     return detail::run_on_host_memory<detail::HostTransformReduce>(std::forward<A>(arguments)...);
 }
 
-/// (in, init = {}, op = std::plus<>). `op` must be associative.
+/// (in, init = {}, op = std::plus<>).
 template <class... A>
     requires detail::HostArguments<A...>
 auto reduce(A&&... arguments) {

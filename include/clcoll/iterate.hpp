@@ -68,6 +68,44 @@ auto call_on_state(F& f, State& state, Step... step) {
     }
 }
 
+/// Offers argument `I` as an rvalue, if `f` takes it so.
+template <std::size_t I, class F, class... X>
+decltype(auto) as_rvalue_if_taken(const std::tuple<X&...>& arguments) {
+    constexpr bool is_taken = []<std::size_t... K>(std::index_sequence<K...>) {
+        return std::is_invocable_v<F&, std::conditional_t<K == I, X&&, X&>..., std::int64_t&>;
+    }(std::index_sequence_for<X...>{});
+    using Argument = std::tuple_element_t<I, std::tuple<X...>>;
+    return static_cast<std::conditional_t<is_taken, Argument&&, Argument&>>(std::get<I>(arguments));
+}
+
+template <class State>
+bool was_moved_from(const State& state) {
+    if constexpr (is_tuple<State>) {
+        return std::apply([](const auto&... parts) { return (was_moved_from(parts) || ...); }, state);
+    } else {
+        return *clcoll_through(state).handle == nullptr;
+    }
+}
+
+/// Calls a body that returns nothing. No trait tells `auto` from `auto&&`, but only the first empties an rvalue.
+template <class F, class State>
+void change_state(F& f, State& state, std::int64_t step) {
+    const auto call_on = [&]<class... X>(const std::tuple<X&...>& arguments) {
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            f(as_rvalue_if_taken<I, F>(arguments)..., step);
+        }(std::index_sequence_for<X...>{});
+    };
+    if constexpr (std::is_invocable_v<F&, State&, std::int64_t&>) {
+        call_on(std::tie(state));
+    } else {
+        call_on(spread(state));
+    }
+    if (was_moved_from(state)) {
+        throw UsageError("iterate: the body returns nothing and takes the state by value, so its changes would be "
+                         "lost; take each part as auto& or const auto&, or return the new state");
+    }
+}
+
 } // namespace detail
 
 /// Repeats `state = body(state, step)` while `cond(state)` holds, at most `max_steps` times, and gives the last state.
@@ -80,7 +118,7 @@ detail::StoredState<State> iterate(State first, std::int64_t max_steps, Step bod
     detail::store_state(state, State(std::move(first)));
     for (std::int64_t step = 0; step < max_steps && static_cast<bool>(detail::call_on_state(cond, state)); ++step) {
         if constexpr (std::is_void_v<decltype(detail::call_on_state(body, state, step))>) {
-            detail::call_on_state(body, state, step);
+            detail::change_state(body, state, step);
             detail::store_state(state, state);
         } else {
             detail::store_state(state, detail::call_on_state(body, state, step));

@@ -23,7 +23,8 @@ detail::KernelArgument reads(const X& source) {
 /// An array for a kernel to write, and to read: it keeps its contents.
 template <detail::Collection C>
 detail::KernelArgument writes(C&& array) {
-    if constexpr (std::same_as<C, CLArray<detail::Plain<C>, detail::rank_of<C>>&>) {
+    if constexpr (std::is_lvalue_reference_v<C> &&
+                  std::is_convertible_v<std::remove_reference_t<C>*, CLArray<detail::Plain<C>, detail::rank_of<C>>*>) {
         return {.kind = detail::KernelArgument::Kind::collection, .written = &clcoll_storage(array)};
     } else {
         static_assert(detail::never<C>, "clcoll: writes() takes a named CLArray that is not const");

@@ -106,12 +106,13 @@ public:
         return detail::element_of_values<R>(state.data());
     }
 
-    /// Calls `f` on each element in order, for the stores that it makes in a `parallel_for`.
+    /// Calls `f` on each element in order, for the stores that it makes in a `parallel_for`. The elements are const,
+    /// since they are copies.
     template <detail::Lambda F>
     void for_each(const F& f) const {
         const auto step = [&f](const detail::Value* in, detail::Value* /*out*/) {
-            detail::Traced<T> element = detail::read_values<T>(in);
-            detail::call(f, element);
+            const detail::Traced<T> element = detail::read_values<T>(in);
+            detail::call_for_stores(f, element);
         };
         detail::fold_sequence(recipe_, {}, detail::Body(step));
     }

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace clcoll {
 
@@ -21,7 +22,7 @@ template <int Rank, detail::Lambda F>
 void parallel_for(const Shape<Rank>& extents, const F& body) {
     const auto run = [&body](const detail::Value* in, detail::Value* /*out*/) {
         auto position = detail::read_values<std::array<std::int64_t, std::size_t{Rank}>>(in);
-        std::apply([&](auto&... index) { detail::call(body, index...); }, position);
+        std::apply([&](auto&... index) { detail::call_for_stores(body, index...); }, position);
     };
     detail::run_parallel_for(detail::site_of(body), extents, detail::Body(run));
 }
@@ -42,27 +43,29 @@ namespace detail {
 template <Op op, class C, IndexOperand I, class X>
 auto update_atomically(C& array, const I& index, const X& value) {
     using T = Plain<C>;
-    static_assert(std::same_as<C, CLArray<T>>,
+    static_assert(std::is_convertible_v<C*, CLArray<T>*>,
                   "clcoll: an atomic needs a CLArray that is not const; capture it by reference, with [&]");
     static_assert(std::ranges::min(fiber_types<T>) >= Type::i32, "clcoll: atomics need numbers of 32 or 64 bits");
     static_assert(op == Op::atomic_add || part_count<T> == 0, "clcoll: atomic_min and atomic_max need single numbers");
     const Traced<T> operand = lift_as<T>(value);
     require_parallel_for();
-    Traced<T> element = array[lift(index)];
-    const auto update = []<class Leaf>(Leaf& leaf, const Leaf& by) {
-        leaf = Leaf(update_element(op, clcoll_value(leaf), clcoll_value(by)));
+    Traced<T> before{};
+    const auto update = []<class Leaf>(Leaf& old, const Leaf& element, const Leaf& by) {
+        old = Leaf(update_element(op, clcoll_held(element), clcoll_value(by)));
     };
-    for_each_leaf(update, element, operand);
-    return element;
+    const auto& element = array[lift(index)];
+    for_each_leaf(update, before, element, operand);
+    return before;
 }
 
 } // namespace detail
 
 /// Exchanges two elements or fields, as in `swap(a[i], a[j])`.
 template <Element T>
-void swap(const Expr<T>&& a, const Expr<T>&& b) { // NOLINT(performance-noexcept-swap): a store may be refused
-    detail::store_into(a, b);
-    detail::store_into(b, a);
+void swap(Expr<T>& a, Expr<T>& b) { // NOLINT(performance-noexcept-swap): a store may be refused
+    const Expr<T> held = a;
+    a = b;
+    b = held;
 }
 
 // For the body of a `parallel_for`. Each gives the value that was there before.

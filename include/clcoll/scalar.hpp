@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clcoll/detail/lambda.hpp>
+#include <clcoll/detail/printf_guard.hpp>
 #include <clcoll/detail/printing.hpp>
 
 #include <concepts>
@@ -20,7 +21,7 @@ public:
     CLScalar(CLScalar&&) noexcept = default;
     // Only a named one: `view[0] = s` would change nothing.
     CLScalar& operator=(const CLScalar&) & = default;
-    CLScalar& operator=(CLScalar&&) & noexcept = default;
+    CLScalar& operator=(CLScalar&&) & = default; // NOLINT(performance-noexcept-move-constructor)
     CLScalar(detail::FromNode /*tag*/, detail::NodePtr node) : Base(std::move(node)) {}
 
     // Explicit from plain values, or `c ? scalar : 0` could convert either way.
@@ -33,14 +34,14 @@ public:
     template <detail::ValueOf<T> X>
         requires(!std::same_as<std::remove_cvref_t<X>, CLScalar>)
     CLScalar& operator=(X&& value) & {
-        this->node_ = detail::scalar_node<T>(std::forward<X>(value));
+        this->node_to_change() = detail::scalar_node<T>(std::forward<X>(value));
         return *this;
     }
 
     using Base::get;
 
     /// Waits for the value.
-    T get() const {
+    T get() const& {
         T value{};
         if (this->node_) detail::download(this->node_, {detail::host_layout<T>(), &value, 1});
         return value;

@@ -40,8 +40,8 @@ public:
     ~CLArray() { detail::forget_array(&this->node_); }
     CLArray(detail::FromNode /*tag*/, detail::NodePtr node, const Shape<Rank>& shape) : Base(std::move(node), shape) {}
 
-    /// Zeros.
-    explicit CLArray(const Shape<Rank>& shape) : CLArray(shape, detail::zero_of<T>()) {}
+    /// Filled with `T{}`.
+    explicit CLArray(const Shape<Rank>& shape) : CLArray(shape, T{}) {}
 
     template <detail::ValueOf<T> X>
     CLArray(const Shape<Rank>& shape, const X& value)
@@ -67,7 +67,7 @@ public:
         requires(!std::same_as<std::remove_cvref_t<C>, CLArray>)
     CLArray& operator=(C&& source) & {
         const Shape<Rank> shape = source.shape();
-        detail::assign(this->node_, detail::node_as<T>(std::forward<C>(source)));
+        detail::assign(this->node_to_change(), detail::node_as<T>(std::forward<C>(source)));
         this->shape_ = shape;
         return *this;
     }
@@ -76,7 +76,8 @@ public:
     template <detail::ValueOf<T> X>
     CLArray& operator=(X&& value) & {
         if (this->node_)
-            detail::assign(this->node_, detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
+            detail::assign(this->node_to_change(),
+                           detail::make_fill(this->node_, detail::scalar_node<T>(std::forward<X>(value))));
         return *this;
     }
 
@@ -84,15 +85,20 @@ public:
 
     template <detail::IndexType... I>
         requires(sizeof...(I) == Rank)
-    detail::ElementOf<T> operator()(I... indices) & {
-        return {stored(), this->position_of(indices...)};
+    const detail::ElementOf<T> operator()(I... indices) & {
+        return {stored(), this->position_of(indices...), this->is_bound_part_};
     }
 
     /// In a `parallel_for`, assigning to the element or to a field of it stores.
     template <detail::IndexOperand... I>
         requires(sizeof...(I) == Rank && !(detail::IndexType<I> && ...))
-    detail::Storable<T> operator()(const I&... indices) & {
-        return this->read_at(stored(), true, indices...);
+    Expr<T>& operator()(const I&... indices) & {
+        if (detail::current_tracer() != nullptr) {
+            const detail::Value position = this->traced_position(stored(), indices...);
+            return detail::refer_to_captured<T>(stored(), position, this->through(!this->is_bound_part_));
+        }
+        const std::int64_t position = this->position_of(detail::lower<std::int64_t>(indices)...);
+        return detail::refer_to_known(&this->node_, position, this->flatten()[position].get());
     }
 
     /// As those of an array with one axis.
@@ -100,7 +106,7 @@ public:
     cl_mem native(std::int64_t fiber = 0) const& { return detail::share_for_reading(this->node(), fiber); }
     cl_mem native(std::int64_t fiber = 0) && = delete;
 
-    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored(); }
+    friend detail::NodePtr& clcoll_storage(CLArray& array) { return array.stored_to_change(); }
 
 private:
     static CLArray arranged(const CLArray<T>& flat, const Shape<Rank>& shape) {
@@ -108,8 +114,14 @@ private:
         return {detail::FromNode{}, std::move(result.node), result.extents.as<Rank>()};
     }
 
+    detail::NodePtr& stored_to_change() {
+        stored();
+        return this->node_to_change();
+    }
+
     detail::NodePtr& stored() {
         if (!this->node_) {
+            detail::excuse_side_effect();
             this->shape_ = {};
             this->node_ = this->node();
         }

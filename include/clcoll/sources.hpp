@@ -4,6 +4,7 @@
 #include <clcoll/operators.hpp>
 #include <clcoll/view.hpp>
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <ranges>
@@ -19,6 +20,14 @@ CLView<std::int64_t> step_indices(T from, T to, Step step) {
     std::int64_t n = 0;
     if constexpr (std::floating_point<T>) {
         n = count_steps((to - from) / static_cast<T>(step), static_cast<double>(step)); // In T, as the elements are.
+        // Rounding can carry the last element to the end, with or without a fused multiply-add.
+        const auto reaches_end = [&](std::int64_t i) {
+            const auto is_past = [&](T element) { return step > 0 ? element >= to : element <= to; };
+            const volatile T distance = static_cast<T>(i) * static_cast<T>(step);
+            return is_past(from + distance) || is_past(std::fma(static_cast<T>(i), static_cast<T>(step), from));
+        };
+        // Where the type cannot tell neighbouring elements apart, only the quotient can count them.
+        if (n > 1 && reaches_end(n - 1) && !reaches_end(n - 2)) --n;
     } else {
         const auto distance = [](auto a, auto b) {
             return a < b ? static_cast<std::uint64_t>(b) - static_cast<std::uint64_t>(a)

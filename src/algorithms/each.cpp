@@ -32,6 +32,14 @@ void launch_on_cpu(Launcher& launcher, std::span<const array::FiberPtr> outputs,
                     {by_value(columns), by_value(rows), by_value(private_outputs), by_value(private_size)});
 }
 
+/// In several launches, each over before a display's watchdog would stop it.
+void launch_in_order(Launcher& launcher, std::int64_t columns, std::int64_t rows) {
+    const std::int64_t step = launcher.signature().has_loops ? 1 << 12 : 1 << 19;
+    for (std::int64_t first = 0; first < launcher.bound(); first += step)
+        launcher.launch(1, {by_value(columns), by_value(rows), by_value(first),
+                            by_value(std::min(first + step, launcher.bound()))});
+}
+
 } // namespace
 
 void run_each(runtime::Engine& engine, const Job& job, std::span<const std::int64_t> extents,
@@ -40,7 +48,9 @@ void run_each(runtime::Engine& engine, const Job& job, std::span<const std::int6
     launcher.bind(outputs);
     const std::int64_t columns = extents.back();
     const std::int64_t rows = extents.size() > 1 ? extents[extents.size() - 2] : 1;
-    if (launcher.form().is_cpu()) {
+    if (job.kernel.runs_in_order) {
+        launch_in_order(launcher, columns, rows);
+    } else if (launcher.form().is_cpu()) {
         launch_on_cpu(launcher, outputs, columns, rows);
     } else {
         launcher.launch(launcher.groups(), {by_value(columns), by_value(rows)});

@@ -171,8 +171,12 @@ private:
             std::clamp<std::int64_t>(merge_tuning.bytes / bytes, 1, most_items(merge_tuning, traffic_));
         std::int64_t group = allowed_group_size(engine_, merge_tuning.group_size);
         while (items * items / 2 * traffic_.operations > max_network_operations) --items;
-        while (items > 1 && (items % 2 == 0 || group * items * bytes > local_limit(engine_))) --items;
-        while (group > 1 && group * items * bytes > local_limit(engine_)) group /= 2;
+        // The tile shares its room with a split for each work-item, which also notes where its piece starts.
+        const auto is_too_large = [&] {
+            return group * (std::max<std::int64_t>(items * bytes, 8) + 2) + 16 > local_limit(engine_);
+        };
+        while (items > 1 && (items % 2 == 0 || is_too_large())) --items;
+        while (group > 1 && is_too_large()) group /= 2;
         return {Style::gpu, narrow(group), 1, narrow(items)};
     }
 

@@ -2,6 +2,7 @@
 
 #include "algorithms/traffic.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace clcoll::detail::algorithms {
@@ -17,7 +18,7 @@ array::FiberList merge_sort(runtime::Engine& engine, const Job& job) {
     const std::int64_t groups = launcher.groups();
     const std::array scratch{engine.allocate(job.bound, value_bytes(job.kernel)),
                              engine.allocate(job.bound, value_bytes(job.kernel))};
-    const runtime::Buffer splits = engine.allocate(groups, 8);
+    const runtime::Buffer splits = engine.allocate(groups + 1, 8);
     std::size_t side = 0;
     for (std::int64_t span = 0, sorted = first_run;; span = sorted, sorted *= 2, side = 1 - side) {
         const runtime::Argument from = writes(scratch[side]);
@@ -27,7 +28,7 @@ array::FiberList merge_sort(runtime::Engine& engine, const Job& job) {
             launcher.launch(groups, {from, to, by_value(span), is_last});
         } else {
             if (span > 0)
-                launcher.launch(ceil_div(groups, form.group_size),
+                launcher.launch(ceil_div(groups, std::max(form.group_size - 1, 1)),
                                 {from, to, writes(splits), by_value(span), by_value(1), is_last});
             launcher.launch(groups, {from, to, writes(splits), by_value(span), by_value(0), is_last});
         }

@@ -20,7 +20,7 @@ void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
     const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 20> facts{static_cast<ir::Id>(kernel.sink),
+    const std::array<ir::Id, 22> facts{static_cast<ir::Id>(kernel.sink),
                                        kernel.length,
                                        kernel.presence,
                                        kernel.statements,
@@ -34,6 +34,8 @@ void write_key(const ir::Kernel& kernel, Key& key) {
                                        fold.commutes,
                                        fold.is_sum,
                                        fold.restarts,
+                                       fold.is_steady,
+                                       kernel.runs_in_order,
                                        count(kernel.values),
                                        count(kernel.targets),
                                        count(kernel.spacings),

@@ -40,10 +40,12 @@ std::string skeleton_text(const ir::Kernel& kernel, const Form& form) {
                             : join(compact_gpu);
     case ir::Sink::reduction:
         return is_cpu ? join(fold, fold_lanes, reduce_cpu) : join(fold, form.posts_results ? mailbox : "", reduce_gpu);
-    case ir::Sink::each: return join(is_cpu ? each_cpu : each_gpu);
+    case ir::Sink::each: return join(kernel.runs_in_order ? each_in_order : is_cpu ? each_cpu : each_gpu);
     case ir::Sink::scan:
-        if (looks_back) return join(fold, scan_packet, warp_ptx, warp_values, look_back_values, scan_look_back);
-        if (!is_cpu) return join(fold, scan_packet, scan_gpu);
+        if (looks_back)
+            return join(fold, scan_packet, warp_ptx, warp_values, look_back_values,
+                        kernel.fold.is_steady ? steady_scan_look_back : scan_look_back);
+        if (!is_cpu) return join(fold, scan_packet, kernel.fold.is_steady ? steady_scan_gpu : scan_gpu);
         return join(fold, fold_lanes, store_lanes, scan_chunk,
                     form.style == Style::cpu ? join(scan_cpu) : join(blocks_cpu, scan_blocks_cpu));
     case ir::Sink::merge_sort: return join(merge_path, is_cpu ? merge_sort_cpu : merge_sort_gpu);

@@ -68,8 +68,9 @@ std::string macros_text(const ir::Kernel& kernel, const Signature& signature, co
                 definition("IS_CPU", form.is_cpu()), definition("PORTABLE", form.is_portable),
                 definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
-                definition("HAS_LOOPS", signature.has_loops), definition("EMITS", kernel.emits()),
-                definition("RANK", kernel.rank), definition("READ_AXIS", kernel.read_axis),
+                definition("STEADY", kernel.fold.is_steady), definition("HAS_LOOPS", signature.has_loops),
+                definition("EMITS", kernel.emits()), definition("RANK", kernel.rank),
+                definition("READ_AXIS", kernel.read_axis),
                 definition("HAS_EDGES", std::ranges::count(kernel.nodes, Op::inside, &ir::Node::op)),
                 strides_text(kernel, signature), lists_text(kernel, signature, form));
 }

@@ -36,6 +36,9 @@ std::string_view op_text(Op op) {
         NAMED(ldexp)
         NAMED(fma)
     case Op::atomic_add: return "add";
+    case Op::atomic_and: return "and";
+    case Op::atomic_or: return "or";
+    case Op::atomic_xor: return "xor";
     case Op::atomic_min: return "min";
     case Op::atomic_max: return "max";
     case Op::add: return "+";

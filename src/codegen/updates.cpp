@@ -12,8 +12,9 @@ namespace clcoll::detail::codegen {
 namespace {
 
 std::string identity_text(Op op, Type type) {
-    return literal_text(type,
-                        op == Op::atomic_add ? 0 : ir::worst_bits(op == Op::atomic_min ? Op::min : Op::max, type));
+    if (op == Op::atomic_min || op == Op::atomic_max)
+        return literal_text(type, ir::worst_bits(op == Op::atomic_min ? Op::min : Op::max, type));
+    return literal_text(type, ir::bits_as(type, op == Op::atomic_and ? -1 : 0));
 }
 
 } // namespace

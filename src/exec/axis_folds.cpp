@@ -4,6 +4,8 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/coordinates.hpp"
+#include "exec/in_order.hpp"
+#include "exec/reductions.hpp"
 #include "exec/scans.hpp"
 #include "exec/statements.hpp"
 #include "exec/store.hpp"
@@ -62,23 +64,15 @@ Shaped folded(const NodePtr& node, const Extents& extents, const ThreeAxes& axes
             left};
 }
 
-Accumulator restarting(const Operator& op, const plan::Node& input) {
-    return {&op, as_span(input.types), Accumulator::Tally::segments, Type::boolean};
-}
-
-/// With each row a segment.
-NodePtr row_accumulators(const NodePtr& input, std::int64_t rows, std::int64_t n, const Accumulator& accumulator) {
+/// One scan of everything, which starts again at each row.
+NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const Combiner& op) {
+    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, Type::boolean);
     const NodePtr starts = map_coordinates(nullptr, input->engine, Shape<2>{rows, n}, {}, 1, [](const Site& at) {
         return Row{calc.binary(Op::equal, at.coordinates[1], 0)};
     });
-    return map_rows(nullptr, {input, starts}, accumulator.width(),
-                    [&](RowView in) { return accumulator.of(in.first(input->types.size()), in.back()); });
-}
-
-/// One scan of everything, which starts again at each row.
-NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const Operator& op) {
-    const Accumulator accumulator = restarting(op, *input);
-    return running_folds(row_accumulators(input, rows, n, accumulator), accumulator);
+    return running_folds(map_rows(nullptr, {input, starts}, accumulator.width(),
+                                  [&](RowView in) { return accumulator.of(in.first(input->types.size()), in.back()); }),
+                         accumulator);
 }
 
 /// Exchanges the last two of three axes.
@@ -88,21 +82,31 @@ Shaped turned_into_rows(const NodePtr& input, const ThreeAxes& axes) {
     return permute({input, Shape<3>{axes.outer, axes.n, axes.inner}}, turn);
 }
 
-/// Adds `x` to `total`, and carries the rounding error of floats in `lost`.
-void add_carefully(Value& total, Value& lost, Value x) {
-    if (!ir::is_float(x.type)) {
-        total = calc.binary(Op::add, total, x);
-        return;
-    }
-    const Value term = calc.select(calc.convert(Type::boolean, lost), calc.binary(Op::add, x, lost), x); // Keeps a -0.
-    const Value next = calc.binary(Op::add, total, term);
-    lost = calc.select(calc.unary(Op::isfinite, next),
-                       calc.binary(Op::subtract, term, calc.binary(Op::subtract, next, total)), calc.number(x.type, 0));
-    total = next;
+/// Undoes `turned_into_rows`.
+NodePtr turned_back(NodePtr rows, const ThreeAxes& axes) {
+    if (axes.inner == 1) return rows;
+    return store(permute({std::move(rows), Shape<3>{axes.outer, axes.inner, axes.n}}, turn).node);
+}
+
+/// Each line along the axis as one run, after `init` unless that is null.
+Runs lines_of(const NodePtr& input, const ThreeAxes& axes, const NodePtr& init) {
+    Runs runs = one_run(axes.inner == 1 ? input : turned_into_rows(input, axes).node, init);
+    runs.starts = [n = axes.n](Value position) {
+        return calc.binary(Op::equal, calc.binary(Op::modulo, position, known(n)), 0);
+    };
+    return runs;
+}
+
+NodePtr fold_lines_in_order(const Folding& folding, const NodePtr& input, const ThreeAxes& axes, const NodePtr& init) {
+    const NodePtr totals = totals_in_order(folding, lines_of(input, axes, init));
+    return store(map_positions(nullptr, *input, {axes.outer * axes.inner, nullptr}, folding.width(), [&](Value line) {
+        if (axes.n == 0) return read_scalar_row(init);
+        return read_previous(totals, calc.binary(Op::multiply, calc.binary(Op::add, line, 1), known(axes.n)));
+    }));
 }
 
 /// Each work-item walks down one column.
-NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Operator& op) {
+NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Combiner& op) {
     const std::size_t width = input->types.size();
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
     each_cell(&op.apply.site, axes.outer, axes.inner, [&](Value plane, Value column) {
@@ -113,19 +117,34 @@ NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Operator
         const Value first = position(calc.literal(std::int64_t{0}));
         Row state = read_row(input, first);
         store_row(results, first, as_span(state));
-        for (const Type type : input->types) state.push_back(calc.number(type, 0));
+        // The second half of the state is what rounding has lost of each sum of floats.
+        for (const Type type : input->types) state.push_back(baked({ir::identity_bits(Op::add, type), 0, type}));
         ir::repeat_step(known(axes.n - 1), as_span(state), [&](Value before, std::span<Value> now) {
             const Value here = position(calc.binary(Op::add, before, 1));
-            const Row x = read_row(input, here);
-            if (op.is_sum) {
-                for (std::size_t k = 0; k < width; ++k) add_carefully(now[k], now[width + k], x[k]);
-            } else {
-                std::ranges::copy(invoke(op.apply, {now.first(width), as_span(x)}, width), now.begin());
+            Row x = read_row(input, here);
+            const auto is_float_sum = [&](std::size_t k) {
+                return op.is_sum(as_span(input->types)) && ir::is_float(x[k].type);
+            };
+            for (std::size_t k = 0; k < width; ++k) {
+                if (is_float_sum(k)) x[k] = calc.binary(Op::add, x[k], now[width + k]);
+            }
+            const Row next = invoke(op.apply, {now.first(width), as_span(x)}, width);
+            for (std::size_t k = 0; k < width; ++k) {
+                if (is_float_sum(k)) now[width + k] = lost_in_adding(now[k], x[k], next[k]);
+                now[k] = next[k];
             }
             store_row(results, here, now.first(width));
         });
     });
     return results;
+}
+
+NodePtr scan_lines(const NodePtr& terms, const ThreeAxes& axes, const Combiner& op) {
+    if (axes.inner == 1) return scan_rows(terms, axes.outer, axes.n, op);
+    const std::int64_t per_unit = algorithms::runs_as_cpu(*terms->engine) ? cpu_columns_per_unit : gpu_columns_per_unit;
+    if (axes.outer * axes.inner >= per_unit * terms->engine->info().compute_units) return scan_columns(terms, axes, op);
+    // Few long columns are turned into rows, and back.
+    return turned_back(scan_rows(store(turned_into_rows(terms, axes).node), axes.outer * axes.inner, axes.n, op), axes);
 }
 
 } // namespace
@@ -142,25 +161,27 @@ Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_t
     });
 }
 
-Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr& init, const Callback& op) {
+Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Operator& op) {
     const ThreeAxes axes("reduce_axis", input.extents, axis);
-    if (input.extents.size() == 1) return {fold(input.node, kind, init, op), {}};
+    if (input.extents.size() == 1) return {fold(input.node, init, op), {}};
     if (plan::team_of(*input.node) != nullptr)
-        return {
-            team::collected("reduce_axis", {input.node, init},
-                            [&](auto in) { return fold_along({in[0], input.extents}, axis, kind, in[1], op).node; }),
-            axes.others};
-    const std::span<const Type> types = as_span(input.node->types);
-    const plan::Closure closure = close_over(trace_on_two(op, types, types.size()), *input.node);
-    Shaped totals = folded(input.node, input.extents, axes, types, [&](const plan::Portion& portion) {
-        return plan::plan_fold(*input.node, portion, kind, *init, closure);
-    });
-    if (kind != Reduction::custom) return totals;
-    const Operator custom{op, false};
-    const Accumulator accumulator = restarting(custom, *input.node);
-    watch_operator(accumulator, init, [&] {
-        return row_accumulators(turned_into_rows(input.node, axes).node, axes.outer * axes.inner, axes.n, accumulator);
-    });
+        return {team::collected("reduce_axis", {input.node, init},
+                                [&](auto in) { return fold_along({in[0], input.extents}, axis, in[1], op).node; }),
+                axes.others};
+    const Folding folding(op, as_span(input.node->types));
+    const auto in_parallel = [&] {
+        const Combiner combiner = folding.combiner();
+        const NodePtr terms = folding.keyed_terms(input.node, 0);
+        const NodePtr first = folding.as_term(init);
+        const plan::Closure closure = closure_of(combiner, *terms);
+        const auto plan = [&](const plan::Portion& portion) {
+            return plan::plan_fold(*terms, portion, combiner.joins, *first, closure);
+        };
+        return folding.totals(folded(terms, input.extents, axes, as_span(terms->types), plan).node);
+    };
+    Shaped totals{folding.needs_order() ? fold_lines_in_order(folding, input.node, axes, init) : in_parallel(),
+                  axes.others};
+    watch_operator(folding, [&] { return lines_of(input.node, axes, init); });
     return totals;
 }
 
@@ -171,13 +192,15 @@ NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op) {
     if (plan::team_of(*node) != nullptr)
         return team::collected("scan_axis", {node},
                                [&](auto in) { return scan_along({in[0], input.extents}, axis, op); });
-    if (axes.inner == 1) return scan_rows(node, axes.outer, axes.n, op);
-    const std::int64_t per_unit = algorithms::runs_as_cpu(*node->engine) ? cpu_columns_per_unit : gpu_columns_per_unit;
-    if (axes.outer * axes.inner >= per_unit * node->engine->info().compute_units) return scan_columns(node, axes, op);
-    // Few long columns are turned into rows, and back.
-    Shaped turned = turned_into_rows(node, axes);
-    turned.node = scan_rows(store(turned.node), axes.outer * axes.inner, axes.n, op);
-    return store(permute(std::move(turned), turn).node);
+    const Folding folding(op, as_span(node->types));
+    const auto starts_line = [&](Value position) {
+        return calc.binary(Op::less, calc.binary(Op::modulo, position, known(axes.n * axes.inner)), known(axes.inner));
+    };
+    NodePtr totals = folding.needs_order()
+                         ? turned_back(totals_in_order(folding, lines_of(node, axes, nullptr)), axes)
+                         : folding.totals(scan_lines(folding.terms({node, starts_line}), axes, folding.combiner()));
+    watch_operator(folding, [&] { return lines_of(node, axes, nullptr); });
+    return totals;
 }
 
 } // namespace clcoll::detail

@@ -5,10 +5,15 @@
 #include "plan/build.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <utility>
 
 namespace clcoll::detail {
 namespace exec {
 namespace {
+
+/// Changes between any two consumers of views that borrow.
+std::atomic<std::uint64_t> uses_of_borrowed_memory{0};
 
 /// Fills those of `fibers` that are wanted and still null.
 void fetch_missing(std::span<const plan::Source> wanted, std::int64_t bound, const array::FiberPtr& output,
@@ -76,7 +81,19 @@ std::shared_ptr<plan::FetchedTable> keep_fetched(const plan::Borrowed& borrowed)
     return table;
 }
 
+void forget_earlier_use(plan::BarrierCache& cache) {
+    const std::uint64_t use = uses_of_borrowed_memory;
+    if (std::exchange(cache.use, use) == use) return;
+    cache.fibers.clear();
+    cache.count = nullptr;
+    cache.parted = nullptr;
+}
+
 } // namespace exec
+
+void note_use(const plan::Node& node) {
+    if (node.footprint.borrows) ++exec::uses_of_borrowed_memory;
+}
 
 NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n) {
     return plan::borrowed(clcoll_engine(Context::current()), layout, elements, n);

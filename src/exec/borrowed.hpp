@@ -31,4 +31,7 @@ array::FiberList fetch(std::span<const plan::Source> wanted, std::int64_t bound,
 /// While the result lives, what is fetched whole of this node is kept.
 std::shared_ptr<plan::FetchedTable> keep_fetched(const plan::Borrowed& borrowed);
 
+/// Empties the locked cache of a barrier that borrows, unless it was filled for the present consumer.
+void forget_earlier_use(plan::BarrierCache& cache);
+
 } // namespace clcoll::detail::exec

@@ -63,6 +63,7 @@ void BoundStage::store_barrier(const plan::Node& barrier) {
     const auto fiber_for = [&](const plan::Source& source) -> const array::FiberPtr& {
         return source.origin_fiber == plan::Source::count_fiber ? cache.count : cache.fibers[source.origin_fiber];
     };
+    if (barrier.footprint.borrows) forget_earlier_use(cache);
     cache.fibers.resize(barrier.types.size());
     SmallVector<char, 16> wanted;
     for (const array::FiberPtr& fiber : cache.fibers) wanted.push_back(fiber ? 1 : 0);

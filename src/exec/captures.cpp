@@ -44,8 +44,9 @@ void read_in_trace(const NodePtr& source, Through through, const Value* index, V
     if (holds_traced_values(source)) {
         std::ranges::copy(source->as<plan::Constant>()->values, results);
     } else {
-        ir::running_tracer().read({source, through.handle, through.is_writable, through.is_trusted}, index,
-                                  as_span(source->types), results);
+        ir::running_tracer().read(
+            {source, through.handle, through.is_writable, through.is_trusted, through.is_reference}, index,
+            as_span(source->types), results);
     }
 }
 

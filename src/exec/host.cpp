@@ -61,8 +61,9 @@ void wait_for_stored(const plan::Node& node) {
 
 void refuse_while_tracing() {
     if (current_tracer() != nullptr) {
-        throw TraceError("a function cannot wait for the device while it is traced; use the CLScalar itself instead of "
-                         "get(), and count() instead of the size() of something filtered");
+        throw_trace_error(
+            "a function cannot wait for the device while it is traced; use the CLScalar itself instead of "
+            "get(), and count() instead of the size() of something filtered");
     }
 }
 

@@ -62,7 +62,7 @@ Kernel::Kernel(std::string source, std::string name) : source_(std::move(source)
 
 void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const detail::KernelArgument> given) const {
     using namespace detail;
-    if (current_tracer() != nullptr) throw TraceError("a Kernel cannot be launched inside a function");
+    if (current_tracer() != nullptr) throw_trace_error("a Kernel cannot be launched inside a function");
     const plan::EnginePtr engine = exec::common_engine(nullptr, given);
     if (engine->team() != nullptr)
         return team::launch_at_home(engine, given,

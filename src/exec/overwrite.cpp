@@ -38,9 +38,15 @@ const array::FiberList& exec::own_fibers(NodePtr& array) {
     return array->as<plan::Stored>()->fibers;
 }
 
+void throw_part_is_a_copy() {
+    throw UsageError("a part named by `auto& [x, y] = a` is a copy, so changing it would leave a as it is; write "
+                     "`auto [x, y] = a` for copies, and `a = zip(x, y)` to change a");
+}
+
 void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     if (current_tracer() != nullptr) {
-        throw TraceError("a.assign(...) cannot run inside a function; store elements with a[i] = v, in a parallel_for");
+        throw_trace_error(
+            "a.assign(...) cannot run inside a function; store elements with a[i] = v, in a parallel_for");
     }
     plan::EnginePtr engine = destination->engine;
     plan::join_context(engine, *source);

@@ -60,6 +60,8 @@ Shaped reshape(const char* operation, Shaped input, const Extents& extents) {
         return filled;
     };
     const std::int64_t others = count_elements(operation, with_open_extent(1));
+    if (others == 0 && std::ranges::count(extents, -1) > 0)
+        throw UsageError(join(operation, ": -1 could stand for any extent in shape ", text_of(extents)));
     const Extents filled = with_open_extent(others > 0 ? size / others : 0);
     if (count_elements(operation, filled) != size) {
         throw UsageError(join(operation, ": shape ", text_of(input.extents), " has ", size,

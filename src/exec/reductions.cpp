@@ -6,13 +6,17 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
+#include "exec/in_order.hpp"
 #include "exec/integer_moments.hpp"
 #include "exec/rows.hpp"
+#include "exec/store.hpp"
 #include "exec/watching_calls.hpp"
+#include "ir/side_effects.hpp"
 #include "plan/build.hpp"
 #include "plan/lengths.hpp"
 #include "plan/reduction.hpp"
 #include "team/operations.hpp"
+#include "team/parts.hpp"
 
 #include <array>
 #include <utility>
@@ -21,6 +25,13 @@ namespace clcoll::detail {
 namespace {
 
 using ir::Id;
+
+/// Lets the rehearsal of a function that reduces a captured collection go on without a device.
+NodePtr any_scalar(std::span<const Type> types) {
+    exec::Row zeros;
+    for (const Type type : types) zeros.push_back({0, 0, type});
+    return plan::constant(as_span(zeros));
+}
 
 NodePtr run(const plan::Node& node, const plan::Stage& stage) {
     const exec::BoundStage bound(node, stage);
@@ -32,6 +43,19 @@ NodePtr run_streaming(const plan::Node& node, const Plan& plan) {
     if (node.footprint.streamed_bytes == 0) return run(node, plan(node, {}));
     if (exec::Chunks::to_device(node, 0, 0).count() == 1) return run(node, plan(node, {}));
     return exec::finish_reduction(node, *exec::accumulate(node, 0, plan), plan);
+}
+
+/// As a fold, whose partial products cannot overflow.
+NodePtr product_with_floats(const NodePtr& input, std::span<const Type> types) {
+    using exec::calc;
+    const auto multiply = [types](const Value* both, Value* product) {
+        for (std::size_t k = 0; k < types.size(); ++k)
+            product[k] = ir::joined_by(calc, Op::multiply, both[k], calc.convert(types[k], both[types.size() + k]));
+    };
+    exec::Row ones;
+    for (const Type type : types) ones.push_back(calc.convert(type, known(1)));
+    static LambdaSite site;
+    return fold(input, make_constant(as_span(ones)), {{site, Body(multiply)}, types});
 }
 
 } // namespace
@@ -53,8 +77,11 @@ NodePtr exec::finish_reduction(const plan::Node& node, const plan::Node& accumul
 }
 
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
+    if (ir::is_rehearsing()) return any_scalar(result_types);
     if (kind == Reduction::mean && exec::needs_host_for_moments(*input))
         return exec::mean_through_host(std::move(input), result_types);
+    if (kind == Reduction::product && std::ranges::any_of(result_types, ir::is_float))
+        return product_with_floats(input, result_types);
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
     if (plan::team_of(*input) != nullptr) return team::reduce(input, kind, result_types);
     return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
@@ -62,37 +89,35 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
     });
 }
 
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op) {
-    if (plan::team_of(*input) != nullptr) return team::fold(input, kind, init, op);
-    const plan::Closure closure =
-        exec::close_over(exec::trace_on_two(op, as_span(input->types), input->types.size()), *input);
-    NodePtr total = run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
-        return plan::plan_fold(node, portion, kind, *init, closure);
+plan::Closure exec::closure_of(const Combiner& op, const plan::Node& terms) {
+    const std::span<const Type> types = as_span(terms.types);
+    return op.is_built_in() ? plan::Closure{} : close_over(trace_on_two(op.apply, types, types, types.size()), terms);
+}
+
+NodePtr exec::fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op) {
+    if (plan::team_of(*terms) != nullptr) return team::fold(terms, init, op);
+    const plan::Closure closure = closure_of(op, *terms);
+    return run_streaming(*terms, [&](const plan::Node& node, const plan::Portion& portion) {
+        return plan::plan_fold(node, portion, op.joins, *init, closure);
     });
-    if (kind == Reduction::custom) exec::watch_operator({op, false}, init, input);
+}
+
+NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op) {
+    if (ir::is_rehearsing()) return init;
+    const exec::Folding folding(op, as_span(input->types));
+    if (folding.needs_order() && plan::team_of(*input) != nullptr)
+        return team::collected("a reduction", {input, init}, [&](auto in) { return fold(in[0], in[1], op); });
+    NodePtr total = folding.needs_order() ? exec::total_in_order(folding, input, init)
+                                          : folding.totals(exec::fold_terms(folding.keyed_terms(input, 0),
+                                                                            folding.as_term(init), folding.combiner()));
+    exec::watch_operator(folding, input, init);
     return total;
 }
 
 NodePtr count(const NodePtr& input) {
-    if (!input->is_filtered()) return plan::count_node(input->length);
+    if (!input->is_filtered()) return exec::settled(plan::count_node(input->length));
+    if (ir::is_rehearsing()) return any_scalar(std::array{Type::i64});
     return plan::team_of(*input) != nullptr ? team::count(input) : run_streaming(*input, plan::plan_count);
-}
-
-// Two passes, since squares of values far from zero lose the digits that matter. Subtracting the mean deviation's
-// square cancels the rounding of the first pass.
-NodePtr variance(const NodePtr& input) {
-    if (exec::needs_host_for_moments(*input)) return exec::variance_through_host(input);
-    const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
-    std::array centred{input, reduce(input, Reduction::mean, std::array{type})};
-    const NodePtr deviations = plan::map_with(centred, [type](ir::Graph& graph, const ir::IdList& in) {
-        const Id deviation = graph.binary(Op::subtract, graph.convert(type, in[0]), in[1]);
-        return ir::IdList{deviation, graph.binary(Op::multiply, deviation, deviation)};
-    });
-    NodePtr moments = reduce(deviations, Reduction::mean, std::array{type, type});
-    return plan::map_with({&moments, 1}, [type](ir::Graph& graph, const ir::IdList& in) {
-        const Id spread = graph.binary(Op::subtract, in[1], graph.binary(Op::multiply, in[0], in[0]));
-        return ir::IdList{graph.binary(Op::max, spread, graph.literal(type, 0))};
-    });
 }
 
 NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same) {
@@ -101,7 +126,7 @@ NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same) {
     const plan::Length shared = plan::shorter_length(sides[0]->length, sides[1]->length);
     for (NodePtr& side : sides) side = plan::window(std::move(side), {.is_shifted = false}, nullptr, shared);
     std::array verdicts{reduce(plan::map(sides, std::move(same)), Reduction::all, std::array{Type::boolean}),
-                        std::move(same_length)};
+                        exec::settled(std::move(same_length))};
     return plan::map_with(verdicts, [](ir::Graph& graph, const ir::IdList& in) {
         return ir::IdList{graph.binary(Op::bit_and, in[0], in[1])};
     });

@@ -50,12 +50,13 @@ Value require(const plan::Node& context, Value ok, Value value, ir::Failure fail
 
 Row read_target(const NodePtr& array, Value index) {
     Row row(array->types.size());
-    read_in_trace(array, {&array, true, true}, &index, row.data());
+    read_in_trace(array, {&array, false, true}, &index, row.data());
     return row;
 }
 
 void store_row(NodePtr& array, Value index, RowView row, Op op) {
-    const Row element = read_target(array, index);
+    Row element(array->types.size());
+    read_in_trace(array, {&array, true, true}, &index, element.data());
     for (std::size_t k = 0; k < row.size(); ++k) update_element(op, element[k], row[k]);
 }
 
@@ -64,9 +65,10 @@ FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size
     return trace_at(site, params, result_count, Body(body), nullptr);
 }
 
-FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> types, std::size_t result_count) {
-    plan::TypeList params(types.begin(), types.end());
-    params.insert(params.end(), types.begin(), types.end());
+FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
+                         std::size_t result_count) {
+    plan::TypeList params(first.begin(), first.end());
+    params.insert(params.end(), second.begin(), second.end());
     return trace_function(callback.site, as_span(params), result_count, callback.body);
 }
 

@@ -41,7 +41,8 @@ void store_row(NodePtr& array, Value index, RowView row, Op op = Op::store);
 
 FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size_t result_count, const RowFunction& f);
 /// A user's function of two elements with these fibers.
-FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> types, std::size_t result_count);
+FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
+                         std::size_t result_count);
 /// The function, with its captures ready to be read from each position of `over`.
 plan::Closure close_over(FunctionPtr function, const plan::Node& over);
 /// A view of `f` on the inputs' fibers, side by side.

@@ -2,47 +2,76 @@
 
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
+#include "ir/sequence_walk.hpp"
 #include "plan/build.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 namespace clcoll::detail::exec {
 
-RunningScan::RunningScan(const plan::Node& input, const Scan& scan) : op_(scan.op), is_exclusive_(scan.is_exclusive) {
-    const ScopedContext use{Context(input.engine)};
-    if (scan.init) init_ = store(scan.init);
-    array::FiberList zeros;
-    for (const Type type : input.types) zeros.push_back(array::make_zeros(*input.engine, type, 1));
-    placeholder_ = plan::stored_scalar(input.engine, std::move(zeros));
+NodePtr carry_of(const Combiner& op, const NodePtr& init, const NodePtr& totals) {
+    const NodePtr first = init ? init : make_element(totals, 0);
+    const std::int64_t skipped = init ? 0 : 1;
+    return detail::store(map_rows(&op.apply.site, {first}, first->types.size(), [&](RowView start) {
+        Row carry = joined({start});
+        ir::repeat_step(known(totals->length.bound - skipped), as_span(carry), [&](Value k, std::span<Value> now) {
+            const Row total = read_row(totals, calc.binary(Op::add, k, known(skipped)));
+            std::ranges::copy(invoke(op.apply, {now, as_span(total)}, now.size()), now.begin());
+        });
+        return carry;
+    }));
 }
 
-/// `op(earlier, later)`, or `later` if `earlier` is null. Which it is, is an argument, so the first chunk uses the
-/// same kernels as the rest.
-NodePtr RunningScan::after(const NodePtr& earlier, const NodePtr& later) const {
-    const std::size_t width = later->types.size();
-    const NodePtr has_earlier = plan::constant(std::array{known(earlier != nullptr)});
-    return map_rows(&op_.apply.site, {has_earlier, earlier ? earlier : placeholder_, later}, width, [&](RowView in) {
-        return decide(in[0]) ? invoke(op_.apply, {in.subspan(1)}, width) : joined({in.last(width)});
-    });
-}
-
-NodePtr shifted_after(const Operator& op, const NodePtr& carry, const NodePtr& scanned) {
+NodePtr after_carry(const Scan& scan, const NodePtr& carry, const NodePtr& scanned,
+                    const std::function<Row(RowView, RowView)>& join) {
     const std::size_t width = scanned->types.size();
-    return map_rows(&op.apply.site, {carry, plan::indices(scanned->engine, scanned->length)}, width, [&](RowView in) {
+    const std::size_t carried = carry->types.size();
+    const NodePtr own = scan.is_exclusive ? plan::indices(scanned->engine, scanned->length) : scanned;
+    return map_rows(&scan.op.apply.site, {carry, own}, width, [&](RowView in) {
+        if (!scan.is_exclusive) return join(in.first(carried), in.last(width));
         if (!decide(in.back())) return joined({in.first(width)});
         const Row previous = read_previous(scanned, in.back());
-        return invoke(op.apply, {in.first(width), as_span(previous)}, width);
+        return join(in.first(carried), as_span(previous));
     });
 }
 
-void RunningScan::add(NodePtr total) {
-    std::int64_t chunks = 1;
-    for (; !runs_.empty() && runs_.back().chunks == chunks; chunks *= 2) {
-        total = store(after(runs_.back().total, total));
-        runs_.pop_back();
+RunningScan::RunningScan(const plan::Node& input, const Scan& scan)
+    : scan_(scan), width_(input.types.size()), is_sum_(scan.op.is_sum(as_span(input.types))) {
+    const ScopedContext use{Context(input.engine)};
+    Row nothing;
+    for (const Type type : input.types) nothing.push_back({ir::identity_bits(Op::add, type), 0, type});
+    const NodePtr none = plan::constant(as_span(nothing));
+    std::array parts{scan.init ? scan.init : none, none, plan::constant(std::array{known(scan.init != nullptr)})};
+    carry_ = store(make_map(parts, nullptr));
+}
+
+Row RunningScan::with_lost(RowView carry, RowView own) const {
+    Row row = joined({own});
+    for (std::size_t k = 0; is_sum_ && k < width_; ++k) {
+        if (ir::is_float(own[k].type)) row[k] = calc.binary(Op::add, carry[width_ + k], own[k]);
     }
-    runs_.push_back({chunks, total, store(after(carry(), total))});
+    return row;
+}
+
+Row RunningScan::after(RowView carry, RowView own) const {
+    const Row run = with_lost(carry, own);
+    return decide(carry.back()) ? invoke(scan_.op.apply, {carry.first(width_), as_span(run)}, width_) : run;
+}
+
+/// The next total is the chunk's last result, bit for bit.
+void RunningScan::add(const NodePtr& total) {
+    carry_ = store(map_rows(&scan_.op.apply.site, {carry_, total}, 2 * width_ + 1, [&](RowView in) {
+        const RowView carry = in.first(2 * width_ + 1);
+        const Row run = with_lost(carry, in.last(width_));
+        Row next = after(carry, in.last(width_));
+        for (std::size_t k = 0; k < width_; ++k)
+            next.push_back(is_sum_ && ir::is_float(run[k].type) ? lost_in_adding(carry[k], run[k], next[k])
+                                                                : carry[width_ + k]);
+        next.push_back(calc.literal(true));
+        return next;
+    }));
 }
 
 StoredFibers RunningScan::operator()(const Chunk& chunk) {
@@ -53,8 +82,8 @@ StoredFibers RunningScan::operator()(const Chunk& chunk) {
     // The user's operator is traced in here, so by one thread at a time.
     chunk.in_turn([&] {
         const NodePtr scanned =
-            scan_at_once(array_of(*chunk.node, std::move(piece.fibers), {piece.bound, nullptr}), {op_, nullptr});
-        results = is_exclusive_ ? shifted_after(op_, carry(), scanned) : after(carry(), scanned);
+            scan_at_once(array_of(*chunk.node, std::move(piece.fibers), {piece.bound, nullptr}), {scan_.op, nullptr});
+        results = after_carry(scan_, carry_, scanned, [this](RowView carry, RowView own) { return after(carry, own); });
         add(store(make_element(scanned, piece.bound - 1)));
     });
     piece.fibers = store_at_once(*results).fibers;

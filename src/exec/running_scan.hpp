@@ -9,8 +9,14 @@
 
 namespace clcoll::detail::exec {
 
-/// The exclusive scan that starts with the scalar `carry`, from the inclusive one that starts with nothing.
-NodePtr shifted_after(const Operator& op, const NodePtr& carry, const NodePtr& scanned);
+/// The fold of the earlier pieces' `totals`, after `init` unless that is null. It goes from left to right, so that
+/// each piece starts from the very result that the piece before it ends with.
+NodePtr carry_of(const Combiner& op, const NodePtr& init, const NodePtr& totals);
+
+/// The results for a piece of the input, from `scanned`, its own inclusive scan. The scalar `carry` starts with
+/// the total of all earlier pieces, and `join` puts that before a total within this piece.
+NodePtr after_carry(const Scan& scan, const NodePtr& carry, const NodePtr& scanned,
+                    const std::function<Row(RowView carry, RowView own)>& join);
 
 class RunningScan {
 public:
@@ -22,22 +28,16 @@ public:
     StoredFibers operator()(const Chunk& chunk);
 
 private:
-    /// Totals are joined as a binary counter carries, so that float error grows with the logarithm of their number.
-    struct Run {
-        std::int64_t chunks;
-        NodePtr total;
-        NodePtr through_end;
-    };
+    Row with_lost(RowView carry, RowView own) const;
+    Row after(RowView carry, RowView own) const;
+    void add(const NodePtr& total);
 
-    NodePtr carry() const { return runs_.empty() ? init_ : runs_.back().through_end; }
-    NodePtr after(const NodePtr& earlier, const NodePtr& later) const;
-    void add(NodePtr total);
-
-    const Operator& op_;
-    bool is_exclusive_;
-    NodePtr init_;
-    NodePtr placeholder_;
-    std::vector<Run> runs_;
+    const Scan& scan_;
+    std::size_t width_;
+    bool is_sum_;
+    /// The total so far, then what rounding has lost of each field, then whether there is a total at all. That is no
+    /// choice of the host's, so the first chunk has the same kernels as the rest.
+    NodePtr carry_;
 };
 
 } // namespace clcoll::detail::exec

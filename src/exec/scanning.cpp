@@ -28,20 +28,22 @@ Scanned unpack(RowView params, std::size_t width) {
 
 } // namespace
 
-Accumulator::Accumulator(const Operator* op, std::span<const Type> types, Tally tally, Type tally_type)
+Accumulator::Accumulator(const Combiner* op, std::span<const Type> types, Tally tally, Type tally_type)
     : op_(op), tally_(tally) {
     if (tally != Tally::none) identity_.push_back({0, 0, tally_type});
-    if (!is_sum()) identity_.push_back(known(false));
+    if (!has_identity()) identity_.push_back(known(false));
     first_value_ = identity_.size();
-    // Adding -0 changes no float, but adding +0 changes -0.
-    for (const Type type : types) identity_.push_back({ir::is_float(type) ? ir::bits_as(type, -0.0) : 0, 0, type});
+    for (std::size_t k = 0; k < types.size(); ++k) {
+        const Op join = op != nullptr && op->is_built_in() ? op->joins[k] : Op::add;
+        identity_.push_back({ir::identity_bits(join, types[k]), 0, types[k]});
+    }
 }
 
 Row Accumulator::of(RowView element, std::optional<Value> tally) const {
     Row row;
     if (tally_ != Tally::none)
         row.push_back(calc.convert(identity_[0].type, tally.value_or(calc.number(identity_[0].type, 1))));
-    if (!is_sum()) row.push_back(calc.literal(true));
+    if (!has_identity()) row.push_back(calc.literal(true));
     return joined({as_span(row), element});
 }
 
@@ -60,7 +62,7 @@ Row Accumulator::apply(RowView a, RowView b) const {
 }
 
 Row Accumulator::after(RowView init, RowView accumulator) const {
-    return is_sum() || decide(holds(accumulator)) ? apply(init, value(accumulator)) : joined({init});
+    return has_identity() || decide(holds(accumulator)) ? apply(init, value(accumulator)) : joined({init});
 }
 
 plan::TypeList Accumulator::value_types() const {
@@ -79,7 +81,7 @@ Value Accumulator::continues(RowView a, RowView b) const {
 
 Row Accumulator::combine(RowView a, RowView b) const {
     Row result = joined({b});
-    if (is_sum()) {
+    if (has_identity()) {
         const Row sums = apply(value(a), value(b));
         for (std::size_t k = first_value_; k < width(); ++k)
             result[k] = calc.select(restarts(b), b[k], sums[k - first_value_]);
@@ -92,13 +94,21 @@ Row Accumulator::combine(RowView a, RowView b) const {
     return result;
 }
 
-plan::Monoid Accumulator::monoid(const plan::Node& over) const {
+plan::Monoid Accumulator::monoid(const plan::Node& over, bool shows_each_total) const {
     plan::TypeList params;
     for (std::size_t k = 0; k < 2 * width(); ++k) params.push_back(identity_[k % width()].type);
     FunctionPtr function = trace_rows(site(), as_span(params), width(), [this](RowView both) {
         return combine(both.first(width()), both.last(width()));
     });
-    return {identity_, close_over(std::move(function), over), is_sum(), tally_ == Tally::segments};
+    const plan::TypeList types = value_types();
+    const bool restarts = tally_ == Tally::segments;
+    const bool is_sum = op_ == nullptr || op_->is_sum(as_span(types));
+    return {.identity = identity_,
+            .combine = close_over(std::move(function), over),
+            .commutes = !restarts && (op_ == nullptr || op_->commutes(as_span(types))),
+            .is_sum = is_sum,
+            .restarts = restarts,
+            .is_steady = shows_each_total && is_sum && std::ranges::any_of(types, ir::is_float)};
 }
 
 NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
@@ -109,7 +119,7 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
         close_over(trace_rows(site, as_span(params), result_count,
                               [&](RowView all) { return emit(unpack(all, accumulator.width())); }),
                    *input);
-    const plan::Monoid monoid = accumulator.monoid(*input);
+    const plan::Monoid monoid = accumulator.monoid(*input, true);
     const plan::Stage stage = plan::plan_scan(*input, monoid, closure, {});
     const BoundStage bound(*input, stage);
     for (std::size_t k = outputs.size(); k < result_count; ++k)
@@ -119,17 +129,24 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
 }
 
 void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
-                      LambdaSite* site) {
+                      LambdaSite* site, bool shows_each_total) {
     input = within_limits(std::move(input));
     const plan::TypeList params = emit_params(*input, accumulator.width());
     const auto body = [&](const Value* in, Value* /*out*/) { emit(unpack({in, params.size()}, accumulator.width())); };
     Statements statements(site, as_span(params), Body(body));
     const plan::Closure closure = statements.close(input->length.bound);
-    const plan::Monoid monoid = accumulator.monoid(*input);
+    const plan::Monoid monoid = accumulator.monoid(*input, shows_each_total);
     const Statements::Targets targets = statements.own_targets();
     const plan::Stage stage = plan::plan_scan(*input, monoid, closure, as_span(targets.arrays));
     const BoundStage bound(*input, stage);
     algorithms::scan(*input->engine, bound.job(), as_span(targets.fibers));
+}
+
+Value lost_in_adding(Value total, Value term, Value sum) {
+    const Value lost = calc.binary(Op::subtract, term, calc.binary(Op::subtract, sum, total));
+    const Value is_kept = calc.binary(Op::bit_and, calc.binary(Op::equal, calc.binary(Op::add, sum, lost), sum),
+                                      calc.convert(Type::boolean, lost));
+    return calc.select(is_kept, lost, calc.number(sum.type, -0.0));
 }
 
 Value is_last(const NodePtr& input, Value position) {

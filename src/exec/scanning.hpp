@@ -1,6 +1,7 @@
 #pragma once
 // Scans with a monoid and an output of the caller's choosing, which most of the algorithms are made of.
 
+#include "exec/combiner.hpp"
 #include "exec/rows.hpp"
 
 #include <optional>
@@ -19,12 +20,11 @@ public:
     };
 
     /// Without an operator there is only the tally, and `types` are further counts.
-    Accumulator(const Operator* op, std::span<const Type> types, Tally tally = Tally::none,
+    Accumulator(const Combiner* op, std::span<const Type> types, Tally tally = Tally::none,
                 Type tally_type = Type::u32);
 
     std::size_t width() const { return identity_.size(); }
-    bool is_sum() const { return op_ == nullptr || op_->is_sum; }
-    const Operator& op() const { return *op_; }
+    bool has_identity() const { return op_ == nullptr || op_->is_built_in(); }
     plan::TypeList value_types() const;
     LambdaSite* site() const { return op_ != nullptr ? &op_->apply.site : nullptr; }
 
@@ -34,21 +34,22 @@ public:
 
     static Value tally(RowView accumulator) { return accumulator[0]; }
     RowView value(RowView accumulator) const { return accumulator.subspan(first_value_); }
-    // Not for sums.
+    // Only for an operator with no identity.
     Value holds(RowView accumulator) const { return accumulator[first_value_ - 1]; }
     /// Whether `a` holds something that `b` is to be joined to.
     Value continues(RowView a, RowView b) const;
     /// `op(init, value)`, or `init` if it holds nothing.
     Row after(RowView init, RowView accumulator) const;
 
-    plan::Monoid monoid(const plan::Node& over) const;
+    /// `shows_each_total` if the result has the total at every position, and not only those at the ends of runs.
+    plan::Monoid monoid(const plan::Node& over, bool shows_each_total) const;
 
 private:
     Value restarts(RowView accumulator) const;
     Row apply(RowView a, RowView b) const;
     Row combine(RowView a, RowView b) const;
 
-    const Operator* op_;
+    const Combiner* op_;
     Tally tally_;
     std::size_t first_value_;
     Row identity_;
@@ -73,7 +74,11 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
                       array::FiberList outputs = {});
 /// Runs `emit` at each position, for its stores.
 void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
-                      LambdaSite* site = nullptr);
+                      LambdaSite* site = nullptr, bool shows_each_total = false);
+
+/// What rounding lost of `term` in making `sum`, or -0 if adding that back would change `sum`. kernels/fold.cl has its
+/// twin.
+Value lost_in_adding(Value total, Value term, Value sum);
 
 /// Whether `position` is the last of `input`, present or not.
 Value is_last(const NodePtr& input, Value position);

@@ -2,11 +2,13 @@
 
 #include "exec/arrays.hpp"
 #include "exec/collect.hpp"
+#include "exec/in_order.hpp"
 #include "exec/running_scan.hpp"
 #include "exec/scanning.hpp"
 #include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "team/operations.hpp"
+#include "team/parts.hpp"
 
 #include <utility>
 
@@ -15,8 +17,27 @@ namespace clcoll::detail {
 using namespace exec;
 
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
-    if (plan::team_of(*input) != nullptr) return team::scan(input, op, init);
-    const Scan scan{op, init, init != nullptr};
+    return scan_elements(Folding(op, as_span(input->types)), input, init, init != nullptr);
+}
+
+NodePtr exec::scan_elements(const Folding& folding, const NodePtr& input, const NodePtr& init, bool is_exclusive) {
+    if (folding.needs_order() && plan::team_of(*input) != nullptr)
+        return team::collected("a scan", {input, init},
+                               [&](auto in) { return scan_elements(folding, in[0], in[1], is_exclusive); });
+    const Runs runs = one_run(input, init);
+    NodePtr totals = folding.needs_order()
+                         ? totals_in_order(folding, runs)
+                         : folding.totals(scan_terms(folding.terms(runs),
+                                                     {folding.combiner(), folding.as_term(init), is_exclusive}));
+    watch_operator(folding, input, init);
+    if (!folding.needs_order() || !is_exclusive) return totals;
+    return store(map_positions(nullptr, *totals, totals->length, folding.width(), [&](Value position) {
+        return decide(position) ? read_previous(totals, position) : read_scalar_row(init);
+    }));
+}
+
+NodePtr exec::scan_terms(NodePtr input, const Scan& scan) {
+    if (plan::team_of(*input) != nullptr) return team::scan(input, scan);
     if (input->footprint.streamed_bytes > 0) {
         const std::int64_t bytes = plan::element_bytes(*input);
         const Chunks chunks = Chunks::to_device(*input, bytes, RunningScan::copies * bytes);
@@ -29,10 +50,8 @@ NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
 }
 
 NodePtr exec::running_folds(const NodePtr& accumulators, const Accumulator& accumulator) {
-    NodePtr results = scan_to_array(accumulators, accumulator, accumulator.value_types().size(),
-                                    [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
-    watch_operator(accumulator, nullptr, [&] { return accumulators; });
-    return results;
+    return scan_to_array(accumulators, accumulator, accumulator.value_types().size(),
+                         [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
 }
 
 NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs) {
@@ -50,12 +69,8 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
         return accumulator.after(as_span(first), scan.is_exclusive ? at.before : at.after);
     };
     LambdaSite* const site = init ? accumulator.site() : nullptr;
-    const auto watched = [&](NodePtr results) {
-        watch_operator(accumulator, init, [&] { return NodePtr(accumulators); });
-        return results;
-    };
     if (!input->is_filtered())
-        return watched(scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs)));
+        return scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs));
 
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
     NodePtr count = zeros(*input, Type::i64, 1);
@@ -65,8 +80,8 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
         const Row result = result_at(at);
         store_row(results, Accumulator::tally(at.before), as_span(result));
     };
-    scan_with_stores(accumulators, accumulator, place, site);
-    return watched(with_count(results, count));
+    scan_with_stores(accumulators, accumulator, place, site, true);
+    return with_count(results, count);
 }
 
 } // namespace clcoll::detail

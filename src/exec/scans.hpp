@@ -1,15 +1,21 @@
 #pragma once
 
+#include "exec/folding.hpp"
 #include "exec/scanning.hpp"
 
 namespace clcoll::detail::exec {
 
 struct Scan {
-    const Operator& op;
+    Combiner op;
     /// May be null, unless the scan is exclusive.
     NodePtr init;
     bool is_exclusive = false;
 };
+
+/// On any number of devices, and in chunks if it reads much borrowed memory.
+NodePtr scan_terms(NodePtr input, const Scan& scan);
+/// The user's scan, which starts with `init` unless that is null.
+NodePtr scan_elements(const Folding& folding, const NodePtr& input, const NodePtr& init, bool is_exclusive);
 
 /// In one stage, however much borrowed memory that fetches. `outputs` may be given for an unfiltered input.
 NodePtr scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs = {});

@@ -1,6 +1,10 @@
 #include "exec/arrays.hpp"
+#include "exec/grouping.hpp"
+#include "exec/in_order.hpp"
 #include "exec/rows.hpp"
+#include "exec/sorts.hpp"
 #include "exec/statements.hpp"
+#include "exec/watching_calls.hpp"
 #include "plan/build.hpp"
 #include "team/parts.hpp"
 
@@ -20,13 +24,13 @@ NodePtr checked_updates(const NodePtr& input, NodePtr indices, NodePtr values) {
     const NodePtr updates = make_indexed(make_map(both, nullptr));
     plan::EnginePtr engine = input->engine;
     plan::join_context(engine, *updates);
-    return map_rows(nullptr, {updates}, 1 + input->types.size(), [&](RowView update) {
+    const std::size_t width = updates->types.size() - 2;
+    return map_rows(nullptr, {updates}, 1 + width, [&](RowView update) {
         const Value size = traced_length(input);
         const Value is_inside = calc.binary(Op::less, calc.convert(Type::u64, update[0]), size);
         const Value index =
             require(*input, is_inside, update[0], ir::Failure::bad_scatter_index, {update.back(), update[0], size});
-        return joined(
-            {std::array{calc.convert(plan::position_type(*input), index)}, update.subspan(1, input->types.size())});
+        return joined({std::array{calc.convert(plan::position_type(*input), index)}, update.subspan(1, width)});
     });
 }
 
@@ -45,6 +49,44 @@ NodePtr replace(const NodePtr& input, const NodePtr& updates) {
     }));
 }
 
+/// The values for each index, after the element that is there.
+Runs runs_of_updates(const NodePtr& input, const NodePtr& sorted) {
+    Runs runs = runs_of_keys(sorted, 1);
+    runs.init = [input, indices = make_pick(sorted, 0, 1)](Value position) {
+        return read_row(input, read_row(indices, position)[0]);
+    };
+    return runs;
+}
+
+NodePtr fold_in_order(const Folding& folding, const NodePtr& input, const NodePtr& updates) {
+    const NodePtr sorted = sort_by_leading_fibers(updates, 1);
+    const NodePtr totals = totals_in_order(folding, runs_of_updates(input, sorted));
+    std::array both{truncated(make_pick(sorted, 0, 1), totals->length), totals};
+    return replace(input, make_map(both, nullptr));
+}
+
+NodePtr fold_in_parallel(const Folding& folding, const NodePtr& input, NodePtr updates) {
+    const Combiner op = folding.combiner();
+    updates = folding.keyed_terms(std::move(updates), 1);
+    // Atomics on floats would add in no fixed order, and so are left to `parallel_for`.
+    const auto is_exact_atomic = [](Op join, Type type) {
+        return join == Op::add && ir::is_integer(type) && ir::byte_size(type) >= 4;
+    };
+    const bool adds_atomically = std::ranges::equal(op.joins, input->types, is_exact_atomic);
+    if (!adds_atomically) updates = fold_by_key(std::move(updates), 1, op);
+    NodePtr result = store(input);
+    each_position(&op.apply.site, updates, [&](Value number) {
+        const Row update = read_row(updates, number);
+        const RowView term = as_span(update).subspan(1);
+        if (adds_atomically) return store_row(result, update[0], term, Op::atomic_add);
+        const Row old = read_target(result, update[0]);
+        const Row first = folding.as_term(as_span(old));
+        const Row combined = invoke(op.apply, {as_span(first), term}, term.size());
+        store_row(result, update[0], as_span(combined).first(folding.width()));
+    });
+    return result;
+}
+
 } // namespace
 
 NodePtr scatter(NodePtr input, NodePtr indices, NodePtr values, const Operator* op) {
@@ -52,23 +94,12 @@ NodePtr scatter(NodePtr input, NodePtr indices, NodePtr values, const Operator* 
         return team::collected("scatter", {input, indices, values},
                                [&](auto in) { return scatter(in[0], in[1], in[2], op); });
     input = positioned(std::move(input));
-    NodePtr updates = checked_updates(input, std::move(indices), std::move(values));
+    const NodePtr updates = checked_updates(input, std::move(indices), std::move(values));
     if (op == nullptr) return replace(input, updates);
-
-    // Atomics on floats would add in no fixed order, and so are left to `parallel_for`.
-    const auto has_exact_atomics = [](Type type) { return ir::is_integer(type) && ir::byte_size(type) >= 4; };
-    const bool adds_atomically = op->is_sum && std::ranges::all_of(input->types, has_exact_atomics);
-    if (!adds_atomically) updates = reduce_by_key(std::move(updates), 1, *op);
-    const std::size_t width = input->types.size();
-    NodePtr result = store(input);
-    each_position(&op->apply.site, updates, [&](Value number) {
-        const Row update = read_row(updates, number);
-        const RowView value = as_span(update).last(width);
-        if (adds_atomically) return store_row(result, update[0], value, Op::atomic_add);
-        const Row old = read_target(result, update[0]);
-        const Row combined = invoke(op->apply, {as_span(old), value}, width);
-        store_row(result, update[0], as_span(combined));
-    });
+    const Folding folding(*op, as_span(updates->types).subspan(1));
+    NodePtr result =
+        folding.needs_order() ? fold_in_order(folding, input, updates) : fold_in_parallel(folding, input, updates);
+    watch_operator(folding, [&] { return runs_of_updates(input, sort_by_leading_fibers(updates, 1)); });
     return result;
 }
 

@@ -2,6 +2,7 @@
 // how long the segments are.
 
 #include "exec/arrays.hpp"
+#include "exec/in_order.hpp"
 #include "exec/scanning.hpp"
 #include "exec/scans.hpp"
 #include "exec/statements.hpp"
@@ -58,6 +59,22 @@ public:
                            calc.binary(Op::less, position, range[1]));
     }
 
+    /// Each segment is a run, after `init` unless that is null.
+    Runs runs(const NodePtr& init) const {
+        Runs runs = one_run(input_, init);
+        runs.covers = [this](Value position) { return covers(position); };
+        runs.starts = [this](Value position) {
+            return calc.binary(Op::bit_or, is_marked(position), calc.unary(Op::logical_not, covers(position)));
+        };
+        return runs;
+    }
+
+    /// The number of segments.
+    plan::Length length() const {
+        return map_length(offsets_->length,
+                          [](Value n) { return calc.binary(Op::max, calc.binary(Op::subtract, n, 1), 0); });
+    }
+
 private:
     /// A bad offset becomes zero, so that nothing after this goes out of bounds.
     void check_offsets(const NodePtr& given) {
@@ -89,6 +106,64 @@ private:
     NodePtr marks_;
 };
 
+NodePtr scan_in_parallel(const Folding& folding, const Runs& runs) {
+    const Combiner combiner = folding.combiner();
+    const NodePtr terms = folding.terms(runs);
+    const Accumulator accumulator(&combiner, as_span(terms->types), Accumulator::Tally::segments, Type::boolean);
+    const NodePtr accumulators = map_rows(nullptr, {make_indexed(terms)}, accumulator.width(), [&](RowView term) {
+        return accumulator.of(term.first(terms->types.size()), runs.starts(term.back()));
+    });
+    return folding.totals(running_folds(accumulators, accumulator));
+}
+
+// Empty segments have no mark of their own. So the totals are stored by the number of marks so far, and each segment
+// finds its own by counting the distinct offsets.
+NodePtr reduce_in_parallel(const Folding& folding, const NodePtr& input, const Segments& segments,
+                           const NodePtr& init) {
+    const Combiner op = folding.combiner();
+    const NodePtr terms = folding.keyed_terms(input, 0);
+    const std::size_t width = terms->types.size();
+    const NodePtr& bounds = segments.offsets();
+    const Type tally_type = plan::position_type(*bounds);
+    const Accumulator accumulator(&op, as_span(terms->types), Accumulator::Tally::segments, tally_type);
+    const NodePtr accumulators = map_rows(nullptr, {make_indexed(terms)}, accumulator.width(), [&](RowView term) {
+        const Value is_marked = segments.is_marked(term.back());
+        return decide(segments.covers(term.back())) ? accumulator.of(term.first(width), is_marked)
+                                                    : accumulator.empty(is_marked);
+    });
+    NodePtr totals = fresh_array(*input, as_span(terms->types), bounds->length.bound + 1);
+    scan_with_stores(accumulators, accumulator, [&](const Scanned& at) {
+        if (decide(Accumulator::tally(at.own)))
+            store_row(totals, Accumulator::tally(at.before), accumulator.value(at.before));
+        if (decide(is_last(input, at.position)))
+            store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
+    });
+
+    const NodePtr new_offsets = map_positions(nullptr, *input, segments.length(), 1, [&](Value number) {
+        return Row{calc.convert(tally_type, segments.is_new(number))};
+    });
+    const auto result_at = [&](const Scanned& at) {
+        Row first = read_scalar_row(init);
+        if (!decide(segments.is_new(calc.binary(Op::add, at.position, 1)))) return first;
+        first = folding.as_term(as_span(first));
+        const Row total = read_row(totals, at.after[0]);
+        Row result = invoke(op.apply, {as_span(first), as_span(total)}, width);
+        result.resize(folding.width());
+        return result;
+    };
+    return scan_to_array(new_offsets, Accumulator(nullptr, std::array{tally_type}), folding.width(), result_at,
+                         &op.apply.site);
+}
+
+NodePtr reduce_in_order(const Folding& folding, const Segments& segments, const NodePtr& init) {
+    const NodePtr totals = totals_in_order(folding, segments.runs(init));
+    return store(map_positions(nullptr, *totals, segments.length(), folding.width(), [&](Value number) {
+        const Value end = read_row(segments.offsets(), calc.binary(Op::add, number, 1))[0];
+        const bool has_elements = decide(calc.binary(Op::less, read_row(segments.offsets(), number)[0], end));
+        return has_elements ? read_previous(totals, end) : read_scalar_row(init);
+    }));
+}
+
 } // namespace
 
 NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
@@ -96,55 +171,25 @@ NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
         return team::collected("scan_segments", {input, offsets},
                                [&](auto in) { return scan_segments(in[0], in[1], op); });
     input = positioned(std::move(input));
-    const std::size_t width = input->types.size();
     const Segments segments(input, std::move(offsets));
-    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, Type::boolean);
-    const NodePtr accumulators = map_rows(nullptr, {make_indexed(input)}, accumulator.width(), [&](RowView element) {
-        const Value is_outside = calc.unary(Op::logical_not, segments.covers(element.back()));
-        return accumulator.of(element.first(width),
-                              calc.binary(Op::bit_or, segments.is_marked(element.back()), is_outside));
-    });
-    return running_folds(accumulators, accumulator);
+    const Folding folding(op, as_span(input->types));
+    const Runs runs = segments.runs(nullptr);
+    NodePtr totals = folding.needs_order() ? totals_in_order(folding, runs) : scan_in_parallel(folding, runs);
+    watch_operator(folding, [&] { return segments.runs(nullptr); });
+    return totals;
 }
 
-// Empty segments have no mark of their own. So the totals are stored by the number of marks so far, and each segment
-// finds its own by counting the distinct offsets.
 NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, const Operator& op) {
     if (plan::team_of(*input) != nullptr)
         return team::collected("reduce_segments", {input, offsets, init},
                                [&](auto in) { return reduce_segments(in[0], in[1], in[2], op); });
     input = positioned(std::move(input));
-    const std::size_t width = input->types.size();
     const Segments segments(input, std::move(offsets));
-    const NodePtr& bounds = segments.offsets();
-    const Type tally_type = plan::position_type(*bounds);
-    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, tally_type);
-    const NodePtr accumulators = map_rows(nullptr, {make_indexed(input)}, accumulator.width(), [&](RowView element) {
-        const Value is_marked = segments.is_marked(element.back());
-        return decide(segments.covers(element.back())) ? accumulator.of(element.first(width), is_marked)
-                                                       : accumulator.empty(is_marked);
-    });
-    NodePtr totals = fresh_array(*input, as_span(input->types), bounds->length.bound + 1);
-    scan_with_stores(accumulators, accumulator, [&](const Scanned& at) {
-        if (decide(Accumulator::tally(at.own)))
-            store_row(totals, Accumulator::tally(at.before), accumulator.value(at.before));
-        if (decide(is_last(input, at.position)))
-            store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
-    });
-    watch_operator(accumulator, init, [&] { return NodePtr(accumulators); });
-
-    const plan::Length length =
-        map_length(bounds->length, [](Value n) { return calc.binary(Op::max, calc.binary(Op::subtract, n, 1), 0); });
-    const NodePtr new_offsets = map_positions(nullptr, *input, length, 1, [&](Value number) {
-        return Row{calc.convert(tally_type, segments.is_new(number))};
-    });
-    const auto result_at = [&](const Scanned& at) {
-        Row first = read_scalar_row(init);
-        if (!decide(segments.is_new(calc.binary(Op::add, at.position, 1)))) return first;
-        const Row total = read_row(totals, at.after[0]);
-        return invoke(op.apply, {as_span(first), as_span(total)}, width);
-    };
-    return scan_to_array(new_offsets, Accumulator(nullptr, std::array{tally_type}), width, result_at, &op.apply.site);
+    const Folding folding(op, as_span(input->types));
+    NodePtr totals = folding.needs_order() ? reduce_in_order(folding, segments, init)
+                                           : reduce_in_parallel(folding, input, segments, init);
+    watch_operator(folding, [&] { return segments.runs(init); });
+    return totals;
 }
 
 } // namespace clcoll::detail

@@ -3,6 +3,7 @@
 #include "exec/arrays.hpp"
 #include "exec/ordering.hpp"
 #include "exec/scanning.hpp"
+#include "exec/scans.hpp"
 #include "plan/build.hpp"
 #include "team/operations.hpp"
 
@@ -75,14 +76,15 @@ NodePtr flat_map(NodePtr input, const Callback& count, const Callback& element, 
         *sum = calc.binary(Op::min, calc.binary(Op::add, both[0], both[1]), too_many);
     };
     static LambdaSite site;
-    const Operator add{{site, Body(add_up_to_limit)}, true};
+    static constexpr std::array joins{Op::add};
+    const Combiner add{{site, Body(add_up_to_limit)}, joins};
     const NodePtr counts = map_rows(&count.site, {make_indexed(input)}, 1, [&](RowView x) {
         const Value n = invoke(count, {x.first(x.size() - 1)}, 1)[0];
         const Value valid =
             require(*input, calc.binary(Op::greater_equal, n, 0), n, ir::Failure::negative_count, {x.back(), n});
         return Row{calc.binary(Op::min, calc.binary(Op::max, valid, 0), too_many)};
     });
-    const NodePtr ends = scan(counts, add, nullptr);
+    const NodePtr ends = scan_terms(counts, {add, nullptr});
 
     const NodePtr last = map_positions(nullptr, *input, {1, nullptr}, 1, [&](Value /*position*/) {
         const Value n = traced_length(ends);

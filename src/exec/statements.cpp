@@ -6,10 +6,8 @@
 #include "exec/overwrite.hpp"
 #include "exec/watching.hpp"
 #include "plan/build.hpp"
-#include "team/operations.hpp"
 
 #include <clcoll/detail/shapes_core.hpp>
-#include <clcoll/errors.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,8 +15,7 @@
 #include <unordered_set>
 #include <vector>
 
-namespace clcoll::detail {
-namespace exec {
+namespace clcoll::detail::exec {
 namespace {
 
 /// Only a non-const array gives elements that can be stored into.
@@ -53,8 +50,8 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
     }
     function = trace();
     if (captures_a_target(*function, log)) {
-        throw TraceError("parallel_for: the body reads a copy or view that it made of an array it stores into; read "
-                         "a[i] through the reference itself, or make the copy before for the old contents");
+        throw_trace_error("parallel_for: the body reads a copy or view that it made of an array it stores into; read "
+                          "a[i] through the reference itself, or make the copy before for the old contents");
     }
     return function;
 }
@@ -65,30 +62,26 @@ void run_over(Statements& statements, std::span<const std::int64_t> extents, con
     if (statements.stores_nothing()) return;
     const plan::Closure body = statements.close(items);
     if (items == 0) return;
-    const Statements::Targets targets = statements.own_targets();
-    const plan::Stage stage =
-        plan::plan_statements(*body.function, extents, as_span(body.captures), as_span(targets.arrays), like);
-    const BoundStage bound(*targets.arrays[0], stage);
-    algorithms::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
+    run_body(*body.function, body.captures, statements.own_targets(), extents, like);
 }
 
 } // namespace
 
 Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body, Purpose purpose) : body_(body) {
-    log_.records_watches = purpose == Purpose::watching;
-    function_ = trace_body(site, params, body, log_);
+    log_->records_watches = purpose == Purpose::watching;
+    function_ = trace_body(site, params, body, *log_);
 }
 
 std::vector<NodePtr*> Statements::handles() const {
     std::vector<NodePtr*> arrays;
-    arrays.reserve(log_.targets.size());
-    for (const ir::Target& target : log_.targets) arrays.push_back(&handle_of(target));
+    arrays.reserve(log_->targets.size());
+    for (const ir::Target& target : log_->targets) arrays.push_back(&handle_of(target));
     return arrays;
 }
 
 plan::EnginePtr Statements::engine() const {
     plan::EnginePtr engine;
-    for (const ir::Target& target : log_.targets) plan::join_context(engine, *handle_of(target));
+    for (const ir::Target& target : log_->targets) plan::join_context(engine, *handle_of(target));
     return engine;
 }
 
@@ -98,7 +91,7 @@ plan::Closure Statements::close(std::int64_t positions) {
 
 Statements::Targets Statements::own_targets() {
     Targets targets;
-    for (const ir::Target& target : log_.targets) {
+    for (const ir::Target& target : log_->targets) {
         const array::FiberList& fibers = own_fibers(handle_of(target));
         targets.fibers.insert(targets.fibers.end(), fibers.begin(), fibers.end());
         targets.arrays.push_back(handle_of(target));
@@ -106,9 +99,18 @@ Statements::Targets Statements::own_targets() {
     return targets;
 }
 
-void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body) {
+void run_body(const ir::Function& body, const plan::NodeList& captures, const Statements::Targets& targets,
+              std::span<const std::int64_t> extents, const plan::Node* like, ItemOrder order) {
+    plan::Stage stage = plan::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like);
+    if (order == ItemOrder::serial) stage.kernel.runs_in_order = stage.kernel.prefers_scalars = true;
+    const BoundStage bound(*targets.arrays[0], stage);
+    algorithms::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
+}
+
+void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body, Lanes lanes) {
     const auto run = [&](const Value* position, Value* /*results*/) { body(*position); };
     Statements statements(site, std::array{Type::i64}, Body(run));
+    statements.function().prefers_scalars = lanes == Lanes::one;
     run_over(statements, {&like->length.bound, 1}, like.get());
 }
 
@@ -119,16 +121,4 @@ void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
     run_over(statements, std::array{rows, columns}, nullptr);
 }
 
-} // namespace exec
-
-void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body) {
-    if (current_tracer() != nullptr)
-        throw TraceError("parallel_for cannot run inside a function; write loop(n).for_each(f), or give it more axes");
-    exec::Statements statements(&site, std::vector(extents.size(), Type::i64), body);
-    const plan::EnginePtr engine = statements.engine();
-    if (!engine || engine->team() == nullptr) return exec::run_over(statements, extents, nullptr);
-    team::with_arrays_at_home("parallel_for", engine, statements.handles(),
-                              [&](team::Localizer& /*localizer*/) { exec::run_over(statements, extents, nullptr); });
-}
-
-} // namespace clcoll::detail
+} // namespace clcoll::detail::exec

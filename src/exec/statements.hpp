@@ -19,7 +19,8 @@ public:
     ir::Function& function() const { return *function_; }
     /// Good for as long as what it borrows.
     Body body() const { return body_; }
-    bool stores_nothing() const { return log_.targets.empty(); }
+    const ir::StoreLog& log() const { return *log_; }
+    bool stores_nothing() const { return log_->targets.empty(); }
     std::vector<NodePtr*> handles() const;
     /// Of the arrays that are written. Throws if they differ.
     std::shared_ptr<runtime::Engine> engine() const;
@@ -35,13 +36,25 @@ public:
     Targets own_targets();
 
 private:
-    ir::StoreLog log_;
+    /// Not on the stack, where a change during a trace would be taken for a side effect.
+    std::unique_ptr<ir::StoreLog> log_ = std::make_unique<ir::StoreLog>();
     FunctionPtr function_;
     Body body_;
 };
 
+enum class ItemOrder : std::uint8_t { any, serial };
+
+/// Runs `body` at every position of `extents`, but stops at the length of `like` unless that is null.
+void run_body(const ir::Function& body, const plan::NodeList& captures, const Statements::Targets& targets,
+              std::span<const std::int64_t> extents, const plan::Node* like = nullptr,
+              ItemOrder order = ItemOrder::any);
+
+/// Whether a CPU runs several positions at once, which does not pay where few of them have work.
+enum class Lanes : std::uint8_t { many, one };
+
 /// Runs `body` at each position of an unfiltered collection.
-void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body);
+void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body,
+                   Lanes lanes = Lanes::many);
 
 void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
                const std::function<void(Value, Value)>& body);

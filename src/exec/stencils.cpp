@@ -14,6 +14,7 @@
 #include <clcoll/errors.hpp>
 
 #include <limits>
+#include <memory>
 
 namespace clcoll::detail {
 
@@ -189,18 +190,19 @@ NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, Lambd
     input.node = flat_node(input);
     const auto over = [&](const Shaped& table, const Extents& positions, std::optional<std::int64_t> first_row) {
         const plan::EnginePtr& engine = table.node->engine;
-        Taps taps;
+        // Not on the stack, where a change during a trace would be taken for a side effect.
+        const auto taps = std::make_unique<Taps>();
         const auto trace = [&](const plan::Reach& reach, const ir::Halo& halo) {
             return map_coordinates(&site, engine, positions, reach, result_count, [&](const Site& at) {
                 Row results(result_count);
-                body(Surroundings(table, radius, boundary, at, first_row, halo, taps), results.data());
+                body(Surroundings(table, radius, boundary, at, first_row, halo, *taps), results.data());
                 return results;
             });
         };
         NodePtr direct = trace({radius}, {});
         // Filling a halo would compute, and so check, elements that no one reads. A team's members may be CPUs.
         if (table.node->footprint.can_fail || engine->team() != nullptr) return direct;
-        const algorithms::Neighbourhood reads = taps.around(*table.node, radius, direct->footprint.has_loops);
+        const algorithms::Neighbourhood reads = taps->around(*table.node, radius, direct->footprint.has_loops);
         const ir::Halo halo = algorithms::choose_halo(*engine, positions, reads);
         if (halo.width == 0) return direct;
         return trace({radius, halo.width, algorithms::share_of_local_memory(*engine, halo, reads.element_bytes)}, halo);

@@ -121,6 +121,11 @@ StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted) {
     return streaming(node, [&](const plan::Node& part) { return store_at_once(part, wanted); });
 }
 
+NodePtr settled(NodePtr node) {
+    const bool would_outlive_call = node->footprint.borrows && current_tracer() == nullptr;
+    return node->is_scalar && (would_outlive_call || node->footprint.has_loops) ? store(std::move(node)) : node;
+}
+
 NodePtr within_limits(NodePtr input, plan::Use use) {
     if (const NodePtr* twin = input->twin.get()) return *twin;
     const char* reason = plan::reason_to_cut(input, use);
@@ -145,7 +150,7 @@ NodePtr store_masked(NodePtr input) {
 
 void assign(NodePtr& destination, NodePtr source) {
     if (current_tracer() != nullptr) {
-        throw TraceError(
+        throw_trace_error(
             "a whole array cannot be assigned inside a function, which runs once for each path and not for "
             "each element; store elements with a[i] = v, in a parallel_for");
     }

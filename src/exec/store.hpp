@@ -21,6 +21,10 @@ StoredFibers store_at_once(const plan::Node& node, plan::Wanted wanted = {});
 /// The stored twin of `node`, which holds nothing of the graph behind it.
 NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason = nullptr);
 
+/// A scalar is a value, so one that reads borrowed memory is stored now. So is one with a loop, which would else run
+/// again for every element that uses it. Anything else stays as it is.
+NodePtr settled(NodePtr node);
+
 /// `input`, stored now if building more on it would pass a limit of fusion.
 NodePtr within_limits(NodePtr input, plan::Use use = plan::Use::in_step);
 

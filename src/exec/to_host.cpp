@@ -64,8 +64,9 @@ Overlap overlap_of(const plan::Node& node, const HostLayout& layout, const std::
 /// A scan's operator may look up borrowed memory too.
 bool operator_reads(const Scan& scan, const plan::Node& input, const HostLayout& layout, const std::byte* elements,
                     std::int64_t n) {
-    if (scan.op.is_sum) return false;
-    const FunctionPtr function = trace_on_two(scan.op.apply, as_span(input.types), input.types.size());
+    if (scan.op.is_built_in()) return false;
+    const FunctionPtr function =
+        trace_on_two(scan.op.apply, as_span(input.types), as_span(input.types), input.types.size());
     return std::ranges::any_of(function->captures, [&](const std::shared_ptr<const void>& capture) {
         return overlap_of(*static_cast<const plan::Node*>(capture.get()), layout, elements, n) != Overlap::none;
     });
@@ -154,7 +155,7 @@ std::int64_t deliver(const plan::Node& node, const HostOutput& output, const Sca
         const Overlap overlap = scan != nullptr && operator_reads(*scan, node, output.layout, elements, most)
                                     ? Overlap::harmful
                                     : overlap_of(node, output.layout, elements, most);
-        const bool is_infallible = scan == nullptr || scan->op.is_sum;
+        const bool is_infallible = scan == nullptr || scan->op.is_built_in();
         if (overlap == Overlap::none || (overlap == Overlap::harmless && is_infallible))
             return send_to(elements, overlap);
     }
@@ -199,8 +200,13 @@ void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init,
         });
         return;
     }
-    const exec::Scan scan{op, init};
-    exec::deliver(*input, output, &scan);
+    const exec::Folding folding(op, as_span(input->types));
+    if (folding.needs_order() || folding.term_width() > folding.width() || folding.function().watches) {
+        download(exec::scan_elements(folding, input, init, false), output);
+        return;
+    }
+    const exec::Scan scan{folding.combiner(), init};
+    exec::deliver(*folding.terms(exec::one_run(input, init)), output, &scan);
 }
 
 } // namespace clcoll::detail

@@ -61,9 +61,7 @@ NodePtr make_map(std::span<NodePtr> inputs, FunctionPtr function) {
     const auto bound = std::ranges::find_if(inputs, [](const NodePtr& input) { return input->engine != nullptr; });
     if (function && !function->captures.empty())
         exec::bound_captures(*function, bound != inputs.end() ? (*bound)->engine : nullptr);
-    NodePtr node = plan::map(inputs, std::move(function));
-    // Left lazy, a scalar's loop would run again for every element that uses it.
-    return node->is_scalar && node->footprint.has_loops ? store(std::move(node)) : node;
+    return exec::settled(plan::map(inputs, std::move(function)));
 }
 
 NodePtr make_filter(NodePtr input, FunctionPtr predicate) {
@@ -116,7 +114,8 @@ NodePtr make_concat(NodePtr first, NodePtr second) {
 }
 
 NodePtr make_element(NodePtr input, std::int64_t index) {
-    return plan::element(exec::within_limits(std::move(input)), index);
+    NodePtr element = plan::element(exec::within_limits(std::move(input)), index);
+    return element->footprint.borrows ? exec::settled(std::move(element)) : element;
 }
 
 NodePtr make_fill(const NodePtr& like, NodePtr scalar) {

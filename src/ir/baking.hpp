@@ -1,6 +1,7 @@
 #pragma once
 // Divisors and shift counts are baked into the kernel until a lambda is seen to use another value.
 
+#include "ir/associativity.hpp"
 #include "ir/function.hpp"
 
 #include <clcoll/detail/trace.hpp>
@@ -19,6 +20,10 @@ struct SiteHistory {
 
     std::mutex mutex;
     std::vector<Operand> operands;
+    /// For an operator: its last graph that was tried on samples, and the verdict.
+    NodeList tested;
+    IdList tested_results;
+    Associativity associativity = Associativity::doubtful;
 };
 
 /// Turns the constants that have never varied into literals.

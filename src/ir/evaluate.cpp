@@ -99,7 +99,7 @@ std::uint64_t convert_bits(Type from, Type to, std::uint64_t bits) {
 }
 
 std::uint64_t evaluate(Op op, Type type, const Operands& operands) {
-    if (op == Op::select) return operands[0] != 0 ? operands[1] : operands[2];
+    if (op == Op::select || op == Op::branch) return operands[0] != 0 ? operands[1] : operands[2];
     return with_type(type, [&]<class T>(T) { return evaluate_as<T>(op, operands); });
 }
 

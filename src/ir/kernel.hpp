@@ -14,6 +14,9 @@ struct Fold {
     bool is_sum = false;
     /// An accumulator whose first field is not zero holds the start of a segment, and forgets what came before it.
     bool restarts = false;
+    /// A scan of float sums whose totals are all seen. Each is then rounded as if it followed from the one before, so
+    /// that it never falls after a positive term, and stays as it is after a zero.
+    bool is_steady = false;
 };
 
 /// What becomes of a stage's values.
@@ -76,6 +79,8 @@ struct Kernel {
     Id halo = 0;
     /// Each lane of a CPU's vector would read from places of its own, which is slower than no vector.
     bool prefers_scalars = false;
+    /// One work-item runs all positions of a `parallel_for`, in order.
+    bool runs_in_order = false;
     Id key_count = 0;
 
     bool is_fold() const { return sink == Sink::reduction; }

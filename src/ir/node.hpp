@@ -72,6 +72,8 @@ struct Node {
     bool is_known() const { return op == Op::literal || op == Op::constant; }
     bool has_level() const { return op == Op::counter || op == Op::state || op == Op::outer || op == Op::loop; }
     bool touches_output() const { return op == Op::fetch || op == Op::store || is_atomic(op); }
+    /// Of a statement that touches one.
+    std::size_t output() const { return tag % trusted_bit; }
     bool reads_buffer() const { return op == Op::stream || op == Op::uniform || op == Op::load; }
 
     friend bool operator==(const Node&, const Node&) = default;
@@ -81,6 +83,12 @@ static_assert(sizeof(Node) == 16);
 
 constexpr bool is_integer_division(const Node& node) {
     return (node.op == Op::divide || node.op == Op::modulo) && is_integer(node.type);
+}
+
+/// Whether its result may depend on the grouping of floats.
+constexpr bool rounds(const Node& node) {
+    return is_float(node.type) &&
+           ((node.op >= Op::add && node.op <= Op::divide) || node.op == Op::fma || is_library_call(node.op));
 }
 
 /// Operations that are much faster when the compiler knows their second operand.

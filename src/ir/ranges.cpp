@@ -117,6 +117,7 @@ Range Ranges::arithmetic(const Node& node) const {
         if (node.type == Type::boolean) return {a.low & b.low, a.high & b.high};
         if (a.low < 0 && b.low < 0) return unbounded;
         return {0, std::min(a.low < 0 ? b.high : a.high, b.low < 0 ? a.high : b.high)};
+    case Op::bit_xor: return b.low == 0 && b.high == 0 ? a : unbounded;
     case Op::min: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::max: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::less: return truth(a.high < b.low, a.low >= b.high);

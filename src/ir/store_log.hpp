@@ -13,18 +13,23 @@ struct Target {
     const void* array;
     /// Its first fiber's place among the kernel's outputs.
     std::size_t first_output;
+    std::size_t fiber_count;
     /// Whether reading it gives what the item has stored. Only a target that is known from the start can be.
     bool is_watched = false;
+
+    bool owns(std::size_t output) const { return output >= first_output && output < first_output + fiber_count; }
 };
 
-/// One fiber of an element that the body has read, and so may assign to.
+/// One fiber of an element that the body has named, and so may read and assign to.
 struct Place {
+    std::shared_ptr<const void> source;
     const void* array;
     Id index;
     std::size_t fiber;
     std::size_t fiber_count;
     /// `trusted_bit`, or zero.
     std::uint16_t trust;
+    bool is_writable;
 };
 
 struct StoreLog {
@@ -35,13 +40,12 @@ struct StoreLog {
 
     std::vector<Target> targets;
     std::size_t output_count = 0;
-    std::vector<Place> places;
     bool has_lost_a_target = false;
     /// Whether each `watch` is a statement too.
     bool records_watches = false;
 };
 
-/// `a[i] = x` reads `a[i]` on its way. Drops such reads, and the captures that only they needed.
+/// A copy of `a[i]` reads all its fields. Drops the reads that nothing uses, and the captures that only they needed.
 void drop_unused_reads(Function& function);
 
 } // namespace clcoll::detail::ir

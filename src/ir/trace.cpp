@@ -8,6 +8,7 @@
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 namespace clcoll::detail {
@@ -18,7 +19,7 @@ using ir::running_tracer;
 thread_local ir::Tracer* active_tracer = nullptr;
 
 constexpr Type operand_type(Op op, Type type, std::size_t position) {
-    if (op == Op::select && position == 0) return Type::boolean;
+    if ((op == Op::select || op == Op::branch) && position == 0) return Type::boolean;
     return op == Op::ldexp && position == 1 ? Type::i32 : type;
 }
 
@@ -40,9 +41,14 @@ Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
 }
 
 void trace_into(ir::Function& function, const ir::TraceRequest& request) {
-    const ir::Scratch<ir::Tracer> tracer;
-    const TracerScope scope(&*tracer);
-    tracer->trace(request, function);
+    try {
+        const ir::Scratch<ir::Tracer> tracer;
+        const TracerScope scope(&*tracer);
+        tracer->trace(request, function);
+    } catch (const TraceError&) {
+        if (active_tracer != nullptr) active_tracer->fail_with(std::current_exception());
+        throw;
+    }
 }
 
 /// Never freed: a static's destructor may still run a pipeline.
@@ -74,8 +80,14 @@ bool decide(Value condition) {
     return tracer.decide(tracer.node_of(condition, Type::boolean));
 }
 
+void throw_trace_error(const std::string& message) {
+    const std::exception_ptr error = std::make_exception_ptr(TraceError(message));
+    if (active_tracer != nullptr) active_tracer->fail_with(error);
+    std::rethrow_exception(error);
+}
+
 void throw_value_is_traced() {
-    throw TraceError(
+    throw_trace_error(
         "a traced value was used outside its own function, block or loop body, in a nested collection operation, or "
         "as a plain number; a body must return its result and not change an outer variable (use fold or while_loop), "
         "and loop(...) takes the place of collection operations inside a function");
@@ -94,8 +106,9 @@ FunctionPtr ir::trace_own_function(const TraceRequest& request) {
 
 FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
                            ir::StoreLog* stores) {
-    FunctionPtr function = ir::trace_own_function({params, result_count, body, stores});
     ir::SiteHistory* history = site.history.load(std::memory_order_acquire);
+    FunctionPtr function =
+        ir::trace_own_function({params, result_count, body, stores, false, {&site, history == nullptr}});
     if (history == nullptr) {
         // A lambda with side effects shows them when traced a second time.
         ir::Function again;
@@ -106,6 +119,15 @@ FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::
     ir::bake_steady_operands(*function, *history);
     if (function->watches && stores == nullptr) ir::trace_watches(*function, {params, result_count, body});
     return function;
+}
+
+void call_without_side_effects(std::span<const std::byte> closure, Body call) {
+    if (active_tracer == nullptr) return call(nullptr, nullptr);
+    if (active_tracer->has_side_effects(closure, call)) {
+        throw_trace_error("a function, block or loop body must not change an outer variable, since it is run once for "
+                          "each path while tracing and not for each element; return the value, use count or any, "
+                          "store into a CLArray, or carry it through fold or while_loop");
+    }
 }
 
 void trace_scope(std::span<Value> results, Body body) { running_tracer().block(results, body); }

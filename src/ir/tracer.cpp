@@ -27,9 +27,9 @@ std::uint32_t next_serial() {
 } // namespace
 
 void throw_side_effects() {
-    throw TraceError("the function behaved differently when run again; it is run once per path while tracing, so "
-                     "neither it nor a loop or block body may change an outer variable (use fold or while_loop), or "
-                     "read a counter, clock or random generator (use uniform_at)");
+    throw_trace_error("the function behaved differently when run again; it is run once per path while tracing, so "
+                      "neither it nor a loop or block body may change an outer variable (use fold or while_loop), or "
+                      "read a counter, clock or random generator (use uniform_at)");
 }
 
 void Tracer::trace(const TraceRequest& request, Function& out) {
@@ -39,6 +39,7 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
     is_thorough_ = request.is_thorough;
     loop_depth_ = 0;
     stores_ = request.stores;
+    scrutiny_ = request.scrutiny;
     SmallVector<Value, 16> arguments;
     for (const Type type : request.params) {
         arguments.push_back(value_of(graph_.leaf(Op::param, type, static_cast<Id>(arguments.size()))));
@@ -49,8 +50,10 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
     } catch (...) {
         captures_.clear();
         watches_ = nullptr;
+        forget_run();
         throw;
     }
+    forget_run();
     if (stores_ != nullptr) graph_.settle_variables();
     // Merging leaves much behind. One path leaves little, and fusion drops that.
     if (has_forked_ || stores_ != nullptr) {
@@ -66,6 +69,21 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
     if (stores_ != nullptr && !(records_watches() && stores_->targets.empty())) drop_unused_reads(out);
 }
 
+// `a[i].begin()` and `a[i].end()` must be of one object. Such pairs stand close together.
+std::shared_ptr<void>& Tracer::room_for_element(const void* array, const void* kind, Value index, bool is_writable) {
+    constexpr std::size_t most_searched = 16;
+    const decltype(ElementRoom::name) name{array, kind, index.bits, index.trace, scope_->serial, is_writable};
+    const std::span recent = std::span(elements_).last(std::min(elements_.size(), most_searched));
+    const auto found = std::ranges::find(recent, name, &ElementRoom::name);
+    return found != recent.end() ? found->room : elements_.emplace_back(ElementRoom{name, nullptr}).room;
+}
+
+void Tracer::forget_run() {
+    places_.clear();
+    elements_.clear();
+    error_ = nullptr;
+}
+
 Region Tracer::nested_scope(Body body, std::uint16_t level, std::size_t result_count) {
     Region region{{}, IdList(result_count + list_count())};
     // The mark is there for a scope with no results, too.
@@ -75,7 +93,13 @@ Region Tracer::nested_scope(Body body, std::uint16_t level, std::size_t result_c
         for (Id& id : region.values) id = replay();
         if (std::ranges::count(region.values, no_id) > 0) throw_side_effects();
     } else {
-        explore(nullptr, body, level, as_span(region.values));
+        try {
+            explore(nullptr, body, level, as_span(region.values));
+        } catch (...) {
+            // It left one path of the body, and a handler around the body would take it for all.
+            fail_with(std::current_exception());
+            throw;
+        }
         record(no_id);
         for (const Id id : region.values) record(id);
     }
@@ -94,6 +118,7 @@ void Tracer::block(std::span<Value> results, Body body) {
 void Tracer::explore(const Value* params, Body body, std::uint16_t level, std::span<Id> results) {
     Scope scope;
     scope.outer = scope_;
+    scope.frame = __builtin_frame_address(0);
     scope.level = level;
     scope.needs_second_run = level > 0;
     const Restore<Scope*> current(scope_, &scope);
@@ -111,12 +136,14 @@ void Tracer::explore(const Value* params, Body body, std::uint16_t level, std::s
         }
         if (scope.decisions.empty()) break;
         if (paths == max_paths) {
-            throw TraceError("the function has more than 1024 paths; wrap groups of ifs in block([&] { ... }), use "
-                             "select(c, a, b), and write loops as loop(n) or while_loop");
+            throw_trace_error("the function has more than 1024 paths; wrap groups of ifs in block([&] { ... }), use "
+                              "select(c, a, b), and write loops as loop(n) or while_loop");
         }
         scope.decisions.back().taken = false;
         scope.tape.resize(scope.decisions.back().tape_size);
     }
+    if (scope.has_loop && scope.outer != nullptr) scope.outer->has_loop = scope.outer->needs_second_run = true;
+
     if (steps.size() == 1) {
         std::ranges::copy(path_results, results.begin());
     } else {
@@ -132,14 +159,15 @@ void Tracer::run_path(const Value* params, Body body, std::size_t width, SmallVe
     scope_->statements.clear();
     SmallVector<Value, 16> values(width - list_count());
     body(params, values.data());
+    if (error_) std::rethrow_exception(error_);
     // Thrown only now, since the lambda may be `noexcept`.
     if (scope_->fault == Fault::too_many_decisions) {
-        throw TraceError("a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
-                         "decisions); write while_loop(state, cond, body), or loop(n) with fold or for_each");
+        throw_trace_error("a while or for loop whose end depends on the data cannot be traced (a path has over 256 "
+                          "decisions); write while_loop(state, cond, body), or loop(n) with fold or for_each");
     }
     if (stores_ != nullptr && stores_->has_lost_a_target) {
-        throw TraceError("parallel_for: the body stores into an array that it made or copied itself, which no one "
-                         "could read; make the array before, and capture it by reference");
+        throw_trace_error("parallel_for: the body stores into an array that it made or copied itself, which no one "
+                          "could read; make the array before, and capture it by reference");
     }
     for (const Value& value : values) results.push_back(node_of(value, value.type));
     if (scope_->fault == Fault::replay_differs || scope_->next_decision != scope_->decisions.size()) {
@@ -155,6 +183,18 @@ void Tracer::run_path_again(const Value* params, Body body, std::span<const Id> 
     SmallVector<Id, 16> again;
     run_path(params, body, results.size(), again);
     if (scope_->decisions.size() != decisions || !std::ranges::equal(again, results)) throw_side_effects();
+}
+
+bool Tracer::has_side_effects(std::span<const std::byte> closure, Body call) {
+    // A rehearsal must take the path that the call took.
+    const auto from_the_start = [this, call, decision = scope_->next_decision, on_tape = scope_->next_on_tape,
+                                 statements = scope_->statements.size()](const Value* params, Value* results) {
+        scope_->next_decision = decision;
+        scope_->next_on_tape = on_tape;
+        scope_->statements.resize(statements);
+        call(params, results);
+    };
+    return changes_captures(closure, Body(from_the_start), scrutiny_, scope_->frame);
 }
 
 Id Tracer::record(Id id) {

@@ -4,13 +4,16 @@
 
 #include "ir/function.hpp"
 #include "ir/merge.hpp"
+#include "ir/side_effects.hpp"
 #include "ir/store_log.hpp"
 #include "ir/structure.hpp"
 #include "ir/watch.hpp"
 
 #include <clcoll/detail/trace.hpp>
 
+#include <exception>
 #include <span>
+#include <tuple>
 #include <vector>
 
 namespace clcoll::detail::ir {
@@ -22,6 +25,7 @@ struct TraceRequest {
     StoreLog* stores = nullptr;
     /// Whether to spend runs on looking for blocks that change outer variables. Loops are always looked at.
     bool is_thorough = false;
+    Scrutiny scrutiny = {};
 };
 
 /// The collection or scalar that a lambda reads.
@@ -31,6 +35,7 @@ struct Capture {
     const void* array;
     bool is_writable;
     bool is_trusted;
+    bool is_reference;
 };
 
 class Tracer {
@@ -48,11 +53,19 @@ public:
     /// `value` where `ok` holds; elsewhere zero, and a recorded failure.
     Value checked(Value ok, Value value, Failure failure, std::span<const Value> numbers = {});
 
+    /// Makes the trace fail, whatever the function does with the exception.
+    void fail_with(const std::exception_ptr& error) { error_ = error_ ? error_ : error; }
+    /// Runs `call`, which calls `closure`, and says whether that changed anything that it captures.
+    bool has_side_effects(std::span<const std::byte> closure, Body call);
+
     /// Null outside a `parallel_for`.
     StoreLog* stores() const { return stores_; }
     /// Reads a collection at `index`, or a scalar if that is null.
     void read(const Capture& capture, const Value* index, std::span<const Type> types, Value* results);
-    /// A store or an atomic update, at the place that `element` was read from.
+    /// What a place, which `read` gives for a reference in a `parallel_for`, holds now.
+    Value read_place(Value element);
+    std::shared_ptr<void>& room_for_element(const void* array, const void* kind, Value index, bool is_writable);
+    /// A store or an atomic update, at a place.
     Value write(Op op, Value element, Value value);
 
     // These are in watch.cpp.
@@ -60,6 +73,7 @@ public:
     void watch(WatchSite site, Value value);
     /// Where each of the user's loops around this point is, if it records watches.
     std::vector<Value> watched_steps;
+    bool leaves_out_watches = false;
 
 private:
     struct Decision {
@@ -69,11 +83,19 @@ private:
         std::size_t tape_size;
     };
 
+    struct ElementRoom {
+        /// The array, the type, the index, the scope's run, and whether it can be stored into.
+        std::tuple<const void*, const void*, std::uint64_t, std::uint32_t, std::uint32_t, bool> name;
+        std::shared_ptr<void> room;
+    };
+
     enum class Fault { none, too_many_decisions, replay_differs };
 
     /// The state of one function, block or loop body that is being explored.
     struct Scope {
         Scope* outer = nullptr;
+        /// The variables around its body lie above this address on the stack.
+        const void* frame = nullptr;
         /// The number of loops around it.
         std::uint16_t level = 0;
         /// New for each run, so that a value left in an outer variable is refused rather than used on every path.
@@ -85,6 +107,7 @@ private:
         std::size_t next_on_tape = 0;
         IdList statements;
         bool needs_second_run = false;
+        bool has_loop = false;
         Fault fault = Fault::none;
         std::uint32_t escape_bits = 1;
     };
@@ -98,6 +121,9 @@ private:
     Id visible_node(Value value);
     Id capture_slot(const std::shared_ptr<const void>& source);
     Id new_variable(Type type);
+    Id read_fiber(const Place& place, Id position, Type type);
+    const Place& place_of(Value element) const;
+    void forget_run();
     bool is_replaying() const { return scope_->next_on_tape < scope_->tape.size(); }
     Id replay() { return scope_->tape[scope_->next_on_tape++]; }
     Id record(Id id);
@@ -111,6 +137,10 @@ private:
     StoreLog* stores_ = nullptr;
     decltype(Function::captures) captures_;
     std::shared_ptr<Watches> watches_;
+    std::vector<Place> places_;
+    std::vector<ElementRoom> elements_;
+    Scrutiny scrutiny_;
+    std::exception_ptr error_;
 };
 
 /// Traces a function that holds nothing of the user's: it is not looked at for side effects, and nothing is baked.

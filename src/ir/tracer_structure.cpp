@@ -2,14 +2,12 @@
 
 #include "ir/tracer.hpp"
 
-#include <clcoll/errors.hpp>
-
 #include <algorithm>
 
 namespace clcoll::detail::ir {
 namespace {
 
-/// Where a traced value keeps the number of its place, plus one.
+/// Where an element keeps the number of its place, plus one.
 constexpr unsigned place_shift = 32;
 
 } // namespace
@@ -25,7 +23,7 @@ void Tracer::loop(const Value* trips, std::span<Value> state, const Body* test, 
     }
     const auto level = static_cast<std::uint16_t>(loop.level + 1);
     loop_depth_ = std::max(loop_depth_, level);
-    for (Scope* scope = scope_; scope != nullptr; scope = scope->outer) scope->needs_second_run = true;
+    scope_->has_loop = scope_->needs_second_run = true;
 
     // The parameters are made inside each run, so that they belong to it and cannot be kept.
     const auto region = [&](Body body, std::size_t result_count) {
@@ -77,37 +75,57 @@ Id Tracer::capture_slot(const std::shared_ptr<const void>& source) {
     return record(static_cast<Id>(found - captures_.begin()));
 }
 
+Id Tracer::read_fiber(const Place& place, Id position, Type type) {
+    const Target* target = stores_ != nullptr ? stores_->find(place.array) : nullptr;
+    if (target == nullptr || !target->is_watched) {
+        const Op op = position != no_id ? Op::lookup : Op::captured;
+        const Id slot = capture_slot(place.source);
+        return graph_.add(
+            {op, type, place.trust, {position != no_id ? position : 0, slot, static_cast<Id>(place.fiber)}});
+    }
+    const auto output = static_cast<std::uint16_t>((target->first_output + place.fiber) | place.trust);
+    // The result of `++a[i]` is what it stored.
+    const Node last = scope_->statements.empty() ? Node{} : graph_[scope_->statements.back()];
+    if (last.op == Op::store && last.tag == output && last.words[0] == position) return last.words[1];
+    const Id variable = new_variable(type);
+    scope_->statements.push_back(graph_.add({Op::fetch, Type::none, output, {variable, position, 0}}));
+    return variable;
+}
+
 void Tracer::read(const Capture& capture, const Value* index, std::span<const Type> types, Value* results) {
-    const Target* target = stores_ != nullptr ? stores_->find(capture.array) : nullptr;
-    const bool is_watched = target != nullptr && target->is_watched;
-    const Id slot = is_watched ? 0 : capture_slot(capture.source);
-    const Id position = index != nullptr ? node_of(*index, Type::i64) : 0;
+    const Id position = index != nullptr ? node_of(*index, Type::i64) : no_id;
     const std::uint16_t trust = capture.is_trusted ? trusted_bit : 0;
-    for (Id fiber = 0; fiber < types.size(); ++fiber) {
-        const Node lookup{index != nullptr ? Op::lookup : Op::captured, types[fiber], trust, {position, slot, fiber}};
-        const Id id = is_watched ? new_variable(types[fiber]) : graph_.add(lookup);
-        if (is_watched) {
-            const auto output = static_cast<std::uint16_t>((target->first_output + fiber) | trust);
-            scope_->statements.push_back(graph_.add({Op::fetch, Type::none, output, {id, position, 0}}));
+    Place place{capture.source, capture.array, position, 0, types.size(), trust, capture.is_writable};
+    for (const Type type : types) {
+        if (stores_ != nullptr && (capture.is_writable || capture.is_reference)) {
+            places_.push_back(place);
+            *results++ = {std::uint64_t{places_.size()} << place_shift, scope_->serial, type};
+        } else {
+            *results++ = value_of(read_fiber(place, position, type));
         }
-        results[fiber] = value_of(id);
-        if (stores_ == nullptr || !capture.is_writable) continue;
-        stores_->places.push_back({capture.array, position, fiber, types.size(), trust});
-        results[fiber].bits |= std::uint64_t{stores_->places.size()} << place_shift;
+        ++place.fiber;
     }
 }
 
+const Place& Tracer::place_of(Value element) const { return places_.at((element.bits >> place_shift) - 1); }
+
+// The index was traced together with the element, and is seen from here in the same way.
+Value Tracer::read_place(Value element) {
+    if (element.bits >> place_shift == 0) return {element.bits, element.trace, element.type};
+    const Place& place = place_of(element);
+    return value_of(read_fiber(place, node_of({place.index, element.trace, Type::i64}, Type::i64), element.type));
+}
+
 Value Tracer::write(Op op, Value element, Value value) {
-    const std::uint64_t number = element.trace != 0 ? element.bits >> place_shift : 0;
-    if (number == 0) {
-        throw TraceError("only an element of a CLArray can be stored into, and the array must be captured by reference "
-                         "and not be const; write parallel_for(n, [&](auto i) { a[i] = ...; })");
+    if (element.trace == 0 || element.bits >> place_shift == 0 || !place_of(element).is_writable) {
+        throw_trace_error(
+            "only an element of a CLArray can be stored into, and the array must be captured by reference "
+            "and not be const; write parallel_for(n, [&](auto i) { a[i] = ...; })");
     }
-    // The index was traced together with the element, and is seen from here in the same way.
-    const Value index{stores_->places.at(number - 1).index, element.trace, Type::i64};
-    const Id position = node_of(index, Type::i64);
+    const Place& place = place_of(element);
+    const Id position = node_of({place.index, element.trace, Type::i64}, Type::i64);
     const Id operand = node_of(value, element.type);
-    const std::uint16_t output = stores_->output_of(stores_->places[number - 1]);
+    const std::uint16_t output = stores_->output_of(place);
     if (op == Op::store) {
         scope_->statements.push_back(graph_.add({op, Type::none, output, {position, operand, 0}}));
         return value;

@@ -8,6 +8,7 @@
 namespace clcoll::detail::ir {
 
 void Tracer::watch(WatchSite site, Value value) {
+    if (leaves_out_watches) return;
     if (!watches_) watches_ = std::make_shared<Watches>();
     std::vector<WatchSite>& sites = watches_->sites;
     site.depth = watched_steps.size();
@@ -34,6 +35,8 @@ void trace_watches(Function& function, TraceRequest request) {
     recording->captures.clear();
     function.watches->recording = std::move(recording);
 }
+
+WatchesLeftOut::WatchesLeftOut() : leaving_out_(running_tracer().leaves_out_watches, true) {}
 
 WatchedStep::WatchedStep(Value step) : tracer_(current_tracer()) {
     if (tracer_ != nullptr && !tracer_->records_watches()) tracer_ = nullptr;

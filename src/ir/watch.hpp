@@ -3,6 +3,7 @@
 // on them. A second trace makes each a statement, and that function runs in a kernel of its own while a report is open:
 //   watch(list of steps, value)      its tag is the number of its site
 
+#include "base/restore.hpp"
 #include "ir/function.hpp"
 
 #include <clcoll/detail/trace.hpp>
@@ -47,6 +48,15 @@ public:
 private:
     /// Null unless it records watches.
     Tracer* tracer_;
+};
+
+/// Until the end of the scope, the running trace passes over every `watch`.
+class WatchesLeftOut {
+public:
+    WatchesLeftOut();
+
+private:
+    Restore<bool> leaving_out_;
 };
 
 /// A `while_loop` that counts its steps, for the watches in it.

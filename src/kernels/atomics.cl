@@ -8,6 +8,9 @@
 
 // A NaN wins, as it does in a reduction.
 #define APPLY_add(old, value) ((old) + (value))
+#define APPLY_and(old, value) ((old) & (value))
+#define APPLY_or(old, value) ((old) | (value))
+#define APPLY_xor(old, value) ((old) ^ (value))
 #define APPLY_min(old, value) ((value) < (old) || (value) != (value) ? (value) : (old))
 #define APPLY_max(old, value) ((value) > (old) || (value) != (value) ? (value) : (old))
 
@@ -55,7 +58,14 @@
     type old;                                                                                                          \
     asm volatile("atom.global.add." suffix " %0, [%1], %2;" : "=" constraint(old) : "l"(address), constraint(value));  \
     return old;
-#define FLOAT_add(op, type) PTX_ADD(float, "f32", "f")
+// The instruction for floats flushes subnormal numbers to zero, which can show only beside a tiny term.
+#define FLOAT_add(op, type)                                                                                            \
+    if (fabs(value) < 0x1p-100F) {                                                                                     \
+        const uint held = *(volatile global uint*)address;                                                             \
+        if (as_uint(as_float(held) + value) == held && value == 0) return as_float(held);                              \
+        EXCHANGE_32(op, type)                                                                                          \
+    }                                                                                                                  \
+    PTX_ADD(float, "f32", "f")
 #define DOUBLE_add(op, type) PTX_ADD(double, "f64", "d")
 #else
 #define FLOAT_add EXCHANGE_32

@@ -55,7 +55,14 @@ INLINE Value before_in_window(const Env* env, global const ulong* tiles, long sp
     Carry mine = {identity(), identity()};
     while (ballot(lane < place && fetch_state(tiles + (tile - place + lane) * spacing, &mine) == IS_EMPTY) != 0)
         continue;
+#if STEADY
+    Value total = identity();
+    UNROLL
+    for (int k = 0; k < WARP - 1; ++k) total = combine(env, total, value_from(mine.total, k));
+    return total;
+#else
     return value_from(scan_warp(env, mine.total, lane), WARP - 1);
+#endif
 }
 
 INLINE Carry before_window(const Env* env, global const ulong* windows, long spacing, long window, int lane) {
@@ -72,9 +79,15 @@ INLINE Carry before_window(const Env* env, global const ulong* windows, long spa
     return carry;
 }
 
-// Called by one whole warp. Publishes this tile's total, and returns the fold of all earlier ones. The windows' states
+// The fold of all earlier tiles, in two parts.
+typedef struct {
+    Carry windows;
+    Value in_window;
+} Earlier;
+
+// Called by one whole warp. Publishes this tile's total, and waits for those of all earlier ones. The windows' states
 // follow those of the tiles, and the last tile of a window keeps them.
-INLINE Value look_back(const Env* env, global ulong* tiles, long spacing, long tile, Value total, int lane) {
+INLINE Earlier look_back(const Env* env, global ulong* tiles, long spacing, long tile, Value total, int lane) {
     global ulong* windows = tiles + get_num_groups(0) * spacing;
     const long window = tile / WARP;
     const bool closes_window = lane == 0 && tile % WARP == WARP - 1;
@@ -84,10 +97,10 @@ INLINE Value look_back(const Env* env, global ulong* tiles, long spacing, long t
     own.total = combine(env, in_window, total);
     if (closes_window) publish(windows + window * spacing, HAS_OWN_TOTAL, own);
     Carry carry = before_window(env, windows, spacing, window, lane);
-    const Value before = combine(env, carry.total, in_window);
+    const Earlier earlier = {carry, in_window};
     if (closes_window) {
         absorb(env, &carry.total, &carry.lost, own.total);
         publish(windows + window * spacing, HAS_PREFIX, carry);
     }
-    return before;
+    return earlier;
 }

@@ -1,5 +1,6 @@
 // How many of the first `diagonal` elements of a stable merge come from `a`. Whatever `precedes` answers, the search
-// ends, and gives a split that lies within both runs.
+// ends, and gives a split that lies within both runs. The splits of a comparator that is no strict order may cross,
+// though, and pieces merged between them would then repeat some elements and lose others.
 
 #define DEFINE_SPLIT_OF_MERGE(function, Index, space)                                                                  \
     INLINE Index function(const Env* env, space const Value* a, Index a_size, space const Value* b, Index b_size,      \
@@ -28,11 +29,6 @@ INLINE Runs runs_at(long position, long span, long n) {
     const long begin = position - position % (2 * span);
     const Runs runs = {begin, min(begin + span, n), min(begin + 2 * span, n)};
     return runs;
-}
-
-INLINE long split_at(const Env* env, global const Value* from, Runs runs, long position) {
-    return split_runs(env, from + runs.begin, runs.middle - runs.begin, from + runs.middle, runs.end - runs.middle,
-                      position - runs.begin);
 }
 
 INLINE void write_sorted(const Env* env, long i, Value value) {

@@ -3,16 +3,39 @@
 
 #define FIRST_RUN 4
 
+// The first elements of both runs that are not merged before `position`, a multiple of TABLE_SIZE from their start.
+// Each search stays between the splits of the halves around it, so no two splits cross.
+INLINE long2 split_by_halving(const Env* env, global const Value* from, Runs runs, long position) {
+    long2 low = (long2)(runs.begin, runs.middle);
+    long2 high = (long2)(runs.middle, runs.end);
+    for (long first = runs.begin, last = runs.end; position != first;) {
+        if (position == last) return high;
+        const long middle = first + CEIL_DIV(last - first, 2 * TABLE_SIZE) * TABLE_SIZE;
+        const long from_a = split_runs(env, from + low.x, high.x - low.x, from + low.y, high.y - low.y, middle - first);
+        const long2 split = low + (long2)(from_a, middle - first - from_a);
+        if (position < middle) {
+            high = split;
+            last = middle;
+        } else {
+            low = split;
+            first = middle;
+        }
+    }
+    return low;
+}
+
 // Makes [begin, end) of the merged runs.
 INLINE void merge_range(const Env* env, global const Value* from, global Value* to, long span, long begin, long end,
                         long n) {
     for (long i = begin; i < end;) {
         const Runs runs = runs_at(i, span, n);
-        long a = runs.begin + split_at(env, from, runs, i);
-        long b = runs.middle + (i - a);
         const long stop = min(end, runs.end);
+        const long2 first = split_by_halving(env, from, runs, i);
+        const long2 limit = split_by_halving(env, from, runs, stop);
+        long a = first.x;
+        long b = first.y;
         // Neither run can end within a stretch, so its steps need no test but the comparison.
-        for (long stretch; (stretch = min(stop - i, min(runs.middle - a, runs.end - b))) > 0;) {
+        for (long stretch; (stretch = min(limit.x - a, limit.y - b)) > 0;) {
             for (const long last = i + stretch; i < last; ++i) {
                 const bool takes_b = precedes(env, from[b], from[a]);
                 to[i] = from[a + ((b - a) & -(long)takes_b)];
@@ -20,7 +43,7 @@ INLINE void merge_range(const Env* env, global const Value* from, global Value* 
                 b += takes_b;
             }
         }
-        for (long rest = a < runs.middle ? a : b; i < stop; ++i) to[i] = from[rest++];
+        for (long rest = a < limit.x ? a : b; i < stop; ++i) to[i] = from[rest++];
     }
 }
 
@@ -41,8 +64,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* from, global Value* to
     const long n = stage_length(&env);
     const long size = CEIL_DIV(CEIL_DIV(n, TABLE_SIZE), chunks) * TABLE_SIZE;
     const long end = min(((long)get_global_id(0) + 1) * size, n);
-    for (long begin = get_global_id(0) * size; begin < end; begin += TABLE_SIZE) {
-        const long stop = min(begin + TABLE_SIZE, end);
+    const long step = span == 0 ? TABLE_SIZE : size;
+    for (long begin = get_global_id(0) * size; begin < end; begin += step) {
+        const long stop = min(begin + step, end);
         if (span == 0) insert_all(&env, to, begin, stop);
         bool goes_back = span == 0;
         for (long width = span == 0 ? FIRST_RUN : span; width < (span == 0 ? TABLE_SIZE : span + 1); width *= 2) {

@@ -1,13 +1,15 @@
 // A stable merge sort. With `span` 0, each group computes and sorts one tile. Otherwise runs of `span` elements are
 // merged in pairs: one launch finds where each tile of the output starts in its two runs, and the next merges the
-// tiles.
+// tiles. Where the pieces of a merge do not meet end to end, the comparator is no strict order, and the elements are
+// left where they were.
 
 DEFINE_SPLIT_OF_MERGE(split_tile, int, local)
 
-// This work-item's part of the merge of [begin, middle) and [middle, end).
-INLINE void merge_items(const Env* env, local const Value* tile, int begin, int middle, int end, int first,
+// This work-item's part of the merge of [begin, middle) and [middle, end). Gives where it starts and ends in the first
+// of those; the end is -1 for the last part, which takes all that is left.
+INLINE int2 merge_items(const Env* env, local const Value* tile, int begin, int middle, int end, int first,
                         Value* items) {
-    if (first >= end) return;
+    if (first >= end) return (int2)(0, -1);
     const int from_a = split_tile(env, tile + begin, middle - begin, tile + middle, end - middle, first - begin);
     int a = begin + from_a;
     int b = middle + (first - begin - from_a);
@@ -23,6 +25,7 @@ INLINE void merge_items(const Env* env, local const Value* tile, int begin, int 
         x = takes_b ? x : next;
         y = takes_b ? next : y;
     }
+    return (int2)(begin + from_a, first + ITEMS >= end ? -1 : a);
 }
 
 // Swaps only neighbours, which keeps it stable.
@@ -40,16 +43,35 @@ INLINE void sort_items(const Env* env, Value* items, int count) {
     }
 }
 
+// Each group finds one split more than it keeps, to see whether any two cross. The last entry of `splits` then names
+// the pass.
+#define SPLITS_IN_GROUP (GROUP > 1 ? GROUP - 1 : 1)
+
+INLINE void find_splits(const Env* env, global const Value* from, long span, long n, local long* found,
+                        global long* splits, global long* crossed_span) {
+    const int me = get_local_id(0);
+    const long first_tile = GROUP_ID * SPLITS_IN_GROUP;
+    for (int k = me; k <= SPLITS_IN_GROUP && (first_tile + k) * TILE < n; k += GROUP) {
+        const Runs runs = runs_at((first_tile + k) * TILE, span, n);
+        found[k] = split_runs(env, from + runs.begin, runs.middle - runs.begin, from + runs.middle,
+                              runs.end - runs.middle, (first_tile + k) * TILE - runs.begin);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const long start = (first_tile + me) * TILE;
+    if (me >= SPLITS_IN_GROUP || start >= n) return;
+    splits[first_tile + me] = found[me];
+    if (start + TILE < runs_at(start, span, n).end && (ulong)(found[me + 1] - found[me]) > TILE) *crossed_span = span;
+}
+
 // Copies the tile's share of both runs, and gives the length of the first.
-INLINE int load_runs(global const Value* from, global const long* splits, Runs runs, long start, int count,
-                     local Value* tile) {
+INLINE int load_runs(global const Value* from, global const long* splits, bool do_splits_cross, Runs runs, long start,
+                     int count, local Value* tile) {
     const long a_size = runs.middle - runs.begin;
-    const long b_size = runs.end - runs.middle;
     const long diagonal = start - runs.begin;
-    const long a = splits[start / TILE];
-    const long next = start + count == runs.end ? a_size : splits[start / TILE + 1];
-    // Only a comparator that is not a strict order needs the clamp.
-    const int from_a = clamp(next, max(a, diagonal + count - b_size), min(a + count, a_size)) - a;
+    const long found = splits[start / TILE];
+    const long found_next = start + count == runs.end ? a_size : splits[start / TILE + 1];
+    const long a = do_splits_cross ? min(diagonal, a_size) : found;
+    const int from_a = (do_splits_cross ? min(diagonal + count, a_size) : found_next) - a;
     global const Value* first = from + runs.begin + a;
     global const Value* second = from + runs.middle + (diagonal - a) - from_a;
     Value loaded[ITEMS];
@@ -66,15 +88,28 @@ INLINE int load_runs(global const Value* from, global const long* splits, Runs r
 KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, global long* splits, long span,
                 long only_splits, long is_last) {
     KERNEL_ENV
-    local Value tile[TILE];
+    local union {
+        Value values[TILE];
+        long splits[SPLITS_IN_GROUP + 1];
+    } shared;
+    local Value* const tile = shared.values;
+    local ushort starts[GROUP];
+    local int failed_width;
     const long n = stage_length(&env);
-    const long start = (only_splits ? GROUP_ID * GROUP + get_local_id(0) : GROUP_ID) * (long)TILE;
-    if (only_splits && start < n) splits[start / TILE] = split_at(&env, from, runs_at(start, span, n), start);
-    const int count = only_splits ? 0 : room_after(start, n);
+    global long* const crossed_span = splits + CEIL_DIV(n, TILE);
+    if (only_splits) {
+        find_splits(&env, from, span, n, shared.splits, splits, crossed_span);
+        return;
+    }
+    const long start = GROUP_ID * (long)TILE;
+    const int count = room_after(start, n);
     const int me = get_local_id(0);
     const int first = me * ITEMS;
+    if (me == 0) failed_width = 0;
+    if (span == 0 && start == 0 && me == 0) *crossed_span = 0;
     int from_a = 0;
-    if (span != 0 && count > 0) from_a = load_runs(from, splits, runs_at(start, span, n), start, count, tile);
+    if (span != 0 && count > 0)
+        from_a = load_runs(from, splits, *crossed_span == span, runs_at(start, span, n), start, count, tile);
     for (int at = me; span == 0 && at < count; at += GROUP) {
         const Item item = load_item(&env, start + at);
         tile[at] = compute(&env, start + at, &item);
@@ -85,19 +120,24 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
     for (int width = ITEMS; width < last_width; width *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         Value items[ITEMS];
+        int2 piece = (int2)(0, -1);
         if (span == 0 && width == ITEMS) {
             UNROLL
             for (int k = 0; k < ITEMS; ++k) items[k] = tile[first + k];
             sort_items(&env, items, count - first);
         } else {
             const int begin = span == 0 ? (me & -(width / ITEMS)) * ITEMS : 0;
-            merge_items(&env, tile, begin, span == 0 ? min(begin + width / 2, count) : from_a,
-                        span == 0 ? min(begin + width, count) : count, first, items);
+            piece = merge_items(&env, tile, begin, span == 0 ? min(begin + width / 2, count) : from_a,
+                                span == 0 ? min(begin + width, count) : count, first, items);
         }
+        starts[me] = piece.x;
         barrier(CLK_LOCAL_MEM_FENCE);
+        if (piece.y >= 0 && piece.y != starts[me + 1]) failed_width = width;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const bool writes = first < count && failed_width != width;
         UNROLL
         for (int k = 0; k < ITEMS; ++k) {
-            if (first < count) tile[first + k] = items[k];
+            if (writes) tile[first + k] = items[k];
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -10,8 +10,10 @@
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats
 //   RESTARTS                                     whether a first value other than zero starts a new segment
-//   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may be used
-//   RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity, number) for
+//   STEADY                                       whether each total of a scan must follow from the one before; see
+//   fold.cl HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may
+//   be used RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity,
+//   number) for
 //                                                each output that it only adds to
 //   READ_AXIS, HAS_EDGES                         for a grid of RANK axes: the one that it reads along; whether it has
 //                                                a faster form away from the edges

@@ -47,8 +47,8 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
         tile_total = combine(&env, tile_total, warp_totals[w]);
     }
     if (warp == 0) {
-        const Value before = look_back(&env, tiles, spacing, tile, tile_total, lane);
-        if (lane == 0) before_tile = before;
+        const Earlier earlier = look_back(&env, tiles, spacing, tile, tile_total, lane);
+        if (lane == 0) before_tile = combine(&env, earlier.windows.total, earlier.in_window);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -8,12 +8,21 @@
         *(global carrier*)(env->name + first) = packet.raw;                                                            \
     }
 
-INLINE Value emit_packet(const Env* env, long first, int room, Value before, const Value* own) {
+INLINE Value emit_packet(const Env* env, long first, int room, Value before, const Value* own
+#if STEADY
+                         ,
+                         const Value* totals
+#endif
+) {
     Output outputs[WIDTH];
     UNROLL
     for (int w = 0; w < WIDTH; ++w) {
         if (w >= room) continue;
+#if STEADY
+        const Value after = totals[w];
+#else
         const Value after = combine(env, before, own[w]);
+#endif
         const Item item = load_item(env, first + w); // The compiler drops this unless `emit` needs it.
         outputs[w] = emit(env, first + w, &item, before, own[w], after);
         before = after;

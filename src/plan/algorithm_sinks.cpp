@@ -61,7 +61,8 @@ public:
         kernel.fold.combine.insert(kernel.fold.combine.begin(), a.begin(), a.begin() + earlier);
         kernel.fold.is_sum = monoid.is_sum;
         kernel.fold.restarts = monoid.restarts;
-        kernel.fold.commutes = monoid.is_sum && !monoid.restarts;
+        kernel.fold.commutes = monoid.commutes;
+        kernel.fold.is_steady = monoid.is_steady;
     }
 
     IdList call(const Closure& closure, const IdList& arguments) {

@@ -17,8 +17,11 @@ struct Monoid {
     SmallVector<Value> identity;
     /// Takes two accumulators, one after the other.
     Closure combine;
+    // As in `ir::Fold`.
+    bool commutes = false;
     bool is_sum = false;
     bool restarts = false;
+    bool is_steady = false;
 };
 
 /// The node's first fibers are an accumulator, which is the identity where it is filtered out. `emit` takes the fold

@@ -63,6 +63,7 @@ void add_input(Footprint& footprint, const Footprint& input, std::int64_t uses) 
     footprint.depth = std::max(footprint.depth, input.depth + 1);
     add_capped(footprint.operations, capped_product(input.operations, uses));
     footprint.moves = footprint.moves || input.moves;
+    footprint.borrows = footprint.borrows || input.borrows;
     footprint.has_loops = footprint.has_loops || input.has_loops;
     footprint.has_stencil = footprint.has_stencil || input.has_stencil;
     add_capped(footprint.cost, capped_product(input.cost, uses));
@@ -101,7 +102,8 @@ Footprint estimate_footprint(const Node& node) {
     if (const Borrowed* borrowed = node.as<Borrowed>()) {
         return {.operations = std::ssize(node.types),
                 .streamed_bytes = static_cast<std::int64_t>(borrowed->layout.stride),
-                .uploads = !borrowed->is_in_place};
+                .uploads = !borrowed->is_in_place,
+                .borrows = true};
     }
     if (const Coordinates* coordinates = node.as<Coordinates>()) footprint.has_stencil = coordinates->reach.radius > 0;
     const Map* map = node.as<Map>();
@@ -122,11 +124,16 @@ Footprint estimate_footprint(const Node& node) {
             footprint.uploads = footprint.uploads || input.footprint.uploads;
         }
     }
-    if (node.length.count) footprint.depth = std::max(footprint.depth, node.length.count->footprint.depth + 1);
+    if (const NodePtr& count = node.length.count) {
+        footprint.depth = std::max(footprint.depth, count->footprint.depth + 1);
+        footprint.borrows = footprint.borrows || count->footprint.borrows;
+    }
     ++footprint.operations;
     if (node.as<Barrier>() != nullptr) {
-        footprint = {
-            .depth = footprint.depth, .operations = std::ssize(node.types), .pinned_bytes = footprint.pinned_bytes};
+        footprint = {.depth = footprint.depth,
+                     .operations = std::ssize(node.types),
+                     .pinned_bytes = footprint.pinned_bytes,
+                     .borrows = footprint.borrows};
         add_capped(footprint.pinned_bytes, capped_product(node.length.bound, element_bytes(node)));
     }
     // The estimate counts a shared node at each use; before it leads to a cut, count what would really be there.

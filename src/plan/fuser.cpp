@@ -45,6 +45,7 @@ void Fuser::start(bool checks) {
     visits_.clear();
     slots_.clear();
     lengths_.clear();
+    chain_lengths_.clear();
 }
 
 Row Fuser::row_of(const Node& node) {

@@ -84,6 +84,7 @@ private:
     Row read_unstored(const Node& node, const Position& at);
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, const ir::Node& lookup);
+    ir::Id shorten_chain(ir::Id id);
     ir::Id inline_operation(ir::Node node);
     ir::Id inline_access(ir::Node statement);
     ir::Id variable_for(const ir::Node& variable);
@@ -102,6 +103,8 @@ private:
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;
     std::vector<ir::Id> new_slots_;
+    /// By node: the integer operations that lead up to it in a row.
+    std::vector<std::uint8_t> chain_lengths_;
 };
 
 /// Appends it unless it is there.

@@ -135,6 +135,10 @@ struct BarrierCache {
     std::mutex mutex;
     array::FiberList fibers;
     array::FiberPtr count;
+    /// In their place, on a team.
+    NodePtr parted;
+    /// If it borrows: the use of borrowed memory that it was stored for.
+    std::uint64_t use = 0;
 };
 
 /// Its input, stored and compacted when first needed: the end of one stage and the start of others.
@@ -156,6 +160,8 @@ struct Footprint {
     /// Of one element, read in order from borrowed memory; and whether some of that must be uploaded.
     std::int64_t streamed_bytes = 0;
     bool uploads = false;
+    /// Whether computing it would read borrowed memory, in any order and in any stage.
+    bool borrows = false;
     bool can_fail = false;
     bool has_loops = false;
     bool has_stencil = false;

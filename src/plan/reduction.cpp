@@ -1,6 +1,7 @@
 #include "plan/reduction.hpp"
 
 #include "ir/extremes.hpp"
+#include "ir/monoid.hpp"
 #include "ir/scratch.hpp"
 #include "plan/build.hpp"
 #include "plan/fuser.hpp"
@@ -46,22 +47,25 @@ public:
             break;
         case Reduction::argmin: position_of(Op::min); break;
         case Reduction::argmax: position_of(Op::max); break;
-        case Reduction::custom: break;
         }
         if (kind >= Reduction::mean && kind <= Reduction::argmax) require_an_element();
     }
 
     void count() { results_.push_back(element_count()); }
 
-    void fold(Reduction kind, const Node& init, const Closure& op) {
+    void fold(std::span<const Op> joins, const Node& init, const Closure& op) {
         EnginePtr engine = node_.engine;
         join_context(engine, init);
         const IdList first = fuser_->row_of(init).values;
-        if (kind == Reduction::custom) {
-            custom(first, op);
-        } else {
-            append_converted(totals(kind == Reduction::sum ? Op::add : Op::multiply), as_span(node_.types));
-            results_ = apply(op, first, results_);
+        if (joins.empty()) return custom(first, op);
+        kernel_.fold.is_sum = true;
+        for (std::size_t k = 0; k < joins.size(); ++k) {
+            const Type type = node_.types[k];
+            const Field field = add_field(row_.values[k], ir::identity_bits(joins[k], type));
+            kernel_.fold.combine.push_back(ir::joined_by(graph_, joins[k], field.a, field.b));
+            kernel_.fold.is_sum = kernel_.fold.is_sum && (joins[k] == Op::add || !ir::is_float(type));
+            const Id total = ir::commutes(joins[k], type) ? field.a : with_first_zero(row_.values[k], field.a);
+            results_.push_back(ir::joined_by(graph_, joins[k], first[k], total));
         }
     }
 
@@ -91,6 +95,29 @@ private:
         return {graph_.leaf(Op::param, type, 2 * number), graph_.leaf(Op::param, type, 2 * number + 1)};
     }
 
+    /// An extreme of floats keeps the first of 0 and -0. So that the fold may commute, a field of its own finds that.
+    Id with_first_zero(Id value, Id extreme) {
+        if (!portion_.extents.empty()) {
+            kernel_.fold.commutes = false;
+            return extreme;
+        }
+        const Id zero = graph_.literal(graph_.type(value), 0);
+        const Id one = graph_.literal(std::uint64_t{1});
+        const Id doubled = graph_.binary(Op::shift_left, graph_.convert(Type::u64, position()), one);
+        const Id key = graph_.binary(Op::bit_or, doubled, graph_.convert(Type::u64, graph_.unary(Op::signbit, value)));
+        const Id first = simple(
+            graph_.select(graph_.binary(Op::equal, value, zero), key, graph_.literal(~std::uint64_t{0})), Op::min, -1);
+        const Id is_negative = graph_.convert(Type::boolean, graph_.binary(Op::bit_and, first, one));
+        return graph_.select(graph_.binary(Op::equal, extreme, zero),
+                             graph_.select(is_negative, graph_.unary(Op::negate, zero), zero), extreme);
+    }
+
+    /// Within the whole.
+    Id position() {
+        const Id own = graph_.leaf(Op::index, Type::i64);
+        return portion_.first ? graph_.binary(Op::add, own, graph_.constant(*portion_.first)) : own;
+    }
+
     Id simple(Id value, Op op, int identity) {
         const Field field = add_field(value, ir::bits_as(graph_.type(value), identity));
         kernel_.fold.combine.push_back(graph_.binary(op, field.a, field.b));
@@ -116,13 +143,26 @@ private:
         return count_;
     }
 
+    /// Floats are also summed scaled down, for where their sum overflows although their mean does not.
     void mean(std::span<const Type> result_types) {
-        for (Id& value : row_.values) {
-            if (!ir::is_float(graph_.type(value))) value = graph_.convert(Type::f64, value);
+        const auto number = [this](Type type, double value) { return graph_.literal(type, ir::bits_as(type, value)); };
+        constexpr double scale = 0x1p40;
+        const std::size_t width = row_.values.size();
+        for (std::size_t k = 0; k < width; ++k) {
+            const Id value = row_.values[k];
+            const Type type = graph_.type(value);
+            if (ir::is_float(type)) row_.values.push_back(graph_.binary(Op::multiply, value, number(type, 1 / scale)));
+            if (!ir::is_float(type)) row_.values[k] = graph_.convert(Type::f64, value);
         }
         IdList means = totals(Op::add);
         const Id n = element_count();
         for (Id& total : means) total = graph_.binary(Op::divide, total, graph_.convert(graph_.type(total), n));
+        for (std::size_t k = 0, scaled = width; k < width; ++k) {
+            if (!ir::is_float(node_.types[k])) continue;
+            const Id rescaled = graph_.binary(Op::multiply, means[scaled++], number(node_.types[k], scale));
+            means[k] = graph_.select(graph_.unary(Op::isfinite, means[k]), means[k], rescaled);
+        }
+        means.resize(width);
         append_converted(means, result_types);
     }
 
@@ -153,9 +193,7 @@ private:
 
     void position_of(Op which) {
         Fields fields = add_candidates(which);
-        Id position = graph_.leaf(Op::index, Type::i64);
-        if (portion_.first) position = graph_.binary(Op::add, position, graph_.constant(*portion_.first));
-        const Field index = fields.emplace_back(add_field(position, ir::worst_bits(Op::min, Type::i64)));
+        const Field index = fields.emplace_back(add_field(position(), ir::worst_bits(Op::min, Type::i64)));
         choose(fields, which, graph_.binary(Op::less, index.b, index.a));
         results_.push_back(index.a);
     }
@@ -226,10 +264,11 @@ Stage plan_count(const Node& filtered, const Portion& portion) {
     return stage;
 }
 
-Stage plan_fold(const Node& node, const Portion& portion, Reduction kind, const Node& init, const Closure& op) {
+Stage plan_fold(const Node& node, const Portion& portion, std::span<const Op> joins, const Node& init,
+                const Closure& op) {
     Stage stage;
     FoldSink sink(node, portion, stage);
-    sink.fold(kind, init, op);
+    sink.fold(joins, init, op);
     sink.finish();
     return stage;
 }

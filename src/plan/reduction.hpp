@@ -22,7 +22,8 @@ struct Portion {
 
 Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types);
 Stage plan_count(const Node& filtered, const Portion& portion);
-/// `op(init, total)`, where `init` is a scalar.
-Stage plan_fold(const Node& node, const Portion& portion, Reduction kind, const Node& init, const Closure& op);
+/// `op(init, total)`, where `init` is a scalar. `op` is associative. If there are `joins`, they stand in for it.
+Stage plan_fold(const Node& node, const Portion& portion, std::span<const Op> joins, const Node& init,
+                const Closure& op);
 
 } // namespace clcoll::detail::plan

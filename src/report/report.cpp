@@ -81,7 +81,7 @@ void Report::close() {
 void Report::draw(detail::NodePtr values, std::int64_t columns, const detail::Label& name) {
     using namespace detail::report;
     if (detail::current_tracer() != nullptr)
-        throw TraceError("a Report cannot plot inside a function; write watch(\"name\", value) there");
+        detail::throw_trace_error("a Report cannot plot inside a function; write watch(\"name\", value) there");
     if (state_->fields_drawn == most_fields_drawn) {
         ++state_->drawings_left_out;
         return;

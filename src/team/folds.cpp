@@ -3,7 +3,6 @@
 #include "exec/arrays.hpp"
 #include "exec/reductions.hpp"
 #include "exec/running_scan.hpp"
-#include "exec/watching_calls.hpp"
 #include "team/operations.hpp"
 
 #include <algorithm>
@@ -36,14 +35,16 @@ NodePtr reduce_with(const NodePtr& input, const exec::ReductionPlan& plan,
         in_parts, [&] { return collected("a reduction", {input}, [&](auto in) { return on_one_device(in[0]); }); });
 }
 
-NodePtr scan_parts(const NodePtr& input, const Operator& op, const NodePtr& init) {
+NodePtr scan_parts(const NodePtr& input, const exec::Scan& scan) {
+    const exec::Combiner& op = scan.op;
+    const NodePtr& init = scan.init;
     Split split(input);
     const std::size_t width = input->types.size();
-    split.prepare(op.apply, as_span(input->types), width);
+    split.prepare(op.apply, as_span(input->types), as_span(input->types), width);
     if (init) plan::join_context(split.leader, *init);
     const Locals inits = split.localizer.whole(init);
     const NodePtr scanned =
-        split.join(split.each([&](std::size_t k) { return detail::scan(split.parts[k], op, nullptr); }));
+        split.join(split.each([&](std::size_t k) { return exec::scan_terms(split.parts[k], {op, nullptr}); }));
     const plan::Parted& parts = *scanned->as<plan::Parted>();
 
     // Each member gets the last result of every part before its own that has one.
@@ -56,15 +57,12 @@ NodePtr scan_parts(const NodePtr& input, const Operator& op, const NodePtr& init
         }
     }
     const Locals totals = exchange(split.team, as_span(input->types), parts.parts, moves, earlier);
-    const auto after = [&](const NodePtr& a, const NodePtr& b) {
-        return exec::map_rows(&op.apply.site, {a, b}, width,
-                              [&](exec::RowView both) { return exec::invoke(op.apply, {both}, width); });
+    const auto join = [&](exec::RowView carry, exec::RowView own) {
+        return exec::invoke(op.apply, {carry, own}, width);
     };
     return plan::parted(split.leader, as_span(input->types), parts.bounds, split.each([&](std::size_t k) {
-        NodePtr carry = earlier[k] > 0 ? make_element(detail::scan(totals[k], op, nullptr), earlier[k] - 1) : nullptr;
-        if (init) carry = carry ? detail::store(after(inits[k], carry)) : inits[k];
-        if (!carry) return parts.parts[k];
-        return detail::store(init ? exec::shifted_after(op, carry, parts.parts[k]) : after(carry, parts.parts[k]));
+        const NodePtr carry = earlier[k] > 0 ? exec::carry_of(op, inits[k], totals[k]) : inits[k];
+        return carry ? detail::store(exec::after_carry(scan, carry, parts.parts[k], join)) : parts.parts[k];
     }));
 }
 
@@ -101,33 +99,29 @@ NodePtr reduce(const NodePtr& input, Reduction kind, std::span<const Type> resul
 
 NodePtr count(const NodePtr& filtered) { return reduce_with(filtered, plan::plan_count, detail::count); }
 
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op) {
+NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op) {
     const auto in_parts = [&] {
         Split split(input);
         plan::join_context(split.leader, *init);
         const std::span<const Type> types = as_span(input->types);
-        split.prepare(op, types, types.size());
+        split.prepare(op.apply, types, types, types.size());
         const Locals inits = split.localizer.whole(init);
-        NodePtr total = reduce_parts(split, [&](std::size_t k) {
-            return [&, k, closure = exec::close_over(exec::trace_on_two(op, types, types.size()), *split.parts[k])](
-                       const plan::Node& node, const plan::Portion& portion) {
-                return plan::plan_fold(node, portion, kind, *inits[k], closure);
+        return reduce_parts(split, [&](std::size_t k) {
+            return [&, k, closure = exec::closure_of(op, *split.parts[k])](const plan::Node& node,
+                                                                           const plan::Portion& portion) {
+                return plan::plan_fold(node, portion, op.joins, *inits[k], closure);
             };
         });
-        for (std::size_t k = 0; kind == Reduction::custom && k < inits.size(); ++k) {
-            if (split.parts[k]) exec::watch_operator({op, false}, k == 0 ? inits[k] : nullptr, split.parts[k]);
-        }
-        return total;
     };
     return in_parts_unless_failed(in_parts, [&] {
-        return collected("a reduction", {input, init}, [&](auto in) { return detail::fold(in[0], kind, in[1], op); });
+        return collected("a reduction", {input, init}, [&](auto in) { return exec::fold_terms(in[0], in[1], op); });
     });
 }
 
-NodePtr scan(const NodePtr& input, const Operator& op, const NodePtr& init) {
-    return in_parts_unless_failed(
-        [&] { return scan_parts(input, op, init); },
-        [&] { return collected("a scan", {input, init}, [&](auto in) { return detail::scan(in[0], op, in[1]); }); });
+NodePtr scan(const NodePtr& input, const exec::Scan& scan) {
+    const auto on_one_device = [&](auto in) { return exec::scan_terms(in[0], {scan.op, in[1], scan.is_exclusive}); };
+    return in_parts_unless_failed([&] { return scan_parts(input, scan); },
+                                  [&] { return collected("a scan", {input, scan.init}, on_one_device); });
 }
 
 NodePtr histogram(const NodePtr& input, std::int64_t bins) {

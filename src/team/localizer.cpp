@@ -1,6 +1,7 @@
 #include "team/localizer.hpp"
 
 #include "exec/arrays.hpp"
+#include "exec/borrowed.hpp"
 #include "plan/lengths.hpp"
 #include "team/same_data.hpp"
 
@@ -17,9 +18,16 @@ NodePtr part_of(NodePtr node, Range range) {
 }
 
 /// What stands for a node that has been, or is now, stored.
-const NodePtr* stored_twin(const plan::Node& node) {
-    if (node.as<plan::Barrier>() == nullptr) return node.twin.get();
-    return &node.twin.get_or([&] { return detail::store(node.inputs[0]); });
+NodePtr stored_twin(const plan::Node& node) {
+    const plan::Barrier* barrier = node.as<plan::Barrier>();
+    if (barrier == nullptr) return node.twin.get() != nullptr ? *node.twin.get() : nullptr;
+    const auto store_input = [&] { return detail::store(node.inputs[0]); };
+    if (!node.footprint.borrows) return node.twin.get_or(store_input);
+    plan::BarrierCache& cache = *barrier->cache;
+    const std::lock_guard lock(cache.mutex);
+    exec::forget_earlier_use(cache);
+    if (!cache.parted) cache.parted = store_input();
+    return cache.parted;
 }
 
 } // namespace
@@ -67,13 +75,13 @@ Locals Localizer::each(const Ranges& ranges, const std::function<NodePtr(std::si
 
 Locals Localizer::in_order(const NodePtr& node, const Ranges& ranges) {
     if (node->is_scalar) return whole(node);
-    if (const NodePtr* twin = stored_twin(*node)) return in_order(*twin, ranges);
+    if (const NodePtr twin = stored_twin(*node)) return in_order(twin, ranges);
     return remembered(node, ranges, [&] { return make_in_order(node, ranges); });
 }
 
 Locals Localizer::whole(const NodePtr& node) {
     if (!node || !node->engine) return Locals(team_.size(), node);
-    if (const NodePtr* twin = stored_twin(*node)) return whole(*twin);
+    if (const NodePtr twin = stored_twin(*node)) return whole(twin);
     return remembered(node, {}, [&] { return make_whole(node); });
 }
 
@@ -138,8 +146,7 @@ Locals Localizer::concatenate(const plan::Node& node, const Ranges& ranges) {
 
 Locals Localizer::make_whole(const NodePtr& node) {
     if (const plan::Parted* parted = node->as<plan::Parted>()) return replicate(*node, *parted->replicas);
-    if (node->as<plan::Survivors>() != nullptr)
-        return whole(plan::count_node((*stored_twin(*node->inputs[0]))->length));
+    if (node->as<plan::Survivors>() != nullptr) return whole(plan::count_node(stored_twin(*node->inputs[0])->length));
     const plan::Window* window = node->as<plan::Window>();
     if (window != nullptr && node->is_scalar) {
         Ranges one(team_.size());

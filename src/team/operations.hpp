@@ -2,6 +2,7 @@
 // The core's entry points again, for collections of a context with several devices. Those of one device hand over to
 // these, which call them back for each part.
 
+#include "exec/scans.hpp"
 #include "team/parts.hpp"
 
 #include <clcoll/detail/kernel_core.hpp>
@@ -26,15 +27,15 @@ void wait_for(const NodePtr& input);
 
 // folds.cpp
 NodePtr reduce(const NodePtr& input, Reduction kind, std::span<const Type> result_types);
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op);
+NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op);
 NodePtr count(const NodePtr& filtered);
-NodePtr scan(const NodePtr& input, const Operator& op, const NodePtr& init);
+NodePtr scan(const NodePtr& input, const exec::Scan& scan);
 NodePtr histogram(const NodePtr& input, std::int64_t bins);
 
 // sorts.cpp
 NodePtr sort(const NodePtr& input, const Order& order);
 NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys);
-NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const Operator& op);
+NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const exec::Combiner& op);
 
 // stencils.cpp
 /// Rows beyond an edge are moved one by one, so a wider stencil does better to read a whole copy of its input.

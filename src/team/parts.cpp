@@ -50,8 +50,9 @@ Split::Split(const NodePtr& input)
     : leader(input->engine), team(*leader->team()), localizer(leader), bounds(bounds_for(*input)),
       parts(localizer.in_order(input, ranges_of(bounds))) {}
 
-void Split::prepare(const Callback& callback, std::span<const Type> types, std::size_t result_count) {
-    const FunctionPtr function = exec::trace_on_two(callback, types, result_count);
+void Split::prepare(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
+                    std::size_t result_count) {
+    const FunctionPtr function = exec::trace_on_two(callback, first, second, result_count);
     for (const std::shared_ptr<const void>& capture : function->captures) {
         const auto node = std::static_pointer_cast<const plan::Node>(capture);
         plan::join_context(leader, *node);

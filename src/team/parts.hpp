@@ -17,7 +17,8 @@ struct Split {
     explicit Split(const NodePtr& input);
 
     /// Fetches what a function of two elements captures, so that no member has to ask the others while it works.
-    void prepare(const Callback& callback, std::span<const Type> types, std::size_t result_count);
+    void prepare(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
+                 std::size_t result_count);
     /// Runs `work` on each member, with its context as the current one.
     Locals each(const std::function<NodePtr(std::size_t member)>& work) const;
     /// An array of stored parts. Waits for lengths that are on the device, and throws if one failed.

@@ -3,6 +3,7 @@
 
 #include "exec/sorts.hpp"
 #include "exec/arrays.hpp"
+#include "exec/grouping.hpp"
 #include "exec/rows.hpp"
 #include "team/operations.hpp"
 
@@ -92,7 +93,7 @@ NodePtr sort(const NodePtr& input, const Order& order) {
     const auto sort_one = [&](NodePtr node) { return detail::sort(std::move(node), order); };
     const auto in_parts = [&] {
         Split split(input);
-        if (order.precedes) split.prepare(*order.precedes, as_span(input->types), 1);
+        if (order.precedes) split.prepare(*order.precedes, as_span(input->types), as_span(input->types), 1);
         return arrange_twice(split, input->types.size(), order, Ties::may_part, sort_one);
     };
     return in_parts_unless_failed(in_parts,
@@ -114,11 +115,12 @@ NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys) {
         key_count, input->types.size());
 }
 
-NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const Operator& op) {
-    const auto fold_one = [&](NodePtr node) { return detail::reduce_by_key(std::move(node), key_count, op); };
+NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const exec::Combiner& op) {
+    const auto fold_one = [&](NodePtr node) { return exec::fold_by_key(std::move(node), key_count, op); };
     const auto in_parts = [&] {
         Split split(input);
-        split.prepare(op.apply, as_span(input->types).subspan(key_count), input->types.size() - key_count);
+        const std::span<const Type> types = as_span(input->types).subspan(key_count);
+        split.prepare(op.apply, types, types, types.size());
         return arrange_twice(split, key_count, {}, Ties::stay_together, fold_one);
     };
     return in_parts_unless_failed(

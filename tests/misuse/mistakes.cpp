@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,15 @@ CLCOLL_STRUCT(Point, x);
 CLCOLL_STRUCT(Point, y, x);
 #else
 CLCOLL_STRUCT(Point, x, y);
+#endif
+
+struct Employee {
+    explicit Employee(int first = 0) : key(first) {}
+    int key, age = 0, pay = 0;
+};
+
+#if defined(HIDDEN_FIELD) // CLCOLL_STRUCT must list every field of Employee
+CLCOLL_STRUCT(Employee, key, age);
 #endif
 
 void mistake([[maybe_unused]] const CLArray<float>& a) {
@@ -109,6 +119,26 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     a.reshape({2, 2}).stencil(1, Boundary::clamp, [](auto at) { return at(1); });
 #elif defined(FORGOTTEN_RANK)    // this shape has several axes
     const CLArray<float> zeros(a.reshape({2, 2}).shape());
+#elif defined(ELEMENT_REFERENCE) // a reference to a[i] with a plain index cannot store
+    CLArray<int> numbers(1);
+    auto&& first = numbers[0];
+    first = 1;
+#elif defined(MATRIX_REFERENCE)  // a reference to a[i] with a plain index cannot store
+    CLArray<int, 2> matrix({1, 1});
+    [](auto&& place) { place += 1; }(matrix(0, 0));
+#elif defined(CHANGING_VISITOR)  // for_each cannot change the elements
+    a.for_each([](float& x) { x *= 2; });
+#elif defined(CHANGED_STEP)      // this value is const
+    parallel_for(1, [&a](auto) { loop(a).for_each([](auto& x) { x *= 2; }); });
+#elif defined(CHANGED_CONST)     // this value is const
+    parallel_for(1, [&a](auto i) {
+        auto&& x = a[i];
+        x = 1;
+    });
+#elif defined(PRINTED_SCALAR)    // printf needs plain numbers
+    printf("%f", a.sum());
+#elif defined(PRINTED_TRACED)    // printf needs plain numbers
+    a.map([](auto x) { return fprintf(stderr, "%f", x), x; });
 #elif defined(FIVE_AXES)         // a collection has at most four axes
     a.reshape({1, 1, 1, 2, 2});
 #endif

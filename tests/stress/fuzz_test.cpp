@@ -2,6 +2,7 @@
 
 #include "machine.hpp"
 
+#include <cstdlib>
 #include <iostream>
 
 namespace fuzz {
@@ -46,7 +47,11 @@ std::string essentials(std::vector<Call> program, const Setting& setting) {
 
 TEST_CASE("random programs agree with a model on the host", "[fuzz]") {
     const Deadline deadline;
-    for (unsigned seed = number_from("CLCOLL_TEST_FIRST_SEED", 0); !deadline.has_passed(); ++seed) {
+    // CI must give the same verdict on the same code. Anywhere else, each run should look at new programs.
+    const unsigned first_seed = number_from("CLCOLL_TEST_FIRST_SEED",
+                                            std::getenv("CI") != nullptr ? 0 : std::random_device()() % 1'000'000'000);
+    std::cerr << "To repeat this run, set CLCOLL_TEST_FIRST_SEED=" << first_seed << '\n';
+    for (unsigned seed = first_seed; !deadline.has_passed(); ++seed) {
         std::cerr << "Seed " << seed << '\n'; // For a crash.
         std::mt19937 random(seed);
         const auto below = [&](std::size_t n) { return static_cast<std::int64_t>(random() % n); };

@@ -95,6 +95,17 @@ std::vector<Step> writing_steps() {
                     });
                     for (const T x : b.host) host[place(x)] = adds ? host[place(x)] + x : std::max(host[place(x)], x);
                 }),
+        writing("updates of shared elements", Types<std::int8_t, Word>{},
+                []<class T>(Machine& m, CLArray<T>& a, std::vector<T>& host) {
+                    if (host.empty()) return;
+                    const auto b = m.other<Word>();
+                    const auto update = [n = static_cast<Word>(host.size()), adds = m.flip()](auto& to, auto x) {
+                        auto& place = to[link(x) / 5U % n];
+                        place = cast<T>(adds ? place + x : place * 3U + x);
+                    };
+                    parallel_for(b.size(), [&](auto i) { update(a, b.device[i]); });
+                    for (const Word x : b.host) update(host, x);
+                }),
         writing("iterate", words,
                 [](Machine& m, CLArray<Word>& a, std::vector<Word>& host) {
                     const Index steps = m.below(4);

@@ -15,26 +15,6 @@
 
 namespace clcoll::detail {
 
-/// Holds the body that a `Callback` borrows, from elements of types `A` to one of type `R`.
-template <class F, Element R, Element... A>
-class Traceable {
-public:
-    explicit Traceable(const F& f) : site_(site_of(f)), body_(body_of<R, A...>(f)) {}
-
-    Callback callback() const { return {site_, Body(body_)}; }
-
-private:
-    LambdaSite& site_;
-    decltype(body_of<R, A...>(std::declval<const F&>())) body_;
-};
-
-template <class F, Element R>
-struct TraceableOperator : Traceable<F, R, R, R> {
-    using Traceable<F, R, R, R>::Traceable;
-
-    Operator op() const { return {this->callback(), std::same_as<F, std::plus<>>}; }
-};
-
 template <class F, class T>
 concept Ascends = std::same_as<F, std::less<>> || std::same_as<F, std::less<T>> || std::same_as<F, std::ranges::less>;
 template <class F, class T>
@@ -67,18 +47,20 @@ class AlgorithmMembers : public ReductionMembers<Self, T> {
     using Numbers = CLArray<std::conditional_t<Element<T>, std::int64_t, T>>;
 
 public:
-    /// `op` must be associative. Elements convert to the type of `op(element, element)`.
+    /// As `std::partial_sum`, with totals of the type of `op(element, element)`.
     template <Lambda F = std::plus<>>
     [[nodiscard]] auto inclusive_scan(const F& op = {}) const {
         using R = ResultOf<F, T, T>;
-        return CLArray<R>(FromNode{}, scan(as<R>(), TraceableOperator<F, R>(op).op(), nullptr));
+        const TraceableOperator<F, R, T, Start::element> traceable(op);
+        return CLArray<R>(FromNode{}, scan(traceable.elements_of(self()), traceable.op(), nullptr));
     }
 
-    /// Starts with `init`, and leaves out the last element. Elements convert to the type of `op(init, element)`.
+    /// Starts with `init`, and leaves out the last element. The totals have the type of `op(init, element)`.
     template <ValueOperand Init, Lambda F = std::plus<>>
     [[nodiscard]] auto exclusive_scan(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        return CLArray<R>(FromNode{}, scan(as<R>(), TraceableOperator<F, R>(op).op(), scalar_node<R>(init)));
+        const TraceableOperator<F, R, T, Start::init> traceable(op);
+        return CLArray<R>(FromNode{}, scan(traceable.elements_of(self()), traceable.op(), scalar_node<R>(init)));
     }
 
     /// Stable. Without `less` it goes field by field, with NaN last and -0 equal to +0.
@@ -150,9 +132,12 @@ public:
         requires KeyAndValue<T>
     [[nodiscard]] auto reduce_by_key(const F& op = {}) const {
         using Key = std::tuple_element_t<0, T>;
-        using R = ResultOf<F, std::tuple_element_t<1, T>, std::tuple_element_t<1, T>>;
-        return CLArray<std::pair<Key, R>>(FromNode{}, detail::reduce_by_key(as<std::pair<Key, R>>(), fiber_count<Key>,
-                                                                            TraceableOperator<F, R>(op).op()));
+        using V = std::tuple_element_t<1, T>;
+        using R = ResultOf<F, V, V>;
+        const TraceableOperator<F, R, V, Start::element> traceable(op);
+        using Pair = std::pair<Key, typename decltype(traceable)::Operand>;
+        return CLArray<std::pair<Key, R>>(FromNode{},
+                                          detail::reduce_by_key(as<Pair>(), fiber_count<Key>, traceable.op()));
     }
 
     /// How often each of 0, 1, ..., `bins - 1` occurs.
@@ -166,16 +151,19 @@ public:
     template <IndexCollection Offsets, ValueOperand Init, Lambda F = std::plus<>>
     [[nodiscard]] auto reduce_segments(const Offsets& offsets, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        return CLArray<R>(FromNode{}, detail::reduce_segments(as<R>(), node_as<std::int64_t>(offsets),
-                                                              scalar_node<R>(init), TraceableOperator<F, R>(op).op()));
+        const TraceableOperator<F, R, T, Start::init> traceable(op);
+        return CLArray<R>(FromNode{},
+                          detail::reduce_segments(traceable.elements_of(self()), node_as<std::int64_t>(offsets),
+                                                  scalar_node<R>(init), traceable.op()));
     }
 
     /// `inclusive_scan(op)` within each segment. Elements outside all segments stay as they are.
     template <IndexCollection Offsets, Lambda F = std::plus<>>
     [[nodiscard]] auto scan_segments(const Offsets& offsets, const F& op = {}) const {
         using R = ResultOf<F, T, T>;
-        return CLArray<R>(FromNode{}, detail::scan_segments(as<R>(), node_as<std::int64_t>(offsets),
-                                                            TraceableOperator<F, R>(op).op()));
+        const TraceableOperator<F, R, T, Start::element> traceable(op);
+        return CLArray<R>(FromNode{}, detail::scan_segments(traceable.elements_of(self()),
+                                                            node_as<std::int64_t>(offsets), traceable.op()));
     }
 
     /// These elements, with `values[k]` at `indices[k]`. Of several for one index, the last wins.
@@ -187,19 +175,21 @@ public:
     /// These elements, each folded with the values for its index, in their order.
     template <IndexCollection Indices, CollectionOf<T> Values, Lambda F>
     [[nodiscard]] CLArray<T> scatter(const Indices& indices, const Values& values, const F& op) const {
-        const TraceableOperator<F, T> traceable(op);
+        const TraceableOperator<F, T, Plain<Values>, Start::init> traceable(op);
         const Operator combine = traceable.op();
         return {FromNode{},
-                detail::scatter(this->node(), node_as<std::int64_t>(indices), node_as<T>(values), &combine)};
+                detail::scatter(this->node(), node_as<std::int64_t>(indices), traceable.elements_of(values), &combine)};
     }
 
 protected:
     using ReductionMembers<Self, T>::ReductionMembers;
 
 private:
+    const Self& self() const { return static_cast<const Self&>(*this); }
+
     template <Element R>
     NodePtr as() const {
-        return node_as<R>(static_cast<const Self&>(*this));
+        return node_as<R>(self());
     }
 
     template <class C, class F>

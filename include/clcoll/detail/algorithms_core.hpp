@@ -11,13 +11,6 @@
 
 namespace clcoll::detail {
 
-/// An associative operator on two elements.
-struct Operator {
-    Callback apply;
-    /// It is `std::plus<>`, which commutes and has an identity.
-    bool is_sum;
-};
-
 /// A built-in order, field by field. -0 equals +0, and all NaNs are equal.
 struct Direction {
     bool descends = false;

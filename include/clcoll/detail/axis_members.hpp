@@ -140,17 +140,18 @@ public:
     template <ValueOperand Init, Lambda F = std::plus<>>
     [[nodiscard]] auto reduce_axis(std::int64_t axis, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        return array<R>(fold_along(shaped<R>(), axis, reduction_by<F, R>, scalar_node<R>(init),
-                                   {site_of(op), Body(body_of<R, R, R>(op))}));
+        const TraceableOperator<F, R, T, Start::init> traceable(op);
+        return array<R>(
+            fold_along({traceable.elements_of(self()), self().shape()}, axis, scalar_node<R>(init), traceable.op()));
     }
 
     /// `inclusive_scan(op)` along one axis.
     template <Lambda F = std::plus<>>
     [[nodiscard]] auto scan_axis(std::int64_t axis, const F& op = {}) const {
         using R = ResultOf<F, T, T>;
-        Shaped input = shaped<R>();
-        const Shape<Rank> shape = input.extents.template as<Rank>();
-        return array_with_shape<R>(scan_along(std::move(input), axis, TraceableOperator<F, R>(op).op()), shape);
+        const TraceableOperator<F, R, T, Start::element> traceable(op);
+        const Shape<Rank> shape = self().shape();
+        return array_with_shape<R>(scan_along({traceable.elements_of(self()), shape}, axis, traceable.op()), shape);
     }
 
     /// `f(at)` at each position, where `at(dy, dx)` is a neighbour up to `radius` away along each axis.
@@ -181,10 +182,7 @@ protected:
 private:
     const Self& self() const { return static_cast<const Self&>(*this); }
 
-    template <Element R = T>
-    Shaped shaped() const {
-        return {node_as<R>(self()), self().shape()};
-    }
+    Shaped shaped() const { return {this->node(), self().shape()}; }
 
     template <int NewRank>
     static auto view(Shaped result) {

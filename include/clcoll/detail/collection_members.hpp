@@ -17,9 +17,9 @@
     Class(const Class&) = default;                                                                                     \
     Class(Class&&) noexcept = default;                                                                                 \
     Class& operator=(const Class&)& = default;                                                                         \
-    Class& operator=(Class&&)& noexcept = default;                                                                     \
+    Class& operator=(Class&&)& = default; /* NOLINT(performance-noexcept-move-constructor) */                          \
     template <class X>                                                                                                 \
-    void operator=(X&& /*source*/)&& {                                                                                 \
+    void operator=(X&& /*source*/) const&& {                                                                           \
         static_assert(detail::never<X>,                                                                                \
                       "clcoll: a slice, field or other temporary is a copy, so assigning to it does "                  \
                       "nothing; write a.assign(offset, values), or a = a.map(...)");                                   \
@@ -32,7 +32,7 @@ template <class Self, Element T, int Rank = 1>
 class CollectionMembers : public AxisMembers<Self, T, Rank> {
 public:
     /// Waits if the length is still on the device; `count()` does not.
-    std::int64_t size() const { return this->node_ ? size_of(this->node_) : 0; }
+    std::int64_t size() const { return this->node_ ? size_of(this->node()) : 0; }
     bool empty() const { return size() == 0; }
     Shape<1> shape() const { return {{size()}}; }
 
@@ -55,28 +55,31 @@ public:
                 elements.resize(size);
                 return elements.data();
             };
-            if (this->node_) download(this->node_, {.layout = host_layout<T>(), .grow = grow});
+            if (this->node_) download(this->node(), {.layout = host_layout<T>(), .grow = grow});
             return elements;
         }
     }
 
     /// The elements as a contiguous range on the host. It skips the zeroing that a `std::vector` needs.
-    HostRange<T> host() const { return this->node_ ? download_range<T>(this->node_) : HostRange<T>(); }
+    HostRange<T> host() const { return this->node_ ? download_range<T>(this->node()) : HostRange<T>(); }
 
     /// Writes the elements to the start of `out`. If they do not fit, throws and writes nothing.
     void copy_to(std::span<T> out) const {
-        if (this->node_) download(this->node_, {host_layout<T>(), out.data(), std::ssize(out)});
+        if (this->node_) download(this->node(), {host_layout<T>(), out.data(), std::ssize(out)});
     }
 
-    /// Calls `visit` on the host, with each element in order.
+    /// Calls `visit` on the host, with each element in order. The elements are const, since they are copies.
     template <class F>
         requires Takes<F&, T>
     void for_each(F&& visit) const {
-        for (T element : host()) {
-            if constexpr (std::is_invocable_v<F&, T&>) {
+        for (const T& element : host()) {
+            if constexpr (std::is_invocable_v<F&, const T&>) {
                 visit(element);
-            } else {
+            } else if constexpr (is_applicable<F&, decltype(spread(element))>) {
                 std::apply(visit, element);
+            } else {
+                static_assert(never<F>, "clcoll: for_each cannot change the elements; take them by value or const "
+                                        "reference, and write a = a.map(f) to change them");
             }
         }
     }

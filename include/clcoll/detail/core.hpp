@@ -31,6 +31,8 @@ struct Through {
     bool is_writable = false;
     /// For the library's own indices, which are valid by construction and need no check.
     bool is_trusted = false;
+    /// For an `a[i]` that lives on, and so must see later stores.
+    bool is_reference = false;
 };
 
 /// Reads a captured collection at `index`, or a captured scalar if `index` is null.
@@ -74,7 +76,7 @@ NodePtr values_of(const NodePtr& stored);
 
 // Reductions.
 
-enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argmin, argmax, any, all, custom };
+enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argmin, argmax, any, all };
 
 /// A user's function, to be traced inside the library's own.
 struct Callback {
@@ -82,9 +84,14 @@ struct Callback {
     Body body;
 };
 
+/// A user's operator, from a total and an element to the next total. Whatever it is, the result is that of a loop.
+struct Operator {
+    Callback apply;
+    std::span<const Type> total_types;
+};
+
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types);
-/// `op(init, total)`. A `kind` other than `custom` says what `op` does, and so that it commutes.
-NodePtr fold(const NodePtr& input, Reduction kind, const NodePtr& init, const Callback& op);
+NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op);
 NodePtr variance(const NodePtr& input);
 NodePtr count(const NodePtr& input);
 NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same);
@@ -95,6 +102,7 @@ NodePtr equal(NodePtr a, NodePtr b, FunctionPtr same);
 NodePtr store(NodePtr input);
 /// Enqueues the work. A filtered input keeps its positions and gains a mask.
 NodePtr store_masked(NodePtr input);
+[[noreturn]] void throw_part_is_a_copy();
 /// `destination = store(source)`, reusing the destination's fibers where no one else can see them.
 void assign(NodePtr& destination, NodePtr source);
 /// Overwrites from `offset` on with a collection, or one element with a scalar.
@@ -123,6 +131,9 @@ struct HostOutput {
 
 NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n);
+/// For each use of a handle. The user may have changed borrowed memory since the last, so what earlier consumers have
+/// stored of it is forgotten.
+void note_use(const plan::Node& node);
 /// Waits, and gives the number of elements.
 std::int64_t download(NodePtr input, const HostOutput& output);
 /// Makes memory that has just been allocated quick to fill. Its contents are lost.

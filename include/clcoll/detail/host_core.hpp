@@ -16,9 +16,6 @@ bool try_on_device(const std::function<void()>& work);
 /// An inclusive scan of an unfiltered input. `init` may be null.
 void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init, const HostOutput& output);
 
-/// Waits, and throws `UsageError` if the comparator would have made the sort lose elements.
-NodePtr sort_losing_nothing(const NodePtr& stored, const Order& order);
-
 /// The most elements that the current context can sort at once.
 std::int64_t longest_sort(std::span<const Type> types);
 

@@ -89,7 +89,7 @@ struct HostTransformReduce {
         R total{};
         if (!ran_on_device<F, T...>(n, [&] { total = map_borrowed(f, inputs...).reduce(init, op).get(); })) {
             const auto term = [&](std::int64_t i) { return call_plain<Term>(f, inputs.data()[i]...); };
-            total = call_plain<R>(op, lower<R>(init), fold_plain<R>(0, n, term, op));
+            total = fold_plain(lower<R>(init), n, term, op);
         }
         return lower<Init>(total);
     }
@@ -161,9 +161,9 @@ struct HostInclusiveScan {
         const std::int64_t n = input.size();
         out.require_room(n);
         const auto scan_into = [&](const HostOutput& output) {
-            const Traceable<F, R, R, R> traced(op);
-            const Operator combine{traced.callback(), std::same_as<F, std::plus<>> && !std::same_as<R, bool>};
-            scan_to_host(node_as<R>(borrow(input.span())), combine, total ? constant_node(*total) : nullptr, output);
+            const TraceableOperator<F, R, T, Start::element> traceable(op);
+            scan_to_host(traceable.elements_of(borrow(input.span())), traceable.op(),
+                         total ? constant_node(*total) : nullptr, output);
             return n;
         };
         const auto scan = [&] {
@@ -178,11 +178,11 @@ struct HostInclusiveScan {
                     std::span(sums.get(), static_cast<std::size_t>(scan_into({host_layout<R>(), sums.get(), n}))));
             }
         };
-        if (n == 0 || ran_on_device<F, R, R>(n, scan)) return out.first;
+        if (n == 0 || ran_on_device<F, R, FoldedElement<F, R, T, Start::element>>(n, scan)) return out.first;
         const HostElements<T> safe = input.safe_from(out.first);
-        R sum = total ? call_plain<R>(op, *total, lower<R>(*input.data())) : lower<R>(*input.data());
+        R sum = total ? step_plain(op, *total, *input.data()) : lower<R>(*input.data());
         *out.first = sum;
-        for (const T& x : safe.span().subspan(1)) *++out.first = sum = call_plain<R>(op, sum, lower<R>(x));
+        for (const T& x : safe.span().subspan(1)) *++out.first = sum = step_plain(op, sum, x);
         return ++out.first;
     }
 };
@@ -208,21 +208,10 @@ struct HostSort {
         }
     }
 
-    /// A merge sort loses elements to a comparator that contradicts itself, and here the result replaces the only copy.
-    template <Element T, class F>
-    static CLView<T> sorted(const CLArray<T>& elements, const F& less) {
-        if constexpr (Ascends<F, T> || Descends<F, T>) {
-            return elements.sort(less);
-        } else {
-            return {FromNode{},
-                    sort_losing_nothing(clcoll_node(elements), {{}, Traceable<F, bool, T, T>(less).callback()})};
-        }
-    }
-
     /// What the device cannot hold is sorted in halves, which the host merges.
     template <Element T, class F>
     static void sort_on_device(std::span<T> elements, const F& less, std::int64_t longest) {
-        if (std::ssize(elements) <= longest) return sorted(borrow(elements).eval(), less).copy_to(elements);
+        if (std::ssize(elements) <= longest) return borrow(elements).eval().sort(less).copy_to(elements);
         const std::span<T> front = elements.first(elements.size() / 2);
         sort_on_device(front, less, longest);
         sort_on_device(elements.subspan(front.size()), less, longest);

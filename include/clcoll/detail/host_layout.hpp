@@ -2,24 +2,18 @@
 // Where the fibers of an element type lie in host memory.
 
 #include <clcoll/detail/core.hpp>
-#include <clcoll/detail/element.hpp>
+#include <clcoll/detail/listed_fields.hpp>
 
 #include <array>
 #include <cstddef>
-#include <memory>
 
 namespace clcoll::detail {
-
-template <class Whole, class Part>
-std::size_t byte_offset(const Whole& whole, const Part& part) {
-    return static_cast<std::size_t>(reinterpret_cast<const std::byte*>(std::addressof(part)) -
-                                    reinterpret_cast<const std::byte*>(std::addressof(whole)));
-}
 
 template <Element T>
 HostLayout host_layout() {
     // Measured on a sample, since `offsetof` does not reach into tuples.
     static const std::array<std::size_t, fiber_count<T>> offsets = [] {
+        require_listed_fields<T>();
         std::array<std::size_t, fiber_count<T>> result{};
         const T sample{};
         std::size_t* out = result.data();

@@ -23,16 +23,36 @@ R call_plain(const F& f, X... arguments) {
     }
 }
 
-/// Folds `element(first)` and the `n - 1` after it. Floats go by halves, so that no plain run is long.
-template <Element R, class At, class F>
-R fold_plain(std::int64_t first, std::int64_t n, const At& element, const F& op) {
+template <class F, Element R, Element T>
+R step_plain(const F& op, const R& total, const T& x) {
+    if constexpr (Takes<const F&, R, T>) {
+        return call_plain<R>(op, total, x);
+    } else {
+        return call_plain<R>(op, total, lower<R>(x));
+    }
+}
+
+/// Adds `element(first)` and the `n - 1` after it by halves, so that no run of floats is long.
+template <Element R, class At>
+R sum_by_halves(std::int64_t first, std::int64_t n, const At& element) {
     constexpr std::int64_t longest_run = 32;
-    if (!std::integral<R> && n > longest_run)
-        return call_plain<R>(op, fold_plain<R>(first, n / 2, element, op),
-                             fold_plain<R>(first + n / 2, n - n / 2, element, op));
+    if (n > longest_run)
+        return step_plain(std::plus<>{}, sum_by_halves<R>(first, n / 2, element),
+                          sum_by_halves<R>(first + n / 2, n - n / 2, element));
     R total = lower<R>(element(first));
-    for (std::int64_t i = first + 1; i < first + n; ++i) total = call_plain<R>(op, total, lower<R>(element(i)));
+    for (std::int64_t i = first + 1; i < first + n; ++i) total = step_plain(std::plus<>{}, total, lower<R>(element(i)));
     return total;
+}
+
+/// Folds `element(0)` and the `n - 1` after it onto `total`.
+template <Element R, class At, class F>
+R fold_plain(R total, std::int64_t n, const At& element, const F& op) {
+    if constexpr (std::same_as<F, std::plus<>> && !std::integral<R>) {
+        return step_plain(op, total, sum_by_halves<R>(0, n, element));
+    } else {
+        for (std::int64_t i = 0; i < n; ++i) total = step_plain(op, total, element(i));
+        return total;
+    }
 }
 
 template <Element T, class F>

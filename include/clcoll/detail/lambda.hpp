@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <concepts>
+#include <memory>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -17,7 +19,7 @@ concept Lambda = std::is_class_v<F> || std::is_function_v<std::remove_pointer_t<
 
 template <class X>
 auto spread(X& value) {
-    if constexpr (is_tuple<X>) {
+    if constexpr (is_tuple<std::remove_const_t<X>>) {
         return std::apply([](auto&... parts) { return std::tie(parts...); }, value);
     } else {
         return std::tie(value);
@@ -30,7 +32,8 @@ template <class F, class... A>
 inline constexpr bool is_applicable<F, std::tuple<A...>> = std::is_invocable_v<F, A...>;
 
 template <class F, class... X>
-concept TakesParts = (is_tuple<X> || ...) && is_applicable<F, decltype(std::tuple_cat(spread(std::declval<X&>())...))>;
+concept TakesParts = (is_tuple<std::remove_const_t<X>> || ...) &&
+                     is_applicable<F, decltype(std::tuple_cat(spread(std::declval<X&>())...))>;
 
 template <class F, class... X>
 concept Takes = std::is_invocable_v<F, X&...> || TakesParts<F, X...>;
@@ -80,18 +83,36 @@ template <class F, class... T>
 using ResultOf = typename decltype(find_result<decltype(call(std::declval<const F&>(), std::declval<Traced<T>&>()...)),
                                                std::tuple_element_t<0, std::tuple<T...>>>())::type;
 
+/// Runs `work`, which calls `f`, and refuses an `f` that changes what it captures.
+template <class F, std::invocable Work>
+void guarding_captures(const F& f, const Work& work) {
+    if constexpr (std::is_class_v<F> && !std::is_empty_v<F>) {
+        call_without_side_effects(std::as_bytes(std::span(std::addressof(f), 1)),
+                                  Body([&work](const Value* /*params*/, Value* /*results*/) { work(); }));
+    } else {
+        work();
+    }
+}
+
+/// `f(arguments...)`, for the stores that it makes.
+template <class F, class... X>
+void call_for_stores(const F& f, X&... arguments) {
+    guarding_captures(f, [&] { call(f, arguments...); });
+}
+
 /// `f(arguments...)`, converted to `R`.
 template <Element R, class F, class... X>
 Traced<R> call_as(const F& f, X&... arguments) {
     using Returned = decltype(call(f, arguments...));
+    Traced<R> result{};
     if constexpr (std::same_as<Returned, long double>) {
-        return lift_as<R>(static_cast<double>(call(f, arguments...)));
+        result = lift_as<R>(static_cast<double>(call(f, arguments...)));
     } else if constexpr (ValueOperand<Returned>) {
-        return lift_as<R>(call(f, arguments...));
+        guarding_captures(f, [&] { result = lift_as<R>(call(f, arguments...)); });
     } else {
         find_result<Returned, R>(); // Says what is wrong with it.
-        return {};
     }
+    return result;
 }
 
 template <class... Key>

@@ -90,10 +90,11 @@ public:
 
     /// The element at a traced index, inside a function.
     template <IndexType I>
-    ElementRead<Traced<T>> operator[](const Expr<I>& index) const& {
-        if (current_tracer() == nullptr) return lift_as<T>((*this)[index.get()].get());
-        const Value value = clcoll_value(index);
-        return read_captured<T>(this->node(), &value, {&this->node_});
+    ConstElement<Self, T> operator[](const Expr<I>& index) const& {
+        if (current_tracer() != nullptr)
+            return traced_const_element<Self, T>(this->node(), clcoll_value(index), {&this->node_});
+        const auto position = static_cast<std::int64_t>(index.get());
+        return known_const_element<Self, T>(&this->node_, position, (*this)[position].get());
     }
 
     /// The element at an index that is still on the device.

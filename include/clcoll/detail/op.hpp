@@ -58,7 +58,7 @@ enum class Op : std::uint8_t {
     within, // its first operand, which is known to lie in [second, third)
     place,  // first * second + third: the flat position of a coordinate below an extent
     loop,
-    when, atomic_add, atomic_min, atomic_max, // statements
+    when, atomic_add, atomic_and, atomic_or, atomic_xor, atomic_min, atomic_max, // statements
     select, // evaluates both arms
     branch, // evaluates the chosen arm only
 };

@@ -4,7 +4,6 @@
 
 #include <clcoll/detail/element.hpp>
 #include <clcoll/detail/op.hpp>
-#include <clcoll/errors.hpp>
 
 #include <concepts>
 #include <functional>
@@ -72,8 +71,8 @@ template <Op op, class T>
 void require_field_by_field() {
     static const bool agrees = own_operator_agrees<op, T>();
     if (!agrees) {
-        throw TraceError("this struct's own operator does not work field by field, and cannot be traced; write what "
-                         "it does in a lambda with auto parameters");
+        throw_trace_error("this struct's own operator does not work field by field, and cannot be traced; write what "
+                          "it does in a lambda with auto parameters");
     }
 }
 

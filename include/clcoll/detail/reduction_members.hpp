@@ -2,6 +2,7 @@
 // The members of every collection that return a scalar.
 
 #include <clcoll/detail/lazy_members.hpp>
+#include <clcoll/detail/traceable.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -36,11 +37,6 @@ struct MeanOf<T> : RebuildParts<Mean, T> {};
 
 template <class T>
 concept Ordered = !is_complex<T>;
-
-template <class F, Element R>
-inline constexpr Reduction reduction_by = std::same_as<F, std::plus<>>                      ? Reduction::sum
-                                          : std::same_as<F, std::multiplies<>> && Number<R> ? Reduction::product
-                                                                                            : Reduction::custom;
 
 template <class Self, Element T>
 class ReductionMembers : public LazyMembers<Self, T> {
@@ -112,13 +108,13 @@ public:
         return quantify(Reduction::all, test);
     }
 
-    /// `op` must be associative. Elements convert to the type of `op(init, element)`.
+    /// As `std::accumulate`, with a total of the type of `op(init, element)`.
     template <ValueOperand Init, Lambda F = std::plus<>>
     auto reduce(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        const NodePtr elements = node_as<R>(static_cast<const Self&>(*this));
-        return CLScalar<R>(FromNode{}, fold(elements, reduction_by<F, R>, scalar_node<R>(init),
-                                            {site_of(op), Body(body_of<R, R, R>(op))}));
+        const TraceableOperator<F, R, T, Start::init> traceable(op);
+        return CLScalar<R>(FromNode{}, fold(traceable.elements_of(static_cast<const Self&>(*this)),
+                                            scalar_node<R>(init), traceable.op()));
     }
 
 protected:

@@ -41,13 +41,19 @@ public:
 
     template <std::size_t I>
         requires(I < part_count<T>)
-    auto get() const {
+    const auto get() const& {
+        return this->flatten().template get<I>().reshape(shape());
+    }
+
+    template <std::size_t I>
+        requires(I < part_count<T>)
+    auto get() && {
         return this->flatten().template get<I>().reshape(shape());
     }
 
     template <class Member, class Owner>
         requires std::is_base_of_v<Owner, T> && Element<Member>
-    auto field(Member Owner::* member) const {
+    const auto field(Member Owner::* member) const {
         return this->flatten().field(member).reshape(shape());
     }
 
@@ -66,8 +72,13 @@ public:
     /// The element at indices of which some are traced, inside a function.
     template <IndexOperand... I>
         requires(sizeof...(I) == Rank && !(IndexType<I> && ...))
-    ElementRead<Traced<T>> operator()(const I&... indices) const& {
-        return read_at(this->node(), false, indices...);
+    ConstElement<Self, T> operator()(const I&... indices) const& {
+        if (current_tracer() == nullptr) {
+            return known_const_element<Self, T>(&this->node_, position_of(lower<std::int64_t>(indices)...),
+                                                (*this)(lower<std::int64_t>(indices)...).get());
+        }
+        const NodePtr node = this->node();
+        return traced_const_element<Self, T>(node, traced_position(node, indices...), through(false));
     }
 
     CLCOLL_DETAIL_NEEDS_ONE_AXIS(operator[])
@@ -101,13 +112,13 @@ protected:
     }
 
     template <IndexOperand... I>
-    Traced<T> read_at(const NodePtr& node, bool is_writable, const I&... indices) const {
-        if (current_tracer() == nullptr) return lift_as<T>((*this)(lower<std::int64_t>(indices)...).get());
+    Value traced_position(const NodePtr& node, const I&... indices) const {
         const std::array coordinates{clcoll_value(lift_as<std::int64_t>(indices))...};
-        const Value position = checked_position(node, shape(), coordinates.data());
-        // A bad coordinate becomes zero, which is valid unless there is no element at all.
-        return read_captured<T>(node, &position, {&this->node_, is_writable, !this->empty()});
+        return checked_position(node, shape(), coordinates.data());
     }
+
+    /// A bad coordinate becomes zero, which is valid unless there is no element at all.
+    Through through(bool is_writable) const { return {&this->node_, is_writable, !this->empty()}; }
 
     Shape<Rank> shape_{};
 };

@@ -68,7 +68,7 @@ Value checked_position(const NodePtr& node, const Extents& extents, const Value*
 std::int64_t plain_position(const Extents& extents, const std::int64_t* coordinates);
 
 Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_types);
-Shaped fold_along(Shaped input, std::int64_t axis, Reduction kind, const NodePtr& init, const Callback& op);
+Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Operator& op);
 NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op);
 
 /// The surroundings of one position, while a stencil is traced.

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -25,9 +26,11 @@ using FunctionPtr = std::shared_ptr<ir::Function>;
 
 /// One primitive: known bits, or a node of a running trace.
 struct Value {
-    std::uint64_t bits = 0;  // When `trace` is set: the node's id, and above it the array element it was read from.
+    std::uint64_t bits = 0;  // When `trace` is set: the node's id, or above it the number of a place in an array.
     std::uint32_t trace = 0; // Tells a value that outlived its trace from one of the current trace.
     Type type = Type::boolean;
+    /// It is part of an `a[i]` itself, and not of a copy. Assigning to it stores, and each use reads it anew.
+    bool is_element = false;
 };
 
 template <Primitive T>
@@ -45,6 +48,8 @@ Value baked(Value value);
 
 /// Which way this run of the lambda goes at an `if`.
 bool decide(Value condition);
+/// The running trace fails with it too, even if the traced function catches it.
+[[noreturn]] void throw_trace_error(const std::string& message);
 [[noreturn]] void throw_value_is_traced();
 
 /// The trace running on this thread, or null.
@@ -81,7 +86,15 @@ private:
 /// What earlier traces of one lambda type showed.
 struct LambdaSite {
     std::atomic<ir::SiteHistory*> history{nullptr};
+    /// How often a change near its captures turned out to be another thread's.
+    std::atomic<int> false_alarms{0};
 };
+
+/// Runs `call`, which calls the user's function `closure` and gets no parameters. In a trace, throws `TraceError` if
+/// that changes the closure or a variable that it captures.
+void call_without_side_effects(std::span<const std::byte> closure, Body call);
+/// Tells that check that the library itself is changing something that was captured.
+void excuse_side_effect();
 
 /// Only with `stores` may the body write to arrays, and it then has no results.
 FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
@@ -100,7 +113,13 @@ Value call_external(const ir::External& function, const Value* arguments);
 
 /// Throws `TraceError` unless the body of a `parallel_for` is being traced.
 void require_parallel_for();
-/// Writes `value` to the array element that `element` was read from.
+/// Room for an `a[i]`, which may hold the same element already. It lasts as long as the running trace, or outside a
+/// trace as long as the array. `kind` tells the types of elements apart.
+std::shared_ptr<void>& room_for_element(const void* array, const void* kind, Value index, bool is_writable);
+[[noreturn]] void throw_element_has_no_address();
+/// What `element` holds now.
+Value current_value(Value element);
+/// Throws `TraceError` unless `element` is part of an `a[i]` that the running `parallel_for` can store into.
 void store_element(Value element, Value value);
 /// The same, atomically and through `op`. Gives what was there before.
 Value update_element(Op op, Value element, Value value);

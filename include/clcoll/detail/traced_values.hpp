@@ -1,11 +1,13 @@
 #pragma once
 // Moves elements between their plain form, their traced form, and the flat values that the core takes.
 
+#include <clcoll/detail/listed_fields.hpp>
 #include <clcoll/detail/operand.hpp>
 #include <clcoll/detail/trace.hpp>
 
 #include <array>
 #include <concepts>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -51,6 +53,7 @@ Traced<Plain<X>> lift(const X& value) {
 /// The plain value of a traced one whose leaves are all known.
 template <Element T, class X>
 T lower(const X& value) {
+    require_listed_fields<T>();
     T result{};
     convert_into(result, value);
     return result;
@@ -81,33 +84,32 @@ Traced<T> element_of_values(const Value* values) {
     return read_values<T>(values);
 }
 
-/// `element = value`, where `element` is a temporary that was read from an array. Gives what was stored.
+/// `element = value`, where `element` is a temporary or const. Throws unless that is an `a[i]` after all.
 template <class E, class X>
 Traced<Plain<E>> store_into(const E& element, const X& value) {
     const Traced<Plain<E>> stored = lift_as<Plain<E>>(value);
-    for_each_leaf([](const auto& from, const auto& to) { store_element(clcoll_value(to), clcoll_value(from)); }, stored,
+    for_each_leaf([](const auto& from, const auto& to) { store_element(clcoll_held(to), clcoll_value(from)); }, stored,
                   element);
     return stored;
 }
 
-template <class T>
-consteval bool find_holds_sequence() {
-    if constexpr (Sequence<T> || part_count<T> == 0) {
-        return Sequence<T>;
-    } else {
-        return []<std::size_t... I>(std::index_sequence<I...>) {
-            return (find_holds_sequence<PartType<I, T>>() || ...);
-        }(std::make_index_sequence<part_count<T>>{});
-    }
+/// `&value`. The host's object for an `a[i]` has no neighbours, and is not the only one for its element.
+template <class X>
+X* address_unless_element(X& value) {
+    bool is_element = false;
+    for_each_leaf([&](const auto& leaf) { is_element = is_element || clcoll_held(leaf).is_element; }, value);
+    if (is_element) throw_element_has_no_address();
+    return std::addressof(value);
 }
 
-/// `Result`, but const if it holds a pair, tuple or array. Those let a temporary be assigned to, and `a[i] = x` would
-/// then compile and store nothing.
-template <class Result>
-using ElementRead = std::conditional_t<find_holds_sequence<Plain<Result>>(), const Result, Result>;
-
-/// What `a[i]` is in a function, for an array that can be stored into.
+/// `a[i]` as an lvalue, so that `auto` copies it and a reference stands for it. `values` are those of its fibers.
 template <Element T>
-using Storable = ElementRead<Expr<T>>;
+Expr<T>& element_reference(const void* array, Value index, bool is_writable, const Value* values) {
+    std::shared_ptr<void>& room = room_for_element(array, &fiber_types<T>, index, is_writable);
+    if (!room) room = std::make_shared<Expr<T>>();
+    Expr<T>& element = *static_cast<Expr<T>*>(room.get());
+    for_each_leaf([&](auto& leaf) { (clcoll_held(leaf) = *values++).is_element = true; }, element);
+    return element;
+}
 
 } // namespace clcoll::detail

@@ -1,0 +1,44 @@
+#pragma once
+// The memory that a closure may have captured, and what it held before a call.
+
+#include "ir/small_vector.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace clcoll::detail::ir {
+
+class WatchedMemory {
+public:
+    /// The closure itself, and this thread's stack above `frame` where the closure points to it. With `is_wide`, also
+    /// the rest of the stack near there, and the first word of anything else that it or a captured variable points to.
+    WatchedMemory(std::span<const std::byte> closure, const void* frame, bool is_wide);
+
+    void remember();
+    bool has_changed() const;
+    /// Writes back what was remembered. Only for a process with no other thread.
+    void restore() const;
+
+private:
+    /// Whole, aligned words.
+    struct Stretch {
+        std::uintptr_t begin;
+        std::uintptr_t end;
+    };
+
+    struct Probe {
+        std::uintptr_t address;
+        std::uint64_t word;
+    };
+
+    void watch_elsewhere(std::uintptr_t address);
+    static bool has_stepped(const Probe& probe);
+
+    SmallVector<Stretch> stretches_;
+    SmallVector<std::uint64_t, 64> words_;
+    /// Off the stack, where an address may dangle and so belong to the allocator or to the tracer itself.
+    SmallVector<Probe, 1> probes_;
+};
+
+} // namespace clcoll::detail::ir
