@@ -56,9 +56,20 @@ const ChildProgram builds_after_main("builds_after_main", [] {
 
 const ChildProgram starts_work_after_main("starts_work_after_main", [] {
     last_words.speak = [](const CLArray<int>& /*values*/) {
-        const ScopedContext use{Context(std::vector(2, profile_device()))};
         std::cout << CLArray<int>{3, 9, 4}.sort() << '\n';
         queue_work();
+    };
+    return iota(4).sum().get() == 6 ? 0 : 1;
+});
+
+const ChildProgram makes_context_after_main("makes_context_after_main", [] {
+    last_words.speak = [](const CLArray<int>& /*values*/) {
+        try {
+            const ScopedContext use{Context(std::vector(2, profile_device()))};
+            std::cout << CLArray<int>{3, 9, 4}.sort();
+        } catch (const UsageError& error) {
+            std::cout << error.what();
+        }
     };
     return iota(4).sum().get() == 6 ? 0 : 1;
 });
@@ -197,6 +208,8 @@ TEST_CASE("a global's destructor may build and run kernels", "[process]") {
         {"CLCOLL_CACHE_DIR", cold.path() / "clcoll"}, {"POCL_CACHE_DIR", cold.path()}, {"CUDA_CACHE_DISABLE", "1"}};
     CHECK(output_of(builds_after_main, caches) == "10\n");
     CHECK(output_of(starts_work_after_main, caches) == "[3, 4, 9]\n");
+    const bool is_nvidia = contains(profile_device().platform(), "NVIDIA");
+    CHECK(contains(output_of(makes_context_after_main, caches), is_nvidia ? "cannot start a context" : "[3, 4, 9]"));
 }
 
 TEST_CASE("a child of fork exits while its parent's work is queued", "[process]") {

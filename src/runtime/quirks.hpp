@@ -39,6 +39,9 @@ inline bool needs_one_thread(const DeviceInfo& device) { return device.platform 
 /// each command by the end of its flush.
 inline bool breaks_after_main(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
+/// Once NVIDIA's handlers have run at exit, its contexts go on working, but work in a new one hangs.
+inline bool starts_no_context_at_exit(const DeviceInfo& device) { return device.ptx_level > 0; }
+
 /// Oclgrind reports a plain read of a word that another work-item updates atomically.
 inline bool detects_races(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 

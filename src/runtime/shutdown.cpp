@@ -7,6 +7,7 @@
 
 #include <clcoll/errors.hpp>
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <set>
@@ -62,10 +63,23 @@ struct DrainWithThread {
     return true;
 }();
 
+constinit std::atomic<bool> are_drivers_exiting{false};
+
+/// Registered after the first driver's own handlers, and so run before them.
+void before_drivers_exit() {
+    are_drivers_exiting = true;
+    drain_all(); // For an exit from another thread.
+}
+
 } // namespace
 
+void refuse_late_context(const DeviceInfo& device) {
+    if (are_drivers_exiting && starts_no_context_at_exit(device))
+        throw UsageError("NVIDIA's driver cannot start a context in a global's destructor; use one made before that");
+}
+
 void drain_at_exit(const std::shared_ptr<Engine>& engine) {
-    [[maybe_unused]] static const int registered = std::atexit(drain_all); // For an exit from another thread.
+    [[maybe_unused]] static const int registered = std::atexit(before_drivers_exit);
     const std::lock_guard lock(registry().mutex);
     std::erase_if(registry().engines, [](const std::weak_ptr<Engine>& entry) { return entry.expired(); });
     registry().engines.push_back(engine);

@@ -7,7 +7,10 @@
 namespace clcoll::detail::runtime {
 
 class Engine;
+struct DeviceInfo;
 
+/// Throws `UsageError` if the process is too far into its exit for a new context on `device`.
+void refuse_late_context(const DeviceInfo& device);
 void drain_at_exit(const std::shared_ptr<Engine>& engine);
 
 } // namespace clcoll::detail::runtime
