@@ -23,6 +23,17 @@ INLINE ValueLanes shift_up(ValueLanes values, int distance, ValueLanes empty) {
     return values;
 }
 
+#if defined(USES_CLANG)
+// From single lanes, LLVM would make many shuffles in place of one. This builtin takes only constants.
+#define END_OF_LOWER_HALF(number) ((number & span) != 0 ? (number & -span) - 1 : WIDTH + number)
+#define SPREAD_IF_HALF_IS(size, name)                                                                                  \
+    if (distance == size) {                                                                                            \
+        enum { span = size };                                                                                          \
+        values.name = __builtin_shufflevector(values.name, empty.name, EACH_LANE(END_OF_LOWER_HALF));                  \
+    }
+#define SPREAD_LOWER_HALF(name, type, carrier, is_aligned)                                                             \
+    SPREAD_IF_HALF_IS(1, name) SPREAD_IF_HALF_IS(2, name) SPREAD_IF_HALF_IS(4, name) SPREAD_IF_HALF_IS(8, name)
+#else
 #define END_OF_LOWER_HALF(number)                                                                                      \
     ((number & distance) != 0 ? each : below).lane[((number & -distance) - 1) & (WIDTH - 1)]
 #define SPREAD_LOWER_HALF(name, type, carrier, is_aligned)                                                             \
@@ -30,6 +41,7 @@ INLINE ValueLanes shift_up(ValueLanes values, int distance, ValueLanes empty) {
         const SPREAD(type) each = {values.name}, below = {empty.name};                                                 \
         values.name = (LANES(type))(EACH_LANE(END_OF_LOWER_HALF));                                                     \
     }
+#endif
 
 // In each block of twice `distance` lanes, the upper half gets the last value of the lower half.
 INLINE ValueLanes from_lower_half(ValueLanes values, int distance, ValueLanes empty) {
@@ -44,18 +56,58 @@ INLINE ValueLanes in_all_lanes(Value value) {
     return values;
 }
 
-#define LAST_OF_FIELD(name, type, carrier, is_aligned)                                                                 \
+#define LANE_OF_FIELD(name, type, carrier, is_aligned)                                                                 \
     const SPREAD(type) name = {values.name};                                                                           \
-    value.name = name.lane[WIDTH - 1];
-INLINE Value last_lane(ValueLanes values) {
+    value.name = name.lane[number];
+INLINE Value value_in_lane(ValueLanes values, int number) {
     Value value;
-    VALUES(LAST_OF_FIELD)
+    VALUES(LANE_OF_FIELD)
     return value;
 }
 
-INLINE ValueLanes after_run(const Env* env, Earlier earlier, Value total, Value lost, ValueLanes own) {
-    if (!STEADY) return combine_lanes(env, in_all_lanes(total), own);
-    own = combine_lanes(env, in_all_lanes(total), combine_lanes(env, in_all_lanes(lost), own));
+INLINE Value last_lane(ValueLanes values) { return value_in_lane(values, WIDTH - 1); }
+
+#if STEADY && defined(USES_CLANG)
+#define EVEN_LANE(number) (2 * number)
+#define ODD_LANE(number) (2 * number + 1)
+#define DEAL_FIELD(name, type, carrier, is_aligned)                                                                    \
+    even.name = __builtin_shufflevector(a.name, b.name, EACH_LANE(EVEN_LANE));                                         \
+    odd.name = __builtin_shufflevector(a.name, b.name, EACH_LANE(ODD_LANE));
+
+INLINE ValueLanes combine_neighbours(const Env* env, ValueLanes a, ValueLanes b) {
+    ValueLanes even, odd;
+    VALUES(DEAL_FIELD)
+    return combine_lanes(env, even, odd);
+}
+
+INLINE ValueLanes fold_two(const Env* env, long i) {
+    const ItemLanes a = load_lanes(env, i), b = load_lanes(env, i + WIDTH);
+    return combine_neighbours(env, compute_lanes(env, i, &a, ALL_LANES), compute_lanes(env, i + WIDTH, &b, ALL_LANES));
+}
+
+// Adds WIDTH vectors to `run`. It groups their lanes as a scan does, with fewer shuffles.
+INLINE Value after_square(const Env* env, Value run, long first) {
+    ValueLanes fours[WIDTH / 4];
+    for (int k = 0; k < WIDTH / 4; ++k) {
+        const long i = first + 4 * k * WIDTH;
+        fours[k] = combine_neighbours(env, fold_two(env, i), fold_two(env, i + 2 * WIDTH));
+    }
+    ValueLanes totals = fours[0];
+#if WIDTH >= 8
+    totals = combine_neighbours(env, totals, fours[1]);
+#endif
+#if WIDTH == 16
+    totals = combine_neighbours(env, totals, combine_neighbours(env, fours[2], fours[3]));
+#endif
+    UNROLL
+    for (int k = 0; k < WIDTH; ++k) run = combine(env, run, value_in_lane(totals, k));
+    return run;
+}
+#endif
+
+INLINE ValueLanes after_run(const Env* env, Earlier earlier, Value total, ValueLanes own) {
+    own = combine_lanes(env, in_all_lanes(total), own);
+    if (!STEADY) return own;
     return combine_lanes(env, in_all_lanes(earlier.total), combine_lanes(env, in_all_lanes(earlier.lost), own));
 }
 
@@ -65,8 +117,14 @@ INLINE void scan_vectors(const Env* env, Chunk chunk, Earlier earlier, Value* to
     const volatile ValueLanes hidden = identity_lanes();
     const ValueLanes empty = hidden;
     for (long i = chunk.begin; i < chunk.vector_end;) {
-        ValueLanes run = identity_lanes();
-        for (const long stop = i + min(chunk.vector_end - i, (long)RUN * WIDTH); i < stop; i += WIDTH) {
+        const long stop = i + min(chunk.vector_end - i, (long)RUN * WIDTH);
+        Value start = STEADY ? *lost : identity();
+        if (STEADY) *lost = identity();
+#if STEADY && defined(USES_CLANG)
+        for (; !writes && i + WIDTH * WIDTH <= stop; i += WIDTH * WIDTH) start = after_square(env, start, i);
+#endif
+        ValueLanes run = in_all_lanes(start);
+        for (; i < stop; i += WIDTH) {
             const ItemLanes items = load_lanes(env, i);
             const ValueLanes own = compute_lanes(env, i, &items, ALL_LANES);
             ValueLanes inclusive = own;
@@ -79,8 +137,8 @@ INLINE void scan_vectors(const Env* env, Chunk chunk, Earlier earlier, Value* to
             if (writes) {
                 STREAMS(PREFETCH)
                 const ValueLanes before =
-                    after_run(env, earlier, *total, *lost, combine_lanes(env, run, shift_up(inclusive, 1, empty)));
-                const ValueLanes after = after_run(env, earlier, *total, *lost, combine_lanes(env, run, inclusive));
+                    after_run(env, earlier, *total, combine_lanes(env, run, shift_up(inclusive, 1, empty)));
+                const ValueLanes after = after_run(env, earlier, *total, combine_lanes(env, run, inclusive));
                 store_lanes(env, i, emit_lanes(env, i, &items, before, own, after, ALL_LANES), bypasses_cache);
             }
             run = combine_lanes(env, run, in_all_lanes(last_lane(inclusive)));
