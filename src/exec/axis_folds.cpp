@@ -168,7 +168,7 @@ Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Op
         return {team::collected("reduce_axis", {input.node, init},
                                 [&](auto in) { return fold_along({in[0], input.extents}, axis, in[1], op).node; }),
                 axes.others};
-    const Folding folding(op, as_span(input.node->types));
+    const Folding folding(op, as_span(input.node->types), Folding::By::plan_fold);
     const auto in_parallel = [&] {
         const Combiner combiner = folding.combiner();
         const NodePtr terms = folding.keyed_terms(input.node, 0);

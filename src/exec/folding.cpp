@@ -1,15 +1,17 @@
 #include "exec/folding.hpp"
 
-#include "exec/wide_product.hpp"
 #include "ir/baking.hpp"
 #include "ir/dependence.hpp"
 #include "ir/watch.hpp"
+#include "ir/wide_product.hpp"
 
 #include <algorithm>
 #include <mutex>
 
 namespace clcoll::detail::exec {
 namespace {
+
+using WideProducts = ir::WideProducts<const ir::Calculator, Value>;
 
 /// Whether `term` is the element's fiber in `slot`, converted to the total's type at most.
 bool is_plain_term(const ir::Function& function, ir::Id term, std::size_t slot, Type total_type) {
@@ -35,10 +37,10 @@ Runs one_run(NodePtr elements, const NodePtr& init) {
     return {std::move(elements), nullptr, [init](Value /*position*/) { return read_scalar_row(init); }};
 }
 
-Folding::Folding(const Operator& op, std::span<const Type> element_types)
+Folding::Folding(const Operator& op, std::span<const Type> element_types, By runner)
     : op_(op), element_types_(element_types.begin(), element_types.end()) {
     function_ = trace_on_two(op.apply, op.total_types, element_types, width());
-    if (recognise()) {
+    if (recognise(runner)) {
         method_ = Method::built_in;
     } else if (element_types.size() == width()) {
         takes_totals_ = ir::takes_totals(*function_, op.total_types);
@@ -48,7 +50,7 @@ Folding::Folding(const Operator& op, std::span<const Type> element_types)
     function_->captures.clear();
 }
 
-bool Folding::recognise() {
+bool Folding::recognise(By runner) {
     const std::span<const ir::Node> nodes = as_span(function_->nodes);
     const std::vector<char> uses_totals =
         ir::reaching(nodes, [this](const ir::Node& node) { return node.op == Op::param && node.slot() < width(); });
@@ -66,7 +68,9 @@ bool Folding::recognise() {
     }
     keeps_elements_ = keeps_elements;
     joins_ = std::move(joins);
-    if (term_width() == width() && std::ranges::none_of(joins_, &ir::Join::takes_ties)) {
+    const bool have_identities =
+        std::ranges::none_of(joins_, [](const ir::Join& join) { return join.takes_ties || join.takes_nan; });
+    if (have_identities && (runner == By::plan_fold || term_width() == width())) {
         for (const ir::Join& join : joins_) join_ops_.push_back(join.op);
     }
     return true;
@@ -97,15 +101,15 @@ Row Folding::converted(RowView x) const {
     return total;
 }
 
-bool Folding::is_float_product(std::size_t fiber) const {
-    return joins_[fiber].op == Op::multiply && ir::is_float(op_.total_types[fiber]);
+bool Folding::is_wide_product(std::size_t fiber) const {
+    return join_ops_.empty() && joins_[fiber].op == Op::multiply && ir::is_float(op_.total_types[fiber]);
 }
 
 /// After the total's own fibers, a term says of each extreme that takes NaN whether there was one, and holds each
 /// product of floats as a `WideProduct`.
 std::size_t Folding::term_width() const {
     std::size_t count = width();
-    for (std::size_t k = 0; k < joins_.size(); ++k) count += is_float_product(k) ? 2 : joins_[k].takes_nan ? 1 : 0;
+    for (std::size_t k = 0; k < joins_.size(); ++k) count += is_wide_product(k) ? 2 : joins_[k].takes_nan ? 1 : 0;
     return count;
 }
 
@@ -113,8 +117,8 @@ Row Folding::as_term(RowView total) const {
     Row row = joined({total});
     for (std::size_t k = 0; k < joins_.size(); ++k) {
         if (joins_[k].takes_nan) row.push_back(calc.unary(Op::isnan, total[k]));
-        if (!is_float_product(k)) continue;
-        const WideProduct product = WideProduct::of(total[k]);
+        if (!is_wide_product(k)) continue;
+        const WideProducts::Wide product = WideProducts(calc, total[k].type).of(total[k]);
         row.insert(row.end(), {product.significand, product.steps});
     }
     return row;
@@ -132,9 +136,10 @@ Row Folding::join_terms(RowView a, RowView b) const {
     Row result = joined({b});
     for (std::size_t k = 0, extra = width(); k < width(); ++k) {
         const ir::Join& join = joins_[k];
-        if (is_float_product(k)) {
-            const WideProduct product = WideProduct{a[extra], a[extra + 1]}.times({b[extra], b[extra + 1]});
-            result[k] = product.number();
+        if (is_wide_product(k)) {
+            const WideProducts products(calc, a[k].type);
+            const WideProducts::Wide product = products.times({a[extra], a[extra + 1]}, {b[extra], b[extra + 1]});
+            result[k] = products.narrowed(product);
             result[extra++] = product.significand;
             result[extra++] = product.steps;
             continue;

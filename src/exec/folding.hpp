@@ -30,7 +30,10 @@ Runs one_run(NodePtr elements, const NodePtr& init);
 
 class Folding {
 public:
-    Folding(const Operator& op, std::span<const Type> element_types);
+    /// What will run it. `plan_fold` keeps built-in products in range by itself, and faster than wider terms do.
+    enum class By : std::uint8_t { anything, plan_fold };
+
+    Folding(const Operator& op, std::span<const Type> element_types, By runner = By::anything);
     Folding(const Folding&) = delete;
     Folding& operator=(const Folding&) = delete;
 
@@ -75,8 +78,8 @@ private:
         const Folding* folding;
     };
 
-    bool recognise();
-    bool is_float_product(std::size_t fiber) const;
+    bool recognise(By runner);
+    bool is_wide_product(std::size_t fiber) const;
     Method try_on_samples() const;
     Row join_terms(RowView a, RowView b) const;
 
@@ -85,7 +88,7 @@ private:
     FunctionPtr function_;
     Method method_ = Method::in_order;
     SmallVector<ir::Join> joins_;
-    /// Those of `joins_`, unless one of them has no identity.
+    /// Those of `joins_`, unless one of them has no identity or needs wider terms.
     SmallVector<Op> join_ops_;
     /// Whether each term is only its element, converted.
     bool keeps_elements_ = true;

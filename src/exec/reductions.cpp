@@ -45,19 +45,6 @@ NodePtr run_streaming(const plan::Node& node, const Plan& plan) {
     return exec::finish_reduction(node, *exec::accumulate(node, 0, plan), plan);
 }
 
-/// As a fold, whose partial products cannot overflow.
-NodePtr product_with_floats(const NodePtr& input, std::span<const Type> types) {
-    using exec::calc;
-    const auto multiply = [types](const Value* both, Value* product) {
-        for (std::size_t k = 0; k < types.size(); ++k)
-            product[k] = ir::joined_by(calc, Op::multiply, both[k], calc.convert(types[k], both[types.size() + k]));
-    };
-    exec::Row ones;
-    for (const Type type : types) ones.push_back(calc.convert(type, known(1)));
-    static LambdaSite site;
-    return fold(input, make_constant(as_span(ones)), {{site, Body(multiply)}, types});
-}
-
 } // namespace
 
 NodePtr exec::accumulate(const plan::Node& node, std::int64_t first, const ReductionPlan& plan) {
@@ -80,8 +67,6 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
     if (ir::is_rehearsing()) return any_scalar(result_types);
     if (kind == Reduction::mean && exec::needs_host_for_moments(*input))
         return exec::mean_through_host(std::move(input), result_types);
-    if (kind == Reduction::product && std::ranges::any_of(result_types, ir::is_float))
-        return product_with_floats(input, result_types);
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = plan::dense(std::move(input));
     if (plan::team_of(*input) != nullptr) return team::reduce(input, kind, result_types);
     return run_streaming(*input, [&](const plan::Node& node, const plan::Portion& portion) {
@@ -104,7 +89,7 @@ NodePtr exec::fold_terms(const NodePtr& terms, const NodePtr& init, const Combin
 
 NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op) {
     if (ir::is_rehearsing()) return init;
-    const exec::Folding folding(op, as_span(input->types));
+    const exec::Folding folding(op, as_span(input->types), exec::Folding::By::plan_fold);
     if (folding.needs_order() && plan::team_of(*input) != nullptr)
         return team::collected("a reduction", {input, init}, [&](auto in) { return fold(in[0], in[1], op); });
     NodePtr total = folding.needs_order() ? exec::total_in_order(folding, input, init)

@@ -14,10 +14,11 @@ struct Calculator {
     static Value literal(T value) {
         return baked(known(value));
     }
+    static Value literal(Type type, std::uint64_t bits) { return baked({bits, 0, type}); }
     /// `value` as a `type`.
     template <Primitive T>
     static Value number(Type type, T value) {
-        return baked({bits_as(type, value), 0, type});
+        return literal(type, bits_as(type, value));
     }
 
     static Value convert(Type to, Value a) { return compute(Op::convert, to, a); }

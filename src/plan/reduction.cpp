@@ -3,6 +3,7 @@
 #include "ir/extremes.hpp"
 #include "ir/monoid.hpp"
 #include "ir/scratch.hpp"
+#include "ir/wide_product.hpp"
 #include "plan/build.hpp"
 #include "plan/fuser.hpp"
 
@@ -61,6 +62,11 @@ public:
         kernel_.fold.is_sum = true;
         for (std::size_t k = 0; k < joins.size(); ++k) {
             const Type type = node_.types[k];
+            if (joins[k] == Op::multiply && ir::is_float(type)) {
+                kernel_.fold.is_sum = false;
+                results_.push_back(float_product(first[k], row_.values[k]));
+                continue;
+            }
             const Field field = add_field(row_.values[k], ir::identity_bits(joins[k], type));
             kernel_.fold.combine.push_back(ir::joined_by(graph_, joins[k], field.a, field.b));
             kernel_.fold.is_sum = kernel_.fold.is_sum && (joins[k] == Op::add || !ir::is_float(type));
@@ -124,11 +130,25 @@ private:
         return field.a;
     }
 
+    Id float_product(Id first, Id value) {
+        const Type type = graph_.type(value);
+        const ir::WideProducts<ir::Graph, Id> products(graph_, type);
+        const ir::WideProduct<Id> own = products.of(value);
+        const Field significand = add_field(own.significand, ir::bits_as(type, 1));
+        const Field steps = add_field(own.steps, 0);
+        const ir::WideProduct<Id> both = products.times({significand.a, steps.a}, {significand.b, steps.b});
+        kernel_.fold.combine.insert(kernel_.fold.combine.end(), {both.significand, both.steps});
+        return products.narrowed(products.times(products.of(first), {significand.a, steps.a}));
+    }
+
     IdList totals(Op op) {
         kernel_.fold.is_sum = op == Op::add;
         IdList fields;
         for (const Id value : row_.values) {
-            fields.push_back(simple(graph_.convert(ir::widened(graph_.type(value)), value), op, op == Op::add ? 0 : 1));
+            const Type type = ir::widened(graph_.type(value));
+            fields.push_back(op == Op::multiply && ir::is_float(type)
+                                 ? float_product(graph_.literal(type, ir::bits_as(type, 1)), value)
+                                 : simple(graph_.convert(type, value), op, op == Op::add ? 0 : 1));
         }
         return fields;
     }
