@@ -15,4 +15,4 @@ on_spir=$(builtins_with __SPIR__)
 on_x86=$(builtins_with __x86_64__)
 echo "SPIR: $on_spir"
 echo "x86-64: $on_x86"
-[[ $on_spir == __builtin_convertvector && $on_x86 == *__builtin_prefetch* ]]
+[[ $on_spir == "__builtin_convertvector __builtin_shufflevector" && $on_x86 == *__builtin_prefetch* ]]

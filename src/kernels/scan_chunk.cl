@@ -67,7 +67,9 @@ INLINE Value value_in_lane(ValueLanes values, int number) {
 
 INLINE Value last_lane(ValueLanes values) { return value_in_lane(values, WIDTH - 1); }
 
-#if STEADY && defined(USES_CLANG)
+// With loops, products may fuse into the sums, and would do so differently here than in the scan.
+#if STEADY && defined(USES_CLANG) && !HAS_LOOPS
+#define FOLDS_SQUARES
 #define EVEN_LANE(number) (2 * number)
 #define ODD_LANE(number) (2 * number + 1)
 #define DEAL_FIELD(name, type, carrier, is_aligned)                                                                    \
@@ -120,7 +122,7 @@ INLINE void scan_vectors(const Env* env, Chunk chunk, Earlier earlier, Value* to
         const long stop = i + min(chunk.vector_end - i, (long)RUN * WIDTH);
         Value start = STEADY ? *lost : identity();
         if (STEADY) *lost = identity();
-#if STEADY && defined(USES_CLANG)
+#ifdef FOLDS_SQUARES
         for (; !writes && i + WIDTH * WIDTH <= stop; i += WIDTH * WIDTH) start = after_square(env, start, i);
 #endif
         ValueLanes run = in_all_lanes(start);
