@@ -30,6 +30,8 @@ struct Place {
     /// `trusted_bit`, or zero.
     std::uint16_t trust;
     bool is_writable;
+    /// Serves while nothing is stored into the array, so that a loop need not read the element again.
+    Id first_read = no_id;
 };
 
 struct StoreLog {

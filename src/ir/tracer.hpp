@@ -121,6 +121,7 @@ private:
     Id visible_node(Value value);
     Id capture_slot(const std::shared_ptr<const void>& source);
     Id new_variable(Type type);
+    const Target* watched_target(const Place& place) const;
     Id read_fiber(const Place& place, Id position, Type type);
     const Place& place_of(Value element) const;
     void forget_run();

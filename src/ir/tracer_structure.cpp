@@ -75,9 +75,14 @@ Id Tracer::capture_slot(const std::shared_ptr<const void>& source) {
     return record(static_cast<Id>(found - captures_.begin()));
 }
 
-Id Tracer::read_fiber(const Place& place, Id position, Type type) {
+const Target* Tracer::watched_target(const Place& place) const {
     const Target* target = stores_ != nullptr ? stores_->find(place.array) : nullptr;
-    if (target == nullptr || !target->is_watched) {
+    return target != nullptr && target->is_watched ? target : nullptr;
+}
+
+Id Tracer::read_fiber(const Place& place, Id position, Type type) {
+    const Target* target = watched_target(place);
+    if (target == nullptr) {
         const Op op = position != no_id ? Op::lookup : Op::captured;
         const Id slot = capture_slot(place.source);
         return graph_.add(
@@ -98,6 +103,7 @@ void Tracer::read(const Capture& capture, const Value* index, std::span<const Ty
     Place place{capture.source, capture.array, position, 0, types.size(), trust, capture.is_writable};
     for (const Type type : types) {
         if (stores_ != nullptr && (capture.is_writable || capture.is_reference)) {
+            if (watched_target(place) == nullptr) place.first_read = read_fiber(place, position, type);
             places_.push_back(place);
             *results++ = {std::uint64_t{places_.size()} << place_shift, scope_->serial, type};
         } else {
@@ -113,6 +119,7 @@ const Place& Tracer::place_of(Value element) const { return places_.at((element.
 Value Tracer::read_place(Value element) {
     if (element.bits >> place_shift == 0) return {element.bits, element.trace, element.type};
     const Place& place = place_of(element);
+    if (watched_target(place) == nullptr) return {place.first_read, element.trace, element.type};
     return value_of(read_fiber(place, node_of({place.index, element.trace, Type::i64}, Type::i64), element.type));
 }
 
