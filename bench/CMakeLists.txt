@@ -165,6 +165,11 @@ target_compile_definitions(clcoll_costs PRIVATE
     BENCH_USER_PROGRAM_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/costs/user_program.cpp")
 add_dependencies(clcoll_costs clcoll_user_program)
 
+# Compiled as a user's program is, since that decides what is read of its functions.
+add_executable(clcoll_compiled compiled/drop_ins.cpp compiled/main.cpp compiled/twins.cpp harness/timing.cpp)
+target_link_libraries(clcoll_compiled PRIVATE clcoll::clcoll)
+add_test(NAME bench.compiled COMMAND clcoll_compiled --check)
+
 if(CLCOLL_MPI)
     add_executable(clcoll_ranks ranks.cpp)
     target_link_libraries(clcoll_ranks PRIVATE clcoll_bench_common clcoll::mpi)
@@ -176,7 +181,7 @@ if(CLCOLL_MPI)
 endif()
 
 add_custom_target(clcoll_benchmarks)
-add_dependencies(clcoll_benchmarks clcoll_bench clcoll_costs)
+add_dependencies(clcoll_benchmarks clcoll_bench clcoll_compiled clcoll_costs)
 if(CLCOLL_MPI)
     add_dependencies(clcoll_benchmarks clcoll_ranks)
 endif()

@@ -39,7 +39,7 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 file(RELATIVE_PATH pc_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 get_target_property(pc_boost_includedir Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 cmake_path(GET OpenCL_LIBRARY PARENT_PATH opencl_libdir)
-set(link_dependencies "-L${opencl_libdir} -lOpenCL -pthread")
+set(link_dependencies "-L${opencl_libdir} -lOpenCL -lZydis -pthread")
 # A static library's dependencies are public, so that linking works without `--static`.
 if(library_type STREQUAL "STATIC_LIBRARY")
     set(pc_public_libs ${link_dependencies})

@@ -46,7 +46,7 @@ endif()
 target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
-target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Zydis::Zydis Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>" "$<BUILD_INTERFACE:clcoll_report_scripts>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")

@@ -25,10 +25,12 @@ add_executable(clcoll_tests
     axis_folds_test.cpp
     chains_test.cpp
     comparators_test.cpp
+    compiled_functions_test.cpp
     concurrency_test.cpp
     context_test.cpp
     division_test.cpp
     draws_test.cpp
+    drop_ins_test.cpp
     elements_test.cpp
     expressions_test.cpp
     extreme_floats_test.cpp
@@ -50,6 +52,7 @@ add_executable(clcoll_tests
     monoid_test.cpp
     operators_test.cpp
     overlaps_test.cpp
+    own_operators_test.cpp
     parallel_for_test.cpp
     parts_test.cpp
     private_places_test.cpp
@@ -155,6 +158,10 @@ foreach(area IN LISTS areas)
         clcoll_add_area_suites(default ${area} "[${area}]~[slow]" ${no_disk_cache})
     endif()
 endforeach()
+# Their functions are so cheap that the drop-ins would always choose the host.
+foreach(area host_containers host_structs overlaps steady_scans comparators)
+    clcoll_add_suite(default ${area}.on_device "[${area}]" ${no_disk_cache} CLCOLL_REQUIRE_DEVICE=1)
+endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})
 clcoll_add_suite(two_devices parts "[parts]")
 clcoll_add_suite(three_devices parts "[parts]")
@@ -176,6 +183,7 @@ add_test(NAME without_range_v3 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_range
 add_test(NAME spir_builtins COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spir_builtins.sh ${CMAKE_CXX_COMPILER}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+add_subdirectory(compiled)
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
 add_subdirectory(manual) # After oclgrind, whose driver it uses.

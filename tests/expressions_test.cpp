@@ -164,22 +164,3 @@ TEST_CASE("outside a trace an Expr computes at once", "[expressions]") {
     CHECK(meter(&Stats::launches) == 0);
     CHECK_ERROR(EvaluationError, "zero", x / (x - 7));
 }
-
-namespace {
-
-struct Angle {
-    int degrees, label;
-    friend Angle operator+(Angle a, Angle b) { return {(a.degrees + b.degrees) % 360, a.label + b.label}; }
-    friend Angle operator-(Angle a, Angle b) { return {a.degrees - b.degrees, a.label - b.label}; }
-    friend bool operator==(Angle a, Angle b) { return a.degrees == b.degrees; }
-};
-CLCOLL_STRUCT(Angle, degrees, label);
-
-} // namespace
-
-TEST_CASE("a struct's own operator is refused unless it works field by field", "[expressions]") {
-    const CLArray<Angle> angles{{350, 1}};
-    CHECK_ERROR(TraceError, "own operator", angles + angles);
-    CHECK_ERROR(TraceError, "own operator", angles == angles);
-    CHECK_RESULT((angles - Angle{20, 0}).field(&Angle::degrees), {330});
-}

@@ -15,14 +15,17 @@ namespace {
 using Long = std::int64_t;
 
 void for_each_length(const std::function<void(const Words&)>& check) {
-    for (const Long n : {Long{0}, Long{1}, device_threshold - 1, device_threshold}) {
-        CAPTURE(n);
-        check(random_words(n));
+    for (const bool on_device : {false, true}) {
+        const FreshContext context({.require_device = on_device});
+        for (const Long n : {Long{0}, Long{1}, device_threshold - 1}) {
+            CAPTURE(on_device, n);
+            check(random_words(n));
+        }
     }
 }
 
 void check_where_it_ran(const Words& in, const Meter& meter) {
-    CHECK((meter(&Stats::launches) > 0) == (std::ssize(in) >= device_threshold));
+    if (in.size() > 1) CHECK((meter(&Stats::launches) > 0) == Context::current().options().require_device);
 }
 
 /// `write(out)` fills the start of `out`, leaves the rest alone, and gives the end of what it wrote.
@@ -83,21 +86,24 @@ const ChildProgram no_platform("host_algorithms_with_no_platform", [] {
 });
 
 const ChildProgram cold_start("host_algorithms_from_cold", [] {
-    const FreshContext context({.memory_limit = mebibyte, .start_on_host = true}); // So each goes in chunks.
-    const Words in = random_words(2 * past_threshold);
-    for (const Trial& trial : trials) {
-        // Each call may find one more kernel missing. One that finds none has run on the device.
-        for (int call = 0;; ++call) {
-            const Meter meter;
-            if (!trial.is_right(in, in)) return fail(trial, "is wrong");
-            const bool launched = meter(&Stats::launches) > 0;
-            if (call == 0 && launched) return fail(trial, "waited for its kernel");
-            context.finish();
-            if (launched && meter.new_kernels() == 0) break;
-            if (call == 20) return fail(trial, "stays on the host");
-        }
+    const FreshContext context({.memory_limit = mebibyte, .start_on_host = true}); // So it goes in chunks.
+    const auto costly = [](Word x) {
+        for (int k = 0; k < 40; ++k) x = static_cast<Word>(std::sqrt(static_cast<float>(x / 7)) * 1e5F) ^ x;
+        return x;
+    };
+    const Words in(2 * past_threshold, 12'345);
+    const Words expected(in.size(), costly(in[0]));
+    // Each call may find one more kernel missing. One that finds none has run on the device.
+    for (int call = 0; call < 20; ++call) {
+        const Meter meter;
+        Words v = in;
+        clcoll::transform(v, v, costly);
+        const bool launched = meter(&Stats::launches) > 0;
+        if (v != expected || (call == 0 && launched)) return 1;
+        context.finish();
+        if (launched && meter.new_kernels() == 0) return 0;
     }
-    return 0;
+    return 2;
 });
 
 void check_succeeds(const ChildProgram& program, const Environment& changes) {
@@ -205,18 +211,18 @@ TEST_CASE("sort of host memory is stable, with NaN last and zeros equal", "[host
 }
 
 TEST_CASE("results convert to the output's type", "[host_algorithms]") {
-    for (const Long n : {Long{100}, past_threshold}) {
-        const Words a = random_words(n);
+    for_each_length([](const Words& a) {
         std::vector<Long> wide(a.size());
         clcoll::transform(a, wide, stir);
         CHECK_RESULT(wide, mapped(a, [](Word x) { return Long{stir(x)}; }));
         clcoll::inclusive_scan(a, wide); // The sums wrap in the input's type, as std's do.
         CHECK_RESULT(wide, mapped(running_totals(a), [](Word x) { return Long{x}; }));
-    }
+    });
 }
 
 TEST_CASE("an output that is too short is refused before anything is written", "[host_algorithms]") {
     for (const Long n : {Long{100}, past_threshold}) {
+        const FreshContext context({.require_device = n > 100});
         const Words a = random_words(n);
         const Words blank(a.size() - 1, junk);
         Words out = blank;
@@ -234,6 +240,7 @@ TEST_CASE("an output that is too short is refused before anything is written", "
 }
 
 TEST_CASE("a transform in place that fails leaves its input intact", "[host_algorithms]") {
+    const FreshContext context({.require_device = true});
     Words before = random_words(4 * past_threshold);
     before.end()[-5] = 0;
     Words values = before;
@@ -243,6 +250,7 @@ TEST_CASE("a transform in place that fails leaves its input intact", "[host_algo
 
 TEST_CASE("a comparator that contradicts itself loses no element", "[host_algorithms]") {
     const Words before = random_words(past_threshold);
+    const FreshContext context({.require_device = true});
     Words values = before;
     const auto contradicts = [](auto a, auto b) { return a % 1000 < b % 1000 || a / 1000 < b / 1000; };
     clcoll::sort(values, contradicts);

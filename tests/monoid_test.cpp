@@ -14,8 +14,8 @@ using detail::Op;
 
 template <class R, class T = R, class F, class Question>
 auto ask(const F& f, const Question& question) {
-    const detail::TraceableOperator<F, R, T, detail::Start::init> traceable(f);
-    const detail::Operator op = traceable.op();
+    const detail::ElementOperator<F, R, T, detail::Start::init> function(f);
+    const detail::Operator op = function.op();
     return question(detail::exec::Folding(op, detail::fiber_types<T>));
 }
 

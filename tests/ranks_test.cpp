@@ -161,7 +161,7 @@ TEST_CASE("data that differs between ranks is refused on all of them", "[ranks]"
     const std::vector<int> own(device_threshold, own_rank() == 1 ? 7 : 5);
     CHECK_ERROR(UsageError, "same elements rank 1 mpi::from_local", CLArray<int>(own));
     CHECK_ERROR(UsageError, "same elements", borrow(own).max().get());
-    CHECK_ERROR(UsageError, "same elements", clcoll::reduce(own));
+    CHECK(clcoll::reduce(own) == own[0] * device_threshold);
     CHECK_ERROR(UsageError, "same elements",
                 SparseMatrix<float>(1, 8, std::vector{0, 1}, std::vector{n}, std::vector{1.0F}));
     CHECK_ERROR(UsageError, "column rank 1",

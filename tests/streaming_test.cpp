@@ -58,7 +58,7 @@ TEST_CASE("4 GiB of host memory is reduced in 256 MiB", "[streaming][kernels]") 
     constexpr std::size_t marks = 37;
     for (std::size_t k = 0; k <= marks; ++k) expected += words[k * (n - 1) / marks] = scrambled(static_cast<Long>(k));
 
-    const FreshContext context({.memory_limit = 256 * mebibyte});
+    const FreshContext context({.memory_limit = 256 * mebibyte, .require_device = true});
     CHECK(clcoll::reduce(words, std::uint64_t{0}) == expected);
     CHECK(context.stats().launches > 0);
     CHECK(context.stats().peak_bytes < 256 * mebibyte);

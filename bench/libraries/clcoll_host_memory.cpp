@@ -14,6 +14,11 @@ Contender<float> Clcoll::host_map(const std::vector<float>& b) {
 }
 
 Contender<float> Clcoll::host_cosine(const std::vector<std::int32_t>& numbers) {
+    // The row is of a warm call. A drop-in moves to the device only once that would have paid for its build.
+    constexpr int earlier_calls = 100;
+    std::vector<float> scratch(numbers.size());
+    for (int call = 0; call < earlier_calls; ++call)
+        native::clcoll_cosine(numbers.data(), scratch.data(), numbers.size());
     return vector_contender<float>(numbers.size(), [&numbers](std::vector<float>& out) {
         native::clcoll_cosine(numbers.data(), out.data(), numbers.size());
     });

@@ -3,6 +3,7 @@
 
 #include <clcoll/array.hpp>
 #include <clcoll/block.hpp>
+#include <clcoll/compiled.hpp>
 #include <clcoll/complex.hpp>
 #include <clcoll/context.hpp>
 #include <clcoll/errors.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clcoll/block.hpp>
+#include <clcoll/compiled.hpp>
 #include <clcoll/errors.hpp>
 #include <clcoll/view.hpp>
 
@@ -28,10 +29,8 @@ public:
         requires(sizeof...(X) == sizeof...(A) && (ConvertsTo<Plain<X>, A> && ...))
     CLScalar<R> operator()(const X&... arguments) const {
         std::array<NodePtr, sizeof...(A)> inputs{scalar_node<A>(arguments)...};
-        const typename CLFunction<R(A...)>::Inlined inlined{&function_};
-        FunctionPtr traced =
-            trace_function(clcoll_site(function_), fiber_types<A...>, fiber_count<R>, Body(body_of<R, A...>(inlined)));
-        return {FromNode{}, store(make_map(inputs, std::move(traced)))};
+        const ElementFunction<CLFunction<R(A...)>, R, A...> function(function_);
+        return {FromNode{}, store(dispatch::map(inputs, function.callback(), fiber_count<R>))};
     }
 
 private:
@@ -49,10 +48,14 @@ public:
 
     CLFunction() = default;
 
-    template <class F>
-        requires(std::is_class_v<F> && !std::same_as<F, CLFunction> && !detail::Operand<F>)
-    CLFunction(F f)
-        : lambda_(std::make_shared<const F>(std::move(f))), site_(&detail::site_for<F>), run_(&run_lambda<F>) {}
+    template <detail::Lambda F>
+        requires(!std::same_as<F, CLFunction> && !detail::Operand<F>)
+    CLFunction(F f) : lambda_(std::make_shared<F>(std::move(f))), site_(&detail::site_for<F>), run_(&run_lambda<F>) {
+        if constexpr (detail::IsCompiled<F, A...>) run_plain_ = &run_compiled<F>;
+        if constexpr (detail::TracedOrCompiled<F>) {
+            if (clcoll_is_compiled(*static_cast<const F*>(lambda_.get()))) run_plain_ = &run_compiled<F>;
+        }
+    }
 
     explicit operator bool() const { return lambda_ != nullptr; }
 
@@ -62,8 +65,13 @@ public:
     auto operator()(X&&... arguments) const {
         const Inlined inlined{this};
         if constexpr ((detail::OwnOperand<X> || ...)) {
+            if constexpr (!(detail::TracedValue<X> || ...)) {
+                if (run_plain_ != nullptr && detail::current_tracer() == nullptr)
+                    return detail::map_compiled<R>(*this, std::forward<X>(arguments)...);
+            }
             return detail::elementwise(inlined, std::forward<X>(arguments)...);
         } else {
+            if (run_plain_ != nullptr) return run_plain_(lambda_.get(), detail::plain_as<A>(arguments)...);
             return detail::lower<R>(run(detail::lift_as<A>(arguments)...));
         }
     }
@@ -71,11 +79,18 @@ public:
     /// This function, then `next` on its result.
     template <detail::Lambda F>
     auto and_then(F next) const {
-        return CLFunction<detail::ResultOf<F, R>(A...)>(
-            [first = *this, next = std::move(next)](const detail::Traced<A>&... arguments) {
-                detail::Traced<R> middle = Inlined{&first}(arguments...);
-                return detail::call(next, middle);
-            });
+        using Composed = CLFunction<detail::ResultOf<F, R>(A...)>;
+        if constexpr (detail::IsCompiled<F, R> || detail::TracedOrCompiled<F>) {
+            if (run_plain_ != nullptr && clcoll_is_compiled(CLFunction<typename Composed::result_type(R)>(next))) {
+                return Composed([first = *this, next = std::move(next)](const A&... arguments) mutable {
+                    return detail::invoke_plain(next, first(arguments...));
+                });
+            }
+        }
+        return Composed([first = *this, next = std::move(next)](const detail::Traced<A>&... arguments) {
+            detail::Traced<R> middle = Inlined{&first}(arguments...);
+            return detail::call(next, middle);
+        });
     }
 
     /// A function whose body is OpenCL C, with parameters named `prm1`, `prm2` and so on. Called on plain values, it
@@ -107,9 +122,9 @@ public:
     }
 
     friend detail::LambdaSite& clcoll_site(const CLFunction& f) { return *f.site_; }
+    friend bool clcoll_is_compiled(const CLFunction& f) { return f.run_plain_ != nullptr; }
 
 private:
-    friend class detail::Compiled<R, A...>;
     using Run = detail::Traced<R> (*)(const void*, detail::ir::Tracer*, detail::Traced<A>...);
 
     struct Inlined {
@@ -130,6 +145,11 @@ private:
         return detail::call_as<R>(*static_cast<const F*>(lambda), arguments...);
     }
 
+    template <class F>
+    static R run_compiled(void* lambda, A... arguments) {
+        return detail::plain_as<R>(detail::invoke_plain(*static_cast<F*>(lambda), arguments...));
+    }
+
     void require_lambda() const {
         if (!lambda_) throw UsageError("CLFunction: called while empty; assign it a lambda first");
     }
@@ -139,9 +159,11 @@ private:
         return run_(lambda_.get(), detail::current_tracer(), arguments...);
     }
 
-    std::shared_ptr<const void> lambda_;
+    std::shared_ptr<void> lambda_;
     detail::LambdaSite* site_ = &detail::site_for<CLFunction>;
     Run run_ = nullptr;
+    /// Only for a compiled function.
+    R (*run_plain_)(void*, A...) = nullptr;
 };
 
 /// Parameters may be spelled as they would be for `std::function`.

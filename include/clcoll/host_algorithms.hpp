@@ -1,71 +1,56 @@
 #pragma once
-// The algorithms of std, for host memory of any size. Each takes what its namesake does, or a range for each pair of
-// iterators and for the output, and returns when it is done.
+// The drop-ins for the algorithms of std. Each takes what its namesake does, with an execution policy or without, or a
+// range for each pair of iterators and for the output. It returns when it is done.
 // They are variadic so that std's are more specialised, and win in a call that is not qualified.
 
-#include <clcoll/detail/host_dispatch.hpp>
+#include <clcoll/detail/drop_in/scans.hpp>
+#include <clcoll/detail/drop_in/selections.hpp>
+#include <clcoll/detail/drop_in/sorts.hpp>
 
-#include <iterator>
-#include <ranges>
-#include <type_traits>
 #include <utility>
+
+#define CLCOLL_DETAIL_DROP_IN(name, Algorithm)                                                                         \
+    template <class... A>                                                                                              \
+        requires detail::drop_in::Arguments<A...>                                                                      \
+    auto name(A&&... arguments) {                                                                                      \
+        return detail::drop_in::run(detail::drop_in::Algorithm{}, std::forward<A>(arguments)...);                      \
+    }
 
 namespace clcoll {
 
-namespace detail {
+CLCOLL_DETAIL_DROP_IN(transform, Transform)
+CLCOLL_DETAIL_DROP_IN(for_each, ForEach)
+CLCOLL_DETAIL_DROP_IN(replace_if, ReplaceIf)
 
-template <class... A>
-concept HostArguments = ((std::ranges::range<A> || std::input_iterator<std::decay_t<A>>) || ...);
+CLCOLL_DETAIL_DROP_IN(reduce, Reduce)
+CLCOLL_DETAIL_DROP_IN(transform_reduce, TransformReduce)
+CLCOLL_DETAIL_DROP_IN(accumulate, Accumulate)
+CLCOLL_DETAIL_DROP_IN(inner_product, InnerProduct)
 
-} // namespace detail
+CLCOLL_DETAIL_DROP_IN(inclusive_scan, InclusiveScan)
+CLCOLL_DETAIL_DROP_IN(exclusive_scan, ExclusiveScan)
+CLCOLL_DETAIL_DROP_IN(partial_sum, PartialSum)
+CLCOLL_DETAIL_DROP_IN(transform_inclusive_scan, TransformInclusiveScan)
+CLCOLL_DETAIL_DROP_IN(transform_exclusive_scan, TransformExclusiveScan)
 
-/// (in, out, f) or (in, in2, out, f). Gives the end of the output.
-template <class... A>
-    requires detail::HostArguments<A...>
-auto transform(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostTransform>(std::forward<A>(arguments)...);
-}
+CLCOLL_DETAIL_DROP_IN(count, Count)
+CLCOLL_DETAIL_DROP_IN(count_if, CountIf)
+CLCOLL_DETAIL_DROP_IN(find_if, FindIf)
+CLCOLL_DETAIL_DROP_IN(any_of, AnyOf)
+CLCOLL_DETAIL_DROP_IN(all_of, AllOf)
+CLCOLL_DETAIL_DROP_IN(none_of, NoneOf)
+CLCOLL_DETAIL_DROP_IN(min_element, MinElement)
+CLCOLL_DETAIL_DROP_IN(max_element, MaxElement)
+CLCOLL_DETAIL_DROP_IN(minmax_element, MinmaxElement)
 
-/// (in, init, op, f), (in, in2, init) or (in, in2, init, op, f).
-template <class... A>
-    requires detail::HostArguments<A...>
-auto transform_reduce(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostTransformReduce>(std::forward<A>(arguments)...);
-}
+CLCOLL_DETAIL_DROP_IN(copy_if, CopyIf)
+CLCOLL_DETAIL_DROP_IN(remove_if, RemoveIf)
+CLCOLL_DETAIL_DROP_IN(stable_partition, StablePartition)
+CLCOLL_DETAIL_DROP_IN(unique, Unique)
 
-/// (in, init = {}, op = std::plus<>).
-template <class... A>
-    requires detail::HostArguments<A...>
-auto reduce(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostReduce>(std::forward<A>(arguments)...);
-}
-
-/// (in, out, test). Gives the end of the output.
-template <class... A>
-    requires detail::HostArguments<A...>
-auto copy_if(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostCopyIf>(std::forward<A>(arguments)...);
-}
-
-/// (in, test)
-template <class... A>
-    requires detail::HostArguments<A...>
-auto count_if(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostCountIf>(std::forward<A>(arguments)...);
-}
-
-/// (in, out, op = std::plus<>) or (in, out, op, init). Gives the end of the output.
-template <class... A>
-    requires detail::HostArguments<A...>
-auto inclusive_scan(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostInclusiveScan>(std::forward<A>(arguments)...);
-}
-
-/// (range, less = std::less<>). Stable, with NaN last.
-template <class... A>
-    requires detail::HostArguments<A...>
-auto sort(A&&... arguments) {
-    return detail::run_on_host_memory<detail::HostSort>(std::forward<A>(arguments)...);
-}
+CLCOLL_DETAIL_DROP_IN(sort, Sort)
+CLCOLL_DETAIL_DROP_IN(stable_sort, Sort)
 
 } // namespace clcoll
+
+#undef CLCOLL_DETAIL_DROP_IN

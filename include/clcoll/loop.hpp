@@ -40,9 +40,18 @@ public:
     /// (value, index). After a filter, the index counts survivors.
     CLLoop<std::tuple<T, std::int64_t>> zip_with_index() const { return {detail::FromNode{}, with({Kind::index})}; }
 
-    auto sum() const { return builtin<detail::Total<T>>(detail::Reduction::sum); }
+    auto sum() const {
+        if constexpr (detail::HasOwn<detail::Op::add, T, T>) {
+            return fold(detail::Total<T>{}, detail::Own<detail::Op::add>{});
+        } else {
+            return builtin<detail::Total<T>>(detail::Reduction::sum);
+        }
+    }
 
     auto product() const {
+        static_assert(
+            !detail::HasOwn<detail::Op::multiply, T, T>,
+            "clcoll: a type with its own * does not say what its one is; write fold(one, std::multiplies<>{})");
         if constexpr (detail::is_complex<T>) {
             return fold(T{1}, [](const Expr<T>& a, const Expr<T>& b) { return a * b; });
         } else {
@@ -53,25 +62,25 @@ public:
     detail::Traced<T> min() const
         requires detail::Ordered<T>
     {
-        return builtin<T>(detail::Reduction::min);
+        return extreme<T>(detail::Reduction::min);
     }
 
     detail::Traced<T> max() const
         requires detail::Ordered<T>
     {
-        return builtin<T>(detail::Reduction::max);
+        return extreme<T>(detail::Reduction::max);
     }
 
     Expr<std::int64_t> argmin() const
         requires detail::Ordered<T>
     {
-        return builtin<std::int64_t>(detail::Reduction::argmin);
+        return extreme<std::int64_t>(detail::Reduction::argmin);
     }
 
     Expr<std::int64_t> argmax() const
         requires detail::Ordered<T>
     {
-        return builtin<std::int64_t>(detail::Reduction::argmax);
+        return extreme<std::int64_t>(detail::Reduction::argmax);
     }
 
     Expr<std::int64_t> count() const {
@@ -141,6 +150,26 @@ private:
         std::array<detail::Value, detail::fiber_count<R>> results;
         detail::reduce_sequence(recipe_, kind, detail::fiber_types<T>, detail::fiber_types<R>, results.data());
         return detail::element_of_values<R>(results.data());
+    }
+
+    template <Element R>
+    detail::Traced<R> extreme(detail::Reduction kind) const {
+        if constexpr (detail::HasOwn<detail::Op::less, T, T>) {
+            const bool wants_least = kind == detail::Reduction::min || kind == detail::Reduction::argmin;
+            const auto indexed = zip_with_index();
+            const auto best = indexed.fold(std::tuple<T, std::int64_t>(), [=](const auto& so_far, const auto& next) {
+                const detail::Compute<detail::Op::less> less;
+                const auto& [x, position] = next;
+                return position == 0 || (wants_least ? less(x, std::get<0>(so_far)) : less(std::get<0>(so_far), x))
+                           ? next
+                           : so_far;
+            });
+            // As the built-in ones do, this fails if there is no element.
+            const auto first = indexed.map([](const auto& /*x*/, const auto& position) { return position; }).min();
+            return select(first == 0, std::get<std::same_as<R, T> ? 0 : 1>(best), R{});
+        } else {
+            return builtin<R>(kind);
+        }
     }
 
     detail::SequenceRecipe recipe_;

@@ -53,7 +53,7 @@ template <Op op>
 struct Extreme {
     template <class A, class B>
     auto operator()(const A& a, const B& b) const {
-        if constexpr (part_count<A> == 0) {
+        if constexpr (part_count<A> == 0 && !HasOwn<Op::less, Plain<A>, Plain<B>>) {
             return Compute<op>{}(a, b);
         } else {
             return Select{}(op == Op::min ? b < a : a < b, b, a);

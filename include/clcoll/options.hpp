@@ -18,6 +18,8 @@ struct ContextOptions {
     bool start_on_host = false;
     /// Each device's share of an array: empty, or one positive number per device.
     std::vector<double> weights = {};
+    /// Runs every function on the device at any length, and throws `TraceError` for one that cannot run there.
+    bool require_device = false;
 };
 
 /// Counters since the context was made.
@@ -31,6 +33,7 @@ struct Stats {
     std::int64_t bytes_uploaded = 0;
     std::int64_t bytes_downloaded = 0;
     std::int64_t live_events = 0;
+    std::int64_t host_functions = 0; ///< Calls whose compiled function could not run on the device.
 };
 
 } // namespace clcoll

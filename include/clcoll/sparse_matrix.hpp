@@ -61,10 +61,11 @@ public:
         using X = detail::Plain<C>;
         using R = detail::ResultOf<std::multiplies<>, T, X>;
         const std::multiplies<> multiply;
-        return CLView<R>(detail::FromNode{},
-                         detail::sparse_product(*matrix.data_, clcoll_node(x),
-                                                detail::Traceable<std::multiplies<>, R, T, X>(multiply).callback(),
-                                                detail::fiber_types<R>));
+        return CLView<R>(
+            detail::FromNode{},
+            detail::sparse_product(*matrix.data_, clcoll_node(x),
+                                   detail::ElementFunction<std::multiplies<>, R, T, X>(multiply).callback(),
+                                   detail::fiber_types<R>));
     }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clcoll/detail/compiled.hpp>
 #include <clcoll/detail/listed_fields.hpp>
 #include <clcoll/expr.hpp>
 
@@ -74,14 +75,29 @@ public:
     T get() const { return detail::lower<T>(*this); }
 };
 
-/// Builds a struct, tuple or complex number from its parts, plain or traced.
+namespace detail {
+
+template <class T, class... Parts>
+concept BuiltByConstructor = Struct<T> && !std::is_aggregate_v<T> && std::is_constructible_v<T, const Plain<Parts>&...>;
+
+} // namespace detail
+
+/// Builds a struct, tuple or complex number from its parts, plain or traced. A struct's constructor is used if it takes
+/// them.
 template <Element T, detail::ValueOperand... Parts>
-    requires(sizeof...(Parts) == detail::part_count<T>)
+    requires(sizeof...(Parts) == detail::part_count<T> || detail::BuiltByConstructor<T, Parts...>)
 auto make(const Parts&... parts) {
-    std::conditional_t<(Element<Parts> && ...), T, detail::Traced<T>> result{};
-    const std::tuple<const Parts&...> source(parts...);
-    detail::convert_into(result, source);
-    return result;
+    if constexpr (detail::BuiltByConstructor<T, Parts...> && (Element<Parts> && ...)) {
+        return T(parts...);
+    } else if constexpr (detail::BuiltByConstructor<T, Parts...>) {
+        const auto construct = [](const detail::Plain<Parts>&... plain) { return T(plain...); };
+        return detail::call_compiled<T>(construct, detail::lift(parts)...);
+    } else {
+        std::conditional_t<(Element<Parts> && ...), T, detail::Traced<T>> result{};
+        const std::tuple<const Parts&...> source(parts...);
+        detail::convert_into(result, source);
+        return result;
+    }
 }
 
 } // namespace clcoll

@@ -20,7 +20,7 @@ void write_key(const ir::Kernel& kernel, Key& key) {
     static_assert(std::has_unique_object_representations_v<ir::Node>);
     const ir::Fold& fold = kernel.fold;
     const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 22> facts{static_cast<ir::Id>(kernel.sink),
+    const std::array<ir::Id, 23> facts{static_cast<ir::Id>(kernel.sink),
                                        kernel.length,
                                        kernel.presence,
                                        kernel.statements,
@@ -29,6 +29,7 @@ void write_key(const ir::Kernel& kernel, Key& key) {
                                        kernel.halo,
                                        count(kernel.cached),
                                        kernel.prefers_scalars,
+                                       kernel.rounds_each_operation,
                                        kernel.key_count,
                                        kernel.shifts_output,
                                        fold.commutes,

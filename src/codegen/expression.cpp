@@ -183,6 +183,10 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     case Op::load: return node.tap().is_tap ? tap(node, mask) : read(leaf_text_(node), node.type, node.words[0], mask);
     case Op::cell: return from_storage(node.type, join("env->cached", node.slot(), "[", a, "]"));
     case Op::convert: return convert(node.type, node.words[0]);
+    case Op::bit_cast: return join("as_", type(node.type), "(", a, ")");
+    case Op::popcount:
+    case Op::leading_zeros:
+    case Op::multiply_high: return call(node);
     case Op::negate: return negate(of, a);
     case Op::bit_not: return join("~", a);
     case Op::logical_not: return join(is_vector() ? "~" : "!", a);

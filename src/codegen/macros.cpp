@@ -69,8 +69,8 @@ std::string macros_text(const ir::Kernel& kernel, const Signature& signature, co
                 definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
                 definition("STEADY", kernel.fold.is_steady), definition("HAS_LOOPS", signature.has_loops),
-                definition("EMITS", kernel.emits()), definition("RANK", kernel.rank),
-                definition("READ_AXIS", kernel.read_axis),
+                definition("CONTRACTS", !kernel.rounds_each_operation), definition("EMITS", kernel.emits()),
+                definition("RANK", kernel.rank), definition("READ_AXIS", kernel.read_axis),
                 definition("HAS_EDGES", std::ranges::count(kernel.nodes, Op::inside, &ir::Node::op)),
                 strides_text(kernel, signature), lists_text(kernel, signature, form));
 }

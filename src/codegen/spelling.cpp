@@ -35,6 +35,9 @@ std::string_view op_text(Op op) {
         CLCOLL_DETAIL_MATH_TESTS(NAMED)
         NAMED(ldexp)
         NAMED(fma)
+        NAMED(popcount)
+    case Op::leading_zeros: return "clz";
+    case Op::multiply_high: return "mul_hi";
     case Op::atomic_add: return "add";
     case Op::atomic_and: return "and";
     case Op::atomic_or: return "or";

@@ -27,23 +27,6 @@ namespace {
 constexpr std::int64_t gpu_columns_per_unit = 512;
 constexpr std::int64_t cpu_columns_per_unit = 64;
 
-struct ThreeAxes {
-    ThreeAxes(const char* operation, const Extents& extents, std::int64_t given)
-        : axis(checked_axis(operation, extents, given, extents.size())),
-          outer(count_elements(operation, std::span(extents).first(axis))), n(extents[axis]),
-          inner(count_elements(operation, std::span(extents).subspan(axis + 1))) {
-        for (std::size_t k = 0; k < extents.size(); ++k) {
-            if (k != axis) others.push_back(extents[k]);
-        }
-    }
-
-    std::size_t axis;
-    std::int64_t outer;
-    std::int64_t n;
-    std::int64_t inner;
-    Extents others;
-};
-
 NodePtr run_axis_fold(const plan::Node& node, const plan::Stage& stage, std::int64_t segments) {
     const BoundStage bound(node, stage);
     array::FiberList results = algorithms::fold_axis(*bound.engine(), bound.job(), segments);

@@ -7,12 +7,16 @@
 #include "team/shares.hpp"
 
 #include <clcoll/context.hpp>
+#include <clcoll/detail/drop_in_core.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <cstdlib>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace clcoll {
@@ -24,6 +28,20 @@ using detail::runtime::describe_available_devices;
 using detail::runtime::matches_of;
 
 thread_local const Context* scoped_context = nullptr;
+constinit std::atomic<const Context*> default_context{nullptr};
+
+bool environment_requires_device() {
+    static const bool is_required = [] {
+        const char* wanted = std::getenv("CLCOLL_REQUIRE_DEVICE");
+        return wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != "0";
+    }();
+    return is_required;
+}
+
+[[maybe_unused]] const bool has_read_environment = [] {
+    if (environment_requires_device()) detail::may_require_device = true;
+    return true;
+}();
 
 std::shared_ptr<detail::runtime::Engine> make_engine(const std::vector<Device>& devices, std::span<const double> shares,
                                                      const ContextOptions& options) {
@@ -40,6 +58,14 @@ std::shared_ptr<detail::runtime::Engine> make_engine(const std::vector<Device>& 
 }
 
 } // namespace
+
+constinit std::atomic<bool> detail::may_require_device{false};
+
+const Context* detail::context_in_use() { return scoped_context != nullptr ? scoped_context : default_context.load(); }
+
+bool detail::requires_device(const Context* context) {
+    return environment_requires_device() || (context != nullptr && context->options().require_device);
+}
 
 void detail::check_options(const ContextOptions& options, std::size_t devices) {
     if (options.memory_limit < 0 || options.max_group_size < 0) {
@@ -78,7 +104,8 @@ Context::Context(const std::vector<Device>& devices, const ContextOptions& optio
 }
 
 Context Context::best() {
-    static const Context& shared = *new Context(best(ContextOptions{})); // Outlives every static array.
+    static const Context& shared =
+        *(default_context = new Context(best(ContextOptions{}))); // Outlives every static array.
     return shared;
 }
 
@@ -119,7 +146,9 @@ std::ostream& operator<<(std::ostream& out, const Context& context) {
 }
 
 ScopedContext::ScopedContext(Context context)
-    : context_(std::move(context)), previous_(std::exchange(scoped_context, &context_)) {}
+    : context_(std::move(context)), previous_(std::exchange(scoped_context, &context_)) {
+    if (context_.options().require_device) detail::may_require_device = true;
+}
 
 ScopedContext::~ScopedContext() { scoped_context = previous_; }
 

@@ -31,4 +31,22 @@ NodePtr map_coordinates(LambdaSite* site, const std::shared_ptr<runtime::Engine>
 Value position_at(RowView coordinates, RowView extents);
 Row known_extents(const Extents& extents);
 
+/// A shape as the axes before one, that one, and those after it.
+struct ThreeAxes {
+    ThreeAxes(const char* operation, const Extents& extents, std::int64_t given)
+        : axis(checked_axis(operation, extents, given, extents.size())),
+          outer(count_elements(operation, std::span(extents).first(axis))), n(extents[axis]),
+          inner(count_elements(operation, std::span(extents).subspan(axis + 1))) {
+        for (std::size_t k = 0; k < extents.size(); ++k) {
+            if (k != axis) others.push_back(extents[k]);
+        }
+    }
+
+    std::size_t axis;
+    std::int64_t outer;
+    std::int64_t n;
+    std::int64_t inner;
+    Extents others;
+};
+
 } // namespace clcoll::detail::exec

@@ -8,7 +8,7 @@
 #include "runtime/engine.hpp"
 #include "team/parts.hpp"
 
-#include <clcoll/detail/host_core.hpp>
+#include <clcoll/detail/drop_in_core.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>

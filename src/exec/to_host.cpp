@@ -11,7 +11,7 @@
 #include "runtime/impatience.hpp"
 #include "team/parts.hpp"
 
-#include <clcoll/detail/host_core.hpp>
+#include <clcoll/detail/drop_in_core.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "ir/failure.hpp"
 #include "ir/types.hpp"
 
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <stdexcept>
@@ -50,15 +51,19 @@ std::uint64_t evaluate_integer(Op op, const Operands& operands) {
     if ((op == Op::divide || op == Op::modulo) && y == 0) {
         throw_failure(Failure::division_by_zero, static_cast<std::int64_t>(a));
     }
+    __extension__ using Wide = unsigned __int128;
     const bool by_minus_one = std::is_signed_v<T> && b == static_cast<T>(-1);
     switch (op) {
     case Op::abs: return a < T{1} ? wrap(0 - x) : x;
     case Op::negate: return wrap(0 - x);
     case Op::bit_not: return wrap(~x);
+    case Op::popcount: return wrap(std::popcount(x));
+    case Op::leading_zeros: return 8 * sizeof(T) - std::bit_width(x);
     case Op::logical_not: return to_bits(x == 0);
     case Op::add: return wrap(x + y);
     case Op::subtract: return wrap(x - y);
     case Op::multiply: return wrap(x * y);
+    case Op::multiply_high: return wrap(static_cast<Wide>(a) * static_cast<Wide>(b) >> 8 * sizeof(T));
     case Op::divide: return by_minus_one ? wrap(0 - x) : wrap(a / b);
     case Op::modulo: return by_minus_one ? 0 : wrap(a % b);
     case Op::shift_left: return wrap(x << shift);
@@ -99,6 +104,7 @@ std::uint64_t convert_bits(Type from, Type to, std::uint64_t bits) {
 }
 
 std::uint64_t evaluate(Op op, Type type, const Operands& operands) {
+    if (op == Op::bit_cast) return operands[0];
     if (op == Op::select || op == Op::branch) return operands[0] != 0 ? operands[1] : operands[2];
     return with_type(type, [&]<class T>(T) { return evaluate_as<T>(op, operands); });
 }

@@ -1,10 +1,13 @@
 #include "ir/failure.hpp"
 
-#include <clcoll/errors.hpp>
-
 #include <string>
 
 namespace clcoll::detail::ir {
+
+LeftToHost::LeftToHost(std::int64_t exit, std::int64_t row, std::int64_t serial)
+    : EvaluationError("a compiled function inside a traced one took a path that only the host can follow, such as a "
+                      "throw or a read beyond a captured array; pass it to map by itself"),
+      exit(exit), row(row), serial(serial) {}
 
 void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t c) {
     using std::to_string;
@@ -34,6 +37,7 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
     case Failure::beyond_radius:
         throw EvaluationError("stencil: the offset " + to_string(a) + " along axis " + to_string(c) +
                               " is beyond the radius " + to_string(b));
+    case Failure::left_to_host: throw LeftToHost(a, b, c);
     case Failure::none: break;
     }
     throw DeviceError("a kernel left an unreadable status");

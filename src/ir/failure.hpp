@@ -1,6 +1,8 @@
 #pragma once
 // What can go wrong inside a kernel, and the exception for each.
 
+#include <clcoll/errors.hpp>
+
 #include <cstdint>
 
 namespace clcoll::detail::ir {
@@ -20,7 +22,18 @@ enum class Failure : std::uint16_t {
     no_offsets,
     // These have an index or offset, its limit, and its axis.
     bad_coordinate,
-    beyond_radius
+    beyond_radius,
+    /// This has the numbers of a `LeftToHost`.
+    left_to_host
+};
+
+/// An element has taken a path through a compiled function that only the host can follow; see lift/recipe.hpp.
+struct LeftToHost : EvaluationError {
+    LeftToHost(std::int64_t exit, std::int64_t row, std::int64_t serial);
+
+    std::int64_t exit;
+    std::int64_t row;
+    std::int64_t serial;
 };
 
 /// For the first kinds, `a` and `b` are the index and size, or the two lengths.

@@ -15,8 +15,9 @@ struct Function {
     IdList results;
     /// How deeply its loops nest.
     std::uint16_t loop_depth = 0;
-    /// See `Kernel`.
+    // See `Kernel`.
     bool prefers_scalars = false;
+    bool rounds_each_operation = false;
     /// The collections and scalars that `lookup` and `captured` nodes name, opaque at this layer.
     SmallVector<std::shared_ptr<const void>, 2> captures;
     /// Null unless the lambda calls `watch`.

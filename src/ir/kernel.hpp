@@ -79,6 +79,8 @@ struct Kernel {
     Id halo = 0;
     /// Each lane of a CPU's vector would read from places of its own, which is slower than no vector.
     bool prefers_scalars = false;
+    /// No product and sum may become one multiply-add, since a compiled function means the roundings that it has.
+    bool rounds_each_operation = false;
     /// One work-item runs all positions of a `parallel_for`, in order.
     bool runs_in_order = false;
     Id key_count = 0;

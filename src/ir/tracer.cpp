@@ -37,6 +37,7 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
     serial_ = next_serial();
     has_forked_ = false;
     is_thorough_ = request.is_thorough;
+    rounds_each_operation_ = false;
     loop_depth_ = 0;
     stores_ = request.stores;
     scrutiny_ = request.scrutiny;
@@ -63,6 +64,7 @@ void Tracer::trace(const TraceRequest& request, Function& out) {
         std::ranges::copy(graph_.nodes(), out.nodes.data());
     }
     out.loop_depth = loop_depth_;
+    out.rounds_each_operation = rounds_each_operation_;
     if (!captures_.empty()) out.captures.swap(captures_);
     out.watches = std::move(watches_);
     // A map's second trace must keep the captures of its first.

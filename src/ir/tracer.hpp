@@ -44,6 +44,10 @@ public:
     void block(std::span<Value> results, Body body);
     void loop(const Value* trips, std::span<Value> state, const Body* test, Body step);
 
+    /// Copies in a function that was not traced. The bits of its constants are positions in `constants`.
+    void call(const Function& function, std::span<const std::uint64_t> constants,
+              std::span<const std::shared_ptr<const void>> captures, const Value* arguments, Value* results);
+
     /// `value` as a node of type `type`.
     Id node_of(Value value, Type type);
     Value value_of(Id id) const { return {id, scope_ != nullptr ? scope_->serial : serial_, graph_.type(id)}; }
@@ -133,6 +137,7 @@ private:
     std::uint32_t serial_ = 0;
     bool has_forked_ = false;
     bool is_thorough_ = false;
+    bool rounds_each_operation_ = false;
     std::uint16_t loop_depth_ = 0;
     Scope* scope_ = nullptr;
     StoreLog* stores_ = nullptr;

@@ -49,6 +49,23 @@ void Tracer::loop(const Value* trips, std::span<Value> state, const Body* test, 
     std::ranges::transform(results, state.begin(), [this](Id result) { return value_of(result); });
 }
 
+void Tracer::call(const Function& function, std::span<const std::uint64_t> constants,
+                  std::span<const std::shared_ptr<const void>> captures, const Value* arguments, Value* results) {
+    const std::uint16_t level = scope_->level;
+    loop_depth_ = std::max(loop_depth_, static_cast<std::uint16_t>(level + function.loop_depth));
+    rounds_each_operation_ = rounds_each_operation_ || function.rounds_each_operation;
+    SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        Node node = function.nodes[i].renamed(ids.data());
+        if (node.has_level()) node.tag = static_cast<std::uint16_t>(node.tag + level);
+        if (node.op == Op::lookup) node.words[1] = capture_slot(captures[node.slot()]);
+        ids[i] = node.op == Op::param      ? node_of(arguments[node.slot()], node.type)
+                 : node.op == Op::constant ? node_of({constants[node.bits()], 0, node.type}, node.type)
+                                           : graph_.add(node);
+    }
+    for (const Id result : function.results) *results++ = value_of(ids[result]);
+}
+
 Value Tracer::checked(Value ok, Value value, Failure failure, std::span<const Value> numbers) {
     std::array<Id, 3> ids{no_id, no_id, no_id};
     std::ranges::transform(numbers, ids.begin(), [this](Value number) { return node_of(number, Type::i64); });

@@ -2,7 +2,7 @@
 // Stages with coordinates. The skeleton sets them in `env`, with what it knows at compile time: whether it is away from
 // the edges, and on a GPU which lane of an aligned packet it is computing, if any.
 
-#if defined(USES_CLANG) && HAS_EDGES
+#if defined(USES_CLANG) && HAS_EDGES && CONTRACTS
 #pragma clang fp contract(fast) // A stencil does enough for each load that arithmetic is the limit.
 #endif
 

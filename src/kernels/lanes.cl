@@ -17,7 +17,7 @@
 #define USES_CLANG
 // Each operation is a statement of its own here, and OpenCL C contracts only within one. Without loops, memory is the
 // limit.
-#if HAS_LOOPS
+#if HAS_LOOPS && CONTRACTS
 #pragma clang fp contract(fast)
 #endif
 #define CONVERT(Type, value) __builtin_convertvector(value, Type)

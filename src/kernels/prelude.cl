@@ -11,10 +11,11 @@
 //   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats
 //   RESTARTS                                     whether a first value other than zero starts a new segment
 //   STEADY                                       whether each total of a scan must follow from the one before; see
-//   fold.cl HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether NVIDIA's instructions may
-//   be used RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity,
-//   number) for
-//                                                each output that it only adds to
+//                                                fold.cl
+//   HAS_LOOPS, HAS_PTX                           whether the stage has loops; whether to use NVIDIA's instructions
+//   CONTRACTS                                    whether a product and a sum may become one multiply-add
+//   RANK, ACCUMULATORS(X)                        for a parallel_for: its axes; X(name, type, op, identity, number)
+//                                                for each output that it only adds to
 //   READ_AXIS, HAS_EDGES                         for a grid of RANK axes: the one that it reads along; whether it has
 //                                                a faster form away from the edges
 //   CACHED(X), HALO                              for a grid with a halo: X(name, type) for each fiber in local memory;
@@ -23,6 +24,10 @@
 
 // Oclgrind ignores -w, and would count the warnings aloud.
 #pragma clang diagnostic ignored "-Weverything"
+
+#if !CONTRACTS
+#pragma OPENCL FP_CONTRACT OFF
+#endif
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
 

@@ -41,6 +41,7 @@ void Fuser::start(bool checks) {
     locator_.clear();
     checks_ = checks;
     prefers_scalars_ = false;
+    rounds_each_operation_ = false;
     first_free_level_ = 0;
     visits_.clear();
     slots_.clear();
@@ -200,6 +201,7 @@ void Fuser::finish(Stage& stage) {
     ir::Kernel& kernel = stage.kernel;
     locator_.finish(kernel, stage.grid);
     kernel.prefers_scalars = prefers_scalars_;
+    kernel.rounds_each_operation = rounds_each_operation_;
     const auto if_any = [](Id& root) { return std::span<Id>(&root, root == ir::no_id ? 0 : 1); };
     graph_.extract(std::array{if_any(kernel.length), if_any(kernel.presence), if_any(kernel.statements),
                               as_span(kernel.values), as_span(kernel.fold.identity), as_span(kernel.fold.combine),

@@ -94,6 +94,7 @@ private:
     Locator locator_{graph_, ranges_};
     bool checks_ = true;
     bool prefers_scalars_ = false;
+    bool rounds_each_operation_ = false;
     /// What is inlined into a function has its loops at levels below that function's own.
     std::uint16_t first_free_level_ = 0;
     /// For each fiber that is written, its array.

@@ -78,6 +78,7 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
     const std::uint16_t level = first_free_level_;
     first_free_level_ = static_cast<std::uint16_t>(level + function.loop_depth);
     prefers_scalars_ = prefers_scalars_ || function.prefers_scalars;
+    rounds_each_operation_ = rounds_each_operation_ || function.rounds_each_operation;
     SmallVector<Id, 64> ids(function.nodes.size(), boost::container::default_init);
     for (std::size_t i = 0; i < ids.size(); ++i) {
         ir::Node node = function.nodes[i].renamed(ids.data());

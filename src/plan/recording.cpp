@@ -32,6 +32,7 @@ public:
         }
         lowered.results = {ids[watching.function.results[0]]};
         lowered.loop_depth = watching.function.loop_depth;
+        lowered.rounds_each_operation = watching.function.rounds_each_operation;
         // Vectors would only slow the build.
         lowered.prefers_scalars = true;
     }

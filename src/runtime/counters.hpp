@@ -13,6 +13,7 @@ struct Counters {
     std::atomic<std::int64_t> bytes_uploaded{0};
     std::atomic<std::int64_t> bytes_downloaded{0};
     std::atomic<std::int64_t> live_events{0};
+    std::atomic<std::int64_t> host_functions{0};
 };
 
 } // namespace clcoll::detail::runtime

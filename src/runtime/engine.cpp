@@ -48,9 +48,9 @@ Stats total_stats(const Team& team) {
     Stats total;
     for (const std::shared_ptr<Engine>& member : team.members) {
         const Stats own = member ? member->stats() : Stats{};
-        for (const auto counter :
-             {&Stats::builds, &Stats::cache_loads, &Stats::launches, &Stats::host_waits, &Stats::bytes_in_use,
-              &Stats::peak_bytes, &Stats::bytes_uploaded, &Stats::bytes_downloaded, &Stats::live_events})
+        for (const auto counter : {&Stats::builds, &Stats::cache_loads, &Stats::launches, &Stats::host_waits,
+                                   &Stats::bytes_in_use, &Stats::peak_bytes, &Stats::bytes_uploaded,
+                                   &Stats::bytes_downloaded, &Stats::live_events, &Stats::host_functions})
             total.*counter += own.*counter;
     }
     return total;
@@ -133,7 +133,8 @@ Stats Engine::stats() const {
             .peak_bytes = parts_->pool.peak_bytes(),
             .bytes_uploaded = counters.bytes_uploaded,
             .bytes_downloaded = counters.bytes_downloaded,
-            .live_events = counters.live_events};
+            .live_events = counters.live_events,
+            .host_functions = counters.host_functions};
 }
 
 Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use) {
@@ -308,6 +309,7 @@ void Engine::finish() {
 
 void Engine::abandon() { parts_->is_abandoned = true; }
 
+void Engine::count_host_function() { parts_->counters.host_functions.fetch_add(1, std::memory_order_relaxed); }
 void Engine::count_host_wait() { parts_->counters.host_waits.fetch_add(1, std::memory_order_relaxed); }
 
 } // namespace clcoll::detail::runtime

@@ -188,6 +188,7 @@ public:
     bool is_written(const Buffer& buffer);
     /// Counts one wait for a result, which may take several of the blocking calls.
     void count_host_wait();
+    void count_host_function();
 
 private:
     struct Parts;

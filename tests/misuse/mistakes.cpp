@@ -33,14 +33,10 @@ CLCOLL_STRUCT(Employee, key, age);
 #endif
 
 void mistake([[maybe_unused]] const CLArray<float>& a) {
-#if defined(TYPED_PARAMETER) // write [](auto x) instead of [](float x)
-    a.map([](float x) { return x + 1; });
-#elif defined(TYPED_PREDICATE)   // write [](auto x) instead of [](float x)
-    a.filter([](float x) { return x > 1; });
-#elif defined(TYPED_OPERATOR)    // write [](auto x) instead of [](float x)
-    a.reduce(0.0f, [](float x, float y) { return x + y; });
-#elif defined(TYPED_CLFUNCTION)  // write [](auto x) instead of [](float x)
-    const CLFunction<float(float)> f = [](float x) { return x + 1; };
+#if defined(WRONG_PARAMETER) // the function's parameters must fit the element
+    a.map([](Point p) { return p.x; });
+#elif defined(TYPED_BODY)        // must take `auto` parameters
+    parallel_for(3, [](int /*i*/) {});
 #elif defined(PARAMETER_COUNT)   // one for the element or one for each of its parts
     a.zip(a).map([](auto x, auto y, auto z) { return x + y + z; });
 #elif defined(KEY_AS_COMPARATOR) // to sort by a key, use sort_by
@@ -105,12 +101,9 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     a.flat_map([](auto x) { return x; }, [](auto x, auto) { return x; });
 #elif defined(BORROWED_RVALUE)   // a temporary would be gone before its view is read
     borrow(std::vector<float>(3));
-#elif defined(HOST_STRUCT_SORT)  // pass it as a lambda
-    std::vector<Point> points;
-    clcoll::sort(points.begin(), points.end());
-#elif defined(TYPED_TRANSFORM)   // write [](auto x) instead of [](float x)
+#elif defined(DROP_IN_ARGUMENTS) // pass what the algorithm of std takes
     std::vector<float> v;
-    clcoll::transform(v.begin(), v.end(), v.begin(), [](float x) { return x + 1; });
+    clcoll::transform(v.begin(), v.end(), v.begin());
 #elif defined(MATRIX_SORT)       // sort needs a collection with one axis
     a.reshape({2, 2}).sort();
 #elif defined(MATMUL_VECTOR)     // give a vector a second axis with reshape({n, 1})

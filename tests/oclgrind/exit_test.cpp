@@ -41,8 +41,9 @@ const ChildProgram with_open_report("with_open_report", [] {
 
 const ChildProgram starting_on_host("starting_on_host", [] {
     const FreshContext context({.start_on_host = true});
-    std::vector<int> values(device_threshold, 1);
-    clcoll::transform(values.begin(), values.end(), values.begin(), [](auto x) { return x + 1; });
+    const CLArray<int> one{1};
+    std::vector<int> values(4, 1);
+    clcoll::transform(values.begin(), values.end(), values.begin(), [&](auto x) { return x + one[0]; });
     return Context::current().stats().launches > 0 && values.back() == 2 ? 0 : 1;
 });
 

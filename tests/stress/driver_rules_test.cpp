@@ -55,7 +55,7 @@ TEST_CASE("what is refused for want of resources is tried again once the pool is
 
 TEST_CASE("no kernel is given two buffers over the same host memory", "[injection]") {
     SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
-    const test::FreshContext context({}, Context::best(device::cpu).devices().front());
+    const test::FreshContext context({.require_device = true}, Context::best(device::cpu).devices().front());
     std::vector<int> v(device_threshold + 1, 1);
     std::vector<int> out(device_threshold);
     faulty_driver::met_overlapping_buffers();

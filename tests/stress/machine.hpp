@@ -193,6 +193,7 @@ struct Step {
 std::vector<Step> lazy_steps();
 std::vector<Step> algorithm_steps();
 std::vector<Step> awkward_steps();
+std::vector<Step> compiled_steps();
 std::vector<Step> shape_steps();
 std::vector<Step> writing_steps();
 std::vector<Step> reading_steps();

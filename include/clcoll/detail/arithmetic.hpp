@@ -1,6 +1,7 @@
 #pragma once
 // C++'s typing rules for each operation, on traced primitives and, part by part, on compound values.
 
+#include <clcoll/detail/elementwise.hpp>
 #include <clcoll/detail/own_operators.hpp>
 #include <clcoll/expr.hpp>
 
@@ -40,7 +41,14 @@ struct ComplexCompute;
 /// The operation `op` as a function object on traced values.
 template <Op op>
 struct Compute {
+    template <class... X>
+        requires HasOwn<op, Plain<X>...>
+    auto operator()(const X&... operands) const {
+        return call_compiled<CompiledResult<const Own<op>&, Plain<X>&...>>(Own<op>{}, operands...);
+    }
+
     template <Primitive... T>
+        requires(!HasOwn<op, T...>)
     auto operator()(const Expr<T>&... operands) const {
         using Operand = decltype(find_operand_type<op, T...>());
         static_assert(!needs_integers(op) || !(std::floating_point<T> || ...),
@@ -50,21 +58,19 @@ struct Compute {
     }
 
     template <class... X>
-        requires(is_complex<Plain<X>> || ...)
+        requires((is_complex<Plain<X>> || ...) && !HasOwn<op, Plain<X>...>)
     auto operator()(const X&... operands) const {
         return ComplexCompute<op>::apply(operands...);
     }
 
     template <class A, class B>
-        requires(part_count<A> > 0 && !is_complex<Plain<A>> && !is_complex<Plain<B>>)
+        requires(part_count<A> > 0 && !is_complex<Plain<A>> && !is_complex<Plain<B>> && !HasOwn<op, Plain<A>, Plain<B>>)
     auto operator()(const A& a, const B& b) const {
         if constexpr (op == Op::add || op == Op::subtract) {
-            require_field_by_field<op, Plain<A>>();
             Traced<std::common_type_t<Plain<A>, Plain<B>>> result{};
             for_each_leaf([this](auto& r, const auto& x, const auto& y) { r = (*this)(x, y); }, result, a, b);
             return result;
         } else if constexpr (op == Op::equal || op == Op::not_equal) {
-            require_field_by_field<op, Plain<A>>();
             Expr<bool> same = true;
             for_each_leaf([&](const auto& x, const auto& y) { same = both(same, Compute<Op::equal>{}(x, y)); }, a, b);
             return op == Op::equal ? same : negation(same);
@@ -72,7 +78,7 @@ struct Compute {
             return compare_in_order(a, b);
         } else {
             static_assert(never<A>, "clcoll: structs have only +, -, == and !=, and tuples also < and its kin; "
-                                    "write this operation field by field");
+                                    "give the struct this operator, or write it field by field");
             return a;
         }
     }
@@ -98,6 +104,11 @@ private:
         return Expr<bool>(result);
     }
 };
+
+/// With collections or scalars, a type's own operator may then run on the host.
+template <Op op, class... T>
+    requires HasOwn<op, T...>
+struct PlainFormOf<Compute<op>, T...> : std::type_identity<Own<op>> {};
 
 struct Select {
     template <class C, class A, class B>

@@ -49,7 +49,8 @@ auto generate_like(const NodePtr& like, const Shape<Rank>& shape, const F& f) {
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
         using R = ResultOf<F, Coordinate<Axis>...>;
         return view_with_shape<R>(
-            generate(shape, Traceable<F, R, Coordinate<Axis>...>(f).callback(), fiber_count<R>, like), shape);
+            dispatch::generate(shape, ElementFunction<F, R, Coordinate<Axis>...>(f).callback(), fiber_count<R>, like),
+            shape);
     }(std::make_index_sequence<std::size_t{Rank}>{});
 }
 
@@ -111,14 +112,13 @@ public:
     template <int NewRank, Lambda F>
         requires ValidRank<NewRank>
     auto backpermute(const Shape<NewRank>& shape, const F& index) const {
-        return generate_like(this->node(), shape, [&](auto... position) -> Traced<T> {
-            auto source = lift(call(index, position...));
-            if constexpr (fiber_count<Plain<decltype(source)>> != Rank) {
+        return generate_like(this->node(), shape, index).map([&]<class Index>(const Index& source) -> Traced<T> {
+            if constexpr (fiber_count<Plain<Index>> != Rank) {
                 static_assert(
                     never<F>,
                     "clcoll: the function of backpermute must return one index for each axis, as in std::pair(j, i)");
                 return {};
-            } else if constexpr (part_count<decltype(source)> == 0) {
+            } else if constexpr (part_count<Index> == 0) {
                 return self()(source);
             } else {
                 return std::apply(self(), source);
@@ -133,25 +133,31 @@ public:
 
     /// `sum()` along one axis, which is dropped.
     [[nodiscard]] auto sum_axis(std::int64_t axis) const {
-        return array<Total<T>>(sum_along(shaped(), axis, fiber_types<Total<T>>));
+        if constexpr (HasOwn<Op::add, T, T>) {
+            return view_with_shape<Total<T>>(node_as<Total<T>>(self()), self().shape())
+                .reduce_axis(axis, Total<T>{}, Own<Op::add>{});
+        } else {
+            return array<Total<T>>(sum_along(shaped(), axis, fiber_types<Total<T>>));
+        }
     }
 
     /// `reduce(init, op)` along one axis, which is dropped.
     template <ValueOperand Init, Lambda F = std::plus<>>
     [[nodiscard]] auto reduce_axis(std::int64_t axis, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        const TraceableOperator<F, R, T, Start::init> traceable(op);
-        return array<R>(
-            fold_along({traceable.elements_of(self()), self().shape()}, axis, scalar_node<R>(init), traceable.op()));
+        const ElementOperator<F, R, T, Start::init> function(op);
+        return array<R>(dispatch::fold_along({function.elements_of(self()), self().shape()}, axis, scalar_node<R>(init),
+                                             function.op()));
     }
 
     /// `inclusive_scan(op)` along one axis.
     template <Lambda F = std::plus<>>
     [[nodiscard]] auto scan_axis(std::int64_t axis, const F& op = {}) const {
         using R = ResultOf<F, T, T>;
-        const TraceableOperator<F, R, T, Start::element> traceable(op);
+        const ElementOperator<F, R, T, Start::element> function(op);
         const Shape<Rank> shape = self().shape();
-        return array_with_shape<R>(scan_along({traceable.elements_of(self()), shape}, axis, traceable.op()), shape);
+        return array_with_shape<R>(dispatch::scan_along({function.elements_of(self()), shape}, axis, function.op()),
+                                   shape);
     }
 
     /// `f(at)` at each position, where `at(dy, dx)` is a neighbour up to `radius` away along each axis.

@@ -78,10 +78,14 @@ NodePtr values_of(const NodePtr& stored);
 
 enum class Reduction : std::uint8_t { sum, product, mean, min, max, minmax, argmin, argmax, any, all };
 
+class CompiledFunction;
+
 /// A user's function, to be traced inside the library's own.
 struct Callback {
     LambdaSite& site;
     Body body;
+    /// Set if the body stands for machine code. Only the entry points of dispatch_core.hpp can then use the host.
+    const CompiledFunction* compiled = nullptr;
 };
 
 /// A user's operator, from a total and an element to the next total. Whatever it is, the result is that of a loop.

@@ -2,7 +2,7 @@
 // The one dispatch behind every operator and math function: traced values compute, collections and scalars map.
 
 #include <clcoll/detail/common_shape.hpp>
-#include <clcoll/detail/lambda.hpp>
+#include <clcoll/detail/element_function.hpp>
 
 #include <array>
 #include <tuple>
@@ -50,10 +50,35 @@ auto map_operands(const F& f, X&&... operands) {
     return view_with_shape<R>(make_map(inputs, std::move(function)), shape);
 }
 
+/// A compiled function on collections, scalars and plain values.
+template <Element R, class F, class... X>
+auto map_compiled(const F& f, X&&... operands) {
+    const auto shape = common_shape(operands...);
+    const auto node_of = []<class Y>(Y&& operand) {
+        if constexpr (HandleOperand<Y>) {
+            return clcoll_node(std::forward<Y>(operand));
+        } else {
+            return constant_node<Plain<Y>>(operand);
+        }
+    };
+    std::array<NodePtr, sizeof...(X)> inputs{node_of(std::forward<X>(operands))...};
+    return view_with_shape<R>(
+        dispatch::map(inputs, CompiledCallback<const F, R, Plain<X>&...>(f).callback(), fiber_count<R>), shape);
+}
+
+/// Has a `type` if a compiled function means the same as `F` does for these elements.
+template <class F, class... T>
+struct PlainFormOf {};
+
 /// Applies `f`, a function of traced values, to operands of any kind.
 template <class F, class... X>
 auto elementwise(const F& f, X&&... operands) {
     if constexpr (!(TracedValue<X> || ...)) {
+        if constexpr (requires { typename PlainFormOf<F, Plain<X>...>::type; }) {
+            using Form = typename PlainFormOf<F, Plain<X>...>::type;
+            if (current_tracer() == nullptr)
+                return map_compiled<CompiledResult<const Form&, Plain<X>&...>>(Form{}, std::forward<X>(operands)...);
+        }
         return map_operands(f, std::forward<X>(operands)...);
     } else if constexpr ((Collection<X> || ...)) {
         static_assert(never<F>, "clcoll: inside a function, read a captured collection by index, as in table[i]");

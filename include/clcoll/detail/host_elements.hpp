@@ -1,7 +1,7 @@
 #pragma once
 // Any input range as contiguous elements.
 
-#include <clcoll/detail/element.hpp>
+#include <clcoll/detail/compiled.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -19,7 +19,7 @@ concept ArrayOf =
     std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && std::same_as<std::ranges::range_value_t<R>, T>;
 
 /// The range's own elements where they are an array of `T`, and else a copy.
-template <Element T>
+template <Storable T>
 class HostElements {
 public:
     template <std::ranges::input_range R>
@@ -39,30 +39,7 @@ public:
     const T* data() const { return elements_.data(); }
     std::span<const T> span() const { return elements_; }
 
-    /// The same elements, copied if a loop that writes as many results from `out` on could change one before reading
-    /// it.
-    template <class Iterator>
-    HostElements safe_from(const Iterator& out) const {
-        HostElements safe(elements_);
-        if (!copy_ && may_be_overtaken_by(out)) safe.copy(elements_);
-        return safe;
-    }
-
 private:
-    /// Where another kind of iterator writes cannot be known.
-    template <class Iterator>
-    bool may_be_overtaken_by(const Iterator& out) const {
-        if constexpr (std::contiguous_iterator<Iterator>) {
-            constexpr std::size_t result_bytes = sizeof(std::iter_value_t<Iterator>);
-            const auto from = reinterpret_cast<std::uintptr_t>(elements_.data());
-            const auto to = reinterpret_cast<std::uintptr_t>(std::to_address(out));
-            return to < from + elements_.size_bytes() && from < to + elements_.size() * result_bytes &&
-                   (to > from || result_bytes > sizeof(T));
-        } else {
-            return true;
-        }
-    }
-
     template <class R>
     void copy(R& range) {
         const auto n = static_cast<std::size_t>(std::ranges::size(range));

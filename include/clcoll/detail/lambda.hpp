@@ -1,6 +1,7 @@
 #pragma once
 // Calling a user's lambda on traced values, and saying what is wrong with one that cannot be traced.
 
+#include <clcoll/detail/compiled.hpp>
 #include <clcoll/detail/handle.hpp>
 
 #include <algorithm>
@@ -13,47 +14,29 @@
 
 namespace clcoll::detail {
 
-/// Anything that might be called. Whether it can be traced is for `call` to say, in clcoll's words.
+/// Anything that might be called. Whether it can be is for `call` to say, in clcoll's words.
 template <class F>
-concept Lambda = std::is_class_v<F> || std::is_function_v<std::remove_pointer_t<F>>;
-
-template <class X>
-auto spread(X& value) {
-    if constexpr (is_tuple<std::remove_const_t<X>>) {
-        return std::apply([](auto&... parts) { return std::tie(parts...); }, value);
-    } else {
-        return std::tie(value);
-    }
-}
-
-template <class F, class Arguments>
-inline constexpr bool is_applicable = false;
-template <class F, class... A>
-inline constexpr bool is_applicable<F, std::tuple<A...>> = std::is_invocable_v<F, A...>;
-
-template <class F, class... X>
-concept TakesParts = (is_tuple<std::remove_const_t<X>> || ...) &&
-                     is_applicable<F, decltype(std::tuple_cat(spread(std::declval<X&>())...))>;
-
-template <class F, class... X>
-concept Takes = std::is_invocable_v<F, X&...> || TakesParts<F, X...>;
+concept Lambda = std::is_class_v<F> || std::is_function_v<std::remove_pointer_t<F>> || std::is_member_pointer_v<F>;
 
 /// Stands in for the result of a lambda that has been rejected, so that no second error follows.
 struct Rejected {};
 
-/// Calls `f` with each argument whole, or else with one argument for each part of a pair or tuple.
+/// Calls `f` on traced values: each whole, or else one argument for each part of a pair or tuple.
 template <class F, class... X>
 auto call(const F& f, X&... arguments) {
-    if constexpr (std::is_invocable_v<const F&, X&...>) {
+    if constexpr (ComputesCompiled<F, X...>) {
+        return call_compiled<CompiledResult<F&, Plain<X>&...>>(f, arguments...);
+    } else if constexpr (std::is_invocable_v<const F&, X&...>) {
         return f(arguments...);
-    } else if constexpr (TakesParts<const F&, X...>) {
+    } else if constexpr (TakesParts<const F&, X&...>) {
         return std::apply(f, std::tuple_cat(spread(arguments)...));
-    } else if constexpr (Takes<F&, X...>) {
-        static_assert(never<F>, "clcoll: a mutable lambda cannot be traced; remove `mutable` and use local variables");
+    } else if constexpr (Takes<F&, X&...>) {
+        static_assert(never<F>, "clcoll: a mutable lambda cannot be traced; give its parameters their types, and it "
+                                "runs on the host, or remove `mutable`");
         return Rejected{};
     } else if constexpr (!std::is_class_v<F> || requires { &F::operator(); }) {
-        static_assert(never<F>,
-                      "clcoll: the function must take `auto` parameters; write [](auto x) instead of [](float x)");
+        static_assert(never<F>, "clcoll: the function's parameters must fit the element, and it must return one; a "
+                                "function that stores into arrays or reads neighbours must take `auto` parameters");
         return Rejected{};
     } else {
         static_assert(never<F>,

@@ -2,12 +2,13 @@
 // The members of every collection that return a view.
 
 #include <clcoll/detail/common_shape.hpp>
-#include <clcoll/detail/lambda.hpp>
+#include <clcoll/detail/element_function.hpp>
 #include <clcoll/scalar.hpp>
 
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -34,20 +35,21 @@ public:
     template <Lambda F>
     auto map(const F& f) const& {
         using R = ResultOf<F, T>;
-        return CLView<R>(FromNode{}, map_node<R, T>(this->node(), f));
+        return CLView<R>(FromNode{}, map_elements<R, T>(this->node(), f));
     }
 
     template <Lambda F>
     auto map(const F& f) && {
         using R = ResultOf<F, T>;
-        FunctionPtr function = trace<R, T>(f); // First, since `f` may read this collection.
-        NodePtr input = clcoll_node(std::move(*this));
-        return CLView<R>(FromNode{}, make_map({&input, 1}, std::move(function)));
+        const ElementFunction<F, R, T> function(f);
+        const auto hand_on = [this] { return clcoll_node(std::move(*this)); };
+        return CLView<R>(FromNode{},
+                         dispatch::map_last_use(this->node(), std::cref(hand_on), function.callback(), fiber_count<R>));
     }
 
     template <Lambda F>
     CLView<T> filter(const F& keep) const {
-        return {FromNode{}, make_filter(this->node(), trace<bool, T>(keep))};
+        return {FromNode{}, dispatch::filter(this->node(), ElementFunction<F, bool, T>(keep).callback())};
     }
 
     template <Collection... C>

@@ -41,7 +41,8 @@ enum class Op : std::uint8_t {
     outer,    // a value from outside a loop, computed before it starts
     result,   // one part of a loop's last state
     external, // handwritten OpenCL C, on a list of arguments
-    convert, negate, bit_not, logical_not, abs,
+    bit_cast, convert, negate, bit_not, logical_not, abs,
+    popcount, leading_zeros, // of an unsigned integer of 32 or 64 bits
     CLCOLL_DETAIL_UNARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     CLCOLL_DETAIL_MATH_TESTS(CLCOLL_DETAIL_ENUMERATOR)
     // Two.
@@ -50,6 +51,7 @@ enum class Op : std::uint8_t {
     watch,             // one that no kernel has; see ir/watch.hpp
     neighbour,         // becomes a `cell`
     add, subtract, multiply, divide, modulo, shift_left, shift_right, bit_and, bit_or, bit_xor, min, max, ldexp,
+    multiply_high, // the upper half of the product of two integers of 32 or 64 bits
     equal, not_equal, less, less_equal, greater, greater_equal,
     CLCOLL_DETAIL_BINARY_MATH(CLCOLL_DETAIL_ENUMERATOR)
     // Three.

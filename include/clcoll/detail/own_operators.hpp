@@ -1,79 +1,145 @@
 #pragma once
-// A struct's own operator takes plain values and cannot be traced, so clcoll works field by field. Where the struct
-// has one, a few samples are tried, to refuse the operation rather than give it another meaning.
+// The operators that users give their structs and enums. They take plain values, and so are compiled functions.
 
-#include <clcoll/detail/element.hpp>
-#include <clcoll/detail/op.hpp>
+#include <clcoll/detail/compiled.hpp>
 
+#include <compare>
 #include <concepts>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
 namespace clcoll::detail {
 
-/// Positive, different in each field, and small enough that no sum of two overflows.
-template <Struct T>
-T sample_of(int scale, int seed) {
-    T sample{};
-    for_each_leaf(
-        [&]<class Leaf>(Leaf& leaf) {
-            seed = seed * 5 % 13;
-            if constexpr (Number<Leaf>) leaf = static_cast<Leaf>(seed * (sizeof(Leaf) > 1 ? scale : 1));
-        },
-        sample);
-    return sample;
-}
+/// `op` as C++ applies it. Where `is_declared`, a function of the user's does that and not the language.
+template <Op op>
+struct Native {};
 
-template <Struct T, class Operator>
-bool adds_field_by_field(Operator own) {
-    bool agrees = true;
-    for (const int scale : {1, 1000}) {
-        const T a = sample_of<T>(scale, 1);
-        const T b = sample_of<T>(scale, 2);
-        const T result = own(a, b);
-        const auto compare = [&]<class Leaf>(const Leaf& r, const Leaf& x, const Leaf& y) {
-            if constexpr (Number<Leaf>) agrees = agrees && r == static_cast<Leaf>(own(x, y));
-        };
-        for_each_leaf(compare, result, a, b);
-    }
-    return agrees;
-}
-
-template <Struct T>
-bool compares_every_field() {
-    const T original = sample_of<T>(1, 1);
-    T changed = original;
-    bool agrees = true;
-    const auto change = [&]<class Leaf>(Leaf& leaf, const Leaf& saved) {
-        if constexpr (Number<Leaf>) {
-            leaf = Leaf{};
-            agrees = agrees && !(changed == original);
-            leaf = saved;
-        }
+// A call by the operator's name finds no built-in one.
+#define CLCOLL_DETAIL_NATIVE(name, symbol, other_name)                                                                 \
+    template <>                                                                                                        \
+    struct Native<Op::name> {                                                                                          \
+        template <class A, class B>                                                                                    \
+        static constexpr bool is_declared = requires(const A& a, const B& b) { operator symbol(a, b); } ||             \
+                                            requires(const A& a, const B& b) { operator other_name(a, b); };           \
+        template <class A, class B>                                                                                    \
+        auto operator()(const A& a, const B& b) const -> decltype(a symbol b) {                                        \
+            return a symbol b;                                                                                         \
+        }                                                                                                              \
     };
-    for_each_leaf(change, changed, original);
-    return agrees;
-}
 
-template <Op op, class T>
-bool own_operator_agrees() {
-    using Arithmetic = std::conditional_t<op == Op::add, std::plus<>, std::minus<>>;
-    if constexpr (Struct<T> && is_comparison(op) && std::equality_comparable<T>) {
-        return compares_every_field<T>();
-    } else if constexpr (Struct<T> && !is_comparison(op) && std::is_invocable_r_v<T, Arithmetic, const T&, const T&>) {
-        return adds_field_by_field<T>(Arithmetic{});
+CLCOLL_DETAIL_NATIVE(add, +, +)
+CLCOLL_DETAIL_NATIVE(subtract, -, -)
+CLCOLL_DETAIL_NATIVE(multiply, *, *)
+CLCOLL_DETAIL_NATIVE(divide, /, /)
+CLCOLL_DETAIL_NATIVE(modulo, %, %)
+CLCOLL_DETAIL_NATIVE(shift_left, <<, <<)
+CLCOLL_DETAIL_NATIVE(shift_right, >>, >>)
+CLCOLL_DETAIL_NATIVE(bit_and, &, &)
+CLCOLL_DETAIL_NATIVE(bit_or, |, |)
+CLCOLL_DETAIL_NATIVE(bit_xor, ^, ^)
+CLCOLL_DETAIL_NATIVE(equal, ==, ==)
+CLCOLL_DETAIL_NATIVE(not_equal, !=, ==)
+CLCOLL_DETAIL_NATIVE(less, <, <=>)
+CLCOLL_DETAIL_NATIVE(less_equal, <=, <=>)
+CLCOLL_DETAIL_NATIVE(greater, >, <=>)
+CLCOLL_DETAIL_NATIVE(greater_equal, >=, <=>)
+
+#undef CLCOLL_DETAIL_NATIVE
+
+#define CLCOLL_DETAIL_NATIVE(name, symbol)                                                                             \
+    template <>                                                                                                        \
+    struct Native<Op::name> {                                                                                          \
+        template <class A>                                                                                             \
+        static constexpr bool is_declared = requires(const A& a) { operator symbol(a); };                              \
+        template <class A>                                                                                             \
+        auto operator()(const A& a) const -> decltype(symbol a) {                                                      \
+            return symbol a;                                                                                           \
+        }                                                                                                              \
+    };
+
+CLCOLL_DETAIL_NATIVE(negate, -)
+CLCOLL_DETAIL_NATIVE(bit_not, ~)
+CLCOLL_DETAIL_NATIVE(logical_not, !)
+
+#undef CLCOLL_DETAIL_NATIVE
+
+/// Whether the operands have the operator themselves, and not only in their parts.
+template <Op op, class... T>
+concept DeclaresOwn = ((Struct<T> || ...) && std::is_invocable_v<Native<op>, const T&...>) ||
+                      ((std::is_enum_v<T> || ...) && Native<op>::template is_declared<T...>);
+
+constexpr bool is_ordering(Op op) { return op >= Op::less && op <= Op::greater_equal; }
+
+template <Op op, class A, class B = void, class... Rest>
+consteval bool has_own_in_parts();
+
+/// Whether clcoll's own way, field by field, would miss an operator of the user's.
+template <Op op, class... T>
+concept HasOwn = !(Number<T> && ...) && (DeclaresOwn<op, T...> || has_own_in_parts<op, T...>());
+
+/// As in `std::pair`, every ordering of compound values goes by `<` of their parts.
+template <Op op, class A, class B, class... Rest>
+consteval bool has_own_in_parts() {
+    constexpr Op of_parts = is_ordering(op) ? Op::less : op == Op::not_equal ? Op::equal : op;
+    if constexpr (std::is_void_v<B> || !(op == Op::add || op == Op::subtract || is_comparison(op))) {
+        return false;
+    } else if constexpr (part_count<A> != part_count<B> || part_count<A> == 0 || is_complex<A>) {
+        return false;
+    } else if constexpr (is_array<A>) {
+        return HasOwn<of_parts, PartType<0, A>, PartType<0, B>>;
     } else {
-        return true;
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return (HasOwn<of_parts, PartType<I, A>, PartType<I, B>> || ...);
+        }(std::make_index_sequence<part_count<A>>{});
     }
 }
 
-template <Op op, class T>
-void require_field_by_field() {
-    static const bool agrees = own_operator_agrees<op, T>();
-    if (!agrees) {
-        throw_trace_error("this struct's own operator does not work field by field, and cannot be traced; write what "
-                          "it does in a lambda with auto parameters");
+/// `op` on plain values: a type's own where it has one, and else part by part.
+template <Op op>
+struct Own {
+    template <class... X>
+        requires(DeclaresOwn<op, X...> || ((part_count<X> == 0 || is_complex<X>) && ...))
+    auto operator()(const X&... operands) const {
+        return Native<op>{}(operands...);
     }
-}
+
+    template <class A, class B>
+        requires(!DeclaresOwn<op, A, B> && part_count<A> > 0 && !is_complex<A>)
+    auto operator()(const A& a, const B& b) const {
+        if constexpr (op == Op::add || op == Op::subtract) {
+            std::common_type_t<Plain<A>, Plain<B>> result{};
+            for_each_part([this](auto& r, const auto& x, const auto& y) { convert_into(r, (*this)(x, y)); }, result, a,
+                          b);
+            return result;
+        } else if constexpr (is_ordering(op)) {
+            const int order = compare_parts(a, b);
+            return Native<op>{}(order, 0);
+        } else {
+            bool same = true;
+            for_each_part([&](const auto& x, const auto& y) { same = same && Own<Op::equal>{}(x, y); }, a, b);
+            return same == (op == Op::equal);
+        }
+    }
+
+private:
+    template <class A, class B>
+    static int compare_parts(const A& a, const B& b) {
+        int order = 0;
+        const auto compare = [&order](const auto& x, const auto& y) {
+            if (order == 0) order = Own<Op::less>{}(x, y) ? -1 : Own<Op::less>{}(y, x) ? 1 : 0;
+        };
+        for_each_part(compare, a, b);
+        return order;
+    }
+};
+
+template <Op op, class... T>
+inline constexpr bool prefers_compiling<Own<op>, T...> = true;
+// These are the default operators of reductions and scans.
+template <class A, class B>
+inline constexpr bool prefers_compiling<std::plus<>, A, B> = DeclaresOwn<Op::add, A, B>;
+template <class A, class B>
+inline constexpr bool prefers_compiling<std::multiplies<>, A, B> = DeclaresOwn<Op::multiply, A, B>;
 
 } // namespace clcoll::detail

@@ -2,7 +2,7 @@
 // The members of every collection that return a scalar.
 
 #include <clcoll/detail/lazy_members.hpp>
-#include <clcoll/detail/traceable.hpp>
+#include <clcoll/detail/own_operators.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -41,11 +41,21 @@ concept Ordered = !is_complex<T>;
 template <class Self, Element T>
 class ReductionMembers : public LazyMembers<Self, T> {
 public:
-    CLScalar<Total<T>> sum() const { return builtin<Total<T>>(Reduction::sum); }
+    CLScalar<Total<T>> sum() const {
+        if constexpr (HasOwn<Op::add, T, T>) {
+            return CLView<Total<T>>(FromNode{}, node_as<Total<T>>(static_cast<const Self&>(*this)))
+                .reduce(Total<T>{}, Own<Op::add>{});
+        } else {
+            return builtin<Total<T>>(Reduction::sum);
+        }
+    }
 
     CLScalar<Total<T>> product() const {
         if constexpr (is_complex<T>) {
             return reduce(T{1}, [](const Expr<T>& a, const Expr<T>& b) { return a * b; });
+        } else if constexpr (HasOwn<Op::multiply, T, T>) {
+            // Such a type does not say what its one is.
+            return this->drop(1).reduce(CLScalar<T>(FromNode{}, make_element(this->node(), 0)), Own<Op::multiply>{});
         } else {
             return builtin<Total<T>>(Reduction::product);
         }
@@ -63,31 +73,31 @@ public:
     CLScalar<T> min() const
         requires Ordered<T>
     {
-        return builtin<T>(Reduction::min);
+        return extreme<T>(Reduction::min);
     }
 
     CLScalar<T> max() const
         requires Ordered<T>
     {
-        return builtin<T>(Reduction::max);
+        return extreme<T>(Reduction::max);
     }
 
     auto minmax() const
         requires Ordered<T>
     {
-        return builtin<std::pair<T, T>>(Reduction::minmax);
+        return extreme<std::pair<T, T>>(Reduction::minmax);
     }
 
     CLScalar<std::int64_t> argmin() const
         requires Ordered<T>
     {
-        return builtin<std::int64_t>(Reduction::argmin);
+        return extreme<std::int64_t>(Reduction::argmin);
     }
 
     CLScalar<std::int64_t> argmax() const
         requires Ordered<T>
     {
-        return builtin<std::int64_t>(Reduction::argmax);
+        return extreme<std::int64_t>(Reduction::argmax);
     }
 
     /// The length, left on the device.
@@ -112,9 +122,9 @@ public:
     template <ValueOperand Init, Lambda F = std::plus<>>
     auto reduce(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
-        const TraceableOperator<F, R, T, Start::init> traceable(op);
-        return CLScalar<R>(FromNode{}, fold(traceable.elements_of(static_cast<const Self&>(*this)),
-                                            scalar_node<R>(init), traceable.op()));
+        const ElementOperator<F, R, T, Start::init> function(op);
+        return CLScalar<R>(FromNode{}, dispatch::fold(function.elements_of(static_cast<const Self&>(*this)),
+                                                      scalar_node<R>(init), function.op()));
     }
 
 protected:
@@ -126,9 +136,20 @@ private:
         return {FromNode{}, detail::reduce(this->node(), kind, fiber_types<R>)};
     }
 
+    template <Element R>
+    CLScalar<R> extreme(Reduction kind) const {
+        if constexpr (HasOwn<Op::less, T, T>) {
+            const Own<Op::less> less;
+            return {FromNode{},
+                    dispatch::extreme(this->node(), kind, ElementFunction<Own<Op::less>, bool, T, T>(less).callback())};
+        } else {
+            return builtin<R>(kind);
+        }
+    }
+
     template <class F>
     CLScalar<bool> quantify(Reduction kind, const F& test) const {
-        return {FromNode{}, detail::reduce(map_node<bool, T>(this->node(), test), kind, fiber_types<bool>)};
+        return {FromNode{}, detail::reduce(map_elements<bool, T>(this->node(), test), kind, fiber_types<bool>)};
     }
 };
 

@@ -29,7 +29,7 @@ public:
     template <Lambda F>
     auto map(const F& f) const& {
         using R = ResultOf<F, T>;
-        return shaped_map<R>(map_node<R, T>(this->node(), f), shape());
+        return shaped_map<R>(map_elements<R, T>(this->node(), f), shape());
     }
 
     template <Lambda F>
