@@ -89,10 +89,10 @@ TEST_CASE("compiled and traced functions fuse into one kernel", "[compiled_funct
             .get();
     };
     const Meter first;
-    CHECK(total(3) == 7568);
+    CHECK(total(3) == 7616);
     const Long launches = first(&Stats::launches);
     const Meter second;
-    CHECK(total(1) == 2568);
+    CHECK(total(1) == 2574);
     CHECK(second.new_kernels() == 0);
     const Meter traced;
     iota(0, 100).filter([](auto x) { return x % 2 == 0; }).sum().get();

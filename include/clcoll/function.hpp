@@ -53,7 +53,7 @@ public:
     CLFunction(F f) : lambda_(std::make_shared<F>(std::move(f))), site_(&detail::site_for<F>), run_(&run_lambda<F>) {
         if constexpr (detail::IsCompiled<F, A...>) run_plain_ = &run_compiled<F>;
         if constexpr (detail::TracedOrCompiled<F>) {
-            if (clcoll_is_compiled(*static_cast<const F*>(lambda_.get()))) run_plain_ = &run_compiled<F>;
+            if (clcoll_is_compiled(static_cast<const F*>(lambda_.get()))) run_plain_ = &run_compiled<F>;
         }
     }
 
@@ -81,7 +81,9 @@ public:
     auto and_then(F next) const {
         using Composed = CLFunction<detail::ResultOf<F, R>(A...)>;
         if constexpr (detail::IsCompiled<F, R> || detail::TracedOrCompiled<F>) {
-            if (run_plain_ != nullptr && clcoll_is_compiled(CLFunction<typename Composed::result_type(R)>(next))) {
+            bool are_compiled = run_plain_ != nullptr;
+            if constexpr (detail::TracedOrCompiled<F>) are_compiled = are_compiled && clcoll_is_compiled(&next);
+            if (are_compiled) {
                 return Composed([first = *this, next = std::move(next)](const A&... arguments) mutable {
                     return detail::invoke_plain(next, first(arguments...));
                 });
@@ -122,7 +124,8 @@ public:
     }
 
     friend detail::LambdaSite& clcoll_site(const CLFunction& f) { return *f.site_; }
-    friend bool clcoll_is_compiled(const CLFunction& f) { return f.run_plain_ != nullptr; }
+    /// By pointer, since any lambda converts to a `CLFunction`.
+    friend bool clcoll_is_compiled(const CLFunction* f) { return f->run_plain_ != nullptr; }
 
 private:
     using Run = detail::Traced<R> (*)(const void*, detail::ir::Tracer*, detail::Traced<A>...);

@@ -12,11 +12,11 @@ void integer_logic(Machine& m, Op op, bool writes = true) {
     if (writes) m.write(0, result);
 }
 
-/// The stack is aligned to a cache line, so a function that aligns it further needs no real address.
-bool aligned_stack(Machine& m) {
+/// A function that aligns the stack, or a long copy, works at any address. So each area is taken to start a cache line.
+bool aligned_pointer(Machine& m) {
     if (m.operand_count() != 1 || m.size(0) != 8 || m.immediate() < 0 - vector_bytes) return false;
     const Sum pointer(m.integer(0));
-    if (!pointer.area() || pointer.area()->bits != 0 || pointer.parts.size() > 1) return false;
+    if (!pointer.area() || pointer.parts.size() > 1) return false;
     m.write(0, pointer.area() + (pointer.constant & m.immediate()));
     m.flags = {};
     return true;
@@ -171,7 +171,7 @@ void add_shifts(InstructionTable& table) {
 
 void add_integer_bits(InstructionTable& table) {
     table["and"] = [](Machine& m) {
-        if (!aligned_stack(m)) integer_logic(m, Op::bit_and);
+        if (!aligned_pointer(m)) integer_logic(m, Op::bit_and);
     };
     table["or"] = [](Machine& m) { integer_logic(m, Op::bit_or); };
     table["xor"] = [](Machine& m) { integer_logic(m, Op::bit_xor); };

@@ -15,9 +15,7 @@ Term pointer_base(Term start) {
     const auto varies = [](const Sum::Part& part) { return !part.term.is_steady() && !part.term.is(leaf::area); };
     sum.parts.erase(std::remove_if(sum.parts.begin(), sum.parts.end(), varies), sum.parts.end());
     const Term base = sum.total();
-    char byte = 0;
-    return sum.area() || (base.is_steady() && base->value >= 1 << 16 && read_memory(base->value, 1, &byte)) ? base
-                                                                                                            : Term{};
+    return sum.area() || (base.is_steady() && is_readable(base->value)) ? base : Term{};
 }
 
 } // namespace

@@ -95,10 +95,14 @@ void Memory::for_both_pointers(Term address, Term choice, const std::function<vo
     }
 }
 
-bool Memory::ends_array(ByteView bytes) const {
-    if (is_literal(terms_, bytes[0])) return bytes[0].is_set() && ledger_.modules.holds(terms_[bytes[0].term()]->bits);
+/// A pointer is hardly an element, and neither is a wider number far from the start.
+bool Memory::ends_array(ByteView bytes, std::size_t elements_before) const {
+    constexpr std::size_t few_elements = 16;
+    if (!bytes[0].is_set()) return false;
     const Term term = terms_[bytes[0].term()];
-    return term->mentions_area || (term.size() > bytes.size() && !term.is(Op::load) && !term.is(Op::lookup));
+    if (term.is_literal()) return ledger_.modules.holds(term->bits);
+    if (term.is_steady()) return term->type == Type::u64 && is_readable(term->value);
+    return term->mentions_area || (term.size() > bytes.size() && elements_before >= few_elements);
 }
 
 // Where an array ends is not in the code. A wrong guess only sends elements to the host.
@@ -128,7 +132,7 @@ std::vector<Memory::Candidate> Memory::candidates(const Sum& address, std::size_
     std::uint64_t row = 0;
     for (; is_bounded ? row <= last_row : row < most_guessed_candidates * step; row += step) {
         const std::span<Byte> bytes = bytes_at(at.offset + row * static_cast<std::uint64_t>(at.stride));
-        const bool is_foreign = bytes.empty() || ends_array(bytes);
+        const bool is_foreign = bytes.empty() || ends_array(bytes, found.size());
         if (is_foreign && found.size() > 1) break;
         if (is_foreign) continue;
         found.push_back({equal(at.index, at.index.like(row)), bytes});

@@ -47,7 +47,7 @@ private:
     static Term chosen_pointer(const Sum& address);
     void for_both_pointers(Term address, Term choice, const std::function<void(Term, bool)>& access);
     std::vector<Candidate> candidates(const Sum& address, std::size_t size);
-    bool ends_array(ByteView bytes) const;
+    bool ends_array(ByteView bytes, std::size_t elements_before) const;
     Pack load_steady(Term address, std::size_t size);
     Pack load_among_constants(const Indexed& address, std::uint64_t last_row, std::size_t size);
     Pack load_from_table(const Indexed& address, std::size_t size);

@@ -79,6 +79,11 @@ bool read_memory(Address address, std::size_t size, void* out) {
     return true;
 }
 
+bool is_readable(Address address) {
+    char byte = 0;
+    return read_memory(address, 1, &byte);
+}
+
 std::uint64_t closed_modules() {
     std::uint64_t count = 0;
     const auto note = [](dl_phdr_info* module, std::size_t /*size*/, void* out) {

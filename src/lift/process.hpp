@@ -17,6 +17,8 @@ using Address = std::uintptr_t;
 /// False if some of it is not mapped.
 bool read_memory(Address address, std::size_t size, void* out);
 
+bool is_readable(Address address);
+
 /// For up to eight bytes that are known to be mapped.
 void read_mapped_word(Address address, std::size_t size, void* out);
 

@@ -42,6 +42,9 @@ Term in_both_arms(Term choice, const Change& change) {
 Term simplify_truths(Op op, Term a, Term b) {
     if (a == b) return op == Op::bit_xor ? a.like(0) : a;
     if (are_opposites(a, b)) return a.like(op == Op::bit_and ? 0 : 1);
+    // Paths that meet give `a || (!a && b)`.
+    if (op == Op::bit_or && b.is(Op::bit_and) && are_opposites(a, b[0])) return a | b[1];
+    if (op == Op::bit_or && a.is(Op::bit_and) && are_opposites(b, a[0])) return b | a[1];
     if (!b.is_literal()) return {};
     if (op == Op::bit_xor) return b.equals(1) ? negation(a) : a;
     return b.equals(op == Op::bit_and ? 1 : 0) ? a : b;

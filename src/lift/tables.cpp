@@ -53,9 +53,8 @@ bool Window::try_to_read(Rows rows) {
     const Address start = row_address(stride > 0 ? rows.first : rows.end - 1) + static_cast<Address>(lowest);
     const auto size = static_cast<std::size_t>((rows.end - 1 - rows.first) * std::abs(stride) + highest - lowest);
     const auto written = reinterpret_cast<Address>(written_.data());
-    std::byte probe{};
-    if ((!written_.empty() && start < written + written_.size() && written < start + size) ||
-        !read_memory(start, 1, &probe) || !read_memory(start + size - 1, 1, &probe))
+    if ((!written_.empty() && start < written + written_.size() && written < start + size) || !is_readable(start) ||
+        !is_readable(start + size - 1))
         return false;
     std::vector<std::byte> bytes(size);
     if (!read_memory(start, size, bytes.data())) return false;

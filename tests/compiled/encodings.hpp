@@ -47,10 +47,17 @@ inline std::vector<std::uint8_t> random_bytes(std::mt19937_64& random) {
     return bytes;
 }
 
+/// Terms take a pointer into an area to stay near it, so the two registers that hold one get no other use.
+inline bool holds_pointer(ZydisRegister name) {
+    const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    return whole == ZYDIS_REGISTER_RBX || whole == ZYDIS_REGISTER_RSP || name == ZYDIS_REGISTER_RIP;
+}
+
 inline bool stays_in_scratch(const Instruction& instruction) {
     return std::ranges::all_of(instruction.operands, [&](const ZydisDecodedOperand& operand) {
-        if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY) return true;
-        if (operand.mem.type == ZYDIS_MEMOP_TYPE_AGEN) return operand.mem.base != ZYDIS_REGISTER_RIP;
+        if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY) return !holds_pointer(operand.reg.value);
+        if (operand.mem.type == ZYDIS_MEMOP_TYPE_AGEN)
+            return !holds_pointer(operand.mem.base) && !holds_pointer(operand.mem.index);
         return operand.mem.base == ZYDIS_REGISTER_RBX && operand.mem.index == ZYDIS_REGISTER_NONE &&
                operand.mem.segment == ZYDIS_REGISTER_DS && std::abs(operand.mem.disp.value) <= 128;
     });

@@ -24,12 +24,12 @@ private:
 
 /// A `CLFunction` knows only at run time how it was made.
 template <class F>
-concept TracedOrCompiled = requires(const F& f) { clcoll_is_compiled(f); };
+concept TracedOrCompiled = requires(const F* f) { clcoll_is_compiled(f); };
 
 template <class F, Element R, Element... A>
 class EitherCallback {
 public:
-    explicit EitherCallback(const F& f) : is_compiled_(clcoll_is_compiled(f)), traced_(f), compiled_(f) {}
+    explicit EitherCallback(const F& f) : is_compiled_(clcoll_is_compiled(&f)), traced_(f), compiled_(f) {}
 
     Callback callback() const { return is_compiled_ ? compiled_.callback() : traced_.callback(); }
 

@@ -150,8 +150,8 @@ inline dispatch::DropInSite drop_in_site;
 
 /// Whether a call is long enough to ask the core where it should run. It is all that a short one pays.
 template <std::ranges::forward_range R>
-bool is_worth_weighing(const Algorithm& algorithm, const dispatch::DropInSite& site, R& range,
-                       bool reads_device = false) {
+[[gnu::always_inline]] inline bool is_worth_weighing(const Algorithm& algorithm, const dispatch::DropInSite& site,
+                                                     R& range, bool reads_device = false) {
     constexpr std::int64_t first_look = 1 << 12;
     constexpr std::int64_t first_look_with_policy = 1 << 6;
     if (reads_device || (may_require_device.load(std::memory_order_relaxed) && dispatch::device_is_required()))

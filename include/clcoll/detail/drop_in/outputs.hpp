@@ -117,8 +117,12 @@ struct Destination {
     /// `loop(out)` writes values of type `R` from `out` on, and gives their end. It goes through a copy if `is_unsafe`.
     template <class R, class Loop>
     I write(bool is_unsafe, const Loop& loop) const {
-        if (!is_unsafe) [[likely]]
-            return loop(first);
+        return is_unsafe ? write_through_copy<R>(loop) : loop(first);
+    }
+
+    /// Kept apart, or its calls would cost the plain loop its registers.
+    template <class R, class Loop>
+    [[gnu::noinline]] I write_through_copy(const Loop& loop) const {
         std::vector<R> results;
         loop(std::back_inserter(results));
         require_room(std::ssize(results));

@@ -39,7 +39,9 @@ struct CountIf : Algorithm {
     template <class First, class Last, class F>
     static std::int64_t loop(First first, Last last, F test) {
         std::int64_t passed = 0;
-        for (; first != last; ++first) passed += test(*first) ? 1 : 0;
+        for (; first != last; ++first) {
+            if (test(*first)) ++passed;
+        }
         return passed;
     }
 
@@ -186,11 +188,23 @@ struct ExtremeElements : Algorithm {
         }
         if constexpr (sizeof...(wanted) == 2) {
             return std::minmax_element(std::ranges::begin(in), end_of(in), PlainFunction<F>(less));
-        } else if constexpr (((wanted == dispatch::Extreme::first_least) && ...)) {
-            return std::min_element(std::ranges::begin(in), end_of(in), PlainFunction<F>(less));
         } else {
-            return std::max_element(std::ranges::begin(in), end_of(in), PlainFunction<F>(less));
+            return loop(std::ranges::begin(in), std::ranges::end(in), PlainFunction<F>(less));
         }
+    }
+
+    template <class First, class Last, class F>
+    static First loop(First next, Last last, F less) {
+        constexpr bool wants_least = ((wanted == dispatch::Extreme::first_least) && ...);
+        First best = next;
+        if (next == last) return best;
+        while (++next != last) {
+            // With a conditional move in place of the branch, each step would wait for a load.
+            if (__builtin_expect_with_probability(
+                    static_cast<bool>(wants_least ? less(*next, *best) : less(*best, *next)), 0, 0.9999))
+                best = next;
+        }
+        return best;
     }
 
     template <class Found, class In, class F>
