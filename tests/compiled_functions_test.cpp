@@ -161,6 +161,13 @@ TEST_CASE("operators run on the device or the host", "[compiled_functions]") {
     });
 }
 
+TEST_CASE("an associative operator keeps totals that its element could not hold", "[compiled_functions]") {
+    const auto grow = [](std::uint64_t total, std::uint32_t x) { return total + x + total * x; };
+    const Words even = mapped(random_words(many()), [](Word x) { return 2 * x; });
+    CHECK_RESULT(WordArray(even).reduce(std::uint64_t{0}, grow),
+                 std::accumulate(even.begin(), even.end(), std::uint64_t{0}, grow));
+}
+
 TEST_CASE("comparators run on the device or the host", "[compiled_functions]") {
     on_device_and_host([](int* calls) {
         const auto by_last_digit = counted<bool, int, int>(calls, [](int a, int b) { return a % 10 < b % 10; });

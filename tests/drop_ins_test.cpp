@@ -3,9 +3,8 @@
 #include "support/host_inputs.hpp"
 #include "support/subprocess.hpp"
 
-#include <deque>
-#include <iostream>
-#include <list>
+#include <cerrno>
+#include <cfenv>
 #include <mutex>
 #include <set>
 #include <sstream>
@@ -186,6 +185,15 @@ TEST_CASE("a function that reads the output sees each result", "[drop_ins]") {
     const auto running = [&out](Word x) { return out.empty() ? x : out.back() + x; };
     clcoll::transform(in.begin(), in.end(), std::back_inserter(out), running);
     CHECK_RESULT(out, running_totals(in));
+
+    Words chain(1 << 22, 1);
+    clcoll::transform(std::views::iota(1, 1 << 22), chain.begin() + 1, [&chain](int i) { return chain[i - 1] + 1; });
+    CHECK(chain.back() == chain.size());
+    Words backwards{1, 2, 3};
+    clcoll::transform(backwards.rbegin(), backwards.rend(), backwards.rbegin(),
+                      [&](Word x) { return x + backwards.back(); });
+    CHECK_RESULT(backwards, {7, 8, 6});
+
     const FreshContext context({.require_device = true});
     CHECK_ERROR(TraceError, "reads memory", clcoll::transform(in, std::back_inserter(out), running));
 }
@@ -194,6 +202,50 @@ TEST_CASE("a search does not fail on what lies past its answer", "[drop_ins]") {
     const FreshContext context({.require_device = true});
     const std::vector<int> v{50, 2, 0};
     CHECK(clcoll::find_if(v, [](int x) { return 100 / x > 10; }) == v.begin() + 1);
+    const auto takes_long = [](int x) {
+        int steps = 0;
+        for (; x != 1; ++steps) x = x % 2 == 0 ? x / 2 : 3 * x + 1;
+        return steps > 20;
+    };
+    CHECK_ERROR(TraceError, "might not end", clcoll::any_of(v, takes_long));
+}
+
+TEST_CASE("streams, move iterators and other unusual arguments work as in std", "[drop_ins]") {
+    std::vector<int> v{3, 1, 2};
+    clcoll::sort(v.begin(), v.end(), [](int& a, int& b) { return a < b; });
+    std::ostringstream text;
+    clcoll::partial_sum(v.begin(), v.end(), std::ostream_iterator<int>(text, " "));
+    CHECK(text.str() == "1 3 6 ");
+
+    std::vector<std::unique_ptr<int>> from;
+    from.reserve(v.size());
+    for (const int x : v) from.push_back(std::make_unique<int>(x));
+    std::vector<std::unique_ptr<int>> to;
+    clcoll::copy_if(std::move_iterator(from.begin()), std::move_iterator(from.end()), std::back_inserter(to),
+                    [](const auto& p) { return *p != 2; });
+    CHECK((from[0] == nullptr && *from[1] == 2));
+    clcoll::transform(std::move_iterator(to.begin()), std::move_iterator(to.end()), v.begin(),
+                      [](std::unique_ptr<int> p) { return -*p; });
+    CHECK_RESULT(v, {-1, -3, 3});
+
+    const int rows[2][2]{{1, 2}, {4, 3}};
+    CHECK(clcoll::count_if(rows, rows + 2, [](const int(&row)[2]) { return row[0] < row[1]; }) == 1);
+    volatile int ports[]{1, 2};
+    CHECK(clcoll::accumulate(ports, ports + 2, 0) == 3);
+}
+
+TEST_CASE("threads hand errno and the flags of floats to the caller", "[drop_ins]") {
+    std::vector<double> v(1 << 20, 2);
+    for (const std::size_t bad : {std::size_t{5}, v.size() / 2, v.size() - 5}) {
+        std::ranges::fill(v, 2);
+        v[bad] = -1;
+        errno = 0;
+        std::feclearexcept(FE_ALL_EXCEPT);
+        clcoll::transform(v, v, [](double x) { return std::log(x); });
+        const int error = errno;
+        CHECK(std::fetestexcept(FE_INVALID) != 0);
+        CHECK(error == EDOM);
+    }
 }
 
 TEST_CASE("a parallel policy lets a function that cannot be read use threads", "[drop_ins]") {

@@ -41,8 +41,9 @@ CompiledCall::CompiledCall(const CompiledFunction& function)
 }
 
 bool CompiledCall::is_pure() const {
-    const auto is_miss = [](const lifting::ExitRecipe& exit) { return exit.table.has_value(); };
-    return recipe().refusal.empty() && std::ranges::all_of(recipe().exits, is_miss) && !binding_.reads(written_);
+    // Where a table ends is not known, so it might reach into what is written.
+    const auto is_harmless = [this](const lifting::ExitRecipe& exit) { return exit.table && written_.empty(); };
+    return recipe().refusal.empty() && std::ranges::all_of(recipe().exits, is_harmless) && !binding_.reads(written_);
 }
 
 std::string CompiledCall::refusal(const Context& context) const {

@@ -30,7 +30,7 @@ public:
     explicit CompiledCall(const CompiledFunction& function);
 
     const lifting::Binding& binding() const { return binding_; }
-    /// Whether it is known to have no side effect, and so may run on several threads.
+    /// Whether it is known neither to have a side effect nor to see one, and so may run on several threads.
     bool is_pure() const;
     /// Whether some element may turn out to need the host. The work is then waited for.
     bool is_guarded() const { return !recipe().exits.empty(); }

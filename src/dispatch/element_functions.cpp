@@ -110,6 +110,10 @@ NodePtr filter(NodePtr input, const Callback& keep) {
 }
 
 std::int64_t first_passing(const NodePtr& input, const Callback& test) {
+    if (test.compiled != nullptr && test.compiled->call().binding().recipe->may_not_end) {
+        note_host_only("it has a loop that might not end for an element past the one that is searched for");
+        throw DropInAttempt::StaysOnHost{};
+    }
     const std::int64_t n = size_of(input);
     try {
         std::array arguments{input};

@@ -15,6 +15,8 @@
 #include <clcoll/detail/drop_in_core.hpp>
 
 #include <algorithm>
+#include <cerrno>
+#include <cfenv>
 #include <cmath>
 
 namespace clcoll::detail::dispatch {
@@ -175,6 +177,7 @@ void note_host_only(const char* reason) {
 }
 
 Place place_drop_in(const DropIn& call, const std::function<void()>& on_device) {
+    const Restore<int> drivers_errors(errno, 0);
     const DropInAttempt attempt{call.written};
     const Restore<const DropInAttempt*> in_attempt(DropInAttempt::current(), &attempt);
     const auto is_traced = [](const Callback& f) { return f.compiled == nullptr; };
@@ -195,8 +198,20 @@ Place place_drop_in(const DropIn& call, const std::function<void()>& on_device) 
 void in_parts(std::int64_t n, const std::function<void(std::int64_t, std::int64_t)>& work) {
     // Several for each thread, since elements may differ in their cost.
     const std::int64_t parts = std::min(n, 8 * runtime::host_threads());
-    runtime::in_parallel(parts, runtime::host_threads(),
-                         [&](std::int64_t part) { work(n * part / parts, n * (part + 1) / parts); });
+    // Each thread has its own of these, and the caller expects those of a loop.
+    std::vector<int> errors(static_cast<std::size_t>(parts));
+    std::atomic<int> float_exceptions = std::fetestexcept(FE_ALL_EXCEPT);
+    int last_error = errno;
+    runtime::in_parallel(parts, runtime::host_threads(), [&](std::int64_t part) {
+        errno = 0;
+        std::feclearexcept(FE_ALL_EXCEPT);
+        work(n * part / parts, n * (part + 1) / parts);
+        errors[static_cast<std::size_t>(part)] = errno;
+        float_exceptions |= std::fetestexcept(FE_ALL_EXCEPT);
+    });
+    std::feraiseexcept(float_exceptions);
+    for (const int error : errors) last_error = error != 0 ? error : last_error;
+    errno = last_error;
 }
 
 } // namespace clcoll::detail::dispatch

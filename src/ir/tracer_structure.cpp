@@ -59,7 +59,9 @@ void Tracer::call(const Function& function, std::span<const std::uint64_t> const
         Node node = function.nodes[i].renamed(ids.data());
         if (node.has_level()) node.tag = static_cast<std::uint16_t>(node.tag + level);
         if (node.op == Op::lookup) node.words[1] = capture_slot(captures[node.slot()]);
-        ids[i] = node.op == Op::param      ? node_of(arguments[node.slot()], node.type)
+        // An operator that converts its element at once may be given a total in its place, which must not be cut down.
+        const Node& source = node.op == Op::convert ? function.nodes[function.nodes[i].words[0]] : node;
+        ids[i] = source.op == Op::param    ? node_of(arguments[source.slot()], node.type)
                  : node.op == Op::constant ? node_of({constants[node.bits()], 0, node.type}, node.type)
                                            : graph_.add(node);
     }

@@ -42,8 +42,9 @@ public:
     /// Null if `point` is in no loop within this region.
     Region* loop_from(Point point);
 
-    /// It has been found to run too long for unrolling.
+    // What an earlier visit found, so that a loop around it does not try each way again.
     bool is_long = false;
+    bool stays_rolled = false;
 
 private:
     const Code& code_;

@@ -15,6 +15,23 @@ std::uint32_t loop_of(Term leaf) { return static_cast<std::uint32_t>(leaf->bits 
 std::size_t slot_in_loop(Term leaf) { return leaf->bits & ones(32); }
 bool is_passed_in(Term term) { return term.is_steady() || term.is(leaf::window); }
 
+bool only_counts(Term term, int depth = 0) {
+    constexpr int deepest = 8;
+    if (term.is_steady() || term.is(Op::counter)) return true;
+    for (std::size_t k = 0; k < 3 && term->operands[k] != 0; ++k) {
+        if (depth == deepest || !only_counts(term[k], depth + 1)) return false;
+    }
+    return term->operands[0] != 0 && !term.is(Op::lookup);
+}
+
+/// Whether one of the conditions of loop `number` is on its counter alone.
+bool is_counted(Term goes_on, std::uint32_t number) {
+    for (; goes_on.is(Op::bit_and); goes_on = goes_on[0]) {
+        if (goes_on[1]->scope == number && only_counts(goes_on[1])) return true;
+    }
+    return goes_on->scope == number && only_counts(goes_on);
+}
+
 constexpr bool cares_for_sign(Op op) {
     return op == Op::divide || op == Op::modulo || op == Op::shift_right || op == Op::min || op == Op::max ||
            op == Op::less || op == Op::less_equal || op == Op::multiply_high || op == Op::popcount ||
@@ -168,6 +185,7 @@ ir::Id Emitter::emit_loop(std::uint32_t number) {
     EmittedLoop& emitted = loops_[number];
     if (emitted.node != ir::no_id) return emitted.node;
     const LoopTerms& terms = ledger_.loops[number];
+    recipe_.may_not_end = recipe_.may_not_end || !is_counted(terms.goes_on, number);
     ir::Loop loop;
     loop.level = level_of(terms.outer);
     loop.trips = emitted.counts ? graph_.literal(~std::uint64_t{0}) : graph_.nothing();

@@ -10,18 +10,21 @@ namespace {
 
 constexpr int most_plain_steps = 16;
 /// For a loop that is awkward as it is, such as one over a local array or over objects with virtual functions.
-constexpr int most_unrolled_steps = 64;
+constexpr int most_unrolled_steps = 256;
+constexpr std::int64_t most_unrolled_instructions = 12'000;
 constexpr int most_trials = 12;
 
 } // namespace
 
 std::optional<Walker::Edges> Walker::unroll(Region& body, State state, bool takes_any_exit) {
+    const std::int64_t budget = progress_.instructions + most_unrolled_instructions;
     Edges exits;
     for (int step = 0; step <= (takes_any_exit ? most_unrolled_steps : most_plain_steps); ++step) {
         Outcome outcome = walk(body, body.header(), std::move(state));
         if (!takes_any_exit && outcome.again && (outcome.has_steady_exit || !outcome.exits.empty())) break;
         std::ranges::move(outcome.exits, std::back_inserter(exits));
         if (!outcome.again) return exits;
+        if (progress_.instructions > budget) break;
         state = std::move(*outcome.again);
     }
     return std::nullopt;
@@ -72,13 +75,14 @@ Walker::Edges Walker::walk_loop(Region& body, const State& entry) {
         body.is_long = true;
         ledger_.findings = before;
         edges = roll(body, entry);
-        if (ledger_.findings.obstacles > before.obstacles) {
+        if (ledger_.findings.obstacles > before.obstacles && !body.stays_rolled) {
             Findings of_rolled = std::exchange(ledger_.findings, before);
             std::optional<Edges> unrolled = unroll(body, entry, true);
             if (unrolled && ledger_.findings.obstacles < of_rolled.obstacles) {
                 edges = std::move(unrolled);
             } else {
                 ledger_.findings = std::move(of_rolled);
+                body.stays_rolled = true;
             }
         }
     }

@@ -61,6 +61,8 @@ struct Recipe {
     static constexpr std::int64_t guessed_steps = 32;
     std::int64_t cost = 0;
     bool uses_doubles = false;
+    /// Whether it has a loop that only the element ends.
+    bool may_not_end = false;
     std::uint64_t closed_modules = 0;
 };
 

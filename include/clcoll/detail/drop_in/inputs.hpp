@@ -17,7 +17,9 @@ using dispatch::Place;
 
 /// Without the `const` of a map's keys.
 template <Input R>
-using ValueOf = typename ValueIn<std::ranges::range_value_t<R>>::type;
+using ValueOf = typename std::conditional_t<std::is_array_v<std::ranges::range_value_t<R>>,
+                                            std::type_identity<std::ranges::range_value_t<R>>,
+                                            ValueIn<std::ranges::range_value_t<R>>>::type;
 
 /// What a function is given for an element.
 template <Input R>
@@ -26,8 +28,17 @@ using Argument =
                        std::conditional_t<std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<R>>>,
                                           const ValueOf<R>&, ValueOf<R>&>>;
 
+template <class R>
+concept HasPlainElements = !std::is_array_v<std::ranges::range_value_t<R>> &&
+                           !std::is_volatile_v<std::remove_reference_t<std::ranges::range_reference_t<R>>>;
+
 template <class... R>
-concept FitsDevice = ((std::ranges::forward_range<R> && Storable<ValueOf<R>>) && ...);
+concept FitsDevice = ((std::ranges::forward_range<R> && HasPlainElements<R> && Storable<ValueOf<R>>) && ...);
+
+/// A `std::move_iterator` does not say so in the terms of C++20.
+template <class I>
+concept Multipass = std::forward_iterator<I> ||
+                    std::derived_from<typename std::iterator_traits<I>::iterator_category, std::forward_iterator_tag>;
 
 /// The end as an iterator, which is what the algorithms of std take.
 template <Input R>
@@ -42,7 +53,7 @@ auto end_of(R& range) {
 /// The range itself if it can be gone through twice, and else a copy.
 template <Input R>
 decltype(auto) rereadable(R& range) {
-    if constexpr (std::ranges::forward_range<R>) {
+    if constexpr (Multipass<std::ranges::iterator_t<R>>) {
         return (range);
     } else {
         std::vector<ValueOf<R>> all;
@@ -51,7 +62,7 @@ decltype(auto) rereadable(R& range) {
     }
 }
 
-template <SecondInput X, std::ranges::forward_range First>
+template <SecondInput X, Input First>
 decltype(auto) second_input(const char* operation, X& input, First& first) {
     const std::int64_t n = std::ranges::distance(first);
     if constexpr (Input<X&>) {
@@ -61,8 +72,8 @@ decltype(auto) second_input(const char* operation, X& input, First& first) {
                              " and " + std::to_string(own));
         }
         return range;
-    } else if constexpr (std::forward_iterator<std::remove_cv_t<X>>) {
-        return std::views::counted(input, static_cast<std::iter_difference_t<std::remove_cv_t<X>>>(n));
+    } else if constexpr (Multipass<std::remove_cv_t<X>>) {
+        return std::ranges::subrange(input, std::next(input, n));
     } else {
         auto counted = std::views::counted(input, n);
         return drop_in::rereadable(counted);

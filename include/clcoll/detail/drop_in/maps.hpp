@@ -21,9 +21,10 @@ bool is_apart_or_same(In& in, const Destination<I>& out, std::int64_t n) {
     if constexpr (Dense<std::ranges::iterator_t<In>> && Dense<I>) {
         const Bytes from = drop_in::bytes_from(std::ranges::begin(in), n);
         const Bytes to = out.written(n);
-        return !intersect(from, to) || (from.data() == to.data() && from.size() == to.size());
+        return !intersect(from, to) ||
+               (from.data() == to.data() && !drop_in::may_overtake(in, out.first) && from.size() == to.size());
     } else {
-        return false;
+        return Counts<std::ranges::iterator_t<In>>;
     }
 }
 
@@ -52,25 +53,23 @@ struct Transform : Algorithm {
         using Result = PlainResult<F, Argument<In>, Argument<Second>...>;
         using R = StoredResult<Result, I>;
         out.require_room_for(in);
-        const bool is_unsafe =
-            drop_in::may_overtake(in, out.first) || (drop_in::may_overtake(second, out.first) || ...);
         if constexpr (FitsDevice<In, Second...> && Storable<R>) {
             constexpr bool reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>;
             dispatch::DropInSite& site = drop_in_site<Transform, F, R, In, Second...>;
-            if (is_worth_weighing(*this, site, in, reads_device) &&
-                ran_elsewhere<R>(site, is_unsafe, out, f, in, second...))
+            if (is_worth_weighing(*this, site, in, reads_device) && ran_elsewhere<R>(site, out, f, in, second...))
                 return out.first;
         } else {
             note_unfit_elements();
         }
-        return out.template write<Result>(is_unsafe, [&](auto to) {
-            return loop(PlainFunction<F>(f), to, std::ranges::begin(in), std::ranges::end(in),
-                        std::ranges::begin(second)...);
-        });
+        const auto from_ranges = [&](I to, auto& range, auto&... others) {
+            return loop(PlainFunction<F>(f), to, std::ranges::begin(range), std::ranges::end(range),
+                        std::ranges::begin(others)...);
+        };
+        return out.write(from_ranges, in, second...);
     }
 
     template <Storable R, class I, class F, class In, class... Second>
-    [[gnu::noinline]] bool ran_elsewhere(dispatch::DropInSite& site, bool is_unsafe, Destination<I>& out, F& f, In& in,
+    [[gnu::noinline]] bool ran_elsewhere(dispatch::DropInSite& site, Destination<I>& out, F& f, In& in,
                                          Second&... second) const {
         constexpr bool splits = Splittable<std::ranges::iterator_t<In>, std::ranges::iterator_t<Second>...> &&
                                 requires { requires Splittable<I>; };
@@ -83,7 +82,7 @@ struct Transform : Algorithm {
             });
         };
         const bool stays_in_place =
-            !is_unsafe && (drop_in::is_apart_or_same(in, out, n) && ... && drop_in::is_apart_or_same(second, out, n));
+            (drop_in::is_apart_or_same(in, out, n) && ... && drop_in::is_apart_or_same(second, out, n));
         const Place place =
             dispatch::place_drop_in({site,
                                      Pattern::map,

@@ -1,11 +1,12 @@
 #pragma once
-// Where a drop-in writes. Outputs may overlap inputs, and the result is as if all had been read first.
+// Where a drop-in writes. Outputs may overlap inputs, and the result is as if those had been read first.
 
 #include <clcoll/detail/drop_in/inputs.hpp>
 
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <utility>
 
 namespace clcoll::detail::drop_in {
 
@@ -48,42 +49,100 @@ const typename I::container_type& container_of(const I& inserter) {
 template <class I>
 concept PointsToObjects = std::forward_iterator<I> && std::is_lvalue_reference_v<std::iter_reference_t<I>>;
 
-/// Whether a loop that writes from `out` on could change an element of `in` before it reads that.
-template <std::ranges::forward_range R, class I>
-bool may_overtake(R& in, const I& out) {
-    using In = std::ranges::iterator_t<R>;
-    const auto bytes_at = [](const auto& place) { return std::as_bytes(std::span(std::addressof(*place), 1)); };
-    if constexpr (!PointsToObjects<In>) {
-        // Such as a view that computes its elements, or the bits of a `std::vector<bool>`.
-        return !std::ranges::sized_range<R> || !std::is_arithmetic_v<std::iter_reference_t<In>> || Dense<I>;
-    } else if (std::ranges::empty(in)) {
-        return false;
-    } else if constexpr (Dense<In> && Dense<I>) {
-        const std::int64_t n = std::ranges::distance(in);
-        const Bytes from = drop_in::bytes_from(std::ranges::begin(in), n);
-        if constexpr (is_reversed<In> || is_reversed<I>) return intersect(from, drop_in::bytes_from(out, n));
-        const Bytes to = drop_in::bytes_from(out, n);
-        return intersect(from, to) && (to.data() > from.data() || to.size() > from.size());
-    } else if constexpr (Inserter<I>) {
-        if constexpr (std::ranges::contiguous_range<typename I::container_type>) {
-            return intersect(bytes_at(std::ranges::begin(in)), std::as_bytes(std::span(drop_in::container_of(out))));
-        } else {
-            return false;
+template <class I, class In>
+concept PointsToSameType = PointsToObjects<I> && std::same_as<std::iter_value_t<I>, std::iter_value_t<In>>;
+
+template <class I>
+concept Counts =
+    std::integral<std::iter_value_t<I>> &&
+    (std::same_as<I, std::ranges::iterator_t<std::ranges::iota_view<std::iter_value_t<I>>>> ||
+     std::same_as<I, std::ranges::iterator_t<std::ranges::iota_view<std::iter_value_t<I>, std::iter_value_t<I>>>>);
+
+template <PointsToObjects I>
+Bytes bytes_at(const I& place) {
+    return std::as_bytes(std::span(std::addressof(*place), 1));
+}
+
+/// An insertion may move a contiguous container's elements, unless it appends within the capacity.
+template <PointsToObjects In, Inserter I>
+bool insertion_may_move(const In& first, std::int64_t n, const I& out) {
+    using Container = typename I::container_type;
+    if constexpr (std::ranges::contiguous_range<Container>) {
+        const Container& container = drop_in::container_of(out);
+        if constexpr (std::same_as<I, std::back_insert_iterator<Container>> && requires { container.capacity(); }) {
+            if (std::cmp_less_equal(n, container.capacity() - container.size())) return false;
         }
-    } else if constexpr (PointsToObjects<I> && std::same_as<std::iter_value_t<I>, std::iter_value_t<In>>) {
-        if constexpr (Dense<In> && !is_reversed<I>) {
-            return intersect(drop_in::bytes_from(std::ranges::begin(in), std::ranges::distance(in)), bytes_at(out));
-        } else {
-            for (auto later = std::ranges::next(std::ranges::begin(in));
-                 !is_reversed<I> && later != std::ranges::end(in); ++later) {
-                if (std::addressof(*later) == std::addressof(*out)) return true;
-            }
-            return is_reversed<I>;
-        }
+        return intersect(drop_in::bytes_at(first), std::as_bytes(std::span(container)));
     } else {
         return false;
     }
 }
+
+/// Whether a loop that writes from `out` on could change an element of `in` before it reads that.
+template <Input R, class I>
+bool may_overtake(R& in, const I& out) {
+    using In = std::ranges::iterator_t<R>;
+    const In first = std::ranges::begin(in);
+    if constexpr (std::is_rvalue_reference_v<std::iter_reference_t<In>> || Counts<In> ||
+                  std::is_volatile_v<std::remove_reference_t<std::iter_reference_t<In>>>) {
+        return false;
+    } else if constexpr (!PointsToObjects<In>) {
+        // Nothing says what a view that computes its elements reads.
+        return true;
+    } else if (first == std::ranges::end(in)) {
+        return false;
+    } else if constexpr (Dense<In> && Dense<I>) {
+        const Bytes from = drop_in::bytes_from(first, std::ranges::distance(in));
+        const Bytes to = drop_in::bytes_from(out, std::ranges::distance(in));
+        const bool starts_later =
+            is_reversed<I> ? to.data() + to.size() < from.data() + from.size() : to.data() > from.data();
+        return intersect(from, to) && (is_reversed<In> != is_reversed<I> || starts_later || to.size() > from.size());
+    } else if constexpr (Inserter<I>) {
+        return drop_in::insertion_may_move(first, std::ranges::distance(in), out);
+    } else if constexpr (!PointsToSameType<I, In>) {
+        return false;
+    } else if constexpr (is_reversed<I> != is_reversed<In>) {
+        return true;
+    } else if constexpr (Dense<In>) {
+        return intersect(drop_in::bytes_from(first, std::ranges::distance(in)), drop_in::bytes_at(out));
+    } else {
+        for (In later = std::ranges::next(first); later != std::ranges::end(in); ++later) {
+            if (std::addressof(*later) == std::addressof(*out)) return true;
+        }
+        return false;
+    }
+}
+
+/// A copy of a range, which gives its elements to a function as the range itself does.
+template <Input R>
+class Snapshot {
+public:
+    explicit Snapshot(R& range) {
+        for (auto&& element : range) elements_.push_back(element);
+    }
+
+    auto begin() { return as_in_range(elements_.begin()); }
+    auto end() { return as_in_range(elements_.end()); }
+
+private:
+    using Elements = std::vector<ValueOf<R>>;
+
+    static auto as_in_range(typename Elements::iterator place) {
+        if constexpr (std::is_rvalue_reference_v<Argument<R>>) {
+            return std::make_move_iterator(place);
+        } else if constexpr (std::is_const_v<std::remove_reference_t<Argument<R>>>) {
+            return typename Elements::const_iterator(place);
+        } else {
+            return place;
+        }
+    }
+
+    Elements elements_;
+};
+
+template <class R>
+concept CanBeCopied =
+    std::is_copy_constructible_v<ValueOf<R>> && !std::is_rvalue_reference_v<std::ranges::range_reference_t<R>>;
 
 template <class I>
 struct Destination {
@@ -98,7 +157,7 @@ struct Destination {
         if (n > room) throw_output_too_short(operation, n, room);
     }
 
-    template <std::ranges::forward_range R>
+    template <Input R>
     void require_room_for(R& in) const {
         if (room != unlimited) require_room(std::ranges::distance(in));
     }
@@ -114,19 +173,19 @@ struct Destination {
         }
     }
 
-    /// `loop(out)` writes values of type `R` from `out` on, and gives their end. It goes through a copy if `is_unsafe`.
-    template <class R, class Loop>
-    I write(bool is_unsafe, const Loop& loop) const {
-        return is_unsafe ? write_through_copy<R>(loop) : loop(first);
+    /// `loop(out, inputs...)` writes from `out` on, and gives the end. It gets copies if it might overtake an input.
+    template <class Loop, Input... In>
+    I write(const Loop& loop, In&... inputs) const {
+        if constexpr ((CanBeCopied<In> && ...)) {
+            if ((drop_in::may_overtake(inputs, first) || ...)) return write_from_copies(loop, inputs...);
+        }
+        return loop(first, inputs...);
     }
 
     /// Kept apart, or its calls would cost the plain loop its registers.
-    template <class R, class Loop>
-    [[gnu::noinline]] I write_through_copy(const Loop& loop) const {
-        std::vector<R> results;
-        loop(std::back_inserter(results));
-        require_room(std::ssize(results));
-        return std::move(results.begin(), results.end(), first);
+    template <class Loop, Input... In>
+    [[gnu::noinline]] I write_from_copies(const Loop& loop, In&... inputs) const {
+        return [&](Snapshot<In>&&... copies) { return loop(first, copies...); }(Snapshot<In>(inputs)...);
     }
 
     /// `fill(output)` downloads at most `n` values of type `R`, and gives their number.

@@ -24,10 +24,11 @@ struct Scan : Algorithm {
         } else {
             note_unfit_elements();
         }
-        return out.template write<R>(drop_in::may_overtake(in, out.first), [&](auto to) {
-            return loop<kind>(std::ranges::begin(in), std::ranges::end(in), to, PlainFunction<Op>(op),
+        const auto from_range = [&](I to, auto& range) {
+            return loop<kind>(std::ranges::begin(range), std::ranges::end(range), to, PlainFunction<Op>(op),
                               PlainFunction<F>(f), init);
-        });
+        };
+        return out.write(from_range, in);
     }
 
     template <Kind kind, class First, class Last, class Out, class Op, class F, class R>

@@ -48,10 +48,19 @@ struct CopyIf : Selection {
         auto&& in = drop_in::rereadable(given);
         auto out = drop_in::destination_of("copy_if", output);
         if (kept_on_device(in, out, test)) return out.first;
-        const bool may_not_fit = out.room != out.unlimited && out.room < std::ranges::distance(in);
-        return out.template write<ValueOf<In>>(may_not_fit || drop_in::may_overtake(in, out.first), [&](auto to) {
-            return loop(std::ranges::begin(in), std::ranges::end(in), to, PlainFunction<F>(test));
-        });
+        const auto from_range = [&](auto to, auto& range) {
+            return loop(std::ranges::begin(range), std::ranges::end(range), to, PlainFunction<F>(test));
+        };
+        if constexpr (std::ranges::range<Out>) {
+            // Nothing is written unless all that passes has room.
+            if (out.room < std::ranges::distance(in)) {
+                std::vector<ValueOf<In>> kept;
+                from_range(std::back_inserter(kept), in);
+                out.require_room(std::ssize(kept));
+                return std::move(kept.begin(), kept.end(), out.first);
+            }
+        }
+        return out.write(from_range, in);
     }
 
     template <class First, class Last, class Out, class F>

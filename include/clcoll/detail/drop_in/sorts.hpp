@@ -82,7 +82,10 @@ struct Sort : Algorithm {
         if constexpr (IsFieldOrder<F, T>) {
             return FieldOrder<F>{};
         } else {
-            return PlainFunction<F>(less);
+            // `std::sort` allows a comparator that takes `T&`, and `std::stable_sort` does not.
+            return [less = PlainFunction<F>(less)](const T& a, const T& b) mutable -> bool {
+                return static_cast<bool>(less(const_cast<T&>(a), const_cast<T&>(b)));
+            };
         }
     }
 
