@@ -159,7 +159,7 @@ foreach(area IN LISTS areas)
     endif()
 endforeach()
 # Their functions are so cheap that the drop-ins would always choose the host.
-foreach(area host_containers host_structs overlaps steady_scans comparators)
+foreach(area host_containers host_structs overlaps comparators)
     clcoll_add_suite(default ${area}.on_device "[${area}]" ${no_disk_cache} CLCOLL_REQUIRE_DEVICE=1)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})

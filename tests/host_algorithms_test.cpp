@@ -88,7 +88,7 @@ const ChildProgram no_platform("host_algorithms_with_no_platform", [] {
 const ChildProgram cold_start("host_algorithms_from_cold", [] {
     const FreshContext context({.memory_limit = mebibyte, .start_on_host = true}); // So it goes in chunks.
     const auto costly = [](Word x) {
-        for (int k = 0; k < 40; ++k) x = static_cast<Word>(std::sqrt(static_cast<float>(x / 7)) * 1e5F) ^ x;
+        for (int k = 0; k < 40; ++k) x = static_cast<Word>(std::sqrt(static_cast<float>(x >> 3U)) * 1e5F) ^ x;
         return x;
     };
     const Words in(2 * past_threshold, 12'345);

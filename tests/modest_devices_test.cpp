@@ -140,6 +140,7 @@ TEST_CASE("a kernel has at most 255 arguments, however many bytes they may take"
     CHECK_RESULT(WordArray{1, 2}.map(mix), {mix(1U), mix(2U)});
 
     std::vector<WordArray> arrays;
+    arrays.reserve(260);
     for (Word k = 0; k < 260; ++k) arrays.push_back(WordArray{k, 1});
     const auto total_at = [&arrays](auto i) {
         Expr<Word> total = 0U;

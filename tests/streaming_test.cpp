@@ -30,7 +30,7 @@ struct Cramped {
     ~Cramped() { CHECK(context.stats().peak_bytes / local_device_count() <= limit); }
 
     Long limit = is_simulated() ? 16 << 10 : mebibyte;
-    FreshContext context{{.memory_limit = limit}, device_with_buffers_up_to(limit)};
+    FreshContext context{{.memory_limit = limit, .require_device = true}, device_with_buffers_up_to(limit)};
     Long n = affordable(800'011);
     Words words = random_words(n);
     WordView view = borrow(words);

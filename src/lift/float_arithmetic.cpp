@@ -1,5 +1,6 @@
 // Arithmetic, comparisons and conversions of floats, for one lane and for all.
 
+#include "base/text.hpp"
 #include "lift/floats.hpp"
 #include "lift/machine.hpp"
 
@@ -184,7 +185,7 @@ void add_conversions(InstructionTable& table, const Format& format) {
     for (const Sign sign : {Sign::yes, Sign::no}) {
         const std::string prefix = sign == Sign::yes ? "" : "u";
         for (const Rounding rounding : {Rounding::to_nearest, Rounding::towards_zero}) {
-            const std::string from_float = (rounding == Rounding::to_nearest ? "cvt" : "cvtt") + own + "2" + prefix;
+            const std::string from_float = join(rounding == Rounding::to_nearest ? "cvt" : "cvtt", own, "2", prefix);
             if (format.is_scalar) {
                 table[from_float + "si"] = [=](Machine& m) {
                     m.write(0, converted(integer_of(m.size(0)), m.lane(m.source(0), 0, type), sign, rounding));
@@ -194,14 +195,13 @@ void add_conversions(InstructionTable& table, const Format& format) {
                 table[from_float + "qq"] = convert_lanes(type, Type::u64, sign, rounding);
             }
         }
-        const std::string from_integer = "cvt" + prefix;
         if (format.is_scalar) {
-            table[from_integer + ("si2" + own)] = [=](Machine& m) {
+            table[join("cvt", prefix, "si2", own)] = [=](Machine& m) {
                 m.write_low_lane(Pack(convert(type, m.integer(m.last()), sign)), m.source(1));
             };
         } else {
-            table[from_integer + ("dq2" + own)] = convert_lanes(Type::u32, type, sign);
-            table[from_integer + ("qq2" + own)] = convert_lanes(Type::u64, type, sign);
+            table[join("cvt", prefix, "dq2", own)] = convert_lanes(Type::u32, type, sign);
+            table[join("cvt", prefix, "qq2", own)] = convert_lanes(Type::u64, type, sign);
         }
     }
 }

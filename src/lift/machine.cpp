@@ -64,7 +64,7 @@ Pack Machine::read(std::size_t k) {
         if (address(k).equals(canary)) return zeros(terms, size(k));
         throw Refusal{"it uses a thread-local variable"};
     }
-    const Pack loaded = memory.load(address(k), size(k));
+    Pack loaded = memory.load(address(k), size(k));
     if (!instruction_->broadcasts) return loaded;
     return lanes_of(instruction_->vector_length / loaded.size(), [&](std::size_t /*k*/) { return ByteView(loaded); });
 }

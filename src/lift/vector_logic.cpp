@@ -16,7 +16,7 @@ Pack by_truth_table(Terms& terms, std::span<const Pack> operands, std::uint64_t 
     const std::uint64_t half = 1ULL << (operands.size() - 1);
     const std::uint64_t if_clear = truths & ones(half);
     const std::uint64_t if_set = truths >> half & ones(half);
-    const Pack where_clear = by_truth_table(terms, operands.subspan(1), if_clear, size);
+    Pack where_clear = by_truth_table(terms, operands.subspan(1), if_clear, size);
     if (if_clear == if_set) return where_clear;
     if ((if_clear ^ if_set) == ones(half)) return bitwise(terms, Op::bit_xor, operands[0], where_clear);
     const Pack where_set = by_truth_table(terms, operands.subspan(1), if_set, size);

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
     const auto inputs = corpus::made_by([](const corpus::Draw& draw) {
         const auto word = [&] { return draw(0U, ~0U) >> draw(0, 1) * draw(0, 31); };
         const float x =
-            std::array{draw(-100.0f, 100.0f), draw(-1.0f, 1.0f), 0.0f, NAN, -INFINITY}[draw(0, 1) * draw(0U, 4U)];
+            std::array{draw(-100.0f, 100.0f), draw(-1.0f, 1.0f), 0.0f, NAN, -INFINITY}[draw(0UL, 1UL) * draw(0UL, 4UL)];
         return drawn::Variables{draw(0UL, ~0UL) >> draw(0, 1) * draw(0, 63),
                                 draw(-1e3, 1e3),
                                 word(),

@@ -63,7 +63,7 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     a.map([&a](auto x) { return x + a; });
 #elif defined(FLOAT_REMAINDER)   // for a remainder of floats write fmod(x, y)
     a.map([](auto x) { return x % 2; });
-#elif defined(STRUCT_PRODUCT)    // write this operation field by field
+#elif defined(STRUCT_PRODUCT)    // give the struct this operator
     CLArray<Point>().map([](auto p) { return p * p; });
 #elif defined(UNEQUAL_PARTS)     // these elements have different numbers of parts
     cast<std::array<float, 3>>(CLArray<std::array<float, 2>>());

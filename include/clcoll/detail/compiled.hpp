@@ -62,7 +62,7 @@ private:
     /// As in `std::`, a mutable lambda changes a copy of itself.
     using Held = std::conditional_t<!std::is_function_v<F> && Takes<F&, A...>, F&, std::decay_t<F>>;
 
-    const void* address() const { return std::addressof(held_); }
+    const void* address() const { return static_cast<const void*>(std::addressof(held_)); }
 
     template <std::size_t... I>
     static void thunk(void* closure, [[maybe_unused]] void* const* arguments, void* result) {

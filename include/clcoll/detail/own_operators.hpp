@@ -78,13 +78,15 @@ consteval bool has_own_in_parts();
 template <Op op, class... T>
 concept HasOwn = !(Number<T> && ...) && (DeclaresOwn<op, T...> || has_own_in_parts<op, T...>());
 
+template <Op op, class A, class B>
+concept GoesByParts = (op == Op::add || op == Op::subtract || is_comparison(op)) && !std::is_void_v<B> &&
+                      !is_complex<A> && part_count<A> > 0 && part_count<A> == part_count<B>;
+
 /// As in `std::pair`, every ordering of compound values goes by `<` of their parts.
 template <Op op, class A, class B, class... Rest>
 consteval bool has_own_in_parts() {
     constexpr Op of_parts = is_ordering(op) ? Op::less : op == Op::not_equal ? Op::equal : op;
-    if constexpr (std::is_void_v<B> || !(op == Op::add || op == Op::subtract || is_comparison(op))) {
-        return false;
-    } else if constexpr (part_count<A> != part_count<B> || part_count<A> == 0 || is_complex<A>) {
+    if constexpr (!GoesByParts<op, A, B>) {
         return false;
     } else if constexpr (is_array<A>) {
         return HasOwn<of_parts, PartType<0, A>, PartType<0, B>>;

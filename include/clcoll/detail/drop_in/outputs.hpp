@@ -78,6 +78,7 @@ bool insertion_may_move(const In& first, std::int64_t n, const I& out) {
     }
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): each kind of iterator has a reason of its own
 /// Whether a loop that writes from `out` on could change an element of `in` before it reads that.
 template <Input R, class I>
 bool may_overtake(R& in, const I& out) {
@@ -112,6 +113,7 @@ bool may_overtake(R& in, const I& out) {
         return false;
     }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 /// A copy of a range, which gives its elements to a function as the range itself does.
 template <Input R>
