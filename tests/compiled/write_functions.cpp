@@ -75,8 +75,9 @@ const std::map<char, std::pair<Forms, Forms>> grammar{
        "v.byte += std::uint8_t(U);", "v.flag = B;", "local[U % 6] = U;", "std::swap(v.a, v.b);"},
       {"S S", "S S", "if (B) { S }", "if (B) { S } else { S }", "if (B && B) return v;", "(B ? v.a : v.b) += U;",
        "for (std::uint32_t i = 0; i < K % 5; ++i) { S }", "for (std::uint32_t i = 0; i < 20; ++i) { L }",
-       "for (std::uint32_t i = U % 9; i > 0; --i) { L }", "for (std::uint32_t i = 0; i < c.number % 7; i += 2) { L }",
-       "for (const std::uint32_t i : c.table) { L }", "{ std::uint32_t i = U & 255; do { S } while ((i >>= 1) != 0); }",
+       "for (std::uint32_t n = U % 9, i = n; i > 0; --i) { L }",
+       "for (std::uint32_t i = 0; i < c.number % 7; i += 2) { L }", "for (const std::uint32_t i : c.table) { L }",
+       "{ std::uint32_t n = U & 255, i = n; do { S } while ((i >>= 1) != 0); }",
        "switch (U % 7) { case 0: S break; case 1: S case 2: S break; case 4: v.a = K; break; case 5: S default: S }",
        "v = helper(v, c);"}}},
     {'L', {{"S"}, {"S S", "S if (B) break; S", "if (B) continue; S", "S if (B && B) return v;"}}}};
