@@ -53,11 +53,17 @@ std::optional<State> Walker::call(Address function, Address return_address, Stat
     };
     if (frames_.size() == deepest_calls || std::ranges::any_of(frames_, recurses_by_data))
         throw Abandonment{"it is recursive, or its calls nest over 64 deep"};
-    Machine(ledger_, areas_, state).push(Pack(terms_.literal(Type::u64, return_address)));
     const std::size_t path_length = state.path.size();
     const std::size_t exit_count = ledger_.findings.exits.size();
     frames_.push_back({&called, return_address, path_length});
-    Outcome outcome = walk(called.whole(), 0, std::move(state));
+    Outcome outcome;
+    try {
+        Machine(ledger_, areas_, state).push(Pack(terms_.literal(Type::u64, return_address)));
+        outcome = walk(called.whole(), 0, std::move(state));
+    } catch (const Refusal& refusal) {
+        // The caller has given its state away, and so could not say which elements these are.
+        throw Abandonment{refusal.reason};
+    }
     frames_.pop_back();
     if (outcome.exits.empty()) return std::nullopt;
     State after = std::move(outcome.exits[0].state);
@@ -171,10 +177,13 @@ Walker::Edges Walker::jump_through(Point point, Machine& machine) {
 }
 
 Walker::Edges Walker::call_through(const Statement& call, Machine& machine) {
+    const std::vector<Destination> callees = destinations(machine);
     Edges edges;
-    for (const auto& [condition, address] : destinations(machine)) {
+    for (const auto& [condition, address] : callees) {
+        // A state is large, and most calls have one callee.
+        State before = callees.size() == 1 ? State(std::move(machine.state)) : State(machine.state);
         if (std::optional<State> after =
-                this->call(address, call.instruction.next(), narrowed(machine.state, condition)))
+                this->call(address, call.instruction.next(), narrowed(std::move(before), condition)))
             edges.push_back({call.successors.at(0), std::move(*after)});
     }
     return edges;

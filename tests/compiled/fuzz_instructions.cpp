@@ -49,7 +49,7 @@ public:
             for (const Encoding* one : sequence) {
                 const std::size_t first_new = terms_.size();
                 Machine(ledger_, areas_, state_).execute(one->instruction);
-                if (one != sequence.back() && has_literal_nan(first_new)) return std::nullopt;
+                if (has_literal_nan(first_new)) return std::nullopt;
                 code.insert(code.end(), one->bytes.begin(), one->bytes.end());
             }
         } catch (const Refusal&) {
@@ -179,13 +179,15 @@ private:
             const Term term = terms_[byte.term()];
             const Outcome own = byte.is_set() ? evaluate(term) : Outcome{0, false};
             if (!own.is_known || (own.bits >> 8 * byte.index() & 0xffU) == expected[at]) continue;
-            if (is_nan(term->type, own.bits) && (own.is_any_nan || term.is_literal())) {
-                std::uint64_t whole = own.bits;
-                if (byte.index() <= at && at - byte.index() + term.size() <= size)
-                    std::memcpy(&whole, expected + at - byte.index(), term.size());
-                if (is_nan(term->type, whole) ||
-                    state_.bytes[position + at - byte.index() + term.size() - 1].term() != term->id)
+            if (own.is_any_nan) {
+                // Only a whole float can be told to be a NaN.
+                const std::size_t start = at - byte.index();
+                if (byte.index() > at ||
+                    !std::ranges::equal(Pack(term), ByteView(state_.bytes).subspan(position + start, term.size())))
                     continue;
+                std::uint64_t whole = 0;
+                std::memcpy(&whole, expected + start, term.size());
+                if (is_nan(term->type, whole)) continue;
             }
             out << ' ' << name << " byte " << at << " is " << (own.bits >> 8 * byte.index() & 0xffU) << " and not "
                 << +expected[at];
@@ -295,7 +297,7 @@ private:
     }
 
     void report(const std::string& fault) {
-        if (++faults_ <= 200) std::cout << fault << '\n';
+        if (++faults_ <= 200) std::cout << fault << '\n' << std::flush;
     }
 
     std::mt19937_64 random_;
