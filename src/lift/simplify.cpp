@@ -4,7 +4,7 @@
 #include "lift/sums.hpp"
 #include "lift/terms.hpp"
 
-#include <bit>
+#include <tuple>
 
 namespace clcoll::detail::lifting {
 namespace {
@@ -42,9 +42,11 @@ Term in_both_arms(Term choice, const Change& change) {
 Term simplify_truths(Op op, Term a, Term b) {
     if (a == b) return op == Op::bit_xor ? a.like(0) : a;
     if (are_opposites(a, b)) return a.like(op == Op::bit_and ? 0 : 1);
-    // Paths that meet give `a || (!a && b)`.
+    // Paths that meet give `a || (!a && b)` and `(a && b) || (!a && b)`.
     if (op == Op::bit_or && b.is(Op::bit_and) && are_opposites(a, b[0])) return a | b[1];
     if (op == Op::bit_or && a.is(Op::bit_and) && are_opposites(b, a[0])) return b | a[1];
+    if (op == Op::bit_or && a.is(Op::bit_and) && b.is(Op::bit_and) && a[1] == b[1] && are_opposites(a[0], b[0]))
+        return a[1];
     if (!b.is_literal()) return {};
     if (op == Op::bit_xor) return b.equals(1) ? negation(a) : a;
     return b.equals(op == Op::bit_and ? 1 : 0) ? a : b;
@@ -144,6 +146,10 @@ Term unary(Op op, Term a) {
 }
 
 Term binary(Op op, Term a, Term b, Sign sign) {
+    // A compiler copies code into both arms of an `if`, with operands in either order. The copies must be one term
+    // again.
+    const auto rank = [](Term term) { return std::tuple(term.is_literal(), term.is_steady(), term->id); };
+    if ((op == Op::add || op == Op::multiply || op == Op::equal) && rank(b) < rank(a)) std::swap(a, b);
     if (!ir::is_float(a->type) && !(a.is_literal() && b.is_literal())) {
         if (is_symmetric(op) && a.is_literal()) std::swap(a, b);
         if (const Term simple =
