@@ -122,6 +122,26 @@ TEST_CASE("searches equal those of std", "[drop_ins]") {
     });
 }
 
+TEST_CASE("minmax_element leaves NaNs to the host", "[drop_ins]") {
+    std::vector<float> values = tabulate(1 << 20, [](Long i) { return static_cast<float>(i * 7919 % 1000); });
+    const auto check = [&](auto less) {
+        const auto found = clcoll::minmax_element(values.begin(), values.end(), less);
+        const auto expected = std::minmax_element(values.begin(), values.end());
+        CHECK(found.first - expected.first == 0);
+        CHECK(found.second - expected.second == 0);
+    };
+    {
+        const FreshContext context({.require_device = true});
+        check(std::less<>());
+        CHECK(context.stats().launches > 0);
+        values[values.size() - 3] = std::numeric_limits<float>::quiet_NaN();
+        CHECK_ERROR(TraceError, "is given a NaN", check(std::less<>()));
+    }
+    const FreshContext context;
+    check(std::less<>());
+    check([](auto a, auto b) { return a < b; });
+}
+
 TEST_CASE("selections equal those of std", "[drop_ins]") {
     on_host_and_device([](const Words& in) {
         CHECK_AS_STD(remove_if, has_low_bit);

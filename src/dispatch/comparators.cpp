@@ -55,6 +55,22 @@ NodePtr position_on_host(const CompiledFunction& less, const NodePtr& input, Ext
     return store(make_element(array_of_numbers({best}), 0));
 }
 
+/// Of equal elements only `minmax_element` takes the last, so a NaN, which is no part of an order, makes its answer
+/// depend on the order of the comparisons. Only the loop of `std` gives that of `std`.
+void keep_nans_on_host(const NodePtr& input) {
+    if (std::ranges::none_of(input->types, [](Type type) { return ir::is_float(type); })) return;
+    FunctionPtr has_nan = exec::trace_rows(nullptr, as_span(input->types), 1, [](RowView row) {
+        Value found = calc.literal(false);
+        for (const Value& field : row) {
+            if (ir::is_float(field.type)) found = calc.binary(Op::bit_or, found, calc.unary(Op::isnan, field));
+        }
+        return Row{found};
+    });
+    if (size_of(make_filter(input, std::move(has_nan))) == 0) return;
+    note_host_only("minmax_element is given a NaN");
+    throw DropInAttempt::StaysOnHost{};
+}
+
 } // namespace
 
 NodePtr sort(NodePtr input, const Order& order) {
@@ -108,6 +124,7 @@ NodePtr search_sorted(NodePtr sorted, NodePtr needles, const Order& order, bool 
 }
 
 NodePtr extreme_position(const NodePtr& input, Extreme wanted, const Callback& less) {
+    if (wanted == Extreme::last_largest) keep_nans_on_host(input);
     const NodePtr indexed = make_indexed(input);
     const std::size_t width = indexed->types.size();
     const auto keep_better = [&](const Value* both, Value* result) {
