@@ -10,8 +10,6 @@
 
 #include <clcoll/detail/drop_in_core.hpp>
 
-#include <numeric>
-
 namespace clcoll::detail::dispatch {
 namespace {
 

@@ -1,8 +1,7 @@
 #include "ir/watched_memory.hpp"
 
-#include <pthread.h>
-#include <sys/uio.h>
-#include <unistd.h>
+#include "base/own_memory.hpp"
+
 #include <unwind.h>
 
 #include <algorithm>
@@ -24,22 +23,12 @@ constexpr std::size_t most_probes = 32;
 constexpr std::uint64_t smallest_jump = 8;
 
 /// The frames of this thread. Its thread-local storage may lie just above them, and changes all the time.
-struct Stack {
-    std::uintptr_t low = 0;
-    std::uintptr_t high = 0;
+struct Stack : StackBounds {
     std::uintptr_t outermost_frame = 0;
 };
 
 const Stack& own_stack(std::uintptr_t frame) {
-    thread_local Stack stack;
-    pthread_attr_t attributes;
-    if (stack.high == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        void* low = nullptr;
-        std::size_t size = 0;
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-        stack = {reinterpret_cast<std::uintptr_t>(low), reinterpret_cast<std::uintptr_t>(low) + size};
-    }
+    thread_local Stack stack{stack_of_this_thread()};
     if (stack.outermost_frame < frame && frame >= stack.low && frame < stack.high) {
         const auto note_frame = [](_Unwind_Context* context, void* /*unused*/) {
             const std::uintptr_t address = _Unwind_GetCFA(context);
@@ -59,9 +48,7 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t word_at(std::uin
 /// Nothing, unless the memory can be read.
 std::optional<std::uint64_t> word_if_mapped(std::uintptr_t address) {
     std::uint64_t word = 0;
-    const iovec to{&word, word_bytes};
-    const iovec from{reinterpret_cast<void*>(address), word_bytes};
-    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0 ? std::optional(word) : std::nullopt;
+    return read_if_mapped(address, word_bytes, &word) ? std::optional(word) : std::nullopt;
 }
 
 constexpr std::uintptr_t word_of(std::uintptr_t address) { return address - address % word_bytes; }

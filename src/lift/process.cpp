@@ -1,11 +1,11 @@
 #include "lift/process.hpp"
 
+#include "base/own_memory.hpp"
+
 #include <boost/core/demangle.hpp>
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,30 +24,14 @@ Address end_of_heap() { return reinterpret_cast<Address>(sbrk(0)); }
 
 const Address early_end_of_heap = end_of_heap();
 
-struct StackBounds {
-    StackBounds() {
-        pthread_attr_t attributes;
-        if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
-        void* lowest = nullptr;
-        std::size_t size = 0;
-        pthread_attr_getstack(&attributes, &lowest, &size);
-        pthread_attr_destroy(&attributes);
-        first = reinterpret_cast<Address>(lowest);
-        end = first + size;
-    }
-
-    Address first = 0;
-    Address end = 0;
-};
-
 /// Most captures are on this thread's stack or the main heap, where they can be read without a system call.
 bool is_surely_mapped(Address address, std::size_t size) {
-    thread_local const StackBounds stack;
+    thread_local const StackBounds stack = stack_of_this_thread();
     const auto lies_in = [&](Address first, Address end) {
         return address >= first && address < end && size <= end - address;
     };
     const auto frame = reinterpret_cast<Address>(__builtin_frame_address(0));
-    return (frame >= stack.first && lies_in(frame, stack.end)) ||
+    return (frame >= stack.low && lies_in(frame, stack.high)) ||
            (early_end_of_heap != 0 && lies_in(early_end_of_heap, end_of_heap()));
 }
 
@@ -68,15 +52,7 @@ bool read_memory(Address address, std::size_t size, void* out) {
         read_mapped_word(address, size, out);
         return true;
     }
-    // One call may stop short, at 2 GiB.
-    for (std::size_t done = 0; done < size;) {
-        const iovec local{static_cast<char*>(out) + done, size - done};
-        const iovec remote{const_cast<void*>(pointer_to<void>(address + done)), size - done};
-        const ssize_t count = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
-        if (count <= 0) return false;
-        done += static_cast<std::size_t>(count);
-    }
-    return true;
+    return read_if_mapped(address, size, out);
 }
 
 bool is_readable(Address address) {
