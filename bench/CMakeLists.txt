@@ -168,6 +168,8 @@ add_dependencies(clcoll_costs clcoll_user_program)
 # Compiled as a user's program is, since that decides what is read of its functions.
 add_executable(clcoll_compiled compiled/drop_ins.cpp compiled/main.cpp compiled/twins.cpp harness/timing.cpp)
 target_link_libraries(clcoll_compiled PRIVATE clcoll::clcoll)
+# Where a short loop happens to lie changes its time by more than half, on either side of a pair.
+target_compile_options(clcoll_compiled PRIVATE -falign-loops=64)
 add_test(NAME bench.compiled COMMAND clcoll_compiled --check)
 
 if(CLCOLL_MPI)

@@ -94,6 +94,8 @@ if(CLCOLL_MPI)
     target_compile_definitions(clcoll_test_support PUBLIC TEST_HAS_MPI)
     target_link_libraries(clcoll_test_support PUBLIC clcoll::mpi)
 endif()
+add_library(clcoll_llvm_stand_in MODULE support/llvm_stand_in.cpp)
+add_dependencies(clcoll_tests clcoll_llvm_stand_in)
 target_precompile_headers(clcoll_tests PRIVATE support/checks.hpp)
 set_source_files_properties(${optimised_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # Test files instantiate much the same templates, so they too compile faster in groups.

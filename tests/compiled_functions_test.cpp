@@ -4,6 +4,8 @@
 #include "support/algorithm_inputs.hpp"
 
 #include <cfenv>
+#include <climits>
+#include <csignal>
 #include <map>
 #include <numeric>
 #include <stdexcept>
@@ -237,6 +239,62 @@ TEST_CASE("host memory is indexed wherever it ends", "[compiled_functions]") {
     CHECK_RESULT(places.map([unmapped](Long i) { return i < 0 ? *unmapped : 1; }), {1, 1, 1, 1});
     CHECK_ERROR(TraceError, "require_device memory", places.map([numbers](Long i) { return numbers[i + 1]; }));
     munmap(memory, 102 * page);
+}
+
+TEST_CASE("a loop whose steps can be counted beforehand ends where C++ ends it", "[compiled_functions][kernels]") {
+    const FreshContext context({.require_device = true});
+    const auto check = [](auto sum_of_steps) {
+        std::vector<std::pair<int, int>> bounds;
+        std::vector<Long> expected;
+        for (const int from : {INT_MIN, -40, -1, 0, 3, 36, INT_MAX - 40, INT_MAX}) {
+            for (const int to : {INT_MIN, INT_MIN + 24, -4, 0, 1, 36, INT_MAX}) {
+                bounds.emplace_back(from, to);
+                expected.push_back(sum_of_steps(bounds.back()));
+            }
+        }
+        CHECK_RESULT(CLArray(bounds).map(sum_of_steps), expected);
+    };
+    // Each loop also ends by its sum, since some would take billions of steps, or never meet their bound.
+    const auto stepping = []<class T, int Step>(T /*type*/, std::integral_constant<int, Step>, auto goes_on) {
+        return [goes_on](const std::pair<int, int>& bounds) {
+            Long sum = 1;
+            for (auto i = static_cast<T>(bounds.first); goes_on(i, static_cast<T>(bounds.second)) && sum < 1'000'000;
+                 i = static_cast<T>(i + static_cast<T>(Step)))
+                sum += sum / 16 + 1 + (i & 3);
+            return sum;
+        };
+    };
+    check(stepping(0, std::integral_constant<int, 1>(), std::less()));
+    check(stepping(0, std::integral_constant<int, -1>(), std::greater()));
+    check(stepping(0U, std::integral_constant<int, 1>(), std::less()));
+    check(stepping(0U, std::integral_constant<int, 3>(), std::not_equal_to()));
+    check(stepping(0U, std::integral_constant<int, -12>(), std::not_equal_to()));
+    check(stepping(0UL, std::integral_constant<int, 4>(), std::not_equal_to()));
+    check(stepping(std::uint8_t{}, std::integral_constant<int, 7>(), std::not_equal_to()));
+}
+
+#ifdef __x86_64__
+TEST_CASE("a function with a debugger's breakpoint stops there for each element", "[compiled_functions]") {
+    static volatile std::sig_atomic_t stops = 0;
+    const auto usual = std::signal(SIGTRAP, [](int) { stops = stops + 1; });
+    const auto interrupted = [](int x) {
+        asm volatile("int3");
+        return x + 1;
+    };
+    CHECK_RESULT(iota(3).map(interrupted), (std::vector{1, 2, 3}));
+    CHECK(stops == 3);
+    std::signal(SIGTRAP, usual);
+}
+#endif
+
+TEST_CASE("the host's threads hand their floating-point flags to the caller", "[compiled_functions]") {
+    const FreshContext context({}, device_without_fp64());
+    const CLArray<float> last_is_negative = 99'998.5F - iota(100'000);
+    last_is_negative.wait();
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const CLView<float> logarithms = last_is_negative.map([](float x) { return float(std::log(x * 0.1)); });
+    CHECK(std::fetestexcept(FE_INVALID) != 0);
+    CHECK(std::isnan(logarithms[99'999].get()));
 }
 
 TEST_CASE("what cannot be read runs on the host, and require_device says why", "[compiled_functions]") {

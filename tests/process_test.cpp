@@ -41,7 +41,11 @@ const ChildProgram dropped_context("dropped_context", [] {
 /// Made before any driver is loaded, and so destroyed after the statics of all.
 struct LastWords {
     ~LastWords() { // NOLINT(bugprone-exception-escape): that would fail the test, as it should
-        if (speak != nullptr) speak(values);
+        try {
+            if (speak != nullptr) speak(values);
+        } catch (const UsageError& error) {
+            std::cout << error.what();
+        }
     }
 
     CLArray<int> values;
@@ -64,12 +68,8 @@ const ChildProgram starts_work_after_main("starts_work_after_main", [] {
 
 const ChildProgram makes_context_after_main("makes_context_after_main", [] {
     last_words.speak = [](const CLArray<int>& /*values*/) {
-        try {
-            const ScopedContext use{Context(std::vector(2, profile_device()))};
-            std::cout << CLArray<int>{3, 9, 4}.sort();
-        } catch (const UsageError& error) {
-            std::cout << error.what();
-        }
+        const ScopedContext use{Context(std::vector(2, profile_device()))};
+        std::cout << CLArray<int>{3, 9, 4}.sort();
     };
     return iota(4).sum().get() == 6 ? 0 : 1;
 });
@@ -208,8 +208,17 @@ TEST_CASE("a global's destructor may build and run kernels", "[process]") {
         {"CLCOLL_CACHE_DIR", cold.path() / "clcoll"}, {"POCL_CACHE_DIR", cold.path()}, {"CUDA_CACHE_DISABLE", "1"}};
     CHECK(output_of(builds_after_main, caches) == "10\n");
     CHECK(output_of(starts_work_after_main, caches) == "[3, 4, 9]\n");
-    const bool is_nvidia = contains(profile_device().platform(), "NVIDIA");
-    CHECK(contains(output_of(makes_context_after_main, caches), is_nvidia ? "cannot start a context" : "[3, 4, 9]"));
+    CHECK(output_of(makes_context_after_main, caches) == "[3, 4, 9]");
+}
+
+TEST_CASE("where the driver has shut down, a global's destructor is refused", "[process][needs_pocl_or_nvidia]") {
+    const std::string platform = profile_device().platform();
+    SKIP_UNLESS(contains(platform, "Portable") || contains(platform, "NVIDIA"), "it needs PoCL or NVIDIA's driver");
+    const Environment environment{
+        {"LD_PRELOAD", fs::read_symlink("/proc/self/exe").replace_filename("libclcoll_llvm_stand_in.so")},
+        {"ASAN_OPTIONS", "detect_leaks=0:verify_asan_link_order=0"}};
+    for (const ChildProgram* program : {&builds_after_main, &starts_work_after_main, &makes_context_after_main})
+        CHECK(contains(output_of(*program, environment), "the driver has shut down"));
 }
 
 TEST_CASE("a child of fork exits while its parent's work is queued", "[process]") {

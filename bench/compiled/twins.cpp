@@ -4,6 +4,7 @@
 #include <clcoll/clcoll.hpp>
 
 #include <cmath>
+#include <stdexcept>
 #include <vector>
 
 namespace bench {
@@ -17,12 +18,12 @@ namespace {
 
 /// Each gives a view of floats, which is stored.
 template <class Traced, class Typed>
-void race_views(Pairs& pairs, const char* name, const Traced& traced, const Typed& typed) {
+void race_views(Pairs& pairs, const char* name, const Traced& traced, const Typed& typed, float tolerance = 1e-3F) {
     CLArray<float> expected;
     CLArray<float> actual;
     pairs.race(
         name, [&] { (expected = traced()).wait(); }, [&] { (actual = typed()).wait(); },
-        [&] { return (abs(actual - expected) <= 1e-3F * (1 + abs(expected))).all().get(); });
+        [&] { return (abs(actual - expected) <= tolerance * (1 + abs(expected))).all().get(); });
 }
 
 void race_maps(Pairs& pairs, std::uint32_t n) {
@@ -97,7 +98,13 @@ void race_bodies(Pairs& pairs, std::uint32_t n) {
         }
         return total.x + total.y + total.z;
     };
-    race_views(pairs, "nbody", [&] { return bodies.map(traced); }, [&] { return bodies.map(typed); });
+    // The traced sums carry their rounding errors and the typed ones do not, so the typed ones are also held to the
+    // host's.
+    race_views(pairs, "nbody", [&] { return bodies.map(traced); }, [&] { return bodies.map(typed); }, 0.02F);
+    const std::vector<float> pulls = bodies.map(typed).to_vector();
+    for (std::uint32_t i = 0; i < n; i += 97) {
+        if (pulls[i] != typed(on_host[i])) throw std::runtime_error("the typed nbody differs from the host's");
+    }
 }
 
 void race_warm_calls(Pairs& pairs) {

@@ -4,7 +4,6 @@
 #include "dispatch/host_rows.hpp"
 #include "exec/arrays.hpp"
 #include "exec/rows.hpp"
-#include "runtime/workers.hpp"
 
 #include <clcoll/detail/drop_in_core.hpp>
 
@@ -16,7 +15,7 @@ namespace {
 using exec::Row;
 using exec::RowView;
 
-constexpr std::int64_t thread_share = 1 << 13;
+constexpr std::int64_t least_threaded_length = 1 << 14;
 
 /// `arguments` holds the fibers of all, side by side.
 HostRows map_chunk(const CompiledFunction& f, const NodePtr& arguments) {
@@ -26,14 +25,18 @@ HostRows map_chunk(const CompiledFunction& f, const NodePtr& arguments) {
         first_fiber += layout.types.size();
     }
     HostRows results(f.code.result, inputs[0].size());
-    const std::int64_t shares = (results.size() + thread_share - 1) / thread_share;
-    runtime::in_parallel(shares, f.call().is_pure() ? runtime::host_threads() : 1, [&](std::int64_t share) {
+    const auto map_part = [&](std::int64_t first, std::int64_t last) {
         SmallVector<void*> pointers(inputs.size());
-        for (std::int64_t i = share * thread_share; i < std::min((share + 1) * thread_share, results.size()); ++i) {
+        for (std::int64_t i = first; i < last; ++i) {
             for (std::size_t k = 0; k < inputs.size(); ++k) pointers[k] = inputs[k][i];
             f.code.thunk(f.closure, pointers.data(), results[i]);
         }
-    });
+    };
+    if (results.size() >= least_threaded_length && f.call().is_pure()) {
+        in_parts(results.size(), map_part);
+    } else {
+        map_part(0, results.size());
+    }
     return results;
 }
 

@@ -1,5 +1,6 @@
 #include "exec/context.hpp"
 
+#include "base/environment.hpp"
 #include "exec/host.hpp"
 #include "runtime/choice.hpp"
 #include "runtime/discovery.hpp"
@@ -31,10 +32,7 @@ thread_local const Context* scoped_context = nullptr;
 constinit std::atomic<const Context*> default_context{nullptr};
 
 bool environment_requires_device() {
-    static const bool is_required = [] {
-        const char* wanted = std::getenv("CLCOLL_REQUIRE_DEVICE");
-        return wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != "0";
-    }();
+    static const bool is_required = detail::is_switched_on("CLCOLL_REQUIRE_DEVICE");
     return is_required;
 }
 

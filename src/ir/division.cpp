@@ -25,13 +25,6 @@ std::optional<Progression> solutions(Type type, std::uint64_t d, std::uint64_t r
     return Progression{r_bits - steps_down * d, steps_down + steps_up};
 }
 
-/// Newton's iteration doubles the correct low bits, of which an odd number has three as its own inverse.
-std::uint64_t inverse_of_odd(std::uint64_t odd) {
-    std::uint64_t inverse = odd;
-    for (int i = 0; i < 5; ++i) inverse *= 2 - odd * inverse;
-    return inverse;
-}
-
 /// The upper half of a product of two 64-bit numbers, from products of their halves.
 Id multiply_high(Graph& graph, Id a, Id b) {
     const Id half = graph.literal(std::uint64_t{32});
@@ -46,6 +39,13 @@ Id multiply_high(Graph& graph, Id a, Id b) {
 }
 
 } // namespace
+
+// Newton's iteration doubles the correct low bits, of which an odd number has three as its own inverse.
+std::uint64_t inverse_of_odd(std::uint64_t odd) {
+    std::uint64_t inverse = odd;
+    for (int i = 0; i < 5; ++i) inverse *= 2 - odd * inverse;
+    return inverse;
+}
 
 // For x below 2^k and a divisor up to 2^l, the quotient is x * ceil(2^(k + l) / divisor) >> (k + l).
 Id divide_by_multiplying(Graph& graph, Id x, std::int64_t divisor, std::int64_t bound) {

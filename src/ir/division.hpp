@@ -5,6 +5,9 @@
 
 namespace clcoll::detail::ir {
 
+/// The number that gives 1 when multiplied by `odd`, in wrapping arithmetic.
+std::uint64_t inverse_of_odd(std::uint64_t odd);
+
 /// `a / b` or `a % b`. The lowest value over -1 wraps. A zero divisor is a failure if `checks`, and else acts as 1.
 Id safe_division(Graph& graph, Op op, Id a, Id b, bool checks);
 

@@ -99,6 +99,7 @@ void Emitter::find_needed(std::vector<Term> open) {
         const LoopTerms& loop = ledger_.loops[loop_of(term)];
         loops_[loop_of(term)].slots[slot_in_loop(term)];
         open.insert(open.end(), {loop.goes_on, loop.start[slot_in_loop(term)], loop.next[slot_in_loop(term)]});
+        if (loop.trips) open.push_back(loop.trips);
     }
     for (auto& [number, loop] : loops_) {
         for (ir::Id next = 0; auto& [slot, renumbered] : loop.slots) renumbered = next++;
@@ -188,7 +189,10 @@ ir::Id Emitter::emit_loop(std::uint32_t number) {
     recipe_.may_not_end = recipe_.may_not_end || !is_counted(terms.goes_on, number);
     ir::Loop loop;
     loop.level = level_of(terms.outer);
-    loop.trips = emitted.counts ? graph_.literal(~std::uint64_t{0}) : graph_.nothing();
+    loop.trips = terms.trips      ? use(terms.trips, terms.trips->type, terms.outer)
+                 : emitted.counts ? graph_.literal(~std::uint64_t{0})
+                                  : graph_.nothing();
+    for (const Term condition : terms.counted_conditions) nodes_[condition->id] = graph_.literal(true);
     loop.test.values = {use(terms.goes_on, Type::boolean, number)};
     for (const auto& [slot, renumbered] : emitted.slots) {
         loop.start.push_back(use(terms.start[slot], terms.start[slot]->type, terms.outer));
@@ -204,7 +208,10 @@ ir::Id Emitter::emit(Term term) {
     const auto own_slot = [&] { return loops_[loop_of(term)].slots[slot_in_loop(term)]; };
     switch (term->op) {
     case Op::param: return graph_.leaf(Op::param, params_[term->bits], static_cast<ir::Id>(term->bits));
-    case Op::counter: return graph_.add({Op::counter, term->type, own_level(), {}});
+    case Op::counter: {
+        const Term trips = ledger_.loops[loop_of(term)].trips;
+        return graph_.convert(term->type, graph_.add({Op::counter, (trips ? trips : term)->type, own_level(), {}}));
+    }
     case Op::state: return graph_.add({Op::state, term->type, own_level(), {0, own_slot(), 0}});
     case Op::result: return graph_.add({Op::result, term->type, 0, {emit_loop(loop_of(term)), own_slot(), 0}});
     case Op::lookup: return emit_lookup(term);

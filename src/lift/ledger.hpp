@@ -44,6 +44,10 @@ struct LoopTerms {
     std::vector<Term> start = {};
     std::vector<Term> next = {};
     Term goes_on = {};
+    /// If not null, the loop ends after this many steps at the latest.
+    Term trips = {};
+    /// The parts of `goes_on` that `trips` stands for, and which therefore hold in every step.
+    std::vector<Term> counted_conditions = {};
 };
 
 /// A trial run of a loop's body is taken back by restoring these.

@@ -1,6 +1,7 @@
 #include "lift/loop_state.hpp"
 
 #include "lift/sums.hpp"
+#include "lift/trip_count.hpp"
 
 #include <algorithm>
 
@@ -83,9 +84,13 @@ State LoopState::with_pieces(const Carried& carried) const {
     return state;
 }
 
+Term LoopState::counter_of(std::uint32_t number) {
+    return terms_.leaf(Op::counter, Type::u64, LoopTerms::leaf_of(number, 0), number);
+}
+
 State LoopState::in_any_step(std::uint32_t number) {
     // Unlike a state, the counter is one number for all the lanes of a CPU's vector.
-    const Term counter = terms_.leaf(Op::counter, Type::u64, LoopTerms::leaf_of(number, 0), number);
+    const Term counter = counter_of(number);
     return with_pieces([&](const Piece& piece, std::size_t slot) {
         return piece.step ? convert(piece.type, counter)
                           : terms_.leaf(Op::state, piece.type, LoopTerms::leaf_of(number, slot), number);
@@ -125,6 +130,7 @@ void LoopState::describe(std::uint32_t number, const State& after, LoopTerms& lo
                                 : carried_in(after));
     }
     loop.goes_on = all_of(terms_, after.path);
+    find_trip_count(loop, counter_of(number));
 }
 
 } // namespace clcoll::detail::lifting

@@ -38,6 +38,7 @@ private:
     Term value_in(const State& state, const Piece& piece) const;
     bool note_changes(const State& before, const State& after);
     std::vector<Piece> cut(const State& after) const;
+    Term counter_of(std::uint32_t number);
     Piece guess(std::size_t position, Type type) const;
     template <class Carried>
     State with_pieces(const Carried& carried) const;

@@ -86,7 +86,7 @@ bool Buffer::is_shared() const { return allocation_->is_shared; }
 
 std::shared_ptr<Engine> Engine::create(const Device& device, const ContextOptions& options, cl_command_queue shared) {
     refuse_in_forked_child();
-    refuse_late_context(clcoll_info(device));
+    refuse_too_late(clcoll_info(device));
     if (const std::string flaw = flaw_of(clcoll_info(device)); !flaw.empty()) throw UsageError("Context: " + flaw);
     std::shared_ptr<Engine> engine(new Engine(device, options, shared));
     drain_at_exit(engine);

@@ -1,9 +1,11 @@
 #include "runtime/program_cache.hpp"
 
+#include "base/environment.hpp"
 #include "runtime/check.hpp"
 #include "runtime/handwritten.hpp"
 #include "runtime/impatience.hpp"
 #include "runtime/quirks.hpp"
+#include "runtime/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -40,8 +42,7 @@ cl_int find_kernel(Program& program, const char* name) {
 }
 
 void show_if_asked(const std::string& source) {
-    const char* wanted = std::getenv("CLCOLL_SHOW_KERNELS");
-    if (wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != "0") std::fputs(source.c_str(), stderr);
+    if (is_switched_on("CLCOLL_SHOW_KERNELS")) std::fputs(source.c_str(), stderr);
 }
 
 /// The key of one of the library's own kernels begins with its name. That of a generated one is not text.
@@ -72,7 +73,9 @@ Program& ProgramCache::build_once(std::string_view key, const std::function<void
     lock.unlock();
 
     const std::lock_guard building(program.building);
-    if (!program.is_built) make(program);
+    if (program.is_built) return program;
+    refuse_too_late(device_);
+    make(program);
     program.is_built = true;
     return program;
 }

@@ -39,8 +39,8 @@ inline bool needs_one_thread(const DeviceInfo& device) { return device.platform 
 /// each command by the end of its flush.
 inline bool breaks_after_main(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
-/// Once NVIDIA's handlers have run at exit, making a context waits for ever on one of its locks.
-inline bool starts_no_context_at_exit(const DeviceInfo& device) { return device.ptx_level > 0; }
+/// Once the driver's statics are destroyed, a build or a new context crashes on PoCL, and uses a freed lock on NVIDIA.
+inline bool needs_statics_to_build(const DeviceInfo& device) { return is_pocl(device) || device.ptx_level > 0; }
 
 /// Oclgrind reports a plain read of a word that another work-item updates atomically.
 inline bool detects_races(const DeviceInfo& device) { return device.platform == "Oclgrind"; }

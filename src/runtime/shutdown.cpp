@@ -2,6 +2,7 @@
 
 #include "runtime/engine.hpp"
 #include "runtime/fork.hpp"
+#include "runtime/lasting_statics.hpp"
 #include "runtime/quirks.hpp"
 #include "timeline/trace_file.hpp"
 
@@ -73,9 +74,11 @@ void before_drivers_exit() {
 
 } // namespace
 
-void refuse_late_context(const DeviceInfo& device) {
-    if (are_drivers_exiting && starts_no_context_at_exit(device))
-        throw UsageError("NVIDIA's driver cannot start a context in a global's destructor; use one made before that");
+void refuse_too_late(const DeviceInfo& device) {
+    if (!are_drivers_exiting || !needs_statics_to_build(device) || have_drivers_lasting_statics()) return;
+    throw UsageError(
+        "the driver has shut down, so a global's destructor can neither make a context nor build a kernel; "
+        "do this before main returns, or link clcoll to a program that does not link LLVM");
 }
 
 void drain_at_exit(const std::shared_ptr<Engine>& engine) {

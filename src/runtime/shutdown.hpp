@@ -9,8 +9,8 @@ namespace clcoll::detail::runtime {
 class Engine;
 struct DeviceInfo;
 
-/// Throws `UsageError` if the process is too far into its exit for a new context on `device`.
-void refuse_late_context(const DeviceInfo& device);
+/// Throws `UsageError` if the process is too far into its exit to start a context or build a kernel on `device`.
+void refuse_too_late(const DeviceInfo& device);
 void drain_at_exit(const std::shared_ptr<Engine>& engine);
 
 } // namespace clcoll::detail::runtime
