@@ -43,12 +43,14 @@ add_library(clcoll_bench_common STATIC
     libraries/clcoll_host_memory.cpp
     libraries/clcoll_matrices.cpp
     libraries/clcoll_programs.cpp
+    libraries/clcoll_whole_programs.cpp
     rows/algorithms.cpp
     rows/dense.cpp
     rows/host_memory.cpp
     rows/pipelines.cpp
     rows/programs.cpp
-    rows/sparse.cpp)
+    rows/sparse.cpp
+    rows/whole_programs.cpp)
 target_link_libraries(clcoll_bench_common
     PUBLIC clcoll::clcoll Threads::Threads
     PRIVATE clcoll_bench_native_cosine nlohmann_json::nlohmann_json)
@@ -65,7 +67,8 @@ set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMP
 set_source_files_properties(libraries/native/serial.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
-add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/memcpy.cpp libraries/peers.cpp)
+add_executable(clcoll_bench main.cpp libraries/host.cpp libraries/memcpy.cpp libraries/peers.cpp libraries/python.cpp)
+target_compile_definitions(clcoll_bench PRIVATE BENCH_PYTHON_PEER="${CMAKE_CURRENT_SOURCE_DIR}/libraries/python_peer.py")
 target_link_libraries(clcoll_bench PRIVATE clcoll_bench_common)
 
 if(CLCOLL_BENCH_BOOST_COMPUTE)

@@ -45,6 +45,7 @@ std::vector<Row> all_rows() {
     constexpr std::uint32_t cpu_size = 1U << 25;
     const auto against = [](const char* peer, double ratio) { return Target{{peer}, ratio}; };
     const auto against_host = [](double ratio) { return Target{{"serial", "tbb"}, ratio}; };
+    const auto against_compilers = [](double ratio) { return Target{{"jax", "torch"}, ratio}; };
     const Target plain_cuda = against("plain-cuda", 1.15);
     const auto against_copy = [&](double ratio) { return against("cuda-copy", ratio); };
     const auto against_cusparse = [](double ratio) { return Target{{"cusparse-alg1", "cusparse-alg2"}, ratio}; };
@@ -72,6 +73,16 @@ std::vector<Row> all_rows() {
          {1024, {against("thrust", 1.00)}},     {}},
         {"query", "filter on three of eight fields, sum a product of two others", race_query,
          {gpu_size, {against("thrust", 0.70)}}, {}},
+        {"summary", "five reductions of one array, read on the host", race_summary,
+         {gpu_size, {against_compilers(0.80)}}, {cpu_size, {against_host(1.0)}}},
+        {"standardize", "(x - x.mean()) / sqrt(x.variance())", race_standardize,
+         {gpu_size, {against_compilers(0.97)}}, {}},
+        {"store_and_norm", "y = x * 0.5 + 1, and dot(y, y) read on the host", race_store_and_norm,
+         {gpu_size, {against_compilers(0.90)}}, {}},
+        {"two_outputs", "sin(x) * x and cos(x) * x", race_two_outputs,
+         {gpu_size, {against_compilers(0.97)}}, {}},
+        {"drawdown", "a running maximum less x, and the largest of that", race_drawdown,
+         {gpu_size, {against("jax", 0.35)}},    {}},
         {"kmeans", "one Lloyd step, points in 3-D to 256 centres", race_kmeans,
          {1U << 23, {plain_cuda}},              {1U << 21, {against_host(0.9)}}},
         {"nbody", "softened gravity, where an element is a pair of bodies", race_nbody,
@@ -117,9 +128,9 @@ std::vector<Row> all_rows() {
         {"spmv_skewed", "CSR of doubles, power-law rows of mean length 16, random columns", race_spmv_skewed,
          {1U << 22, {against_cusparse(1.25)}},  {1U << 20, {against_host(0.9)}}},
         {"cg", "100 iterations of conjugate gradients, 3-D Poisson, doubles", race_cg_100,
-         {1U << 24, {against_cusparse(0.95)}},  {}},
+         {1U << 24, {against_cusparse(0.70)}},  {}},
         {"cg", "10 iterations of conjugate gradients, 3-D Poisson, doubles", race_cg_10,
-         {},                                    {100 * 100 * 100, {against_host(0.9)}}},
+         {},                                    {100 * 100 * 100, {against_host(1.0)}}},
         {"matmul", "the product of two squares of floats", race_matmul,
          {1U << 24, {against("cublas", 1.35)}}, {1U << 20, {against("clblast", 1.0)}}},
         {"host", "x * 2 + 1 from one std::vector into another", race_host_map,

@@ -36,6 +36,7 @@ add_executable(clcoll_tests
     extreme_floats_test.cpp
     faults_test.cpp
     functions_test.cpp
+    fuse_test.cpp
     fusion_test.cpp
     grouping_test.cpp
     handwritten_test.cpp
@@ -83,6 +84,10 @@ add_executable(clcoll_tests
     watch_test.cpp
     oclgrind/detector_test.cpp
     oclgrind/exit_test.cpp
+    unit/codegen_test.cpp
+    unit/graph_test.cpp
+    unit/ir_test.cpp
+    unit/schedule_test.cpp
     ${optimised_sources})
 target_link_libraries(clcoll_tests PRIVATE clcoll_test_support)
 if(range-v3_FOUND)
@@ -163,6 +168,9 @@ endforeach()
 # Their functions are so cheap that the drop-ins would always choose the host.
 foreach(area host_containers host_structs overlaps comparators)
     clcoll_add_suite(default ${area}.on_device "[${area}]" ${no_disk_cache} CLCOLL_REQUIRE_DEVICE=1)
+endforeach()
+foreach(area codegen graph ir schedule)
+    clcoll_add_suite(no_device ${area} "[${area}]" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}/unit/)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})
 clcoll_add_suite(two_devices parts "[parts]")

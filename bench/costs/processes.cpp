@@ -1,13 +1,18 @@
 // The costs that need another process: compiling user_program.cpp, and running it twice.
 
 #include "costs/costs.hpp"
+#include "harness/temporary_folder.hpp"
 #include "harness/timing.hpp"
 
 #include <clcoll/context.hpp>
 
+#include <boost/algorithm/string/join.hpp>
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/pipe.hpp>
+
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
@@ -16,39 +21,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class TemporaryFolder {
-public:
-    TemporaryFolder() : path_((fs::temp_directory_path() / "clcoll-costs-XXXXXX").string()) {
-        if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot create '" + path_ + "'");
-    }
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-    const std::string& path() const { return path_; }
-
-private:
-    std::string path_;
-};
-
-std::string shell_quoted(const std::string& word) {
-    std::string quoted = "'";
-    for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    return quoted + "'";
-}
-
 /// Runs a command and returns what it printed. Throws if it fails.
 std::string output_of(const std::vector<std::string>& words) {
-    std::string command;
-    for (const std::string& word : words) command += shell_quoted(word) + ' ';
-    std::FILE* pipe = popen(command.c_str(), "r"); // NOLINT(bugprone-command-processor): each word is quoted.
-    if (pipe == nullptr) throw std::runtime_error("cannot start " + command);
+    boost::process::ipstream printed;
+    boost::process::child child("/usr/bin/env", boost::process::args(words), boost::process::std_out > printed);
     std::string output;
-    for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
-    if (pclose(pipe) != 0) throw std::runtime_error(command + "failed");
+    std::getline(printed, output, '\0');
+    child.wait();
+    if (child.exit_code() != 0) throw std::runtime_error(boost::algorithm::join(words, " ") + " failed");
     return output;
 }
 
@@ -58,7 +38,7 @@ fs::path beside_this_program(const char* name) { return fs::read_symlink("/proc/
 
 void measure_second_process(const Options& /*options*/, RowReport& row) {
     const TemporaryFolder cache;
-    const std::vector<std::string> command = {"env", "CLCOLL_CACHE_DIR=" + cache.path(),
+    const std::vector<std::string> command = {"CLCOLL_CACHE_DIR=" + cache.path(),
                                               "CLCOLL_DEVICE=" + clcoll::Context::current().devices().front().name(),
                                               beside_this_program(BENCH_USER_PROGRAM_NAME).string()};
     const double first = std::stod(output_of(command));

@@ -68,22 +68,28 @@ std::string find_fault(const Contender<T>& contender, std::int64_t runs, const E
 struct Entry {
     std::string name;
     std::function<void()> run;
+    std::function<double()> own_time;
     std::function<std::string(std::int64_t runs)> find_fault;
 };
 
 template <class T, class... Rules>
 Entry make_entry(std::string name, Contender<T> contender, const Expected<Rules...>& expected) {
     std::function<void()> run = std::exchange(contender.run, nullptr);
-    return {std::move(name), std::move(run), [contender = std::move(contender), expected](std::int64_t runs) {
+    std::function<double()> own_time = contender.own_time;
+    return {std::move(name), std::move(run), std::move(own_time),
+            [contender = std::move(contender), expected](std::int64_t runs) {
                 return find_fault(contender, runs, expected);
             }};
 }
 
 inline std::vector<Measurement> measure(const std::vector<Entry>& entries, int turns) {
     std::vector<std::function<void()>> runs;
-    runs.reserve(entries.size());
-    for (const Entry& entry : entries) runs.emplace_back(std::cref(entry.run));
-    const std::vector<Timing> timings = time_in_turns(runs, turns);
+    std::vector<std::function<double()>> own_times;
+    for (const Entry& entry : entries) {
+        runs.emplace_back(std::cref(entry.run));
+        own_times.push_back(entry.own_time);
+    }
+    const std::vector<Timing> timings = time_in_turns(runs, turns, own_times);
 
     std::vector<Measurement> measurements;
     measurements.reserve(entries.size());

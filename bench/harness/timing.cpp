@@ -8,7 +8,7 @@ namespace {
 constexpr double turn_microseconds = 5000;
 constexpr int most_samples_per_turn = 100;
 
-void take_turn(const std::function<void()>& function, Timing& timing) {
+void take_turn(const std::function<void()>& function, const std::function<double()>& own_time, Timing& timing) {
     // Untimed: it builds kernels, refills caches, and pays for the GPU's switch from the last library's context.
     function();
     ++timing.runs;
@@ -17,7 +17,7 @@ void take_turn(const std::function<void()>& function, Timing& timing) {
     for (int sample = 0; sample < most_samples_per_turn && elapsed < turn_microseconds; ++sample) {
         const Clock::time_point start = Clock::now();
         function();
-        const double microseconds = microseconds_since(start);
+        const double microseconds = own_time ? own_time() : microseconds_since(start);
         timing.microseconds.push_back(microseconds);
         elapsed += microseconds;
         ++timing.runs;
@@ -31,10 +31,12 @@ double median(std::vector<double> samples) {
     return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
-std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns) {
+std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns,
+                                  const std::vector<std::function<double()>>& own_times) {
     std::vector<Timing> timings(functions.size());
     for (int turn = 0; turn < turns; ++turn) {
-        for (std::size_t i = 0; i < functions.size(); ++i) take_turn(functions[i], timings[i]);
+        for (std::size_t i = 0; i < functions.size(); ++i)
+            take_turn(functions[i], i < own_times.size() ? own_times[i] : nullptr, timings[i]);
     }
     return timings;
 }

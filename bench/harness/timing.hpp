@@ -21,7 +21,9 @@ struct Timing {
     std::int64_t runs = 0;
 };
 
-/// Gives each function `turns` turns, interleaved, so that a drifting clock rate or load falls on all alike.
-std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns);
+/// Gives each function `turns` turns, interleaved, so that a drifting clock rate or load falls on all alike. Where
+/// `own_times` has a function, that says how long each run took.
+std::vector<Timing> time_in_turns(const std::vector<std::function<void()>>& functions, int turns,
+                                  const std::vector<std::function<double()>>& own_times = {});
 
 } // namespace bench

@@ -21,6 +21,8 @@ public:
     Contender<std::uint32_t> compact(Input<std::uint32_t> input) override;
     Contender<float> query(std::uint32_t n) override;
 
+    Contender<float> whole_program(WholeProgram program, Input<float> input) override;
+
     Contender<Point> kmeans(Input<Point> points, Input<Point> centres) override;
     Contender<Point> nbody(Input<Body> bodies, float softening) override;
     Contender<std::int32_t> mandelbrot(const Image& image) override;

@@ -23,13 +23,15 @@ void conjugate_gradients(const SparseMatrix<double>& a, const CLArray<double>& b
     CLArray<double> p = r;
     CLScalar<double> rr = dot(r, r);
     for (int iteration = 0; iteration < iterations; ++iteration) {
-        const CLArray<double> q = a * p;
-        const CLScalar<double> alpha = rr / dot(p, q);
-        x += alpha * p;
-        r -= alpha * q;
-        const CLScalar<double> next = dot(r, r);
-        p = r + next / rr * p;
-        rr = next;
+        fuse([&] {
+            const CLArray<double> q = a * p;
+            const CLScalar<double> alpha = rr / dot(p, q);
+            x += alpha * p;
+            r -= alpha * q;
+            const CLScalar<double> next = dot(r, r);
+            p = r + next / rr * p;
+            rr = next;
+        });
     }
 }
 

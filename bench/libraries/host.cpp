@@ -85,6 +85,15 @@ public:
         return scalar_contender<float>([this, a, b] { return loops_.dot(a.data, b.data, a.size); });
     }
 
+    Contender<float> whole_program(WholeProgram program, Input<float> x) override {
+        if (program != WholeProgram::summary || loops_.summary == nullptr) return {};
+        return vector_contender<float>(5, [this, x](std::vector<float>& out) {
+            const native::Summary all = loops_.summary(x.data, x.size);
+            out = {static_cast<float>(all.total), all.least, all.largest, static_cast<float>(all.squares),
+                   static_cast<float>(all.above_half)};
+        });
+    }
+
     Contender<std::uint64_t> stream(std::uint32_t n) override {
         if (loops_.stream == nullptr) return {};
         return scalar_contender<std::uint64_t>([this, n] { return loops_.stream(0, n); });

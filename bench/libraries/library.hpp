@@ -22,6 +22,8 @@ struct Contender {
     std::function<void()> run;
     /// Returns the length of the latest result, and copies it to `out` if it fits in `capacity`.
     std::function<std::size_t(T* out, std::size_t capacity)> fetch;
+    /// If it runs in another process: the microseconds of the latest run, as that process measured them.
+    std::function<double()> own_time = nullptr;
 };
 
 /// A contender whose result is one value, read on the host inside the timed part.
@@ -53,6 +55,20 @@ struct Input {
     std::size_t size;
 };
 
+/// Each takes an array `x`. Its results are fetched one after the other. python_peer.py lists them in this order too.
+enum class WholeProgram : std::uint8_t {
+    /// The sum, the least, the largest, the sum of squares, and how many are above 0.5.
+    summary,
+    /// `(x - mean) / sqrt(variance)`.
+    standardize,
+    /// `y = x * 0.5 + 1`, and `dot(y, y)`.
+    store_and_norm,
+    /// `sin(x) * x` and `cos(x) * x`.
+    two_outputs,
+    /// The most by which an element lies below the largest before it.
+    drawdown
+};
+
 /// Overrides the rows that it takes part in. A library outlives its contenders.
 class Library {
 public:
@@ -76,6 +92,8 @@ public:
     virtual Contender<std::uint32_t> compact(Input<std::uint32_t> /*values*/) { return {}; }
     /// The sum of `mass * speed` where `in_region`, over a stored array of `random_record(i)`, for `i < n`.
     virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
+
+    virtual Contender<float> whole_program(WholeProgram /*program*/, Input<float> /*x*/) { return {}; }
 
     /// One step of Lloyd's algorithm: each centre moves to the mean of the points nearest to it, if there are any. A
     /// tie goes to the first centre. Here and in `nbody`, every library stores its structs field by field.
@@ -155,6 +173,8 @@ std::unique_ptr<Library> make_cuda_copy(const std::string& device);
 std::unique_ptr<Library> make_cublas(const std::string& device);
 std::unique_ptr<Library> make_cusparse_alg1(const std::string& device);
 std::unique_ptr<Library> make_cusparse_alg2(const std::string& device);
+/// `peer` is "jax" or "torch".
+std::unique_ptr<Library> make_python_peer(const std::string& peer, const std::string& device);
 std::unique_ptr<Library> make_boost_compute(const std::string& platform, const std::string& device);
 /// On the queue of `Context::current()`, which outlives it.
 std::unique_ptr<Library> make_clblast();

@@ -38,6 +38,8 @@ constexpr Peer peers[] = {
     {"cusparse-alg1", DeviceClass::gpu, nullptr},
     {"cusparse-alg2", DeviceClass::gpu, nullptr},
 #endif
+    {"jax", DeviceClass::gpu, [](const DeviceDescription& device) { return make_python_peer("jax", device.name); }},
+    {"torch", DeviceClass::gpu, [](const DeviceDescription& device) { return make_python_peer("torch", device.name); }},
     {"memcpy", DeviceClass::cpu, [](const DeviceDescription&) { return make_memcpy(); }},
     {"serial", std::nullopt,
      [](const DeviceDescription& device) { return is_gpu(device) ? make_serial_beside_gpu() : make_serial(); }},

@@ -19,6 +19,12 @@ std::vector<Measurement> race_stream(const Race& race);
 std::vector<Measurement> race_compact(const Race& race);
 std::vector<Measurement> race_query(const Race& race);
 
+std::vector<Measurement> race_summary(const Race& race);
+std::vector<Measurement> race_standardize(const Race& race);
+std::vector<Measurement> race_store_and_norm(const Race& race);
+std::vector<Measurement> race_two_outputs(const Race& race);
+std::vector<Measurement> race_drawdown(const Race& race);
+
 std::vector<Measurement> race_kmeans(const Race& race);
 std::vector<Measurement> race_nbody(const Race& race);
 std::vector<Measurement> race_mandelbrot(const Race& race);

@@ -1,5 +1,6 @@
 #pragma once
-// Conjugate gradients, as on paper. The scalars stay on the device, and the host looks only now and then.
+// Conjugate gradients, as on paper. An iteration takes three passes, the scalars stay on the device, and the host looks
+// only now and then.
 
 #include <clcoll/clcoll.hpp>
 
@@ -25,7 +26,6 @@ std::int64_t solve(const Matrix& A, const Vector& f, Vector& u, const Settings& 
 
     Vector r = f - A * u;
     Vector p = r;
-    Vector q;
     Scalar rho = dot(r, r);
     // The residual may vanish between two tests. The steps after that must change nothing, not divide by zero.
     const auto ratio = [&](const Scalar& a, const Scalar& b) -> Scalar {
@@ -43,14 +43,16 @@ std::int64_t solve(const Matrix& A, const Vector& f, Vector& u, const Settings& 
                 throw std::runtime_error(message.str());
             }
         }
-        q = A * p;
-        const Scalar alpha = ratio(rho, dot(p, q));
-        u += alpha * p;
-        r -= alpha * q;
-        const Scalar next_rho = dot(r, r);
-        const Scalar beta = ratio(next_rho, rho);
-        p = r + beta * p;
-        rho = next_rho;
+        clcoll::fuse([&] {
+            const Vector q = A * p;
+            const Scalar alpha = ratio(rho, dot(p, q));
+            u += alpha * p;
+            r -= alpha * q;
+            const Scalar next_rho = dot(r, r);
+            const Scalar beta = ratio(next_rho, rho);
+            p = r + beta * p;
+            rho = next_rho;
+        });
     }
 }
 

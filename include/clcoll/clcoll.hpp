@@ -9,6 +9,7 @@
 #include <clcoll/errors.hpp>
 #include <clcoll/filtered_array.hpp>
 #include <clcoll/function.hpp>
+#include <clcoll/fuse.hpp>
 #include <clcoll/host_algorithms.hpp>
 #include <clcoll/iterate.hpp>
 #include <clcoll/kernel.hpp>

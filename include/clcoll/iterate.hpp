@@ -2,6 +2,7 @@
 
 #include <clcoll/array.hpp>
 #include <clcoll/errors.hpp>
+#include <clcoll/fuse.hpp>
 
 #include <cstdint>
 #include <string>
@@ -109,7 +110,8 @@ void change_state(F& f, State& state, std::int64_t step) {
 } // namespace detail
 
 /// Repeats `state = body(state, step)` while `cond(state)` holds, at most `max_steps` times, and gives the last state.
-/// The host waits for `cond` before each step. A body that returns nothing changes the state in place.
+/// The host waits for `cond` before each step. A body that returns nothing changes the state in place. Each step is
+/// one `fuse`.
 template <detail::IterationState State, detail::Lambda Step, detail::Lambda Cond>
 detail::StoredState<State> iterate(State first, std::int64_t max_steps, Step body, Cond cond) {
     if (max_steps < 0)
@@ -117,12 +119,14 @@ detail::StoredState<State> iterate(State first, std::int64_t max_steps, Step bod
     detail::StoredState<State> state;
     detail::store_state(state, State(std::move(first)));
     for (std::int64_t step = 0; step < max_steps && static_cast<bool>(detail::call_on_state(cond, state)); ++step) {
-        if constexpr (std::is_void_v<decltype(detail::call_on_state(body, state, step))>) {
-            detail::change_state(body, state, step);
-            detail::store_state(state, state);
-        } else {
-            detail::store_state(state, detail::call_on_state(body, state, step));
-        }
+        fuse([&] {
+            if constexpr (std::is_void_v<decltype(detail::call_on_state(body, state, step))>) {
+                detail::change_state(body, state, step);
+                detail::store_state(state, state);
+            } else {
+                detail::store_state(state, detail::call_on_state(body, state, step));
+            }
+        });
     }
     return state;
 }

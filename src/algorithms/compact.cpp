@@ -21,13 +21,13 @@ void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_
     const std::int64_t tiles = launcher.groups();
     const runtime::Buffer states = launcher.engine().allocate(tiles, tile_state_bytes);
     launcher.engine().fill_with_zeros(states, tiles * tile_state_bytes);
-    launcher.launch(tiles, {writes(states), writes(count.buffer), by_value(capacity)});
+    launcher.launch(tiles, {writes(states), writes(count.buffer()), by_value(capacity)});
 }
 
 void launch_in_blocks(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const std::int64_t blocks = std::max<std::int64_t>(ceil_div(launcher.bound(), launcher.form().table_size), 1);
     const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
-    launcher.launch(launcher.groups(), {writes(flags->buffer), writes(count.buffer), by_value(capacity),
+    launcher.launch(launcher.groups(), {writes(flags->buffer()), writes(count.buffer()), by_value(capacity),
                                         by_value(launcher.engine().info().compute_units)});
 }
 
@@ -42,7 +42,7 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
     const runtime::Buffer counts = launcher.engine().allocate(groups, 8);
     for (const std::int64_t pass : {0, 1}) {
         launcher.launch(groups,
-                        {writes(bits), writes(counts), writes(count.buffer), by_value(capacity), by_value(pass)});
+                        {writes(bits), writes(counts), writes(count.buffer()), by_value(capacity), by_value(pass)});
     }
 }
 
@@ -56,7 +56,7 @@ Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
     default: launch_two_passes(launcher, *result.count, capacity);
     }
     launcher.pass_statuses_to(as_span(result.values));
-    result.count->statuses = launcher.statuses();
+    result.count->statuses() = launcher.statuses();
     return result;
 }
 

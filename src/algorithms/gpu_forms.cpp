@@ -22,6 +22,8 @@ struct GpuTuning {
 // Measured on the H100 and H200.
 constexpr GpuTuning one_input_map_tuning{128, 16, 16, 16};
 constexpr GpuTuning map_tuning{256, 16, 16, 16};
+/// Each group ends by folding its tally, so it takes more elements.
+constexpr GpuTuning tallied_map_tuning{256, 16, 64, 16};
 constexpr GpuTuning reduce_tuning{256, 16, 128, 16};
 constexpr GpuTuning look_back_tuning{128, 64, 256, 4};
 constexpr GpuTuning compact_tuning{256, 16, 64, 16};
@@ -61,7 +63,9 @@ public:
     Form choose() const {
         const std::int64_t computed = traffic_.computed;
         switch (kernel_.sink) {
-        case Sink::store: return tiled(traffic_.read <= traffic_.widest_access ? one_input_map_tuning : map_tuning);
+        case Sink::store:
+            if (kernel_.has_tally()) return tiled(tallied_map_tuning);
+            return tiled(traffic_.read <= traffic_.widest_access ? one_input_map_tuning : map_tuning);
         case Sink::each: return tiled(each_tuning);
         case Sink::reduction: return tiled(reduce_tuning, [&](std::int64_t) { return value_bytes(kernel_); });
         case Sink::compaction:
@@ -99,7 +103,10 @@ private:
             std::min({access_bytes / traffic_.widest_access, tuning.max_width, most, floor_power(256 / held)});
         std::int64_t items = std::clamp(floor_power(tuning.bytes / held), width, most);
         std::int64_t group = allowed_group_size(engine_, tuning.group_size);
-        const auto is_too_large = [&] { return local_bytes && group * local_bytes(items) > local_limit(engine_); };
+        const auto is_too_large = [&] {
+            return group * ((local_bytes ? local_bytes(items) : 0) + struct_bytes(kernel_, kernel_.tally.values)) >
+                   local_limit(engine_);
+        };
         while (items > 1 && is_too_large()) items /= 2;
         while (group > 1 && is_too_large()) group /= 2;
         Form form{Style::gpu, narrow(group), narrow(std::min(width, items))};

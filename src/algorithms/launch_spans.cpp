@@ -8,6 +8,21 @@
 namespace clcoll::detail::algorithms {
 namespace {
 
+/// An element for each position, and as much again of an output that is also read.
+std::int64_t updated_bytes(const ir::Kernel& kernel, std::int64_t positions, std::span<const array::FiberPtr> outputs) {
+    std::int64_t bytes = 0;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+        const auto reads = [k](const ir::Node& node) {
+            return node.touches_output() && node.op != Op::store && node.tag == k;
+        };
+        bytes += std::min(positions, outputs[k]->capacity) * ir::byte_size(outputs[k]->type) *
+                 (std::ranges::any_of(kernel.nodes, reads) ? 2 : 1);
+    }
+    return bytes;
+}
+
+} // namespace
+
 const char* sink_name(ir::Sink sink) {
     switch (sink) {
     case ir::Sink::store: return "map";
@@ -24,21 +39,6 @@ const char* sink_name(ir::Sink sink) {
     }
     return "fold along an axis";
 }
-
-/// An element for each position, and as much again of an output that is also read.
-std::int64_t updated_bytes(const ir::Kernel& kernel, std::int64_t positions, std::span<const array::FiberPtr> outputs) {
-    std::int64_t bytes = 0;
-    for (std::size_t k = 0; k < outputs.size(); ++k) {
-        const auto reads = [k](const ir::Node& node) {
-            return node.touches_output() && node.op != Op::store && node.tag == k;
-        };
-        bytes += std::min(positions, outputs[k]->capacity) * ir::byte_size(outputs[k]->type) *
-                 (std::ranges::any_of(kernel.nodes, reads) ? 2 : 1);
-    }
-    return bytes;
-}
-
-} // namespace
 
 /// The bytes count each input once, and the outputs that are written at every position. So the rate is one that the
 /// memory could reach, however often a stencil or a loop reads the same element.

@@ -14,11 +14,13 @@ constexpr std::int64_t pack_alignment = 128;
 
 Launcher::Launcher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read)
     : engine_(engine), job_(job), program_(program_for(engine, job.kernel)), layout_(layout_of(program_)) {
-    for (const Input& input : job.inputs) array::inherit(statuses_, input.fiber->statuses);
-    for (const array::FiberPtr& fiber : also_read) array::inherit(statuses_, fiber->statuses);
+    for (const Input& input : job.inputs) array::inherit(statuses_, input.fiber->statuses());
+    for (const array::FiberPtr& fiber : also_read) array::inherit(statuses_, fiber->statuses());
     shorten(engine, statuses_, layout_.signature.needs_input_status ? 1 : max_statuses);
     if (!statuses_.empty()) input_status_ = statuses_[0].get();
-    if (layout_.signature.can_fail) statuses_.push_back(own_status_ = array::make_status(engine));
+    own_statuses_.assign(job.statuses.begin(), job.statuses.end());
+    while (own_statuses_.size() < layout_.signature.status_count) own_statuses_.push_back(array::make_status(engine));
+    array::inherit(statuses_, own_statuses_);
 }
 
 std::int64_t Launcher::groups() const { return choose_groups(engine_, job_.kernel.sink, layout_, job_.bound); }
@@ -42,7 +44,7 @@ bool Launcher::bypasses_cache(std::span<const array::FiberPtr> outputs) const {
 
 void Launcher::add_buffer(const array::Fiber& fiber, bool is_output) {
     if (std::ssize(arguments_) < layout_.form.direct_buffers) {
-        arguments_.push_back(is_output ? runtime::writes(fiber.buffer) : runtime::reads(fiber.buffer));
+        arguments_.push_back(is_output ? runtime::writes(fiber.buffer()) : runtime::reads(fiber.buffer()));
         return;
     }
     packed_.push_back({&fiber, pack_bytes_, is_output});
@@ -66,7 +68,7 @@ void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t outpu
     pack_bytes_ = 0;
     for (const Input& input : job_.inputs) add_buffer(*input.fiber, false);
     for (const array::FiberPtr& output : outputs) add_buffer(*output, true);
-    if (own_status_) arguments_.push_back(runtime::writes(own_status_->buffer));
+    for (const array::StatusPtr& status : own_statuses_) arguments_.push_back(runtime::writes(status->buffer));
     if (layout_.signature.needs_input_status)
         arguments_.push_back(input_status_ != nullptr ? runtime::reads(input_status_->buffer) : runtime::no_buffer());
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
@@ -79,7 +81,7 @@ void Launcher::bind(std::span<const array::FiberPtr> outputs, std::int64_t outpu
 }
 
 void Launcher::pass_statuses_to(std::span<const array::FiberPtr> outputs) const {
-    for (const array::FiberPtr& output : outputs) output->statuses = statuses_;
+    for (const array::FiberPtr& output : outputs) output->statuses() = statuses_;
 }
 
 void Launcher::upload_pack() {
@@ -88,14 +90,21 @@ void Launcher::upload_pack() {
     engine_.upload(*table_buffer_, 0, 8 * std::ssize(table_), table_.data());
     for (const PackedFiber& entry : packed_) {
         if (!entry.is_output || job_.kernel.keeps_outputs())
-            engine_.copy(entry.fiber->buffer, 0, *pack_, entry.offset, entry.fiber->bytes());
+            engine_.copy(entry.fiber->buffer(), 0, *pack_, entry.offset, entry.fiber->bytes());
     }
     arguments_.push_back(runtime::writes(*pack_));
     arguments_.push_back(runtime::reads(*table_buffer_));
 }
 
+void Launcher::tally_in(std::int64_t pieces) {
+    for (const ir::Id value : job_.kernel.tally.values)
+        tally_.push_back(array::make_fiber(engine_, job_.kernel.nodes[value].type, pieces));
+}
+
 void Launcher::launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments) {
     const std::size_t stage_arguments = arguments_.size();
+    if (tally_.empty()) tally_in(groups);
+    for (const array::FiberPtr& field : tally_) arguments_.push_back(runtime::writes(field->buffer()));
     if (layout_.form.is_cpu()) arguments_.push_back(runtime::by_value(groups));
     arguments_.insert(arguments_.end(), skeleton_arguments);
     ++passes_;
@@ -103,7 +112,7 @@ void Launcher::launch(std::int64_t groups, std::initializer_list<runtime::Argume
                    layout_.form.group_size, this);
     arguments_.resize(stage_arguments);
     for (const PackedFiber& entry : packed_) {
-        if (entry.is_output) engine_.copy(*pack_, entry.offset, entry.fiber->buffer, 0, entry.fiber->bytes());
+        if (entry.is_output) engine_.copy(*pack_, entry.offset, entry.fiber->buffer(), 0, entry.fiber->bytes());
     }
 }
 

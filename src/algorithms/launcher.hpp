@@ -13,11 +13,7 @@
 
 namespace clcoll::detail::algorithms {
 
-struct Input {
-    const array::Fiber* fiber;
-    /// In elements.
-    std::int64_t offset;
-};
+using array::Input;
 
 /// A kernel with its values.
 struct Job {
@@ -29,7 +25,11 @@ struct Job {
     const ir::Grid& grid;
     /// What was fused, for the timeline.
     std::string_view plan = {};
+    /// Where the kernel records its failures. If there are none, the launcher makes them.
+    std::span<const array::StatusPtr> statuses = {};
 };
+
+const char* sink_name(ir::Sink sink);
 
 class Launcher final : runtime::Describer {
 public:
@@ -48,6 +48,10 @@ public:
     bool bypasses_cache(std::span<const array::FiberPtr> outputs) const;
     /// Sets where the following launches write.
     void bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset = 0);
+    /// The tally has this many pieces. Without this call it has one for each group.
+    void tally_in(std::int64_t pieces);
+    /// Once launched: a fiber for each field of the tally, with an element for each piece.
+    const array::FiberList& tally() const { return tally_; }
     void launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments = {});
     /// Gives the fibers the failures that `statuses` has.
     void pass_statuses_to(std::span<const array::FiberPtr> outputs) const;
@@ -71,7 +75,8 @@ private:
     runtime::Program& program_;
     const Layout& layout_;
     array::StatusList statuses_;
-    array::StatusPtr own_status_;
+    array::StatusList own_statuses_;
+    array::FiberList tally_;
     const array::Status* input_status_ = nullptr;
     SmallVector<runtime::Argument, 24> arguments_;
     std::span<const array::FiberPtr> outputs_;

@@ -5,12 +5,14 @@
 
 namespace clcoll::detail::algorithms {
 
-void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs, std::int64_t offset) {
+array::FiberList map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs,
+                     std::int64_t offset) {
     // Before the write, since it may fail.
     for (const array::FiberPtr& output : outputs) {
-        if (job.kernel.shifts_output) shorten(engine, output->statuses);
+        if (job.kernel.shifts_output) shorten(engine, output->statuses());
     }
     array::StatusList statuses;
+    array::FiberList tally;
     if (job.bound > 0) {
         Launcher launcher(engine, job);
         launcher.bind(outputs, offset);
@@ -22,13 +24,15 @@ void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPt
             launcher.launch(launcher.groups());
         }
         statuses = launcher.statuses();
+        tally = launcher.tally();
     } else {
-        for (const Input& input : job.inputs) array::inherit(statuses, input.fiber->statuses);
+        for (const Input& input : job.inputs) array::inherit(statuses, input.fiber->statuses());
     }
     for (const array::FiberPtr& output : outputs) {
-        if (!job.kernel.shifts_output) output->statuses.clear();
-        array::inherit(output->statuses, statuses);
+        if (!job.kernel.shifts_output) output->statuses().clear();
+        array::inherit(output->statuses(), statuses);
     }
+    return tally;
 }
 
 } // namespace clcoll::detail::algorithms

@@ -5,6 +5,8 @@
 namespace clcoll::detail::algorithms {
 
 /// Writes the stage's values to `outputs`, from `offset` on. An output may be an input that is read in order.
-void map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs, std::int64_t offset = 0);
+/// Gives the pieces of its tally.
+array::FiberList map(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs,
+                     std::int64_t offset = 0);
 
 } // namespace clcoll::detail::algorithms

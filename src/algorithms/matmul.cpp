@@ -95,12 +95,12 @@ array::FiberPtr multiply(runtime::Engine& engine, const array::Fiber& a, const a
     if (program == nullptr) program = &engine.build(key, join(key, kernels::common, tiling.skeleton));
 
     array::FiberPtr product = array::make_fiber(engine, a.type, size.count * size.rows * size.columns);
-    array::inherit(product->statuses, a.statuses);
-    array::inherit(product->statuses, b.statuses);
-    shorten(engine, product->statuses);
+    array::inherit(product->statuses(), a.statuses());
+    array::inherit(product->statuses(), b.statuses());
+    shorten(engine, product->statuses());
     SmallVector<runtime::Argument, 9> arguments{
-        runtime::reads(a.buffer), runtime::reads(b.buffer), runtime::writes(product->buffer),
-        by_value(size.rows),      by_value(size.depth),     by_value(size.columns)};
+        runtime::reads(a.buffer()), runtime::reads(b.buffer()), runtime::writes(product->buffer()),
+        by_value(size.rows),        by_value(size.depth),       by_value(size.columns)};
     if (tiling.chunks > 0)
         arguments.insert(arguments.end(), {by_value(size.count), by_value(tiling.chunks), by_value(tiling.height)});
     engine.launch(*program, as_span(arguments), tiling.groups, tiling.group_size);

@@ -15,48 +15,47 @@ namespace {
 
 using Key = SmallVector<char, 1024>;
 
-/// The whole structure of a kernel as bytes, so that a hit has compared everything.
+template <class T>
+    requires std::has_unique_object_representations_v<T>
+void append(Key& key, std::span<const T> list) {
+    const auto count = static_cast<ir::Id>(list.size());
+    const std::size_t start = key.size();
+    key.resize(start + sizeof count + list.size_bytes(), boost::container::default_init);
+    std::memcpy(&key[start], &count, sizeof count);
+    std::memcpy(key.data() + start + sizeof count, list.data(), list.size_bytes());
+}
+
+/// The whole structure of a kernel as bytes, so that a hit has compared everything. The bindings stop compiling when a
+/// member is added, which therefore cannot be forgotten here.
 void write_key(const ir::Kernel& kernel, Key& key) {
-    static_assert(std::has_unique_object_representations_v<ir::Node>);
-    const ir::Fold& fold = kernel.fold;
-    const auto count = [](const auto& list) { return static_cast<ir::Id>(list.size()); };
-    const std::array<ir::Id, 23> facts{static_cast<ir::Id>(kernel.sink),
-                                       kernel.length,
-                                       kernel.presence,
-                                       kernel.statements,
-                                       kernel.rank,
-                                       kernel.read_axis,
-                                       kernel.halo,
-                                       count(kernel.cached),
-                                       kernel.prefers_scalars,
-                                       kernel.rounds_each_operation,
-                                       kernel.key_count,
-                                       kernel.shifts_output,
-                                       fold.commutes,
-                                       fold.is_sum,
-                                       fold.restarts,
-                                       fold.is_steady,
-                                       kernel.runs_in_order,
-                                       count(kernel.values),
-                                       count(kernel.targets),
-                                       count(kernel.spacings),
-                                       count(fold.identity),
-                                       count(fold.combine),
-                                       count(fold.finish)};
-    const std::array<std::span<const std::byte>, 9> pieces{
-        std::as_bytes(std::span(facts)),        std::as_bytes(as_span(kernel.values)),
-        std::as_bytes(as_span(fold.identity)),  std::as_bytes(as_span(fold.combine)),
-        std::as_bytes(as_span(fold.finish)),    std::as_bytes(as_span(kernel.nodes)),
-        std::as_bytes(as_span(kernel.targets)), std::as_bytes(as_span(kernel.spacings)),
-        std::as_bytes(as_span(kernel.cached))};
-    std::size_t size = 0;
-    for (const std::span<const std::byte> piece : pieces) size += piece.size();
-    key.resize(size, boost::container::default_init);
-    char* out = key.data();
-    for (const std::span<const std::byte> piece : pieces) {
-        std::memcpy(out, piece.data(), piece.size());
-        out += piece.size();
-    }
+    const auto& [sink, nodes, length, presence, values, fold, tally, shifts_output, spacings, statements, targets, rank,
+                 read_axis, cached, halo, prefers_scalars, rounds_each_operation, runs_in_order, key_count] = kernel;
+    const auto& [identity, combine, finish, commutes, is_sum, sums, restarts, is_steady] = fold;
+    // The first byte must not be a letter, with which the names of the library's own kernels start.
+    const std::array<ir::Id, 16> facts{static_cast<ir::Id>(sink),
+                                       length,
+                                       presence,
+                                       shifts_output,
+                                       statements,
+                                       rank,
+                                       read_axis,
+                                       halo,
+                                       prefers_scalars,
+                                       rounds_each_operation,
+                                       runs_in_order,
+                                       key_count,
+                                       commutes,
+                                       is_sum,
+                                       restarts,
+                                       is_steady};
+    append<ir::Id>(key, facts);
+    for (const ir::IdList* list : {&values, &cached, &identity, &combine, &finish, &sums}) append(key, as_span(*list));
+    append(key, as_span(nodes));
+    append(key, as_span(spacings));
+    append(key, as_span(targets));
+    if (!kernel.has_tally()) return;
+    for (const ir::IdList* list : {&tally.values, &tally.fold.identity, &tally.fold.combine, &tally.fold.sums})
+        append(key, as_span(*list));
 }
 
 } // namespace

@@ -81,11 +81,11 @@ public:
         }
         array::StatusList statuses;
         for (const array::FiberPtr& fiber : {input_.keys, input_.payload, input_.count}) {
-            if (fiber) array::inherit(statuses, fiber->statuses);
+            if (fiber) array::inherit(statuses, fiber->statuses());
         }
         shorten(engine_, statuses);
-        output_.keys->statuses = statuses;
-        if (output_.payload) output_.payload->statuses = statuses;
+        output_.keys->statuses() = statuses;
+        if (output_.payload) output_.payload->statuses() = statuses;
         return output_;
     }
 
@@ -131,12 +131,12 @@ private:
     void launch(const Program& program, std::int64_t groups, Step step, std::int64_t place,
                 std::initializer_list<runtime::Argument> more = {}) const {
         const auto pass = [](const array::FiberPtr& fiber, auto way) {
-            return fiber ? way(fiber->buffer) : runtime::no_buffer();
+            return fiber ? way(fiber->buffer()) : runtime::no_buffer();
         };
-        SmallVector<runtime::Argument, 16> arguments{reads(input_.keys->buffer),    writes(output_.keys->buffer),
-                                                     writes(spare_.keys->buffer),   pass(input_.payload, reads),
+        SmallVector<runtime::Argument, 16> arguments{reads(input_.keys->buffer()),  writes(output_.keys->buffer()),
+                                                     writes(spare_.keys->buffer()), pass(input_.payload, reads),
                                                      pass(output_.payload, writes), pass(spare_.payload, writes),
-                                                     writes(plan_->buffer),         pass(input_.count, reads),
+                                                     writes(plan_->buffer()),       pass(input_.count, reads),
                                                      by_value(input_.bound),        by_value(place)};
         arguments.insert(arguments.end(), more);
         const RadixStep named(step, place);

@@ -19,15 +19,16 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     };
     const std::int64_t groups = launcher.groups();
     if (groups == 1) {
-        launch(1, runtime::writes(results[0]->buffer), 0); // A single group touches no partial, so any buffer will do.
+        launch(1, runtime::writes(results[0]->buffer()),
+               0); // A single group touches no partial, so any buffer will do.
     } else {
         const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel.values));
         launch(groups, runtime::writes(partials), 0);
         launch(1, runtime::reads(partials), groups);
     }
     for (const array::FiberPtr& result : results) {
-        result->statuses = launcher.statuses();
-        if (posts) result->ticket = ticket++;
+        result->statuses() = launcher.statuses();
+        if (posts) result->set_ticket(ticket++);
     }
     return results;
 }

@@ -24,15 +24,16 @@ void scan_looking_back(Launcher& launcher, const ir::Kernel& kernel) {
     const std::int64_t words = state_words(kernel);
     const array::FiberPtr states =
         array::make_zeros(launcher.engine(), Type::u64, (tiles + ceil_div(tiles, warp_size)) * words);
-    launcher.launch(tiles, {writes(states->buffer), by_value(words)});
+    launcher.launch(tiles, {writes(states->buffer()), by_value(words)});
 }
 
 void scan_in_blocks(Launcher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
     const std::int64_t blocks = ceil_div(launcher.bound(), launcher.form().table_size);
     const runtime::Buffer totals = launcher.engine().allocate(blocks, value_bytes(kernel));
     const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
-    launcher.launch(launcher.groups(), {writes(totals), writes(flags->buffer), bypasses_cache,
-                                        by_value(launcher.engine().info().compute_units)});
+    launcher.tally_in(blocks);
+    launcher.launch(launcher.groups(), {writes(totals), writes(flags->buffer()), bypasses_cache,
+                                        by_value(launcher.engine().info().compute_units), by_value(blocks)});
 }
 
 void scan_in_two_passes(Launcher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
@@ -49,7 +50,7 @@ void scan_in_two_passes(Launcher& launcher, const ir::Kernel& kernel, const runt
 
 } // namespace
 
-void scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs) {
+array::FiberList scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs) {
     Launcher launcher(engine, job, outputs);
     launcher.bind(outputs);
     const runtime::Argument bypasses_cache = by_value(launcher.bypasses_cache(outputs) ? 1 : 0);
@@ -59,6 +60,7 @@ void scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberP
     default: scan_in_two_passes(launcher, job.kernel, bypasses_cache);
     }
     launcher.pass_statuses_to(outputs);
+    return launcher.tally();
 }
 
 } // namespace clcoll::detail::algorithms

@@ -4,6 +4,7 @@
 
 namespace clcoll::detail::algorithms {
 
-void scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs);
+/// Gives the pieces of its tally.
+array::FiberList scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs);
 
 } // namespace clcoll::detail::algorithms

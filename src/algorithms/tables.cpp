@@ -15,7 +15,7 @@ array::FiberPtr histogram(runtime::Engine& engine, const Job& job, std::int64_t 
     array::FiberPtr counts = array::make_zeros(engine, Type::i64, bins);
     launcher.bind({&counts, 1});
     launcher.launch(launcher.groups(), {runtime::by_value(bins)});
-    counts->statuses = launcher.statuses();
+    counts->statuses() = launcher.statuses();
     return counts;
 }
 
@@ -31,12 +31,12 @@ KeyTables fold_in_key_tables(runtime::Engine& engine, const Job& job) {
     KeyTables tables{launcher.make_outputs(groups * form.table_size), array::make_zeros(engine, Type::i32, 1)};
     launcher.bind(as_span(tables.slots));
     if (form.is_cpu()) {
-        launcher.launch(groups, {runtime::writes(tables.overflowed->buffer)});
+        launcher.launch(groups, {runtime::writes(tables.overflowed->buffer())});
     } else {
-        launcher.launch(groups, {runtime::writes(tables.overflowed->buffer), runtime::by_value(tiles_each)});
+        launcher.launch(groups, {runtime::writes(tables.overflowed->buffer()), runtime::by_value(tiles_each)});
     }
     launcher.pass_statuses_to(as_span(tables.slots));
-    tables.overflowed->statuses = launcher.statuses();
+    tables.overflowed->statuses() = launcher.statuses();
     return tables;
 }
 

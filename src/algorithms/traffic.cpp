@@ -19,6 +19,7 @@ std::int64_t weight_of(const ir::Node& node) {
 std::int64_t count_inside_operations(const ir::Kernel& kernel) {
     SmallVector<char, 256> is_used(kernel.nodes.size());
     for (const ir::Id value : kernel.values) is_used[value] = 1;
+    for (const ir::Id value : kernel.tally.values) is_used[value] = 1;
     std::int64_t operations = 0;
     for (std::size_t id = is_used.size(); id-- > 0;) {
         const ir::Node& node = kernel.nodes[id];
@@ -34,7 +35,7 @@ std::int64_t count_inside_operations(const ir::Kernel& kernel) {
 } // namespace
 
 Traffic measure(const ir::Kernel& kernel) {
-    Traffic traffic{.kept_values = kernel.values.size()};
+    Traffic traffic{.kept_values = kernel.values.size() + kernel.tally.values.size()};
     for (const ir::Node& node : kernel.nodes) {
         traffic.depends_on_position =
             traffic.depends_on_position || node.op == Op::stream || node.op == Op::index || node.op == Op::axis;
@@ -64,10 +65,10 @@ Traffic measure(const ir::Kernel& kernel) {
     return traffic;
 }
 
-std::int64_t value_bytes(const ir::Kernel& kernel) {
+std::int64_t struct_bytes(const ir::Kernel& kernel, const ir::IdList& fields) {
     std::int64_t size = 0;
     std::int64_t alignment = 1;
-    for (const ir::Id value : kernel.values) {
+    for (const ir::Id value : fields) {
         const std::int64_t bytes = ir::byte_size(kernel.nodes[value].type);
         size += (bytes - size % bytes) % bytes + bytes;
         alignment = std::max(alignment, bytes);

@@ -26,7 +26,8 @@ struct Traffic {
 
 Traffic measure(const ir::Kernel& kernel);
 
-/// The size of the struct that holds a stage's values.
-std::int64_t value_bytes(const ir::Kernel& kernel);
+/// The size of a struct that holds these nodes of the kernel.
+std::int64_t struct_bytes(const ir::Kernel& kernel, const ir::IdList& fields);
+inline std::int64_t value_bytes(const ir::Kernel& kernel) { return struct_bytes(kernel, kernel.values); }
 
 } // namespace clcoll::detail::algorithms

@@ -8,6 +8,9 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
 #include <utility>
 
 namespace clcoll::detail::array {
@@ -37,29 +40,76 @@ StatusPtr make_status(runtime::Engine& engine);
 /// Appends those that are neither there already nor known to be clean.
 void inherit(StatusList& into, const StatusList& from);
 
-struct Fiber {
+/// Work that has been asked for inside `fuse`, and is not enqueued yet.
+class Producer {
+public:
+    virtual ~Producer() = default;
+    /// Fills the fibers that wait for it, or gives them another producer.
+    virtual void enqueue() = 0;
+    /// The stages that `enqueue` would run.
+    virtual std::string explain() = 0;
+};
+
+/// The fiber of a result that is held back has no memory yet. Asking for its buffer or its statuses enqueues the work,
+/// so code that uses a fiber need not know of that.
+class Fiber {
+public:
     Fiber(runtime::Buffer memory, Type element_type, std::int64_t room)
-        : buffer(std::move(memory)), type(element_type), capacity(room) {}
+        : type(element_type), capacity(room), buffer_(std::move(memory)) {}
+    Fiber(std::shared_ptr<Producer> producer, Type element_type, std::int64_t room)
+        : type(element_type), capacity(room), is_held_(true), producer_(std::move(producer)) {}
 
     std::int64_t bytes() const { return capacity * ir::byte_size(type); }
 
+    const runtime::Buffer& buffer() const { return *enqueued().buffer_; }
+    const StatusList& statuses() const { return enqueued().statuses_; }
+    StatusList& statuses() { return const_cast<StatusList&>(enqueued().statuses_); }
+    /// For the result of a reduction: its ticket in the engine's mailbox, or 0.
+    std::uint64_t ticket() const { return enqueued().ticket_; }
+    void set_ticket(std::uint64_t ticket) { ticket_ = ticket; }
+
     /// Whether someone else can change it, or free it.
-    bool is_foreign() const { return buffer.is_shared() || buffer.host_address() != nullptr; }
+    bool is_foreign() const { return !is_held() && (buffer_->is_shared() || buffer_->host_address() != nullptr); }
     /// For the widest vector. Of an adopted buffer that is not known.
     bool is_aligned() const {
-        return !buffer.is_shared() && reinterpret_cast<std::uintptr_t>(buffer.host_address()) % 128 == 0;
+        return !buffer().is_shared() && reinterpret_cast<std::uintptr_t>(buffer().host_address()) % 128 == 0;
     }
 
-    runtime::Buffer buffer;
+    bool is_held() const { return is_held_.load(std::memory_order_acquire); }
+    /// Null unless it is held.
+    std::shared_ptr<Producer> producer() const;
+    void hand_to(std::shared_ptr<Producer> producer);
+    /// Ends the holding. It takes the memory of `result`, which must not be used again.
+    void fill_from(Fiber& result, StatusList statuses);
+
     Type type;
     std::int64_t capacity;
-    StatusList statuses;
     /// Shared memory that stands for the array: it is written in place, whoever else sees it.
     bool writes_through = false;
-    /// For the result of a reduction: its ticket in the engine's mailbox, or 0.
-    std::uint64_t ticket = 0;
     /// For a length: its value once the host has waited for it, else -1.
     std::atomic<std::int64_t> known_count{-1};
+
+private:
+    const Fiber& enqueued() const {
+        while (is_held()) {
+            if (const std::shared_ptr<Producer> work = producer()) work->enqueue();
+        }
+        return *this;
+    }
+
+    std::optional<runtime::Buffer> buffer_;
+    StatusList statuses_;
+    std::uint64_t ticket_ = 0;
+    std::atomic<bool> is_held_{false};
+    mutable std::mutex producer_mutex_;
+    std::shared_ptr<Producer> producer_;
+};
+
+/// What a kernel reads in one of its slots.
+struct Input {
+    const Fiber* fiber;
+    /// In elements.
+    std::int64_t offset;
 };
 
 using FiberPtr = std::shared_ptr<Fiber>;

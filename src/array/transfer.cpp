@@ -21,11 +21,11 @@ constexpr std::int64_t least_piece_bytes = 1 << 20;
 void read_fiber(runtime::Engine& engine, const Fiber& fiber, std::int64_t first, std::int64_t n, void* destination) {
     const std::int64_t size = ir::byte_size(fiber.type);
     const std::optional<std::uint64_t> posted =
-        fiber.ticket != 0 ? engine.collect(fiber.buffer, fiber.ticket, size) : std::nullopt;
+        fiber.ticket() != 0 ? engine.collect(fiber.buffer(), fiber.ticket(), size) : std::nullopt;
     if (posted) {
         std::memcpy(destination, &*posted, static_cast<std::size_t>(size));
     } else {
-        engine.download(fiber.buffer, first * size, n * size, destination);
+        engine.download(fiber.buffer(), first * size, n * size, destination);
     }
 }
 
@@ -52,7 +52,7 @@ void for_each_piece(runtime::Engine& engine, std::span<const FiberPtr> fibers, s
     }
     for (std::size_t k = 0; shares_host_memory(engine) && k < fibers.size(); ++k) {
         const std::int64_t size = ir::byte_size(layout.types[k]);
-        mapped.push_back(engine.map(fibers[k]->buffer, start * size, n * size, is_upload));
+        mapped.push_back(engine.map(fibers[k]->buffer(), start * size, n * size, is_upload));
     }
     const std::int64_t threads = copying_threads(engine);
     const std::int64_t piece_bytes =
@@ -86,14 +86,14 @@ void upload_into(runtime::Engine& engine, std::span<const FiberPtr> fibers, std:
                  const HostLayout& layout, const void* elements) {
     if (is_direct(engine, layout, n)) {
         const std::int64_t size = ir::byte_size(layout.types[0]);
-        return engine.upload(fibers[0]->buffer, start * size, n * size, elements);
+        return engine.upload(fibers[0]->buffer(), start * size, n * size, elements);
     }
     for_each_piece(engine, fibers, start, n, layout, true,
                    [&](std::int64_t first, std::int64_t count, Runs runs, bool is_staged) {
                        split(layout, static_cast<const std::byte*>(elements) + bytes_of(layout, first), runs, count);
                        for (std::size_t k = 0; is_staged && k < runs.size(); ++k) {
                            const std::int64_t size = ir::byte_size(layout.types[k]);
-                           engine.upload(fibers[k]->buffer, (start + first) * size, count * size, runs[k]);
+                           engine.upload(fibers[k]->buffer(), (start + first) * size, count * size, runs[k]);
                        }
                    });
 }
@@ -107,7 +107,7 @@ FiberPtr wrap(runtime::Engine& engine, const HostLayout& layout, const void* ele
 }
 
 void write_back(runtime::Engine& engine, const FiberPtr& wrapped) {
-    engine.download(wrapped->buffer, 0, wrapped->bytes(), const_cast<void*>(wrapped->buffer.host_address()));
+    engine.download(wrapped->buffer(), 0, wrapped->bytes(), const_cast<void*>(wrapped->buffer().host_address()));
     throw_if_failed(engine, {&wrapped, 1});
 }
 
@@ -130,7 +130,7 @@ void download_unchecked(runtime::Engine& engine, std::span<const FiberPtr> fiber
 
 StatusRecord first_failure(runtime::Engine& engine, const Fiber& fiber) {
     StatusRecord record;
-    for (const StatusPtr& status : fiber.statuses) {
+    for (const StatusPtr& status : fiber.statuses()) {
         if (status->is_clean) continue;
         engine.download(status->buffer, 0, sizeof record, &record);
         if (record.failure != 0) break;

@@ -77,10 +77,12 @@ std::string kernel_source(const ir::Kernel& kernel, const Form& form) {
     text += join(macros_text(kernel, signature, form), kernels::common, kernels::prelude);
     if (has_lanes) text += join(kernels::lanes, kernels::access_lanes);
     if (kernel.has_coordinates()) text += kernels::grid;
+    text += kernel.has_tally() ? kernels::tally_types : kernels::no_tally;
     text += join("\n// The stage.\n\n", environment_text(kernel, signature, form));
     if (kernel.has_statements()) text += updates_text(kernel, signature, form);
     text += functions_text(kernel, signature, form, 1);
     if (has_lanes) text += functions_text(kernel, signature, form, form.width);
+    if (kernel.has_tally()) text += kernels::tally;
     return join(text, "\n", kernels::element, form.is_cpu() ? kernels::chunk : kernels::tile,
                 skeleton_text(kernel, form));
 }
@@ -100,7 +102,7 @@ std::string function_source(const ir::Kernel& kernel, std::span<const Type> para
     for (const ir::Node& input : signature.inputs) {
         declarations.push_back(join("global const ", storage_name(input.type), "* captured", input.slot()));
     }
-    if (signature.can_fail) declarations.emplace_back("const Env* env");
+    if (signature.status_count > 0) declarations.emplace_back("const Env* env");
 
     BodyWriter body(as_span(kernel.nodes), expressions);
     body.compute(as_span(kernel.values));

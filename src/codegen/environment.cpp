@@ -36,7 +36,7 @@ public:
 
     std::string text() const {
         return join("typedef struct {\n", fields_, "} Env;\n#define KERNEL_PARAMS", params_,
-                    "\n#define KERNEL_ENV \\\n    Env env;", assignments_, "\n");
+                    "\n#define KERNEL_ENV \\\n    START_TALLY Env env;", assignments_, "\n");
     }
 
 private:
@@ -68,9 +68,9 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
     }
     for (std::size_t k = 0; k < signature.output_count; ++k)
         buffers.push_back(env.buffer(output_type(k), join("out", k), !kernel.targets.empty()));
-    if (signature.can_fail) {
-        env.param("global Status* status");
-        env.field("global Status*", "status", "status");
+    for (std::size_t k = 0; k < signature.status_count; ++k) {
+        env.param(join("global Status* status", k));
+        env.field("global Status*", join("status", k), join("status", k));
     }
     if (signature.needs_input_status) {
         env.param("global const Status* input_status");
@@ -112,6 +112,9 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.param("global uchar* pack");
         env.param("global const long* table");
     }
+    for (std::size_t k = 0; k < signature.tally_count; ++k)
+        env.param(join("global ", storage_name(kernel.nodes[kernel.tally.values[k]].type), "* pieces_of_out", k));
+    if (kernel.has_tally()) env.field("Tallies*", "tallies", "&tallies");
     return env.text();
 }
 

@@ -195,8 +195,8 @@ std::string Expressions::define(Id id, const std::string& mask) const {
         return select(of, compare(a, Op::less, splat(of, literal_text(of, 0))), negate(of, a), a);
     case Op::fail: {
         const std::string report = is_vector() ? join("fail_lanes(", mask, ", ") : "fail(";
-        return splat(node.type, join("(", storage_name(node.type), ")", report, "env->status, ", node.tag, ", ", a,
-                                     ", ", b, ", ", use(node.words[2]), ")"));
+        return splat(node.type, join("(", storage_name(node.type), ")", report, "env->status", node.status(), ", ",
+                                     node.failure(), ", ", a, ", ", b, ", ", use(node.words[2]), ")"));
     }
     case Op::add:
     case Op::subtract:

@@ -38,8 +38,8 @@ public:
     }
 
     std::string compute() const {
-        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running(), ")"),
-                        kernel_.values, false);
+        return building(join(value_, " compute", suffix_, "(const Env* env, ", position_, running(), ")"), value_,
+                        kernel_.values, false, !kernel_.emits());
     }
 
     std::string statements() const {
@@ -62,10 +62,10 @@ public:
         return define(join("bool test_and_compute(const Env* env, ", position_, ", Value* value)"), body);
     }
 
-    std::string monoid() const {
-        return building(join(value_, " identity", suffix_, "(void)"), kernel_.fold.identity, true) +
-               building(join(value_, " combine", suffix_, "(const Env* env, ", value_, " a, ", value_, " b)"),
-                        kernel_.fold.combine, true);
+    std::string monoid() const { return monoid(kernel_.fold, value_, ""); }
+
+    std::string tally() const {
+        return monoid(kernel_.tally.fold, expressions_.is_vector() ? "TallyLanes" : "Tally", "_tally");
     }
 
     std::string precedes() const {
@@ -78,6 +78,7 @@ public:
         if (kernel_.has_statements()) body.perform(kernel_.statements);
         body.line(output + " output;");
         assign(body, kernel_.fold.finish, "output.out", "");
+        assign(body, kernel_.tally.values, "output.tallied_out", "");
         body.line("return output;");
         return define(join(output, " emit", suffix_, "(const Env* env, ", position_, ", ", value_, " a, ", value_,
                            " b, ", value_, " c", running(), ")"),
@@ -122,10 +123,18 @@ private:
         return define(head, body);
     }
 
-    std::string building(const std::string& head, const ir::IdList& roots, bool runs_all_lanes) const {
+    std::string monoid(const ir::Fold& fold, const std::string& type, std::string_view name) const {
+        return building(join(type, " identity", name, suffix_, "(void)"), type, fold.identity, true) +
+               building(join(type, " combine", name, suffix_, "(const Env* env, ", type, " a, ", type, " b)"), type,
+                        fold.combine, true);
+    }
+
+    std::string building(const std::string& head, const std::string& type, const ir::IdList& roots, bool runs_all_lanes,
+                         bool with_tallied = false) const {
         BodyWriter body = start(runs_all_lanes);
-        body.line(value_ + " value;");
+        body.line(type + " value;");
         assign(body, roots, "value.out", "");
+        if (with_tallied) assign(body, kernel_.tally.values, "value.tallied_out", "");
         body.line("return value;");
         return define(head, body);
     }
@@ -148,6 +157,7 @@ std::string functions_text(const ir::Kernel& kernel, const Signature& signature,
     text += kernel.sink == ir::Sink::each ? writer.statements() : writer.compute();
     if (is_compaction) text += writer.test();
     if (kernel.has_monoid()) text += writer.monoid();
+    if (kernel.has_tally()) text += writer.tally();
     if (kernel.sink == ir::Sink::merge_sort) text += writer.precedes();
     if (kernel.emits()) text += writer.emit();
     if (kernel.is_fold() && lanes == 1) text += writer.finish();

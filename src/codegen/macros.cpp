@@ -26,20 +26,24 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
     }
     const bool has_keys = kernel.sink == ir::Sink::key_table;
     const std::size_t first_folded = has_keys ? 1 + kernel.key_count : 0;
-    std::string sums;
-    for (std::size_t k = first_folded; k < kernel.values.size(); ++k) {
-        const Type type = kernel.nodes[kernel.values[k]].type;
-        if (kernel.fold.is_sum && ir::is_float(type)) sums += join(" X(out", k, ", ", storage_name(type), ")");
-    }
+    const auto sums = [&](const ir::IdList& values, const ir::Fold& fold) {
+        std::string list;
+        for (const ir::Id k : fold.sums)
+            list += join(" X(out", k, ", ", storage_name(kernel.nodes[values[k]].type), ")");
+        return list;
+    };
     std::string results;
     for (std::size_t k = 0; kernel.is_fold() && k < kernel.output_count(); ++k)
         results += join(" X(out", k, ", ", storage_name(kernel.output_type(k)), ", ", k, ")");
     const std::string outputs = kernel.emits() ? entries(kernel.fold.finish, 0, kernel.fold.finish.size())
                                 : kernel.is_fold() || !kernel.targets.empty() ? ""
                                                                               : " VALUES(X)";
-    std::string text = join(
-        definition("STREAMS(X)", streams), definition("VALUES(X)", entries(kernel.values, 0, kernel.values.size())),
-        definition("FLOAT_SUMS(X)", sums), definition("RESULTS(X)", results), definition("OUTPUTS(X)", outputs));
+    std::string text = join(definition("STREAMS(X)", streams),
+                            definition("VALUES(X)", entries(kernel.values, 0, kernel.values.size())),
+                            definition("FLOAT_SUMS(X)", sums(kernel.values, kernel.fold)),
+                            definition("RESULTS(X)", results), definition("OUTPUTS(X)", outputs),
+                            definition("TALLIED(X)", entries(kernel.tally.values, 0, kernel.tally.values.size())));
+    if (kernel.has_tally()) text += definition("TALLIED_SUMS(X)", sums(kernel.tally.values, kernel.tally.fold));
     if (!has_keys) return text;
     return join(text, definition("KEYS(X)", entries(kernel.values, 1, first_folded)),
                 definition("FOLDED(X)", entries(kernel.values, first_folded, kernel.values.size())));

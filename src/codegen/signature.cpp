@@ -32,14 +32,15 @@ SmallVector<Accumulator, 2> find_accumulators(const ir::Kernel& kernel) {
 } // namespace
 
 Signature::Signature(const ir::Kernel& kernel)
-    : output_count(kernel.output_count()), offset_count(kernel.shifts_output ? 1 : 0) {
+    : output_count(kernel.output_count()), offset_count(kernel.shifts_output ? 1 : 0),
+      tally_count(kernel.tally.values.size()) {
     for (const ir::Node& node : kernel.nodes) {
         if (node.op == Op::constant) constants.push_back(node.type);
         if (node.reads_buffer() && node.slot() == inputs.size()) {
             inputs.push_back(node);
             offset_count += node.tag;
         }
-        can_fail = can_fail || node.op == Op::fail;
+        if (node.op == Op::fail) status_count = std::max<std::size_t>(status_count, node.status() + 1);
         uses_doubles = uses_doubles || node.type == Type::f64;
         has_loops = has_loops || node.op == Op::loop;
         needs_input_status =

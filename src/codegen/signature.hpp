@@ -1,6 +1,7 @@
 #pragma once
 // A stage's kernel arguments. The emitter and the launcher both follow this order:
-// input buffers, output buffers, the status, that of the inputs, then numbers (offsets, the output offset, constants).
+// input buffers, output buffers, the statuses, that of the inputs, numbers (offsets, the output offset, constants), and
+// last a buffer for each field of the tally.
 
 #include "ir/kernel.hpp"
 
@@ -19,7 +20,9 @@ struct Signature {
     std::size_t output_count = 0;
     std::size_t offset_count = 0;
     SmallVector<Accumulator, 2> accumulators;
-    bool can_fail = false;
+    /// Results that are fused into one kernel fail apart, so it may have several statuses.
+    std::size_t status_count = 0;
+    std::size_t tally_count = 0;
     bool has_loops = false;
     /// A `while_loop` might never end on the zeros of a failed input, so the kernel is told of one.
     bool needs_input_status = false;
@@ -29,7 +32,8 @@ struct Signature {
 
     std::size_t buffer_count() const { return inputs.size() + output_count; }
     std::size_t argument_count() const {
-        return buffer_count() + (can_fail ? 1 : 0) + (needs_input_status ? 1 : 0) + offset_count + constants.size();
+        return buffer_count() + status_count + (needs_input_status ? 1 : 0) + offset_count + constants.size() +
+               tally_count;
     }
 };
 

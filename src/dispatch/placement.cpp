@@ -4,6 +4,7 @@
 #include "base/restore.hpp"
 #include "dispatch/compiled_call.hpp"
 #include "exec/context.hpp"
+#include "exec/held_work.hpp"
 #include "exec/host.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/engine.hpp"
@@ -152,6 +153,7 @@ bool is_worth_device(const DropIn& call, const Estimate& estimate) {
 /// If this fails, `work` has changed no output.
 bool ran_on_device(const std::function<void()>& work, bool may_start_on_host) {
     try {
+        const exec::LaunchAtOnce before_any_impatience;
         std::optional<runtime::Impatience> impatience;
         if (may_start_on_host && builds_in_background(context_in_use())) impatience.emplace();
         work();

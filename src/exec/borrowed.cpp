@@ -33,7 +33,7 @@ void fetch_missing(std::span<const plan::Source> wanted, std::int64_t bound, con
     }
     if (numbers.empty()) return;
     if (is_read_in_place(wanted[0])) {
-        const bool is_output = output && output->buffer.host_address() == start;
+        const bool is_output = output && output->buffer().host_address() == start;
         std::ranges::fill(fibers, is_output ? output : array::wrap(engine, layout, start, n, false));
         return;
     }

@@ -85,6 +85,11 @@ void BoundStage::store_barrier(const plan::Node& barrier) {
     }
 }
 
+bool BoundStage::reads_foreign_memory() const {
+    return std::ranges::any_of(stage_.sources, &plan::Source::borrowed) ||
+           std::ranges::any_of(inputs_, &array::Fiber::is_foreign, &array::Input::fiber);
+}
+
 void BoundStage::tighten_bound(const plan::Node& node) {
     if (!node.length.count || algorithms::fits_unsized(*engine_, stage_.kernel, bound_)) return;
     bound_ = std::min(bound_, array::read_count(*engine_, *store_fibers(*node.length.count).fibers[0]));

@@ -18,6 +18,8 @@ public:
     algorithms::Job job() const;
     const array::FiberPtr& source(std::size_t index) const { return *sources_[index]; }
     std::int64_t bound() const { return bound_; }
+    /// Whether it reads borrowed memory, or memory that it shares with other OpenCL code.
+    bool reads_foreign_memory() const;
     /// Waits for a length that is on the device if memory for its bound cannot be had.
     void tighten_bound(const plan::Node& node);
     /// One fiber for each of the stage's results; null where none was wanted. None is foreign.

@@ -3,6 +3,7 @@
 #include "array/host_memory.hpp"
 #include "exec/arrays.hpp"
 #include "exec/borrowed.hpp"
+#include "exec/held_work.hpp"
 #include "plan/build.hpp"
 #include "runtime/impatience.hpp"
 #include "runtime/workers.hpp"
@@ -114,6 +115,7 @@ void Chunks::run(std::int64_t number, Turns& turns, const std::function<void(con
 }
 
 void Chunks::for_each(const std::function<void(const Chunk&)>& work) const {
+    const LaunchAtOnce on_all_threads_alike;
     Turns turns;
     if (count() == 1) return run(0, turns, work);
     std::vector<std::shared_ptr<plan::FetchedTable>> tables;

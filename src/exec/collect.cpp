@@ -15,7 +15,7 @@ void place_piece(runtime::Engine& engine, const array::FiberList& piece, std::in
         if (!piece[k]) continue;
         if (!whole[k]) whole[k] = array::make_fiber(engine, piece[k]->type, capacity);
         array::copy_into(engine, *whole[k], offset, *piece[k], n);
-        algorithms::shorten(engine, whole[k]->statuses);
+        algorithms::shorten(engine, whole[k]->statuses());
     }
 }
 
@@ -30,7 +30,7 @@ StoredFibers collect(const plan::Node& node, const Chunks& chunks, const Piece& 
         const std::int64_t n = part.count ? array::read_count(engine, *part.count) : part.bound;
         if (part.count) {
             place_piece(engine, part.fibers, n, survivors.emplace_back(StoredFibers{{}, nullptr, n}).fibers, 0, n);
-            array::inherit(statuses, part.count->statuses);
+            array::inherit(statuses, part.count->statuses());
             algorithms::shorten(engine, statuses);
         } else {
             place_piece(engine, part.fibers, n, whole.fibers, chunk.first, chunks.length());
@@ -45,9 +45,9 @@ StoredFibers collect(const plan::Node& node, const Chunks& chunks, const Piece& 
         offset += part.bound;
     }
     whole.count = array::make_fiber(engine, Type::i64, 1, runtime::FirstUse::upload);
-    engine.upload(whole.count->buffer, 0, sizeof whole.bound, &whole.bound);
+    engine.upload(whole.count->buffer(), 0, sizeof whole.bound, &whole.bound);
     whole.count->known_count = whole.bound;
-    whole.count->statuses = std::move(statuses);
+    whole.count->statuses() = std::move(statuses);
     return whole;
 }
 

@@ -1,6 +1,7 @@
 #include "exec/context.hpp"
 
 #include "base/environment.hpp"
+#include "exec/held_work.hpp"
 #include "exec/host.hpp"
 #include "runtime/choice.hpp"
 #include "runtime/discovery.hpp"
@@ -133,6 +134,7 @@ Stats Context::stats() const { return engine_->stats(); }
 
 void Context::finish() const {
     detail::refuse_while_tracing();
+    detail::exec::enqueue_held_work();
     engine_->count_host_wait();
     engine_->finish();
 }

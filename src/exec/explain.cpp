@@ -42,6 +42,10 @@ public:
         if (!walked_.insert(&node).second) return;
         for (const NodePtr& input : node.inputs) add_cuts(*input);
         const plan::Stored* stored = node.as<plan::Stored>();
+        for (std::size_t k = 0; stored != nullptr && k < stored->fibers.size(); ++k) {
+            const std::shared_ptr<array::Producer> producer = stored->fibers[k]->producer();
+            if (producer && producers_.insert(producer).second) held_ += producer->explain();
+        }
         if (stored != nullptr && stored->cut_reason != nullptr)
             summary_ += join("an input was stored early: ", stored->cut_reason, "\n");
         if (stored != nullptr && stored->collected_by != nullptr)
@@ -49,8 +53,8 @@ public:
     }
 
     std::string text() const {
-        return (stage_count_ == 0 && !borrows_ ? summary_ + "already stored: no kernel is needed\n" : summary_) +
-               sources_;
+        const bool is_stored = stage_count_ == 0 && !borrows_ && held_.empty();
+        return join(summary_, is_stored ? "already stored: no kernel is needed\n" : "", held_, sources_);
     }
 
 private:
@@ -85,6 +89,8 @@ private:
 
     std::unordered_set<const plan::Node*> seen_;
     std::unordered_set<const plan::Node*> walked_;
+    std::unordered_set<std::shared_ptr<array::Producer>> producers_;
+    std::string held_;
     std::size_t stage_count_ = 0;
     bool borrows_ = false;
     std::string summary_;

@@ -6,6 +6,7 @@
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/held_work.hpp"
 #include "exec/to_host.hpp"
 #include "plan/build.hpp"
 #include "team/operations.hpp"
@@ -38,7 +39,7 @@ bool is_finished(const plan::Node& node, std::unordered_set<const plan::Node*>& 
     if (!seen.insert(&node).second) return true;
     const auto input_is_finished = [&](const NodePtr& input) { return !input || is_finished(*input, seen); };
     const auto is_written = [&](const array::FiberPtr& fiber) {
-        return !fiber || node.engine->is_written(fiber->buffer);
+        return !fiber || node.engine->is_written(fiber->buffer());
     };
     const plan::Stored* stored = node.as<plan::Stored>();
     if (stored != nullptr && !(std::ranges::all_of(stored->fibers, is_written) && is_written(stored->presence)))
@@ -53,7 +54,7 @@ void wait_for_stored(const plan::Node& node) {
     const plan::Stored& stored = *node.as<plan::Stored>();
     array::FiberList fibers = stored.fibers;
     if (stored.presence) fibers.push_back(stored.presence);
-    for (const array::FiberPtr& fiber : fibers) node.engine->wait_until_written(fiber->buffer);
+    for (const array::FiberPtr& fiber : fibers) node.engine->wait_until_written(fiber->buffer());
     array::throw_if_failed(*node.engine, as_span(fibers));
 }
 
@@ -84,6 +85,7 @@ std::int64_t download(NodePtr input, const HostOutput& output) {
         return 1;
     }
     refuse_while_tracing();
+    const exec::LaunchAtOnce is_read_now;
     if (plan::team_of(*input) != nullptr) return team::download(input, output);
     const plan::Node* whole = windowed_array(*input);
     const std::int64_t first = whole != nullptr ? input->as<plan::Window>()->start : 0;
@@ -133,12 +135,14 @@ std::int64_t size_of(const NodePtr& input) {
 }
 
 bool is_ready(const NodePtr& input) {
+    exec::enqueue_held_work();
     std::unordered_set<const plan::Node*> seen;
     return is_finished(*input, seen);
 }
 
 void wait_for(NodePtr input) {
     refuse_while_tracing();
+    const exec::LaunchAtOnce is_waited_for;
     if (plan::team_of(*input) != nullptr) return team::wait_for(input);
     const NodePtr stored = input->as<plan::Stored>() != nullptr ? std::move(input) : store_masked(std::move(input));
     stored->engine->count_host_wait();

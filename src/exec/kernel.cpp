@@ -79,13 +79,13 @@ void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const 
     array::StatusList statuses;
     for (std::size_t k = 0; k < fibers.size(); ++k) {
         if (!fibers[k].fiber) continue;
-        arguments[k] = {.buffer = &fibers[k].fiber->buffer, .is_written = fibers[k].is_written};
-        array::inherit(statuses, fibers[k].fiber->statuses);
+        arguments[k] = {.buffer = &fibers[k].fiber->buffer(), .is_written = fibers[k].is_written};
+        array::inherit(statuses, fibers[k].fiber->statuses());
     }
     algorithms::shorten(*engine, statuses);
     engine->launch(program, as_span(arguments), grid);
     for (const auto& [fiber, is_written] : fibers) {
-        if (is_written) fiber->statuses = statuses;
+        if (is_written) fiber->statuses() = statuses;
     }
 }
 

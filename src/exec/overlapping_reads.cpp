@@ -24,7 +24,7 @@ SmallVector<HostRead> reads_in_place(const plan::Stage& stage, const array::Fibe
         const plan::Source& source = stage.sources[k];
         if (source.borrowed() == nullptr || !is_read_in_place(source)) continue;
         const auto [start, n] = elements_read(source, stage.bound);
-        if (n == 0 || (output && output->buffer.host_address() == start)) continue;
+        if (n == 0 || (output && output->buffer().host_address() == start)) continue;
         const auto begin = reinterpret_cast<std::uintptr_t>(start);
         found.push_back({k, start, n, begin, begin + array::bytes_of(source.borrowed()->layout, n)});
     }

@@ -4,6 +4,7 @@
 
 #include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/held_work.hpp"
 #include "exec/sharing.hpp"
 #include "ir/failure.hpp"
 #include "plan/build.hpp"
@@ -27,6 +28,7 @@ bool is_sole_owner(const NodePtr& array) {
 } // namespace
 
 const array::FiberList& exec::own_fibers(NodePtr& array) {
+    enqueue_held_work(); // It may be the other owner.
     if (!writes_through(*array) && !is_sole_owner(array)) {
         plan::Stored own;
         for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
@@ -61,6 +63,7 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     // Replacing everything also ends any failure that the old contents carried.
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
     if (engine->team() != nullptr) return team::assign_part(destination, offset, n, source);
+    const exec::LaunchAtOnce part_is_written_now;
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     // Memory that is written through is never copied, so there the source always is.
     if (!is_sole_owner(destination) && source->engine && (n < room / 2 || exec::writes_through(*destination)))

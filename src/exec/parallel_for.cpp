@@ -46,7 +46,7 @@ bool runs_without_contest(const Statements& statements, const plan::Closure& bod
              extents);
     if (array::read_count(*context.engine, *targets.fibers.back()) == 0) return true;
     for (std::size_t k = 0; k < before.size(); ++k) {
-        own.fibers[k]->statuses.clear();
+        own.fibers[k]->statuses().clear();
         array::copy_into(*context.engine, *own.fibers[k], 0, *before[k], before[k]->capacity);
     }
     return false;

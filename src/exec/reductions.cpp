@@ -6,6 +6,7 @@
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
+#include "exec/held_work.hpp"
 #include "exec/in_order.hpp"
 #include "exec/integer_moments.hpp"
 #include "exec/rows.hpp"
@@ -35,7 +36,9 @@ NodePtr any_scalar(std::span<const Type> types) {
 
 NodePtr run(const plan::Node& node, const plan::Stage& stage) {
     const exec::BoundStage bound(node, stage);
-    return plan::stored_scalar(bound.engine(), algorithms::reduce(*bound.engine(), bound.job()));
+    array::FiberList results = exec::hold_back(bound);
+    if (results.empty()) results = algorithms::reduce(*bound.engine(), bound.job());
+    return plan::stored_scalar(bound.engine(), std::move(results));
 }
 
 template <std::invocable<const plan::Node&, const plan::Portion&> Plan>

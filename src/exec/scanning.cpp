@@ -3,6 +3,7 @@
 #include "algorithms/scan.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/held_work.hpp"
 #include "exec/statements.hpp"
 #include "exec/store.hpp"
 
@@ -122,6 +123,8 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
     const plan::Monoid monoid = accumulator.monoid(*input, true);
     const plan::Stage stage = plan::plan_scan(*input, monoid, closure, {});
     const BoundStage bound(*input, stage);
+    if (array::FiberList held = outputs.empty() ? hold_back(bound) : array::FiberList(); !held.empty())
+        return array_of(*input, std::move(held), input->length);
     for (std::size_t k = outputs.size(); k < result_count; ++k)
         outputs.push_back(array::make_fiber(*input->engine, stage.kernel.output_type(k), bound.bound()));
     algorithms::scan(*input->engine, bound.job(), as_span(outputs));

@@ -26,7 +26,7 @@ const array::Fiber& fiber_to_share(const NodePtr& array, std::int64_t number) {
 /// Other code would not know that a result has failed.
 void wait_for_failures(const NodePtr& array) {
     const auto may_have_failed = [](const array::FiberPtr& fiber) {
-        return !std::ranges::all_of(fiber->statuses,
+        return !std::ranges::all_of(fiber->statuses(),
                                     [](const array::StatusPtr& status) { return status->is_clean.load(); });
     };
     if (std::ranges::any_of(fibers_of(array), may_have_failed)) wait_for(array);
@@ -50,7 +50,7 @@ bool write_through(const plan::Node& array, const NodePtr& result) {
         array::Fiber& own = *array.as<plan::Stored>()->fibers[k];
         const array::Fiber& fresh = *fibers_of(result)[k];
         if (&own == &fresh) continue;
-        own.statuses.clear();
+        own.statuses().clear();
         array::copy_into(*array.engine, own, 0, fresh, array.length.bound);
     }
     return true;
@@ -71,7 +71,7 @@ NodePtr adopt(cl_mem memory, Type type, std::int64_t n) {
 cl_mem share_for_reading(const NodePtr& array, std::int64_t fiber) {
     const array::Fiber& chosen = exec::fiber_to_share(array, fiber);
     exec::wait_for_failures(array);
-    return array->engine->share(chosen.buffer);
+    return array->engine->share(chosen.buffer());
 }
 
 cl_mem share_for_writing(NodePtr& array, std::int64_t fiber) {
@@ -80,12 +80,12 @@ cl_mem share_for_writing(NodePtr& array, std::int64_t fiber) {
     if (!exec::writes_through(*array)) {
         const std::int64_t n = size_of(array);
         for (const array::FiberPtr& own : exec::own_fibers(array)) {
-            array->engine->share(own->buffer);
+            array->engine->share(own->buffer());
             own->writes_through = true;
         }
         array = exec::array_of(*array, exec::fibers_of(array), {n, nullptr});
     }
-    return array->engine->share(exec::fiber_to_share(array, fiber).buffer);
+    return array->engine->share(exec::fiber_to_share(array, fiber).buffer());
 }
 
 } // namespace clcoll::detail

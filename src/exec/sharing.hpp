@@ -10,7 +10,7 @@ bool is_private_array(const plan::Node& node);
 
 /// Two handles to shared memory may be one buffer.
 inline bool may_alias(const array::Fiber& a, const array::Fiber& b) {
-    return &a == &b || (a.buffer.is_shared() && b.buffer.is_shared());
+    return &a == &b || (a.buffer().is_shared() && b.buffer().is_shared());
 }
 
 bool writes_through(const plan::Node& array);

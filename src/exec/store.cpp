@@ -6,6 +6,7 @@
 #include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/collect.hpp"
+#include "exec/held_work.hpp"
 #include "exec/sharing.hpp"
 #include "plan/build.hpp"
 #include "plan/footprint.hpp"
@@ -58,6 +59,8 @@ StoredFibers map_fibers(const plan::Node& node, plan::Wanted wanted, const NodeP
     BoundStage bound(node, stage);
     if (stage.kernel.values.empty()) return {bound.results({}), nullptr, bound.bound()};
     bound.tighten_bound(node);
+    if (const array::FiberList held = hold_back(bound); !held.empty())
+        return {bound.results(held), nullptr, bound.bound()};
     SmallVector<const array::FiberPtr*> reusable;
     if (destination != nullptr && *destination && (*destination)->engine == bound.engine()) {
         reusable = reusable_fibers(*destination, *source, stage, bound);

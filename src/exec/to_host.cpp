@@ -46,7 +46,7 @@ Overlap overlap_of(const plan::Node& node, const HostLayout& layout, const std::
     for (const plan::Source& source : plan::plan_store(node).sources) {
         const plan::Borrowed* borrowed = source.borrowed();
         if (borrowed == nullptr) {
-            is_harmless = is_harmless && source.fiber != nullptr && (*source.fiber)->statuses.empty();
+            is_harmless = is_harmless && source.fiber != nullptr && (*source.fiber)->statuses().empty();
             continue;
         }
         const std::byte* const end =
@@ -113,7 +113,7 @@ private:
             std::int64_t offset = chunk.first;
             // Every earlier chunk has been read by then, and this one's survivors end before the next one starts.
             if (part.count) {
-                engine_.wait_until_written(part.count->buffer); // Unlike a small read, this holds up no other thread.
+                engine_.wait_until_written(part.count->buffer()); // Unlike a small read, this holds up no other thread.
                 n = array::read_count(engine_, *part.count);
                 chunk.in_turn([&] { offset = std::exchange(survivors, survivors + n); });
             }

@@ -1,8 +1,14 @@
-// Two passes, since squares of values far from zero lose the digits that matter. The second adds up the deviations from
-// the mean and their squares. Subtracting the square of the mean deviation cancels the rounding of the first pass.
+// Squares of values far from zero lose the digits that matter. So one pass adds up the deviations from a guess of the
+// mean, and their squares, and the square of the mean deviation is subtracted. If the guess proves far off, a second
+// pass starts from the mean that the first found. The host does not know which, so that pass gets a length of zero
+// where it is not needed.
 
+#include "exec/arrays.hpp"
 #include "exec/integer_moments.hpp"
 #include "exec/rows.hpp"
+#include "ir/side_effects.hpp"
+#include "plan/build.hpp"
+#include "plan/lengths.hpp"
 
 #include <array>
 #include <limits>
@@ -37,21 +43,52 @@ Row moments_of(Value x, Value mean, const Magnitudes& sizes) {
             calc.literal(std::int64_t{1})};
 }
 
-Value variance_of(RowView sums, const Magnitudes& sizes) {
+/// What the moments about one centre show.
+struct Estimate {
+    Value mean;
+    Value variance;
+    Value is_far_off;
+};
+
+Estimate estimate_from(Value centre, RowView sums, const Magnitudes& sizes) {
+    // The subtraction below then loses at most two or three bits.
+    constexpr int farthest_squared_deviation = 4;
     const Type type = sums[small_sum].type;
     const Value has_large = calc.convert(Type::boolean, sums[large_squares]);
     const Value scale = calc.select(has_large, calc.number(type, sizes.scale), calc.number(type, 1));
     const auto scaled = [&](Value value) { return calc.binary(Op::divide, value, scale); };
+    const auto unscaled = [&](Value value) { return calc.binary(Op::multiply, value, scale); };
     const auto average = [&](Value small, Value large) {
         return calc.binary(Op::divide, calc.binary(Op::add, small, large), calc.convert(type, sums[element_count]));
     };
     const Value deviation = average(scaled(sums[small_sum]), sums[large_sum]);
+    const Value offset = calc.binary(Op::multiply, deviation, deviation);
     const Value square = average(scaled(scaled(sums[small_squares])), sums[large_squares]);
-    const Value spread = calc.binary(Op::subtract, square, calc.binary(Op::multiply, deviation, deviation));
+    const Value spread = calc.binary(Op::subtract, square, offset);
     // Equal elements leave only the rounding of that difference.
     const Value is_noise = calc.binary(Op::less, spread, calc.binary(Op::multiply, square, 16 * sizes.epsilon));
-    return calc.select(is_noise, calc.number(type, 0),
-                       calc.binary(Op::multiply, calc.binary(Op::multiply, spread, scale), scale));
+    return {unscaled(calc.binary(Op::add, scaled(centre), deviation)),
+            calc.select(is_noise, calc.number(type, 0), unscaled(unscaled(spread))),
+            calc.binary(Op::greater, offset, calc.binary(Op::multiply, spread, farthest_squared_deviation))};
+}
+
+/// The mean of a few elements, if they are at hand, and else zero.
+NodePtr guess_mean(const NodePtr& input, Type type) {
+    constexpr std::int64_t samples = 4;
+    constexpr std::int64_t most_sample_cost = 32;
+    const plan::Footprint& footprint = input->footprint;
+    if (input->is_filtered() || input->length.count || footprint.cost > most_sample_cost || footprint.moves ||
+        plan::team_of(*input) != nullptr)
+        return plan::constant(std::array{Value{0, 0, type}});
+    const auto sample = [&](std::int64_t k) {
+        return make_element(input, input->length.bound / (2 * samples) * (2 * k + 1));
+    };
+    return map_rows(nullptr, {sample(0), sample(1), sample(2), sample(3)}, 1, [&](RowView in) {
+        Value mean = calc.number(type, 0);
+        for (const Value x : in)
+            mean = calc.binary(Op::add, mean, calc.binary(Op::multiply, calc.convert(type, x), 1.0 / samples));
+        return Row{mean};
+    });
 }
 
 } // namespace
@@ -59,11 +96,34 @@ Value variance_of(RowView sums, const Magnitudes& sizes) {
 NodePtr variance(const NodePtr& input) {
     if (needs_host_for_moments(*input)) return variance_through_host(input);
     const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
+    if (ir::is_rehearsing()) return plan::constant(std::array{Value{0, 0, type}});
+    if (!input->length.count && input->length.bound == 0) ir::throw_failure(ir::Failure::empty_input);
     const Magnitudes& sizes = type == Type::f32 ? of_floats : of_doubles;
-    const NodePtr moments = map_rows(nullptr, {input, reduce(input, Reduction::mean, std::array{type})}, moment_count,
-                                     [&](RowView in) { return moments_of(calc.convert(type, in[0]), in[1], sizes); });
-    return map_rows(nullptr, {reduce(moments, Reduction::sum, as_span(moments->types))}, 1,
-                    [&](RowView sums) { return Row{variance_of(sums, sizes)}; });
+    const auto moments_about = [&](const NodePtr& elements, const NodePtr& centre) {
+        const NodePtr moments = map_rows(nullptr, {elements, centre}, moment_count, [&](RowView in) {
+            return moments_of(calc.convert(type, in[0]), in[1], sizes);
+        });
+        return reduce(moments, Reduction::sum, as_span(moments->types));
+    };
+
+    const NodePtr guess = guess_mean(input, type);
+    const NodePtr first = store(
+        map_rows(nullptr, {guess, moments_about(input, guess), plan::count_node(input->length)}, 3, [&](RowView in) {
+            const Estimate estimate = estimate_from(in[0], in.subspan(1), sizes);
+            const Value zero = calc.number(Type::i64, 0);
+            const Value has_any = calc.binary(Op::greater, in[1 + element_count], zero);
+            const bool may_be_empty = input->is_filtered() || input->length.count;
+            return Row{estimate.mean,
+                       may_be_empty ? ir::running_tracer().checked(has_any, estimate.variance, ir::Failure::empty_input,
+                                                                   std::array{zero, zero})
+                                    : estimate.variance,
+                       calc.select(estimate.is_far_off, in.back(), zero)};
+        }));
+    const NodePtr again = truncated(input, {input->length.bound, make_pick(first, 2, 1)});
+    return store(map_rows(nullptr, {first, moments_about(again, make_pick(first, 0, 1))}, 1, [&](RowView in) {
+        return Row{calc.select(calc.convert(Type::boolean, in[2]), estimate_from(in[0], in.subspan(3), sizes).variance,
+                               in[1])};
+    }));
 }
 
 } // namespace clcoll::detail

@@ -12,11 +12,20 @@ struct Fold {
     bool commutes = false;
     /// `combine` adds its floats, so their rounding errors can be carried along.
     bool is_sum = false;
+    /// The fields whose rounding errors are carried along. With `is_sum`, these are all its floats.
+    IdList sums;
     /// An accumulator whose first field is not zero holds the start of a segment, and forgets what came before it.
     bool restarts = false;
     /// A scan of float sums whose totals are all seen. Each is then rounded as if it followed from the one before, so
     /// that it never falls after a positive term, and stays as it is after a zero.
     bool is_steady = false;
+};
+
+/// A reduction that a store or a scan does on the side, of values that it computes with its outputs. It commutes, and
+/// gives one accumulator for each piece of the work. Those are then reduced by a stage of their own.
+struct Tally {
+    IdList values;
+    Fold fold;
 };
 
 /// What becomes of a stage's values.
@@ -52,6 +61,8 @@ struct Grid {
     std::int64_t radius = 0;
     /// That of the stencils which read local memory.
     std::int64_t cached_radius = 0;
+
+    friend bool operator==(const Grid&, const Grid&) = default;
 };
 
 /// All that decides a kernel's text. Constants hold slot numbers here, and their values travel apart.
@@ -63,6 +74,7 @@ struct Kernel {
     Id presence = no_id;
     IdList values;
     Fold fold;
+    Tally tally;
     /// The outputs are written from an offset on.
     bool shifts_output = false;
     /// For each output, if they are the fields of structs in one buffer.
@@ -91,6 +103,7 @@ struct Kernel {
     bool has_monoid() const { return is_fold() || folds_axis() || sink == Sink::scan || sink == Sink::key_table; }
     /// Whether it stores something other than its values at each position.
     bool emits() const { return sink == Sink::scan || sink == Sink::merge_sort || folds_axis(); }
+    bool has_tally() const { return !tally.values.empty(); }
     bool has_statements() const { return statements != no_id; }
     /// Whether what it does not write must stay as it was.
     bool keeps_outputs() const { return shifts_output || !targets.empty(); }
@@ -98,8 +111,21 @@ struct Kernel {
     std::size_t output_count() const { return targets.empty() ? computed().size() : targets.size(); }
     Type output_type(std::size_t k) const { return targets.empty() ? nodes[computed()[k]].type : targets[k]; }
 
-private:
+    /// The nodes of the outputs, unless it has `targets`.
     const IdList& computed() const { return is_fold() || emits() ? fold.finish : values; }
 };
+
+/// What travels apart from a kernel's text.
+struct Arguments {
+    SmallVector<std::uint64_t, 16> constants;
+    /// For each buffer that it reads, the slot that the graph had for it.
+    IdList slots;
+};
+
+/// Gives `kernel`, whose roots lie in `graph`, the nodes that it needs, and numbers its buffers and constants.
+Arguments extract_kernel(Graph& graph, Kernel& kernel);
+
+/// Appends it unless it is there.
+Id place_in(IdList& list, Id id);
 
 } // namespace clcoll::detail::ir

@@ -42,8 +42,9 @@ struct Tap {
 struct Node {
     Op op = Op::literal;
     Type type = Type::boolean;
-    /// For `fail`, the `Failure`. For `stream` and `uniform`, whether the buffer comes with an offset. For a loop and
-    /// what belongs to it, its level of nesting. For a statement that touches memory, which of the outputs.
+    /// For `fail`, the `Failure`, and in the high byte which of the kernel's statuses records it. For `stream` and
+    /// `uniform`, whether the buffer comes with an offset. For a loop and what belongs to it, its level of nesting. For
+    /// a statement that touches memory, which of the outputs.
     std::uint16_t tag = 0;
     /// The operands come first. A leaf or load keeps its slot in [1]; a literal or constant its bits in [1] and [2].
     std::array<Id, 3> words{};
@@ -68,6 +69,10 @@ struct Node {
                 tag,
                 {n > 0 ? ids[words[0]] : words[0], n > 1 ? ids[words[1]] : words[1], n > 2 ? ids[words[2]] : words[2]}};
     }
+
+    /// Of a `fail`.
+    Id failure() const { return tag % 256U; }
+    Id status() const { return tag / 256U; }
 
     bool is_known() const { return op == Op::literal || op == Op::constant; }
     bool has_level() const { return op == Op::counter || op == Op::state || op == Op::outer || op == Op::loop; }

@@ -9,4 +9,7 @@ INLINE Item load_item(const Env* env, long i) {
     return item;
 }
 
-INLINE void store_value(const Env* env, long i, Output value) { OUTPUTS(STORE_FIELD) }
+INLINE void store_value(const Env* env, long i, Output value) {
+    OUTPUTS(STORE_FIELD)
+    tally_values(env, &value, 1);
+}

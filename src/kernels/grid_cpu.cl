@@ -85,4 +85,5 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long sheets, long rows,
     KERNEL_ENV
     store_chunk(&env, chunks, planes, sheets, rows, columns, radius, bypasses_cache);
     FINISH_STORES();
+    FINISH_TALLY(get_global_id(0))
 }

@@ -55,12 +55,13 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
     const long plane = RANK > 2 ? front + (me >> (shift_x + shift_y)) : 0;
     const bool is_aligned = RANK == 1 || (columns % WIDTH == 0 && columns <= INT_MAX / PACKETS);
     const long column = left + (is_aligned ? x * WIDTH : x);
-    if (column >= columns || row >= rows || plane >= planes) return;
     env.axis0 = RANK > 3 ? quotient(plane, sheets) : 0;
     env.axis1 = plane - env.axis0 * sheets;
     const long start = (plane * rows + row) * columns;
 
-    if (HAS_EDGES && is_aligned && keeps_distance(left, span_x * WIDTH, radius + WIDTH - 1, columns) &&
+    if (column >= columns || row >= rows || plane >= planes) {
+        // It lies outside the grid, and only takes part in a tally.
+    } else if (HAS_EDGES && is_aligned && keeps_distance(left, span_x * WIDTH, radius + WIDTH - 1, columns) &&
         (RANK < 2 || keeps_distance(top, span_y * PACKETS, radius, rows)) &&
         (RANK < 3 || keeps_distance(front, span_z, radius, planes))) {
         store_packets(&env, start + column, row, column, columns, true);
@@ -73,4 +74,5 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
             store_spaced(&env, start + k * columns, column, is_aligned ? 1 : span_x, columns);
         }
     }
+    FINISH_TALLY(GROUP_ID)
 }

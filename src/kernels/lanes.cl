@@ -50,6 +50,7 @@ typedef LANES(int) Mask;
     }
 
 #define DECLARE_LANES(name, type, carrier, is_aligned) LANES(type) name;
+#define DECLARE_TALLIED_LANES(name, type, carrier, is_aligned) LANES(type) tallied_##name;
 
 typedef struct {
     STREAMS(DECLARE_LANES)
@@ -58,12 +59,16 @@ typedef struct {
 
 typedef struct {
     VALUES(DECLARE_LANES)
+#if !EMITS
+    TALLIED(DECLARE_TALLIED_LANES)
+#endif
     char never_empty;
 } ValueLanes;
 
 #if EMITS
 typedef struct {
     OUTPUTS(DECLARE_LANES)
+    TALLIED(DECLARE_TALLIED_LANES)
     char never_empty;
 } OutputLanes;
 #else

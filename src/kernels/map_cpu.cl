@@ -14,4 +14,5 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
         const Item item = load_item(&env, i);
         store_value(&env, i, compute(&env, i, &item));
     }
+    FINISH_TALLY(get_global_id(0))
 }

@@ -12,12 +12,13 @@ KERNEL void run(KERNEL_PARAMS) {
         UNROLL
         for (int k = 0; k < ITEMS; ++k) values[k] = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
         store_values(&env, first, GROUP * WIDTH, values);
-        return;
+    } else {
+        const int room = room_after(tile_start, n);
+        NO_UNROLL
+        for (int k = me; k < room; k += GROUP) {
+            const Item item = load_item(&env, tile_start + k);
+            store_value(&env, tile_start + k, compute(&env, tile_start + k, &item));
+        }
     }
-    const int room = room_after(tile_start, n);
-    NO_UNROLL
-    for (int k = me; k < room; k += GROUP) {
-        const Item item = load_item(&env, tile_start + k);
-        store_value(&env, tile_start + k, compute(&env, tile_start + k, &item));
-    }
+    FINISH_TALLY(GROUP_ID)
 }

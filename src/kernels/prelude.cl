@@ -9,6 +9,7 @@
 //   KEYS(X), FOLDED(X), TABLE_SIZE               the values that are a key, and those folded by it; a table's length
 //   RESULTS(X), POSTS                            X(name, type, number) for each result of a fold; whether to post them
 //   FLOAT_SUMS(X)                                X(name, type) for each value that is a sum of floats
+//   TALLIED(X), TALLIED_SUMS(X)                  as VALUES and FLOAT_SUMS, for a tally; see tally.cl
 //   RESTARTS                                     whether a first value other than zero starts a new segment
 //   STEADY                                       whether each total of a scan must follow from the one before; see
 //                                                fold.cl
@@ -30,6 +31,7 @@
 #endif
 
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
+#define DECLARE_TALLIED(name, type, carrier, is_aligned) type tallied_##name;
 
 // What is read at one position, and what is computed there.
 typedef struct {
@@ -40,6 +42,9 @@ typedef struct {
 #define COUNT_FIELD(name, type, carrier, is_aligned) +1
 typedef struct {
     VALUES(DECLARE_FIELD)
+#if !EMITS
+    TALLIED(DECLARE_TALLIED)
+#endif
 #if 0 VALUES(COUNT_FIELD) == 0
     char never_empty;
 #endif
@@ -48,6 +53,7 @@ typedef struct {
 #if EMITS
 typedef struct {
     OUTPUTS(DECLARE_FIELD)
+    TALLIED(DECLARE_TALLIED)
     char never_empty;
 } Output;
 #else

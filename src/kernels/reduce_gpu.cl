@@ -64,7 +64,7 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count
     const long first_tile = get_group_id(0) * tiles_each;
     for (long tile = first_tile; tile < min(first_tile + tiles_each, tiles); ++tile) {
         const Value run = fold_group(&env, shared, fold_items(&env, tile * TILE, me * ITEMS, WIDTH, n));
-        if (me == 0) total = combine(&env, total, run);
+        if (me == 0) absorb(&env, &total, &lost, run);
     }
 #endif
 

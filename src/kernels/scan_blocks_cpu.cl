@@ -2,7 +2,7 @@
 // while that is still in its cache.
 
 KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache,
-                long threads) {
+                long threads, long room) {
     if (get_global_id(0) >= chunks) return;
     KERNEL_ENV
     const long n = stage_length(&env);
@@ -10,7 +10,8 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* f
     Value earlier = identity();
     Value earlier_lost = identity();
     long known = 0;
-    for (long block; (block = atomic_inc(flags)) < blocks;) {
+    long block;
+    while ((block = atomic_inc(flags)) < blocks) {
         // Nothing needs the total of a lone block.
         for (long wanted = block; blocks > 1; wanted = known) {
             Value total = identity();
@@ -30,5 +31,10 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* f
         Value total = earlier;
         Value lost = earlier_lost;
         scan_chunk(&env, block_of(block, n), &total, &lost, true, bypasses_cache, threads * TABLE_SIZE);
+        FINISH_TALLY(block)
+    }
+    // A length on the device may leave blocks empty.
+    for (; block < room; block = atomic_inc(flags)) {
+        FINISH_TALLY(block)
     }
 }

@@ -9,4 +9,5 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* partials, long pass, l
     for (int k = 0; k < (pass == 1 ? get_global_id(0) : 0); ++k) absorb(&env, &total, &lost, partials[k]);
     scan_chunk(&env, my_chunk(stage_length(&env), chunks), &total, &lost, pass == 1, bypasses_cache, 0);
     if (pass == 0) partials[get_global_id(0)] = total;
+    FINISH_TALLY(get_global_id(0))
 }

@@ -10,7 +10,10 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
     local Value before_tile;
     const long n = stage_length(&env);
     const long tile = get_group_id(0);
-    if (tile * TILE >= n) return;
+    if (tile * TILE >= n) {
+        FINISH_TALLY(tile)
+        return;
+    }
     const bool is_whole = n - tile * TILE >= TILE;
     const int warp = get_local_id(0) / WARP;
     const int lane = get_local_id(0) % WARP;
@@ -58,4 +61,5 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
         emit_packet(&env, first + p * STRIDE, is_whole ? WIDTH : room - p * STRIDE,
                     combine(&env, carried, before_packet[p]), own + p * WIDTH);
     }
+    FINISH_TALLY(tile)
 }

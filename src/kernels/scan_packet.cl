@@ -29,6 +29,7 @@ INLINE Value emit_packet(const Env* env, long first, int room, Value before, con
     }
     if (room >= WIDTH) {
         OUTPUTS(STORE_PACKET)
+        tally_values(env, outputs, WIDTH);
         return before;
     }
     UNROLL

@@ -79,4 +79,5 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long pass) {
         absorb(&env, &total, &lost, tile_total);
     }
     if (pass == 0 && me == 0) partials[group] = total;
+    FINISH_TALLY(group)
 }

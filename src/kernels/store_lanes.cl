@@ -22,5 +22,6 @@
 
 INLINE void store_lanes(const Env* env, long i, OutputLanes values, bool bypasses_cache) {
     OUTPUTS(STORE_STRIDED_LANES)
+    tally_lanes(env, values);
 }
 #endif

@@ -48,4 +48,7 @@ INLINE void load_items(const Env* env, long first, int stride, bool is_whole, in
     STREAMS(LOAD_PACKETS)
 }
 
-INLINE void store_values(const Env* env, long first, int stride, const Output* values) { OUTPUTS(STORE_PACKETS) }
+INLINE void store_values(const Env* env, long first, int stride, const Output* values) {
+    OUTPUTS(STORE_PACKETS)
+    tally_values(env, values, ITEMS);
+}

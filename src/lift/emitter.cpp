@@ -125,16 +125,18 @@ TableRecipe& Emitter::table_of(std::size_t number) {
     return recipe_.tables[number];
 }
 
+ir::Id Emitter::argument_for(Term term, Type type) {
+    if (term.is(leaf::window)) table_of(term->bits / 2);
+    const auto [found, is_new] = constants_.try_emplace({term->id, type});
+    if (is_new) found->second = graph_.constant(type, step_of(term));
+    return found->second;
+}
+
 /// `term` as a `type`, which differs from its own at most in sign, for a node within the loop `scope`.
 ir::Id Emitter::use(Term term, Type type, std::uint32_t scope) {
     const bool is_address = term->type == Type::u64 && term.is_literal() && ledger_.modules.holds(term->bits);
     if (term.is_literal() && !is_address) return graph_.literal(type, term->bits);
-    if (is_passed_in(term)) {
-        if (term.is(leaf::window)) table_of(term->bits / 2);
-        const auto [found, is_new] = constants_.try_emplace({term->id, type});
-        if (is_new) found->second = graph_.constant(type, step_of(term));
-        return found->second;
-    }
+    if (is_passed_in(term)) return argument_for(term, type);
     const ir::Id id = graph_.convert(type, node_of(term));
     return term->scope == scope ? id : graph_.add({Op::outer, type, level_of(term->scope), {id, 0, 0}});
 }
@@ -229,7 +231,12 @@ ir::Id Emitter::emit(Term term) {
         if (ir::is_integer(term->type) && term[1].equals(1) && term[2].equals(0))
             return graph_.convert(term->type, condition);
         const Type type = natural_type(term, {1, 2});
-        return graph_.add({term->op, type, 0, {condition, operand(1, type), operand(2, type)}});
+        // LLVM takes `x < 0 ? -0.0 : x` for a maximum, and may give the other zero. It cannot see into an argument.
+        const auto arm = [&](std::size_t k) {
+            const bool is_negative_zero = term.size() >= 4 && term[k].equals(sign_bit(term->type));
+            return is_negative_zero ? argument_for(term[k], type) : operand(k, type);
+        };
+        return graph_.add({term->op, type, 0, {condition, arm(1), arm(2)}});
     }
     default: return emit_operation(term);
     }

@@ -30,6 +30,7 @@ private:
     std::size_t step_of(Term term);
     TableRecipe& table_of(std::size_t number);
     std::uint16_t level_of(std::uint32_t scope) const;
+    ir::Id argument_for(Term term, Type type);
     ir::Id use(Term term, Type type, std::uint32_t scope);
     ir::Id node_of(Term term);
     Type natural_type(Term term, std::initializer_list<std::size_t> operands);

@@ -68,7 +68,7 @@ Draft draft_zip(std::span<NodePtr> inputs, Map map) {
 }
 
 Draft draft_stored(EnginePtr engine, Stored&& data) {
-    if (engine->team() != nullptr) data.replicas = std::make_shared<Replicas>();
+    if (engine && engine->team() != nullptr) data.replicas = std::make_shared<Replicas>();
     Draft node = draft(std::move(data));
     const Stored& contents = *node->as<Stored>();
     node->engine = std::move(engine);

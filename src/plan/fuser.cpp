@@ -20,12 +20,6 @@ bool is_same_data(const Source& a, const Source& b) {
 
 } // namespace
 
-Id place_in(ir::IdList& list, Id id) {
-    auto found = std::ranges::find(list, id);
-    if (found == list.end()) found = list.insert(found, id);
-    return static_cast<Id>(found - list.begin());
-}
-
 bool has_checks(const Node& node) { return !node.engine || node.engine->options().checks; }
 
 FusedSize measure_fused(const Node& node) {
@@ -46,7 +40,7 @@ void Fuser::start(bool checks) {
     visits_.clear();
     slots_.clear();
     lengths_.clear();
-    chain_lengths_.clear();
+    chains_.clear();
 }
 
 Row Fuser::row_of(const Node& node) {
@@ -202,29 +196,9 @@ void Fuser::finish(Stage& stage) {
     locator_.finish(kernel, stage.grid);
     kernel.prefers_scalars = prefers_scalars_;
     kernel.rounds_each_operation = rounds_each_operation_;
-    const auto if_any = [](Id& root) { return std::span<Id>(&root, root == ir::no_id ? 0 : 1); };
-    graph_.extract(std::array{if_any(kernel.length), if_any(kernel.presence), if_any(kernel.statements),
-                              as_span(kernel.values), as_span(kernel.fold.identity), as_span(kernel.fold.combine),
-                              as_span(kernel.fold.finish)},
-                   kernel.nodes);
-    new_slots_.assign(slots_.size(), ir::no_id);
-    for (ir::Node& node : kernel.nodes) {
-        if (node.op == Op::constant) {
-            stage.constants.push_back(node.bits());
-            node.words = {0, static_cast<Id>(stage.constants.size() - 1), 0};
-        } else if (node.op == Op::variable) {
-            node.words = {}; // Its id names it now.
-        } else if (node.op == Op::neighbour) {
-            node = {Op::cell, node.type, 0, {node.words[0], place_in(kernel.cached, node.words[1]), 0}};
-        } else if (node.reads_buffer()) {
-            Id& slot = new_slots_[node.slot()];
-            if (slot == ir::no_id) {
-                slot = static_cast<Id>(stage.sources.size());
-                stage.sources.push_back(slots_[node.slot()].source);
-            }
-            node.words[1] = slot;
-        }
-    }
+    ir::Arguments arguments = ir::extract_kernel(graph_, kernel);
+    stage.constants = std::move(arguments.constants);
+    for (const Id slot : arguments.slots) stage.sources.push_back(slots_[slot].source);
     stage.buffer_count = stage.sources.size();
     if (!timeline::is_on()) return;
     stage.fused = std::make_shared<Fused>();

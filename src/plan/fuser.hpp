@@ -2,6 +2,7 @@
 // Inlines a collection graph into one expression graph. What no root needs is dropped at the end, which is why
 // unused fibers are never read. fuser.cpp walks the collections, and inlining.cpp copies their functions.
 
+#include "ir/chains.hpp"
 #include "ir/ranges.hpp"
 #include "plan/locator.hpp"
 #include "plan/stage.hpp"
@@ -84,7 +85,6 @@ private:
     Row read_unstored(const Node& node, const Position& at);
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, const ir::Node& lookup);
-    ir::Id shorten_chain(ir::Id id);
     ir::Id inline_operation(ir::Node node);
     ir::Id inline_access(ir::Node statement);
     ir::Id variable_for(const ir::Node& variable);
@@ -103,13 +103,8 @@ private:
     std::vector<Visit> visits_;
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;
-    std::vector<ir::Id> new_slots_;
-    /// By node: the integer operations that lead up to it in a row.
-    std::vector<std::uint8_t> chain_lengths_;
+    ir::ChainBreaker chains_;
 };
-
-/// Appends it unless it is there.
-ir::Id place_in(ir::IdList& list, ir::Id id);
 
 /// Whether the node's context checks indices and divisors.
 bool has_checks(const Node& node);

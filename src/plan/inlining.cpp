@@ -33,22 +33,6 @@ Id Fuser::inline_access(ir::Node statement) {
                        {graph_.is_in_range(index, size), graph_.list({&access, 1}), graph_.list({&failure, 1})}});
 }
 
-/// LLVM's analysis of loops takes minutes over a long sum or product of a position and some arguments. An xor with an
-/// argument that is zero ends what it can follow.
-Id Fuser::shorten_chain(Id id) {
-    constexpr std::uint8_t longest_chain = 16;
-    const ir::Node node = graph_[id];
-    chain_lengths_.resize(graph_.size());
-    std::uint8_t length = 0;
-    for (const Id operand : node.operands()) length = std::max(length, chain_lengths_[operand]);
-    if (length < longest_chain || ir::byte_size(node.type) < 4) {
-        chain_lengths_[id] =
-            static_cast<std::uint8_t>(std::min(length + (node.op == Op::convert ? 0 : 1), int{longest_chain}));
-        return id;
-    }
-    return graph_.binary(Op::bit_xor, id, graph_.constant(node.type, 0));
-}
-
 Id Fuser::inline_operation(ir::Node node) {
     const auto [a, b, c] = node.words;
     if (ir::is_integer_division(node)) return ir::safe_division(graph_, node.op, a, b, checks_);
@@ -61,11 +45,7 @@ Id Fuser::inline_operation(ir::Node node) {
     if (node.op == Op::neighbour) node.words[1] = ir::without_copies(graph_, b);
     if (node.op == Op::branch && graph_[c].op == Op::fail && ranges_.always_holds(graph_, a)) return b;
     if (node.touches_output()) return inline_access(node);
-    const bool extends_chain = node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply ||
-                               node.op == Op::shift_left || node.op == Op::min || node.op == Op::max ||
-                               node.op == Op::negate || node.op == Op::bit_not || node.op == Op::convert;
-    const Id id = graph_.add(node);
-    return extends_chain && ir::is_integer(node.type) ? shorten_chain(id) : id;
+    return chains_.add(graph_, node);
 }
 
 Id Fuser::variable_for(const ir::Node& variable) {

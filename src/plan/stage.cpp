@@ -25,7 +25,9 @@ public:
     void skip() { stage_.results.emplace_back(); }
 
     /// Equal fibers are written once and shared.
-    void write(Id value) { stage_.results.push_back({Result::From::output, place_in(stage_.kernel.values, value)}); }
+    void write(Id value) {
+        stage_.results.push_back({Result::From::output, ir::place_in(stage_.kernel.values, value)});
+    }
 
     void pass_or_write(Id value, Id presence) {
         const std::optional<Source> source = fuser_->copied_source(value);

@@ -98,6 +98,9 @@ Engine::Engine(const Device& device, const ContextOptions& options, cl_command_q
       parts_(std::make_shared<Parts>(info(), options, shared)) {}
 
 std::shared_ptr<Engine> Engine::lead(Team team) {
+    for (const std::shared_ptr<Engine>& member : team.members) {
+        if (member) member->is_member_ = true;
+    }
     const Engine& home = *team.members[team.home];
     return std::shared_ptr<Engine>(new Engine(home, std::move(team)));
 }

@@ -114,6 +114,8 @@ public:
     const ContextOptions& options() const { return options_; }
     /// Null for one device.
     Team* team() const { return team_.get(); }
+    /// Whether it does one part of a team's work.
+    bool is_member() const { return is_member_; }
     /// Of a team, whether every member has them.
     bool has_doubles() const { return team_ ? team_->has_doubles : info().has_fp64; }
     /// Of a team, the sums over this process's members.
@@ -201,6 +203,7 @@ private:
     ContextOptions options_;
     std::shared_ptr<Parts> parts_;
     std::unique_ptr<Team> team_;
+    bool is_member_ = false;
 };
 
 /// The device of an in-order queue. Throws `UsageError` for any other.

@@ -65,8 +65,8 @@ void unpack(runtime::Engine& engine, std::span<const std::byte*> next, std::span
         array::StatusRecord record;
         std::memcpy(&record, next[move.from], sizeof record);
         if (record.failure != 0) {
-            fiber->statuses.push_back(array::make_status(engine));
-            engine.upload(fiber->statuses.back()->buffer, 0, sizeof record, &record);
+            fiber->statuses().push_back(array::make_status(engine));
+            engine.upload(fiber->statuses().back()->buffer, 0, sizeof record, &record);
         }
         const std::byte* const values = next[move.from] + sizeof record;
         next[move.from] = values + array::bytes_of(layout, move.n);
@@ -100,7 +100,7 @@ NodePtr assemble(const plan::EnginePtr& engine, std::span<const Type> types, con
         for (std::size_t k = 0; move.from == move.to && k < fibers.size(); ++k)
             array::copy_into(*engine, *fibers[k], move.offset, *exec::fibers_of(own)[k], move.n, move.first);
     }
-    for (const array::FiberPtr& fiber : fibers) algorithms::shorten(*engine, fiber->statuses);
+    for (const array::FiberPtr& fiber : fibers) algorithms::shorten(*engine, fiber->statuses());
     return plan::stored(engine, {std::move(fibers)}, {length, nullptr});
 }
 

@@ -55,6 +55,11 @@ void call_sites(Corpus& corpus) {
     const std::vector<double> doubles = between(0.0, 1.0);
     const float top = *std::ranges::max_element(floats);
     corpus.check("exp", floats, [top](float x) { return std::exp(x - top); });
+    corpus.run("negative zero", [] {
+        std::vector zeros{0.0F, -1.0F};
+        clcoll::transform(zeros, zeros.begin(), [](float x) { return x < 0 ? -0.0F : x; });
+        return !std::signbit(zeros[0]) && std::signbit(zeros[1]);
+    });
     corpus.check("cast", doubles, [](double s) { return static_cast<float>(s); });
     const std::array<std::complex<float>, 4> turns{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}};
     const std::size_t r = Draw{}(1U, 3U);

@@ -2,7 +2,6 @@
 
 #include "machine.hpp"
 
-#include <cstdlib>
 #include <iostream>
 
 namespace fuzz {
@@ -14,6 +13,7 @@ struct Setting {
     std::int64_t length;
     std::size_t devices;
     ContextOptions options;
+    bool is_fused;
 };
 
 /// What went wrong, or nothing.
@@ -22,7 +22,10 @@ std::string run(const std::vector<Call>& program, const Setting& setting) {
         device_count() > 1 ? new_context() : Context(std::vector(setting.devices, profile_device()), setting.options));
     try {
         Machine machine(setting.length);
-        for (const Call& call : program) machine.run(call);
+        const auto run_all = [&] {
+            for (const Call& call : program) machine.run(call);
+        };
+        setting.is_fused ? fuse(run_all) : run_all();
         machine.check_slots();
     } catch (const std::exception& error) {
         return error.what();
@@ -47,11 +50,7 @@ std::string essentials(std::vector<Call> program, const Setting& setting) {
 
 TEST_CASE("random programs agree with a model on the host", "[fuzz]") {
     const Deadline deadline;
-    // CI must give the same verdict on the same code. Anywhere else, each run should look at new programs.
-    const unsigned first_seed = number_from("CLCOLL_TEST_FIRST_SEED",
-                                            std::getenv("CI") != nullptr ? 0 : std::random_device()() % 1'000'000'000);
-    std::cerr << "To repeat this run, set CLCOLL_TEST_FIRST_SEED=" << first_seed << '\n';
-    for (unsigned seed = first_seed; !deadline.has_passed(); ++seed) {
+    for (unsigned seed = first_seed(); !deadline.has_passed(); ++seed) {
         std::cerr << "Seed " << seed << '\n'; // For a crash.
         std::mt19937 random(seed);
         const auto below = [&](std::size_t n) { return static_cast<std::int64_t>(random() % n); };
@@ -64,7 +63,7 @@ TEST_CASE("random programs agree with a model on the host", "[fuzz]") {
             const std::int64_t near_edge = (std::int64_t{1} << bits) - below(2);
             const std::int64_t length = below(2) == 0 ? near_edge : near_edge - below(near_edge / 2 + 1);
             if (affordable(length * 8) < length * 8) break;
-            Setting setting{length, devices, options};
+            Setting setting{length, devices, options, seed % 2 == 1};
             for (std::size_t k = 0; k < devices; ++k)
                 setting.options.weights.push_back(static_cast<double>(1 + below(8)));
             const std::string failure = run(program, setting);

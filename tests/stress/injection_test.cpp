@@ -85,6 +85,27 @@ TEST_CASE("a failure in any operation loses and leaks nothing", "[injection_ever
     }
 }
 
+TEST_CASE("a fused update that cannot be enqueued runs when its result is used", "[injection]") {
+    SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
+    const FreshContext context;
+    for (int spared = 0; spared < 3; ++spared) {
+        CLArray<Word> a(std::vector{1U, 2U, 3U});
+        CLArray<Word> b;
+        CLScalar<Word> top;
+        faulty_driver::arm(Fault::enqueue, spared);
+        CHECK_ERROR(DeviceError, "", fuse([&] {
+                        a += 1U;
+                        top = a.max();
+                        b = a * top;
+                    }));
+        CHECK(faulty_driver::disarm());
+        CHECK_RESULT(b, {8, 12, 16});
+        CHECK_RESULT(a, {2, 3, 4});
+        CHECK_RESULT(top, 4);
+    }
+    CHECK(context.stats().bytes_in_use == 0);
+}
+
 TEST_CASE("the result of a kernel that fails is never read", "[injection]") {
     SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
     for (const Index length : {3, 100'000}) {

@@ -1,5 +1,8 @@
 #include "machine.hpp"
 
+#include <cstdlib>
+#include <iostream>
+
 namespace fuzz {
 
 Machine::Machine(Index length) : length(length) {
@@ -35,6 +38,14 @@ std::vector<Call> random_program(std::mt19937& random) {
     constexpr Index steps = 10;
     return tabulate(
         steps, [&](Index) { return Call{&all_steps()[random() % all_steps().size()], static_cast<Word>(random())}; });
+}
+
+// CI must give the same verdict on the same code. Anywhere else, each run should look at new programs.
+unsigned first_seed() {
+    const unsigned seed = test::number_from("CLCOLL_TEST_FIRST_SEED",
+                                            std::getenv("CI") != nullptr ? 0 : std::random_device()() % 1'000'000'000);
+    std::cerr << "To repeat this run, set CLCOLL_TEST_FIRST_SEED=" << seed << '\n';
+    return seed;
 }
 
 } // namespace fuzz

@@ -200,5 +200,7 @@ std::vector<Step> reading_steps();
 const std::vector<Step>& all_steps();
 
 std::vector<Call> random_program(std::mt19937& random);
+/// Prints it too.
+unsigned first_seed();
 
 } // namespace fuzz

@@ -2,6 +2,8 @@
 
 #include "machine.hpp"
 
+#include <numeric>
+
 namespace fuzz {
 namespace {
 
@@ -113,6 +115,15 @@ std::vector<Step> writing_steps() {
                                 [](const auto& x, auto step) { return x * 3U + cast<Word>(x.count() + step); });
                     for (Index step = 0; step < steps; ++step)
                         host = mapped(host, [&](Word x) { return x * 3U + static_cast<Word>(host.size() + step); });
+                }),
+        writing("fuse", words,
+                [](Machine&, CLArray<Word>& a, std::vector<Word>& host) {
+                    a = fuse([&] {
+                        const CLArray<Word> tripled = a * 3U;
+                        return CLArray<Word>(tripled + cast<Word>(tripled.sum()));
+                    });
+                    const Word total = 3U * std::accumulate(host.begin(), host.end(), 0U);
+                    host = mapped(host, [&](Word x) { return x * 3U + total; });
                 }),
         writing("Kernel", words,
                 [](Machine&, CLArray<Word>& a, std::vector<Word>& host) {

@@ -36,6 +36,8 @@ int main(int argc, char** argv) try {
         return skipped_status;
     }
 
+    if (test::profile_name() == "no_device") return session.run() != 0 ? 1 : 0;
+
     const clcoll::Context context = test::new_context();
     std::cerr << "Profile " << test::profile_name() << " on " << context << '\n';
     const clcoll::ScopedContext use(context);

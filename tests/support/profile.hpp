@@ -9,6 +9,7 @@
 //   three_devices  three times, with uneven weights
 //   gpu_and_cpu    the default device and the best CPU
 //   ranks          the default device of each rank, under mpirun
+//   no_device      none, for the cases of tests/unit
 
 #include <clcoll/context.hpp>
 

@@ -7,6 +7,17 @@
 
 namespace bench::native {
 
+struct Summary {
+    double total;
+    float least, largest;
+    double squares;
+    std::size_t above_half;
+};
+
+/// In serial.cpp.
+extern const Summary empty_summary;
+Summary joined(const Summary& a, const Summary& b);
+
 struct Loops {
     void (*cosine)(const std::int32_t* numbers, float* out, std::size_t n) = nullptr;
     void (*map)(const float* b, float* a, std::size_t n) = nullptr;
@@ -21,6 +32,7 @@ struct Loops {
     /// Copies, then sorts in place.
     void (*sort)(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) = nullptr;
     float (*sum)(const float* values, std::size_t n) = nullptr;
+    Summary (*summary)(const float* x, std::size_t n) = nullptr;
 };
 
 extern const Loops serial_loops;

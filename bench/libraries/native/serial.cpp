@@ -78,9 +78,40 @@ float sum(const float* values, std::size_t n) {
     return total;
 }
 
+Summary summary(const float* x, std::size_t n) {
+    // Floats cannot add up all the elements accurately, so each block has totals of its own.
+    constexpr std::size_t block = 1 << 14;
+    Summary all = empty_summary;
+    for (std::size_t first = 0; first < n; first += block) {
+        float total = 0;
+        float least = all.least;
+        float largest = all.largest;
+        float squares = 0;
+        unsigned above = 0;
+        const std::size_t end = std::min(first + block, n);
+#pragma omp simd reduction(+ : total, squares, above) reduction(min : least) reduction(max : largest)
+        for (std::size_t i = first; i < end; ++i) {
+            total += x[i];
+            least = x[i] < least ? x[i] : least;
+            largest = x[i] > largest ? x[i] : largest;
+            squares += x[i] * x[i];
+            above += x[i] > 0.5F ? 1 : 0;
+        }
+        all = joined(all, {total, least, largest, squares, above});
+    }
+    return all;
+}
+
 } // namespace
 
-constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum};
+constinit const Summary empty_summary{0, HUGE_VALF, -HUGE_VALF, 0, 0};
+
+Summary joined(const Summary& a, const Summary& b) {
+    return {a.total + b.total, b.least < a.least ? b.least : a.least, b.largest > a.largest ? b.largest : a.largest,
+            a.squares + b.squares, a.above_half + b.above_half};
+}
+
+constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary};
 constinit const Loops branch_free_loops{.compact = compact_branch_free};
 
 } // namespace bench::native

@@ -82,8 +82,15 @@ float sum(const float* values, std::size_t n) {
     return tbb::parallel_reduce(Range(0, n, grain), 0.0F, add_piece, std::plus<>());
 }
 
+Summary summary(const float* x, std::size_t n) {
+    const auto add_piece = [=](const Range& piece, const Summary& before) {
+        return joined(before, serial_loops.summary(x + piece.begin(), piece.size()));
+    };
+    return tbb::parallel_reduce(Range(0, n, grain), empty_summary, add_piece, joined);
+}
+
 } // namespace
 
-constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum};
+constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary};
 
 } // namespace bench::native

@@ -1,0 +1,82 @@
+"""The whole programs under jax.jit or torch.compile. python.cpp starts this with the peer's name, and sends commands.
+
+load PROGRAM FILE   takes the floats of FILE as the input
+run                 runs the program until it is finished, and answers with the microseconds that this took
+save FILE           writes the results there, one after the other
+"""
+
+import os
+import sys
+import time
+
+import numpy
+
+
+def programs(math, running_max):
+    def store_and_norm(x):
+        y = x * 0.5 + 1
+        return y, (y * y).sum()
+
+    return [
+        lambda x: (x.sum(), x.min(), x.max(), (x * x).sum(), (x > 0.5).sum()),
+        lambda x: ((x - x.mean()) / math.std(x, correction=0),),
+        store_and_norm,
+        lambda x: (math.sin(x) * x, math.cos(x) * x),
+        lambda x: ((running_max(x) - x).max(),),
+    ]
+
+
+class Jax:
+    def __init__(self):
+        # It would otherwise take most of the memory that the other contenders need. It still pools what it has used.
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        import jax
+
+        self.device = jax.devices("gpu")[0].device_kind
+        self.programs = [jax.jit(program) for program in programs(jax.numpy, jax.lax.cummax)]
+        self.upload = jax.numpy.asarray
+        self.download = numpy.asarray
+        self.finish = jax.block_until_ready
+
+
+class Torch:
+    def __init__(self):
+        import torch
+
+        self.device = torch.cuda.get_device_name()
+        self.programs = [torch.compile(program, dynamic=False) for program in programs(torch, lambda x: x.cummax(0)[0])]
+        self.upload = lambda x: torch.from_numpy(x).cuda()
+        self.download = lambda x: x.cpu().numpy()
+        self.finish = lambda results: torch.cuda.synchronize()
+
+
+def serve(peer, answers):
+    print(peer.device, file=answers, flush=True)
+    for line in sys.stdin:
+        command, _, rest = line.rstrip("\n").partition(" ")
+        answer = 0
+        if command == "load":
+            number, _, path = rest.partition(" ")
+            program = peer.programs[int(number)]
+            x = peer.upload(numpy.fromfile(path, numpy.float32))
+        elif command == "run":
+            results = None
+            start = time.perf_counter()
+            results = program(x)
+            peer.finish(results)
+            answer = (time.perf_counter() - start) * 1e6
+        else:
+            with open(rest, "wb") as file:
+                for result in results:
+                    peer.download(result).astype(numpy.float32, copy=False).tofile(file)
+        print(answer, file=answers, flush=True)
+
+
+# Whatever the libraries print must not be taken for an answer.
+answers = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
+try:
+    chosen = {"jax": Jax, "torch": Torch}[sys.argv[1]]()
+except (ImportError, RuntimeError, AssertionError):
+    sys.exit(1)
+serve(chosen, answers)
