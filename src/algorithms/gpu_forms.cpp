@@ -23,12 +23,13 @@ struct GpuTuning {
 constexpr GpuTuning one_input_map_tuning{128, 16, 16, 16};
 constexpr GpuTuning map_tuning{256, 16, 16, 16};
 /// Each group ends by folding its tally, so it takes more elements.
-constexpr GpuTuning tallied_map_tuning{256, 16, 64, 16};
+constexpr GpuTuning tallied_map_tuning{256, 8, 32, 16};
 constexpr GpuTuning reduce_tuning{256, 16, 128, 16};
 constexpr GpuTuning look_back_tuning{128, 64, 256, 4};
 constexpr GpuTuning compact_tuning{256, 16, 64, 16};
 constexpr GpuTuning each_tuning{256, 4, 4, 1};
 constexpr GpuTuning scan_look_back_tuning{256, 64, 256, 4};
+constexpr GpuTuning tallied_look_back_tuning{256, 32, 128, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 constexpr GpuTuning histogram_tuning{256, 16, 64, 16};
 constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
@@ -75,7 +76,7 @@ public:
                                       }))
                 .value_or(tiled(compact_tuning, [&](std::int64_t items) { return items * computed + 8; }));
         case Sink::scan:
-            return looking_back(tiled(scan_look_back_tuning)).value_or(tiled(scan_tuning, [&](std::int64_t) {
+            return looking_back(tiled(kernel_.has_tally() ? tallied_look_back_tuning : scan_look_back_tuning)).value_or(tiled(scan_tuning, [&](std::int64_t) {
                 return value_bytes(kernel_);
             }));
         case Sink::merge_sort: return for_merging();

@@ -1,7 +1,7 @@
-// Squares of values far from zero lose the digits that matter. So one pass adds up the deviations from a guess of the
-// mean, and their squares, and the square of the mean deviation is subtracted. If the guess proves far off, a second
-// pass starts from the mean that the first found. The host does not know which, so that pass gets a length of zero
-// where it is not needed.
+// Squares of values far from zero lose the digits that matter. So one pass averages the deviations from a guess of the
+// mean, and their squares, and the square of the mean deviation is subtracted. If the guess proves far off, or a square
+// overflows, a careful second pass starts from the mean that the first found. The host does not know which, so that pass
+// gets a length of zero where it is not needed.
 
 #include "exec/arrays.hpp"
 #include "exec/integer_moments.hpp"
@@ -43,33 +43,43 @@ Row moments_of(Value x, Value mean, const Magnitudes& sizes) {
             calc.literal(std::int64_t{1})};
 }
 
-/// What the moments about one centre show.
-struct Estimate {
-    Value mean;
-    Value variance;
-    Value is_far_off;
-};
-
-Estimate estimate_from(Value centre, RowView sums, const Magnitudes& sizes) {
-    // The subtraction below then loses at most two or three bits.
-    constexpr int farthest_squared_deviation = 4;
+Value variance_of(RowView sums, const Magnitudes& sizes) {
     const Type type = sums[small_sum].type;
     const Value has_large = calc.convert(Type::boolean, sums[large_squares]);
     const Value scale = calc.select(has_large, calc.number(type, sizes.scale), calc.number(type, 1));
     const auto scaled = [&](Value value) { return calc.binary(Op::divide, value, scale); };
-    const auto unscaled = [&](Value value) { return calc.binary(Op::multiply, value, scale); };
     const auto average = [&](Value small, Value large) {
         return calc.binary(Op::divide, calc.binary(Op::add, small, large), calc.convert(type, sums[element_count]));
     };
     const Value deviation = average(scaled(sums[small_sum]), sums[large_sum]);
-    const Value offset = calc.binary(Op::multiply, deviation, deviation);
     const Value square = average(scaled(scaled(sums[small_squares])), sums[large_squares]);
-    const Value spread = calc.binary(Op::subtract, square, offset);
+    const Value spread = calc.binary(Op::subtract, square, calc.binary(Op::multiply, deviation, deviation));
     // Equal elements leave only the rounding of that difference.
     const Value is_noise = calc.binary(Op::less, spread, calc.binary(Op::multiply, square, 16 * sizes.epsilon));
-    return {unscaled(calc.binary(Op::add, scaled(centre), deviation)),
-            calc.select(is_noise, calc.number(type, 0), unscaled(unscaled(spread))),
-            calc.binary(Op::greater, offset, calc.binary(Op::multiply, spread, farthest_squared_deviation))};
+    return calc.select(is_noise, calc.number(type, 0),
+                       calc.binary(Op::multiply, calc.binary(Op::multiply, spread, scale), scale));
+}
+
+Value halved(Value x) { return calc.binary(Op::multiply, x, 0.5); }
+
+enum Estimate : std::uint8_t { rough_mean, rough_variance, needs_care, estimate_count };
+
+/// The first pass works on halves, whose difference cannot overflow.
+NodePtr estimate(const NodePtr& input, const NodePtr& guess) {
+    // Up to this ratio, subtracting the squared mean deviation loses two or three bits.
+    constexpr int farthest = 4;
+    const NodePtr deviations = map_rows(nullptr, {input, guess}, 2, [](RowView in) {
+        const Value deviation = calc.binary(Op::subtract, halved(calc.convert(in[1].type, in[0])), halved(in[1]));
+        return Row{deviation, calc.binary(Op::multiply, deviation, deviation)};
+    });
+    const NodePtr means = reduce(deviations, Reduction::mean, as_span(deviations->types));
+    return map_rows(nullptr, {guess, means}, estimate_count, [](RowView in) {
+        const Value offset = calc.binary(Op::multiply, in[1], in[1]);
+        const Value spread = calc.binary(Op::subtract, in[2], offset);
+        const Value is_near = calc.binary(Op::less_equal, offset, calc.binary(Op::multiply, spread, farthest));
+        return Row{calc.binary(Op::multiply, calc.binary(Op::add, halved(in[0]), in[1]), 2), calc.binary(Op::multiply, spread, 4),
+                   calc.unary(Op::logical_not, calc.binary(Op::bit_and, is_near, calc.unary(Op::isfinite, in[2])))};
+    });
 }
 
 /// The mean of a few elements, if they are at hand, and else zero.
@@ -77,7 +87,7 @@ NodePtr guess_mean(const NodePtr& input, Type type) {
     constexpr std::int64_t samples = 4;
     constexpr std::int64_t most_sample_cost = 32;
     const plan::Footprint& footprint = input->footprint;
-    if (input->is_filtered() || input->length.count || footprint.cost > most_sample_cost || footprint.moves ||
+    if (input->is_filtered() || input->length.count || input->length.bound == 0 || footprint.cost > most_sample_cost || footprint.moves ||
         plan::team_of(*input) != nullptr)
         return plan::constant(std::array{Value{0, 0, type}});
     const auto sample = [&](std::int64_t k) {
@@ -97,32 +107,17 @@ NodePtr variance(const NodePtr& input) {
     if (needs_host_for_moments(*input)) return variance_through_host(input);
     const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
     if (ir::is_rehearsing()) return plan::constant(std::array{Value{0, 0, type}});
-    if (!input->length.count && input->length.bound == 0) ir::throw_failure(ir::Failure::empty_input);
     const Magnitudes& sizes = type == Type::f32 ? of_floats : of_doubles;
-    const auto moments_about = [&](const NodePtr& elements, const NodePtr& centre) {
-        const NodePtr moments = map_rows(nullptr, {elements, centre}, moment_count, [&](RowView in) {
-            return moments_of(calc.convert(type, in[0]), in[1], sizes);
+    const NodePtr first = estimate(input, guess_mean(input, type));
+    const NodePtr length = map_rows(nullptr, {first, plan::count_node(input->length)}, 1, [](RowView in) {
+        return Row{calc.select(in[needs_care], in.back(), calc.number(Type::i64, 0))};
+    });
+    const NodePtr moments =
+        map_rows(nullptr, {truncated(input, {input->length.bound, length}), first}, moment_count, [&](RowView in) {
+            return moments_of(calc.convert(type, in[0]), in[1 + rough_mean], sizes);
         });
-        return reduce(moments, Reduction::sum, as_span(moments->types));
-    };
-
-    const NodePtr guess = guess_mean(input, type);
-    const NodePtr first = store(
-        map_rows(nullptr, {guess, moments_about(input, guess), plan::count_node(input->length)}, 3, [&](RowView in) {
-            const Estimate estimate = estimate_from(in[0], in.subspan(1), sizes);
-            const Value zero = calc.number(Type::i64, 0);
-            const Value has_any = calc.binary(Op::greater, in[1 + element_count], zero);
-            const bool may_be_empty = input->is_filtered() || input->length.count;
-            return Row{estimate.mean,
-                       may_be_empty ? ir::running_tracer().checked(has_any, estimate.variance, ir::Failure::empty_input,
-                                                                   std::array{zero, zero})
-                                    : estimate.variance,
-                       calc.select(estimate.is_far_off, in.back(), zero)};
-        }));
-    const NodePtr again = truncated(input, {input->length.bound, make_pick(first, 2, 1)});
-    return store(map_rows(nullptr, {first, moments_about(again, make_pick(first, 0, 1))}, 1, [&](RowView in) {
-        return Row{calc.select(calc.convert(Type::boolean, in[2]), estimate_from(in[0], in.subspan(3), sizes).variance,
-                               in[1])};
+    return store(map_rows(nullptr, {reduce(moments, Reduction::sum, as_span(moments->types)), first}, 1, [&](RowView in) {
+        return Row{calc.select(calc.convert(Type::boolean, in[element_count]), variance_of(in, sizes), in.last(estimate_count)[rough_variance])};
     }));
 }
 
