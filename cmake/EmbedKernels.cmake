@@ -1,5 +1,5 @@
-# Run as a script: writes OUTPUT, a header with one string for each .cl file in the folder INPUT.
-file(GLOB kernel_files "${INPUT}/*.cl")
+# Run as a script: writes OUTPUT, a header with one string for each .cl file under the folder INPUT.
+file(GLOB_RECURSE kernel_files "${INPUT}/*.cl")
 set(header "#pragma once\n\n#include <string_view>\n\nnamespace clcoll::detail::kernels {\n\n")
 foreach(kernel_file IN LISTS kernel_files)
     get_filename_component(name "${kernel_file}" NAME_WE)

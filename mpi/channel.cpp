@@ -1,7 +1,7 @@
 #include "channel.hpp"
 
 #include "base/text.hpp"
-#include "runtime/fork.hpp"
+#include "runtime/process/fork.hpp"
 #include "session.hpp"
 
 #include <clcoll/errors.hpp>

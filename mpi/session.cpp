@@ -1,6 +1,6 @@
 #include "session.hpp"
 
-#include "runtime/fork.hpp"
+#include "runtime/process/fork.hpp"
 
 #include <clcoll/errors.hpp>
 

@@ -1,8 +1,8 @@
-file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS *.cl)
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/generated/kernels/kernels.hpp")
 add_custom_command(
     OUTPUT "${embedded_kernels}"
-    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/kernels" "-DOUTPUT=${embedded_kernels}"
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}" "-DOUTPUT=${embedded_kernels}"
             -P "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
     DEPENDS ${kernel_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
     COMMENT "Embedding the kernels"
@@ -11,23 +11,16 @@ add_custom_command(
 add_subdirectory(page)
 add_subdirectory(report)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
 add_library(clcoll::clcoll ALIAS clcoll)
 
 # Parsing Boost and the standard library anew for each small file is most of the build and of the lint. Each folder
-# is one unit, and small ones are joined.
+# is one unit, which also lets tests/layers.sh see what each calls.
 foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    string(REGEX MATCH "^[a-z]+" layer ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
-file(GLOB core ir/*.cpp plan/*.cpp array/*.cpp)
-file(GLOB running algorithms/*.cpp exec/*.cpp)
-file(GLOB writing codegen/*.cpp report/*.cpp timeline/*.cpp)
-set_source_files_properties(${writing} PROPERTIES UNITY_GROUP writing)
-set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
-set_source_files_properties(${running} PROPERTIES UNITY_GROUP running)
 
 set_target_properties(clcoll PROPERTIES
     POSITION_INDEPENDENT_CODE ON

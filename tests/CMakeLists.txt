@@ -185,7 +185,8 @@ if(CLCOLL_MPI)
     unset(launcher)
 endif()
 
-add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_BINARY_DIR}/src/CMakeFiles/clcoll.dir
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME skips
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/skips.sh $<TARGET_FILE:clcoll_tests> $<TARGET_FILE:clcoll_stress>)
 add_test(NAME without_range_v3 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_range_v3.sh

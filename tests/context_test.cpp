@@ -1,7 +1,7 @@
 // Choosing devices, and which context an array belongs to.
 
+#include "split/shares.hpp"
 #include "support/checks.hpp"
-#include "team/shares.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -84,7 +84,7 @@ TEST_CASE("like devices get equal shares, and others by bandwidth unless they ar
     CHECK(Context(std::vector{one, one}).shares() == Shares{0.5, 0.5});
     CHECK(Context(std::vector{one, one}, {.weights = {1, 3}}).shares() == Shares{0.25, 0.75});
     const std::vector<std::string> kinds{"fast", "slow", "slowest"};
-    CHECK(detail::team::choose_shares({}, kinds, [] { return Shares{3000, 1000, 100}; }) == Shares{0.75, 0.25, 0});
+    CHECK(detail::split::choose_shares({}, kinds, [] { return Shares{3000, 1000, 100}; }) == Shares{0.75, 0.25, 0});
 }
 
 TEST_CASE("several devices have no one queue or buffer to share", "[context]") {

@@ -290,9 +290,12 @@ TEST_CASE("variance is accurate whether or not its first guess is near the mean"
     const Long n = 80'000;
     for (const float outlier : {1000.0F, 1e6F, 3e20F}) {
         // The guess is taken from these very places.
-        const auto host = tabulate(n, [&](Long i) { return i % (n / 4) == n / 8 ? outlier : 1000 + static_cast<float>(scrambled(i) % 64) / 64; });
+        const auto host = tabulate(n, [&](Long i) {
+            return i % (n / 4) == n / 8 ? outlier : 1000 + static_cast<float>(scrambled(i) % 64) / 64;
+        });
         const double mean = std::accumulate(host.begin(), host.end(), 0.0) / n;
-        const double squares = std::accumulate(host.begin(), host.end(), 0.0, [&](double s, float x) { return s + (x - mean) * (x - mean); });
+        const double squares = std::accumulate(host.begin(), host.end(), 0.0,
+                                               [&](double s, float x) { return s + (x - mean) * (x - mean); });
         const CLArray<float> x(host);
         CHECK(is_close(x.variance().get(), squares / n, 1e-6));
         CHECK(is_close(fuse([&] { return x.filter(is_positive).variance(); }).get(), squares / n, 1e-6));

@@ -52,7 +52,7 @@ void check_ranges(Range& in, Range& out) {
     CHECK(clcoll::count_if(in, has_low_bit) == std::ssize(expected.kept));
     clcoll::sort(in, by_low_bits);
     CHECK_RESULT(Words(std::ranges::begin(in), std::ranges::end(in)), expected.sorted);
-    CHECK((meter(&Stats::launches) > 0) == detail::dispatch::device_is_required());
+    CHECK((meter(&Stats::launches) > 0) == detail::api::device_is_required());
 }
 
 template <class Container>
@@ -124,8 +124,7 @@ TEST_CASE("host algorithms read once and append", "[host_containers]") {
         std::ranges::copy(in, std::ostream_iterator<Word>(text, " "));
         using Reader = std::istream_iterator<Word>;
         std::istringstream first(text.str());
-        if (!detail::dispatch::device_is_required())
-            CHECK(clcoll::reduce(Reader(first), Reader()) == expected.sums.back());
+        if (!detail::api::device_is_required()) CHECK(clcoll::reduce(Reader(first), Reader()) == expected.sums.back());
         std::istringstream second(text.str());
         clcoll::transform(expected.stirred.begin(), expected.stirred.end(), Reader(second), out.begin(), blend);
         CHECK_RESULT(out, blended(expected.stirred, in));

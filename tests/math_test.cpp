@@ -2,7 +2,7 @@
 
 #include "support/checks.hpp"
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 using namespace clcoll;
 using namespace test;

@@ -1,7 +1,7 @@
 // Devices that lack what OpenCL leaves optional, or have limits that it does not report.
 
-#include "algorithms/tuning.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
+#include "skeletons/tuning.hpp"
 #include "support/host_inputs.hpp"
 
 #include <algorithm>
@@ -132,7 +132,7 @@ TEST_CASE("a kernel has at most 255 arguments, however many bytes they may take"
         info.max_argument_bytes = 32764;
     });
     const FreshContext context({}, roomy);
-    CHECK(detail::algorithms::most_direct_arguments(*clcoll_engine(Context::current())) < 255);
+    CHECK(detail::skeletons::most_direct_arguments(*clcoll_engine(Context::current())) < 255);
     const auto mix = [](auto x) {
         for (Long k = 0; k < 260; ++k) x = (x ^ scrambled(k)) + (x >> 1);
         return x;

@@ -2,7 +2,7 @@
 
 #include "support/checks.hpp"
 
-#include "exec/folding.hpp"
+#include "ops/folds/folding.hpp"
 
 #include <complex>
 

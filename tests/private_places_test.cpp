@@ -2,7 +2,7 @@
 
 #include "support/checks.hpp"
 
-#include "ir/private_places.hpp"
+#include "ir/analysis/private_places.hpp"
 
 using namespace clcoll;
 

@@ -2,7 +2,7 @@
 
 #include "support/checks.hpp"
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 #include "runtime/scheduler.hpp"
 
 #include <boost/compute/user_event.hpp>

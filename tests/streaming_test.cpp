@@ -3,7 +3,7 @@
 #include "support/host_inputs.hpp"
 #include "support/structs.hpp"
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <sys/mman.h>
 

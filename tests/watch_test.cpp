@@ -1,6 +1,6 @@
 #include "support/checks.hpp"
 
-#include "report/recorder.hpp"
+#include "recorder/recorder.hpp"
 
 #include <algorithm>
 #include <functional>

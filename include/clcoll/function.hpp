@@ -30,7 +30,7 @@ public:
     CLScalar<R> operator()(const X&... arguments) const {
         std::array<NodePtr, sizeof...(A)> inputs{scalar_node<A>(arguments)...};
         const ElementFunction<CLFunction<R(A...)>, R, A...> function(function_);
-        return {FromNode{}, store(dispatch::map(inputs, function.callback(), fiber_count<R>))};
+        return {FromNode{}, store(api::map(inputs, function.callback(), fiber_count<R>))};
     }
 
 private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clcoll/detail/fuse_core.hpp>
+#include <clcoll/detail/core/fuse.hpp>
 
 #include <concepts>
 #include <type_traits>

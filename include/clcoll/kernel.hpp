@@ -2,7 +2,7 @@
 // Handwritten OpenCL C kernels, ordered with everything else by the arrays that they read and write.
 
 #include <clcoll/array.hpp>
-#include <clcoll/detail/kernel_core.hpp>
+#include <clcoll/detail/core/kernel.hpp>
 
 #include <array>
 #include <concepts>

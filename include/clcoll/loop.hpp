@@ -1,7 +1,7 @@
 #pragma once
 // Loops inside a function.
 
-#include <clcoll/detail/sequence_core.hpp>
+#include <clcoll/detail/core/sequence.hpp>
 #include <clcoll/operators.hpp>
 #include <clcoll/view.hpp>
 

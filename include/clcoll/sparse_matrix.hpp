@@ -1,7 +1,7 @@
 #pragma once
 
 #include <clcoll/array.hpp>
-#include <clcoll/detail/sparse_core.hpp>
+#include <clcoll/detail/core/sparse.hpp>
 
 #include <concepts>
 #include <cstdint>

@@ -15,7 +15,7 @@
 
 namespace clcoll::detail::array {
 
-/// What a kernel leaves in a status buffer; kernels/prelude.cl has its twin.
+/// What a kernel leaves in a status buffer; codegen/text/prelude.cl has its twin.
 struct StatusRecord {
     std::int64_t failure = 0;
     std::int64_t a = 0;

@@ -1,8 +1,8 @@
 #include "array/host_memory.hpp"
 
 #include "base/rounding.hpp"
-#include "runtime/quirks.hpp"
-#include "runtime/workers.hpp"
+#include "runtime/devices/quirks.hpp"
+#include "runtime/process/workers.hpp"
 
 #include <sys/mman.h>
 

@@ -3,7 +3,7 @@
 #include "array/host_memory.hpp"
 #include "base/rounding.hpp"
 #include "ir/failure.hpp"
-#include "runtime/workers.hpp"
+#include "runtime/process/workers.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -57,8 +57,8 @@ void BodyWriter::write(const Block& block) {
 }
 
 void BodyWriter::write_value(Id id) {
-    const Expressions& form = expressions_.form_of(id);
-    line(join("const ", form.type(nodes_[id].type), " v", id, " = ", form.define(id, mask()), ";"));
+    const Expressions& config = expressions_.form_of(id);
+    line(join("const ", config.type(nodes_[id].type), " v", id, " = ", config.define(id, mask()), ";"));
     if (nodes_[id].op != Op::fail || !loops_end_on_failure_) return;
     line("has_failed = true;");
     uses_failure_flag_ = true;

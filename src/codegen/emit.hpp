@@ -1,7 +1,7 @@
 #pragma once
 // Graphs to OpenCL C. Text out, no device.
 
-#include "codegen/form.hpp"
+#include "codegen/config.hpp"
 #include "ir/kernel.hpp"
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 namespace clcoll::detail::codegen {
 
 /// A whole program: the stage's functions, followed by the skeleton that calls them.
-std::string kernel_source(const ir::Kernel& kernel, const Form& form);
+std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::string_view skeleton);
 
 /// The kernel's values as one function of its params, for people to read.
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,

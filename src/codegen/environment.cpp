@@ -9,18 +9,18 @@ namespace {
 
 class EnvironmentWriter {
 public:
-    explicit EnvironmentWriter(const Form& form) : form_(form) {}
+    explicit EnvironmentWriter(const Config& config) : config_(config) {}
 
     /// Each declares the next argument, or takes the next entry of the table, and returns its text.
     std::string buffer(const std::string& pointer_type, const std::string& name, bool is_unaliased) {
-        if (buffers_++ >= form_.direct_buffers)
+        if (buffers_++ >= config_.direct_buffers)
             return join("((", pointer_type, ")(pack + table[", table_size_++, "]))");
         param(join(pointer_type, is_unaliased ? " restrict " : " ", name));
         return name;
     }
 
     std::string number(Type type, const std::string& name) {
-        if (form_.is_packed()) return join("*(global const ", storage_name(type), "*)(table + ", table_size_++, ")");
+        if (config_.is_packed()) return join("*(global const ", storage_name(type), "*)(table + ", table_size_++, ")");
         param(join(storage_name(type), " ", name));
         return name;
     }
@@ -40,7 +40,7 @@ public:
     }
 
 private:
-    const Form& form_;
+    const Config& config_;
     std::string fields_;
     std::string params_;
     std::string assignments_;
@@ -54,8 +54,8 @@ std::string after_first(const std::string& buffer, ir::Spacing spacing) {
 
 } // namespace
 
-std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
-    EnvironmentWriter env(form);
+std::string environment_text(const ir::Kernel& kernel, const Signature& signature, const Config& config) {
+    EnvironmentWriter env(config);
     const auto input_type = [&](std::size_t k) {
         return join("global const ", storage_name(signature.inputs[k].type), "*");
     };
@@ -108,7 +108,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
     }
     for (std::size_t k = 0; k < kernel.cached.size(); ++k)
         env.field(join("local ", storage_name(kernel.nodes[kernel.cached[k]].type), "*"), join("cached", k), "0");
-    if (form.is_packed()) {
+    if (config.is_packed()) {
         env.param("global uchar* pack");
         env.param("global const long* table");
     }

@@ -13,11 +13,11 @@ namespace clcoll::detail::codegen {
 
 using ir::Id;
 
-Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text)
-    : nodes_(nodes), lanes_(lanes), form_(form), leaf_text_(std::move(leaf_text)) {
+Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Config& config, LeafText leaf_text)
+    : nodes_(nodes), lanes_(lanes), config_(config), leaf_text_(std::move(leaf_text)) {
     if (!is_vector()) return;
     shapes_ = find_lane_shapes(nodes);
-    scalar_ = std::make_unique<const Expressions>(nodes, 1, form, leaf_text_);
+    scalar_ = std::make_unique<const Expressions>(nodes, 1, config, leaf_text_);
 }
 
 std::string Expressions::type(Type type) const {
@@ -98,9 +98,10 @@ std::string Expressions::negate(Type of, const std::string& value) const {
 
 std::string Expressions::function_name(const ir::Node& node) const {
     const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
-    const bool is_guarded = is_trigonometric && is_vector() && form_.guards_trigonometry && node.type == Type::f32;
+    const bool is_guarded = is_trigonometric && is_vector() && config_.guards_trigonometry && node.type == Type::f32;
     const bool is_power_or_remainder = node.op == Op::pow || node.op == Op::fmod || node.op == Op::remainder;
-    const bool is_split = is_power_or_remainder && is_vector() && form_.splits_double_powers && node.type == Type::f64;
+    const bool is_split =
+        is_power_or_remainder && is_vector() && config_.splits_double_powers && node.type == Type::f64;
     return join(is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op));
 }
 
@@ -111,7 +112,7 @@ std::string Expressions::outlined_name(const ir::Node& node) const {
 std::string Expressions::outlined_functions() const {
     std::set<std::string> definitions;
     for (const ir::Node& node : nodes_) {
-        if (!form_.outlines_math || !is_library_call(node.op)) continue;
+        if (!config_.outlines_math || !is_library_call(node.op)) continue;
         const std::string of = type(node.type);
         const bool is_binary = ir::arity(node.op) == 2;
         definitions.insert(join("static __attribute__((noinline)) ", of, " ", outlined_name(node), "(", of, " a",
@@ -127,7 +128,7 @@ std::string Expressions::call(const ir::Node& node) const {
                                                : ir::IdList(node.operands().begin(), node.operands().end());
     std::string arguments;
     for (const Id operand : operands) arguments += join(arguments.empty() ? "" : ", ", use(operand));
-    const bool is_outlined = form_.outlines_math && is_library_call(node.op);
+    const bool is_outlined = config_.outlines_math && is_library_call(node.op);
     return join(is_handwritten ? handwritten_name(nodes_, node)
                 : is_outlined  ? outlined_name(node)
                                : function_name(node),
@@ -154,7 +155,7 @@ std::string Expressions::tap(const ir::Node& load, const std::string& mask) cons
         join(storage_name(load.type), ", ", leaf_text_(load), ", ", use(load.words[0]), ", ", is_sure);
     if (is_vector()) return from_storage(load.type, join("TAP_LANES(", common, ", ", mask, ")"));
     return from_storage(
-        load.type, join("TAP(", common, ", ", carrier_name(load.type, form_.width), ", ", load.tap().distance, ")"));
+        load.type, join("TAP(", common, ", ", carrier_name(load.type, config_.width), ", ", load.tap().distance, ")"));
 }
 
 std::string Expressions::write(const std::string& buffer, Id index, Id value, const std::string& mask) const {

@@ -1,7 +1,7 @@
 #pragma once
 // One node as an OpenCL C expression, over scalars or over vectors of several lanes.
 
-#include "codegen/form.hpp"
+#include "codegen/config.hpp"
 #include "codegen/lane_shapes.hpp"
 #include "ir/node.hpp"
 
@@ -18,7 +18,7 @@ using LeafText = std::function<std::string(const ir::Node&)>;
 /// In vector form a boolean is a mask: an `int` of 0 or -1 in each lane.
 class Expressions {
 public:
-    Expressions(std::span<const ir::Node> nodes, int lanes, const Form& form, LeafText leaf_text);
+    Expressions(std::span<const ir::Node> nodes, int lanes, const Config& config, LeafText leaf_text);
 
     bool is_vector() const { return lanes_ > 1; }
     /// Whether the lanes may hold different values of this node.
@@ -38,7 +38,7 @@ public:
     std::string write(const std::string& buffer, ir::Id index, ir::Id value, const std::string& mask) const;
     /// A node in the form that buffers and structs hold.
     std::string to_storage(ir::Id id) const;
-    /// The definitions that calls need, where the form outlines math functions.
+    /// The definitions that calls need, where the config outlines math functions.
     std::string outlined_functions() const;
 
 private:
@@ -57,7 +57,7 @@ private:
 
     std::span<const ir::Node> nodes_;
     int lanes_;
-    Form form_;
+    Config config_;
     LeafText leaf_text_;
     // Only in vector form.
     std::vector<LaneShape> shapes_;

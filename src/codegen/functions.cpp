@@ -22,8 +22,8 @@ std::string stage_leaf(const ir::Node& node) {
 /// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
 class FunctionWriter {
 public:
-    FunctionWriter(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes)
-        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, form, stage_leaf),
+    FunctionWriter(const ir::Kernel& kernel, const Signature& signature, const Config& config, int lanes)
+        : kernel_(kernel), expressions_(as_span(kernel.nodes), lanes, config, stage_leaf),
           inputs_failed_(signature.needs_input_status ? "env->inputs_failed" : "false"),
           suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
           position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
@@ -149,11 +149,11 @@ private:
 
 } // namespace
 
-std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes) {
-    const FunctionWriter writer(kernel, signature, form, lanes);
+std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Config& config, int lanes) {
+    const FunctionWriter writer(kernel, signature, config, lanes);
     const bool is_compaction = kernel.sink == ir::Sink::compaction;
     std::string text = writer.helpers() + (lanes == 1 ? writer.length() : "");
-    if (is_compaction && form.style == Style::look_back) return text + writer.test_and_compute();
+    if (is_compaction && config.strategy == Strategy::look_back) return text + writer.test_and_compute();
     text += kernel.sink == ir::Sink::each ? writer.statements() : writer.compute();
     if (is_compaction) text += writer.test();
     if (kernel.has_monoid()) text += writer.monoid();

@@ -1,7 +1,7 @@
 #pragma once
 // The functions of a stage, which its skeleton calls.
 
-#include "codegen/form.hpp"
+#include "codegen/config.hpp"
 #include "codegen/signature.hpp"
 
 #include <string>
@@ -9,6 +9,6 @@
 namespace clcoll::detail::codegen {
 
 /// The scalar form if `lanes` is 1.
-std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Form& form, int lanes);
+std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Config& config, int lanes);
 
 } // namespace clcoll::detail::codegen

@@ -7,22 +7,22 @@
 namespace clcoll::detail::codegen {
 namespace {
 
-std::string entry(const Form& form, const std::string& name, Type type, const std::string& is_aligned) {
-    return join(" X(", name, ", ", storage_name(type), ", ", carrier_name(type, form.width), ", ", is_aligned, ")");
+std::string entry(const Config& config, const std::string& name, Type type, const std::string& is_aligned) {
+    return join(" X(", name, ", ", storage_name(type), ", ", carrier_name(type, config.width), ", ", is_aligned, ")");
 }
 
-std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+std::string lists_text(const ir::Kernel& kernel, const Signature& signature, const Config& config) {
     const auto entries = [&](const ir::IdList& ids, std::size_t from, std::size_t to) {
         std::string list;
         for (std::size_t k = from; k < to; ++k)
-            list += entry(form, join("out", k), kernel.nodes[ids[k]].type, "env->out_is_aligned");
+            list += entry(config, join("out", k), kernel.nodes[ids[k]].type, "env->out_is_aligned");
         return list;
     };
     std::string streams;
     for (const ir::Node& input : signature.inputs) {
         const std::string name = join("in", input.slot());
         if (input.op == Op::stream)
-            streams += entry(form, name, input.type, input.tag != 0 ? join("env->", name, "_is_aligned") : "true");
+            streams += entry(config, name, input.type, input.tag != 0 ? join("env->", name, "_is_aligned") : "true");
     }
     const bool has_keys = kernel.sink == ir::Sink::key_table;
     const std::size_t first_folded = has_keys ? 1 + kernel.key_count : 0;
@@ -66,17 +66,17 @@ std::string strides_text(const ir::Kernel& kernel, const Signature& signature) {
 
 } // namespace
 
-std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
-    return join(definition("GROUP", form.group_size), definition("WIDTH", form.width),
-                definition("PACKETS", form.packets), definition("TABLE_SIZE", form.table_size),
-                definition("IS_CPU", form.is_cpu()), definition("PORTABLE", form.is_portable),
-                definition("HAS_PTX", form.has_ptx), definition("POSTS", form.posts_results),
+std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Config& config) {
+    return join(definition("GROUP", config.group_size), definition("WIDTH", config.width),
+                definition("PACKETS", config.packets), definition("TABLE_SIZE", config.table_size),
+                definition("IS_CPU", config.is_cpu()), definition("PORTABLE", config.is_portable),
+                definition("HAS_PTX", config.has_ptx), definition("POSTS", config.posts_results),
                 definition("COMMUTES", kernel.fold.commutes), definition("RESTARTS", kernel.fold.restarts),
                 definition("STEADY", kernel.fold.is_steady), definition("HAS_LOOPS", signature.has_loops),
                 definition("CONTRACTS", !kernel.rounds_each_operation), definition("EMITS", kernel.emits()),
                 definition("RANK", kernel.rank), definition("READ_AXIS", kernel.read_axis),
                 definition("HAS_EDGES", std::ranges::count(kernel.nodes, Op::inside, &ir::Node::op)),
-                strides_text(kernel, signature), lists_text(kernel, signature, form));
+                strides_text(kernel, signature), lists_text(kernel, signature, config));
 }
 
 } // namespace clcoll::detail::codegen

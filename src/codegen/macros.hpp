@@ -1,13 +1,13 @@
 #pragma once
 
-#include "codegen/form.hpp"
+#include "codegen/config.hpp"
 #include "codegen/signature.hpp"
 
 #include <string>
 
 namespace clcoll::detail::codegen {
 
-/// The settings, and the lists that skeletons loop over; kernels/prelude.cl describes them.
-std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Form& form);
+/// The settings, and the lists that skeletons loop over; codegen/text/prelude.cl describes them.
+std::string macros_text(const ir::Kernel& kernel, const Signature& signature, const Config& config);
 
 } // namespace clcoll::detail::codegen

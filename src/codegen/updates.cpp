@@ -19,7 +19,7 @@ std::string identity_text(Op op, Type type) {
 
 } // namespace
 
-std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Form& form) {
+std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Config& config) {
     std::string list = "#define ACCUMULATORS(X)";
     std::size_t number = 0;
     for (const auto [output, op] : signature.accumulators) {
@@ -37,15 +37,15 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
         atomics.insert(join("DEFINE_ATOMIC(", op_text(node.op), ", ", type, ")\n"));
         std::string update = join("DEFINE_UPDATE(", update_name(node), ", ", op_text(node.op), ", ", type, ", out",
                                   node.tag, ", ", own, ")\n");
-        if (form.is_cpu() && form.width > 1)
+        if (config.is_cpu() && config.width > 1)
             update += join("DEFINE_UPDATE_LANES(", update_name(node), ", ", type, ", ", own, ")\n");
         updates.insert(update);
     }
     if (atomics.empty()) return join(list, "\n");
-    const std::string stand_in = form.wide_atomics == WideAtomics::in_halves
+    const std::string stand_in = config.wide_atomics == WideAtomics::in_halves
                                      ? join("#define ADDS_IN_HALVES\n", kernels::wide_count)
-                                 : form.wide_atomics == WideAtomics::alone ? "#define RUNS_ALONE\n"
-                                                                           : "";
+                                 : config.wide_atomics == WideAtomics::alone ? "#define RUNS_ALONE\n"
+                                                                             : "";
     return join(list, "\n", stand_in, kernels::atomics, boost::algorithm::join(atomics, ""),
                 boost::algorithm::join(updates, ""));
 }

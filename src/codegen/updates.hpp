@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/form.hpp"
+#include "codegen/config.hpp"
 #include "codegen/signature.hpp"
 
 #include <string>
@@ -8,6 +8,6 @@
 namespace clcoll::detail::codegen {
 
 /// The functions that a stage's atomic statements call, and the list `ACCUMULATORS`.
-std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Form& form);
+std::string updates_text(const ir::Kernel& kernel, const Signature& signature, const Config& config);
 
 } // namespace clcoll::detail::codegen

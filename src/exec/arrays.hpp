@@ -1,7 +1,7 @@
 #pragma once
 // The algorithms' inputs, scratch and results.
 
-#include "plan/node.hpp"
+#include "graph/node.hpp"
 
 #include <span>
 
@@ -10,9 +10,9 @@ namespace clcoll::detail::exec {
 /// The same elements with positions that count survivors.
 NodePtr positioned(NodePtr input);
 /// The first positions of `input`, with its filter if it has one.
-NodePtr truncated(NodePtr input, plan::Length length);
+NodePtr truncated(NodePtr input, graph::Length length);
 /// Whether `bytes` for each position of the node's bound can be had with ease.
-bool fits_memory(const plan::Node& node, std::int64_t bytes);
+bool fits_memory(const graph::Node& node, std::int64_t bytes);
 /// `input`, with its true length as its bound if that is on the device and the bound does not fit. Only then does it
 /// wait.
 NodePtr sized_to_fit(NodePtr input, std::int64_t bytes);
@@ -21,10 +21,10 @@ NodePtr sized_to_fit(NodePtr input, std::int64_t bytes);
 NodePtr with_room_for(NodePtr input, std::int64_t copies);
 
 const array::FiberList& fibers_of(const NodePtr& stored);
-NodePtr array_of(const plan::Node& context, array::FiberList fibers, plan::Length length);
+NodePtr array_of(const graph::Node& context, array::FiberList fibers, graph::Length length);
 /// An array whose contents are undefined.
-NodePtr fresh_array(const plan::Node& context, std::span<const Type> types, std::int64_t n);
-NodePtr zeros(const plan::Node& context, Type type, std::int64_t n);
+NodePtr fresh_array(const graph::Node& context, std::span<const Type> types, std::int64_t n);
+NodePtr zeros(const graph::Node& context, Type type, std::int64_t n);
 /// The front of an array, as long as the one element of `count` says.
 NodePtr with_count(const NodePtr& stored, const NodePtr& count);
 /// Waits for a 64-bit scalar, or the one element of a collection, and throws if it failed.

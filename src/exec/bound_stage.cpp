@@ -1,25 +1,25 @@
 #include "exec/bound_stage.hpp"
 
-#include "algorithms/compact.hpp"
 #include "array/transfer.hpp"
-#include "exec/borrowed.hpp"
-#include "exec/fusion_text.hpp"
-#include "exec/overlapping_reads.hpp"
+#include "exec/host_memory/borrowed.hpp"
+#include "exec/host_memory/overlapping_reads.hpp"
 #include "exec/store.hpp"
-#include "exec/watching.hpp"
+#include "exec/watching/fusion_text.hpp"
+#include "exec/watching/watching.hpp"
+#include "skeletons/compact/compact.hpp"
 
 #include <algorithm>
 #include <mutex>
 
 namespace clcoll::detail::exec {
 
-std::shared_ptr<runtime::Engine> engine_of(const plan::Node& node) {
+std::shared_ptr<runtime::Engine> engine_of(const graph::Node& node) {
     return node.engine ? node.engine : clcoll_engine(Context::current());
 }
 
-BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const array::FiberPtr& output)
+BoundStage::BoundStage(const graph::Node& node, const graph::Stage& stage, const array::FiberPtr& output)
     : stage_(stage), engine_(engine_of(node)), bound_(stage.bound) {
-    for (const plan::Source& source : stage.sources) sources_.push_back(source.fiber);
+    for (const graph::Source& source : stage.sources) sources_.push_back(source.fiber);
     SmallVector<OverlappingRead, 2> overlapping;
     if (std::ranges::count(sources_, nullptr) > 1) overlapping = join_overlapping_reads(stage, output);
     for (const OverlappingRead& read : overlapping) {
@@ -27,7 +27,7 @@ BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const a
         sources_[read.source] = &(held_[read.source] = read.fiber);
     }
     for (std::size_t k = 0; k < sources_.size(); ++k) {
-        const plan::Source& source = stage.sources[k];
+        const graph::Source& source = stage.sources[k];
         const bool is_borrowed = source.borrowed() != nullptr;
         if (sources_[k] == nullptr) is_borrowed ? fetch_like(source, output) : store_barrier(*source.origin);
         if (k < stage.buffer_count) inputs_.push_back({sources_[k]->get(), is_borrowed ? 0 : source.offset});
@@ -43,11 +43,11 @@ BoundStage::BoundStage(const plan::Node& node, const plan::Stage& stage, const a
 }
 
 /// The fields of a struct go together, so that its memory is read once.
-void BoundStage::fetch_like(const plan::Source& first, const array::FiberPtr& output) {
-    SmallVector<plan::Source> alike;
+void BoundStage::fetch_like(const graph::Source& first, const array::FiberPtr& output) {
+    SmallVector<graph::Source> alike;
     SmallVector<std::size_t> places;
     for (std::size_t k = 0; k < sources_.size(); ++k) {
-        const plan::Source& source = stage_.sources[k];
+        const graph::Source& source = stage_.sources[k];
         if (!are_fetched_together(source, first)) continue;
         alike.push_back(source);
         places.push_back(k);
@@ -57,21 +57,21 @@ void BoundStage::fetch_like(const plan::Source& first, const array::FiberPtr& ou
     for (std::size_t k = 0; k < places.size(); ++k) sources_[places[k]] = &(held_[places[k]] = fibers[k]);
 }
 
-void BoundStage::store_barrier(const plan::Node& barrier) {
-    plan::BarrierCache& cache = *barrier.as<plan::Barrier>()->cache;
+void BoundStage::store_barrier(const graph::Node& barrier) {
+    graph::BarrierCache& cache = *barrier.as<graph::Barrier>()->cache;
     const std::lock_guard lock(cache.mutex);
-    const auto fiber_for = [&](const plan::Source& source) -> const array::FiberPtr& {
-        return source.origin_fiber == plan::Source::count_fiber ? cache.count : cache.fibers[source.origin_fiber];
+    const auto fiber_for = [&](const graph::Source& source) -> const array::FiberPtr& {
+        return source.origin_fiber == graph::Source::count_fiber ? cache.count : cache.fibers[source.origin_fiber];
     };
-    if (barrier.footprint.borrows) forget_earlier_use(cache);
+    if (barrier.estimate.borrows) forget_earlier_use(cache);
     cache.fibers.resize(barrier.types.size());
     SmallVector<char, 16> wanted;
     for (const array::FiberPtr& fiber : cache.fibers) wanted.push_back(fiber ? 1 : 0);
     bool is_missing = false;
-    for (const plan::Source& source : stage_.sources) {
+    for (const graph::Source& source : stage_.sources) {
         if (source.origin != &barrier || fiber_for(source)) continue;
         is_missing = true;
-        if (source.origin_fiber != plan::Source::count_fiber) wanted[source.origin_fiber] = 1;
+        if (source.origin_fiber != graph::Source::count_fiber) wanted[source.origin_fiber] = 1;
     }
     // All fibers come from one run, so that they agree on which elements passed.
     if (is_missing) {
@@ -86,16 +86,16 @@ void BoundStage::store_barrier(const plan::Node& barrier) {
 }
 
 bool BoundStage::reads_foreign_memory() const {
-    return std::ranges::any_of(stage_.sources, &plan::Source::borrowed) ||
+    return std::ranges::any_of(stage_.sources, &graph::Source::borrowed) ||
            std::ranges::any_of(inputs_, &array::Fiber::is_foreign, &array::Input::fiber);
 }
 
-void BoundStage::tighten_bound(const plan::Node& node) {
-    if (!node.length.count || algorithms::fits_unsized(*engine_, stage_.kernel, bound_)) return;
+void BoundStage::tighten_bound(const graph::Node& node) {
+    if (!node.length.count || skeletons::fits_unsized(*engine_, stage_.kernel, bound_)) return;
     bound_ = std::min(bound_, array::read_count(*engine_, *store_fibers(*node.length.count).fibers[0]));
 }
 
-algorithms::Job BoundStage::job() const {
+skeletons::Job BoundStage::job() const {
     if (shifted_kernel_) {
         *shifted_kernel_ = stage_.kernel; // Only now, since a caller may change the stage once it is bound.
         for (ir::Node& node : shifted_kernel_->nodes) {
@@ -113,9 +113,9 @@ algorithms::Job BoundStage::job() const {
 }
 
 array::FiberList BoundStage::results(const array::FiberList& outputs) const {
-    using From = plan::Result::From;
+    using From = graph::Result::From;
     array::FiberList fibers;
-    for (const plan::Result& result : stage_.results) {
+    for (const graph::Result& result : stage_.results) {
         fibers.push_back(result.from == From::output   ? outputs[result.index]
                          : result.from == From::source ? source(result.index)
                                                        : nullptr);

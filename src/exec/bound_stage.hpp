@@ -2,8 +2,8 @@
 // A stage with real data behind each source: the barriers it reads have been stored, and borrowed memory has been
 // fetched. Where that is read in place, dropping the stage waits for its kernels.
 
-#include "algorithms/launcher.hpp"
-#include "plan/stage.hpp"
+#include "graph/stage.hpp"
+#include "skeletons/launcher.hpp"
 
 #include <memory>
 
@@ -12,36 +12,36 @@ namespace clcoll::detail::exec {
 class BoundStage {
 public:
     /// `output` lies over host memory that the stage will write, and may also read at the same positions.
-    BoundStage(const plan::Node& node, const plan::Stage& stage, const array::FiberPtr& output = nullptr);
+    BoundStage(const graph::Node& node, const graph::Stage& stage, const array::FiberPtr& output = nullptr);
 
     const std::shared_ptr<runtime::Engine>& engine() const { return engine_; }
-    algorithms::Job job() const;
+    skeletons::Job job() const;
     const array::FiberPtr& source(std::size_t index) const { return *sources_[index]; }
     std::int64_t bound() const { return bound_; }
     /// Whether it reads borrowed memory, or memory that it shares with other OpenCL code.
     bool reads_foreign_memory() const;
     /// Waits for a length that is on the device if memory for its bound cannot be had.
-    void tighten_bound(const plan::Node& node);
+    void tighten_bound(const graph::Node& node);
     /// One fiber for each of the stage's results; null where none was wanted. None is foreign.
     array::FiberList results(const array::FiberList& outputs) const;
 
 private:
-    void store_barrier(const plan::Node& barrier);
-    void fetch_like(const plan::Source& first, const array::FiberPtr& output);
+    void store_barrier(const graph::Node& barrier);
+    void fetch_like(const graph::Source& first, const array::FiberPtr& output);
 
-    const plan::Stage& stage_;
+    const graph::Stage& stage_;
     std::shared_ptr<runtime::Engine> engine_;
     std::int64_t bound_;
     /// By source: what was fetched, and what barriers stored, which another thread may replace in the barrier.
     array::FiberList held_;
     SmallVector<const array::FiberPtr*> sources_;
-    SmallVector<algorithms::Input> inputs_;
+    SmallVector<skeletons::Input> inputs_;
     /// The stage's kernel with offsets for borrowed ranges that share a buffer. Null if none needs one.
     std::unique_ptr<ir::Kernel> shifted_kernel_;
     std::string plan_text_;
 };
 
 /// The node's context, or the current one for a scalar made of host values.
-std::shared_ptr<runtime::Engine> engine_of(const plan::Node& node);
+std::shared_ptr<runtime::Engine> engine_of(const graph::Node& node);
 
 } // namespace clcoll::detail::exec

@@ -1,11 +1,12 @@
 #include "exec/bound_step.hpp"
 
-#include "algorithms/map.hpp"
-#include "algorithms/programs.hpp"
-#include "algorithms/reduce.hpp"
-#include "algorithms/scan.hpp"
-#include "algorithms/status.hpp"
 #include "base/text.hpp"
+#include "skeletons/map/map.hpp"
+#include "skeletons/programs.hpp"
+#include "skeletons/reduce/reduce.hpp"
+#include "skeletons/scan/scan.hpp"
+#include "skeletons/skeleton.hpp"
+#include "skeletons/status.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -41,7 +42,7 @@ void BoundStep::make_statuses() {
     for (const schedule::Result& result : step_.results) {
         array::StatusList& statuses = result_statuses_.emplace_back();
         for (const array::Fiber* source : result.sources) array::inherit(statuses, source->statuses());
-        algorithms::shorten(*engine_, statuses);
+        skeletons::shorten(*engine_, statuses);
         if (!result.status) continue;
         while (own_statuses_.size() <= *result.status) own_statuses_.push_back(array::make_status(*engine_));
         statuses.push_back(own_statuses_[*result.status]);
@@ -51,15 +52,15 @@ void BoundStep::make_statuses() {
 void BoundStep::run_pass() {
     make_statuses();
     const schedule::Pass& pass = step_.pass;
-    algorithms::Job job{pass.kernel, as_span(pass.inputs), as_span(pass.constants), pass.bound, pass.grid, plan_};
+    skeletons::Job job{pass.kernel, as_span(pass.inputs), as_span(pass.constants), pass.bound, pass.grid, plan_};
     if (!step_.closing) job.statuses = as_span(own_statuses_);
     array::FiberList outputs;
     if (pass.kernel.is_fold()) {
-        outputs = algorithms::reduce(*engine_, job);
+        outputs = skeletons::reduce(*engine_, job);
     } else {
         for (std::size_t k = 0; k < pass.kernel.output_count(); ++k) outputs.push_back(memory_for(k));
-        tally_ = pass.kernel.sink == ir::Sink::scan ? algorithms::scan(*engine_, job, as_span(outputs))
-                                                    : algorithms::map(*engine_, job, as_span(outputs));
+        tally_ = pass.kernel.sink == ir::Sink::scan ? skeletons::scan(*engine_, job, as_span(outputs))
+                                                    : skeletons::map(*engine_, job, as_span(outputs));
     }
     has_passed_ = true;
     hand_over(outputs);
@@ -73,8 +74,8 @@ void BoundStep::run_closing() {
     pass.bound = tally_[0]->capacity;
     pass.constants[pass.kernel.nodes[pass.kernel.length].slot()] = static_cast<std::uint64_t>(pass.bound);
     hand_over(
-        algorithms::reduce(*engine_, {pass.kernel, as_span(pass.inputs), as_span(pass.constants), pass.bound, pass.grid,
-                                      "reduce the pieces of the tally before it", as_span(own_statuses_)}));
+        skeletons::reduce(*engine_, {pass.kernel, as_span(pass.inputs), as_span(pass.constants), pass.bound, pass.grid,
+                                     "reduce the pieces of the tally before it", as_span(own_statuses_)}));
 }
 
 void BoundStep::hand_over(const array::FiberList& outputs) {
@@ -97,11 +98,11 @@ std::string explain_steps(std::span<const schedule::Step> steps) {
         const std::size_t arrays = kernel.is_fold() ? 0 : kernel.output_count();
         const auto in_place = std::ranges::count_if(
             step.results, [](const schedule::Result& result) { return result.overwrites != nullptr; });
-        summary += join("held stage ", number, ": ", algorithms::sink_name(kernel.sink), " of ", step.pass.bound,
+        summary += join("held stage ", number, ": ", skeletons::skeleton_of(kernel.sink).name, " of ", step.pass.bound,
                         " elements, for ", step.consumers.size(), step.consumers.size() == 1 ? " call" : " calls",
                         "; reads ", step.pass.inputs.size(), " and writes ", arrays, " buffers, ", in_place,
                         " in place; gives ", step.results.size() - arrays, " scalars\n");
-        sources += join("\n// ---- held stage ", number++, " ----\n", algorithms::source_for(*step.engine, kernel));
+        sources += join("\n// ---- held stage ", number++, " ----\n", skeletons::source_for(*step.engine, kernel));
     }
     return summary + sources;
 }

@@ -3,29 +3,29 @@
 #include "exec/captures.hpp"
 
 #include "exec/arrays.hpp"
+#include "exec/splitter.hpp"
 #include "exec/store.hpp"
-#include "ir/tracer.hpp"
-#include "plan/build.hpp"
-#include "plan/lengths.hpp"
-#include "team/localizer.hpp"
+#include "graph/build.hpp"
+#include "graph/lengths.hpp"
+#include "trace/tracer.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace clcoll::detail {
 
-void exec::bound_captures(ir::Function& function, const plan::EnginePtr& engine) {
+void exec::bound_captures(ir::Function& function, const graph::EnginePtr& engine) {
     for (std::shared_ptr<const void>& capture : function.captures) {
-        NodePtr node = std::static_pointer_cast<const plan::Node>(std::exchange(capture, nullptr));
-        if (plan::team_of(*node) != nullptr) node = team::Localizer::for_member(node, engine);
-        capture = within_limits(std::move(node), plan::Use::at_other_positions);
+        NodePtr node = std::static_pointer_cast<const graph::Node>(std::exchange(capture, nullptr));
+        if (const Splitter* splitter = splitter_of(node->engine)) node = splitter->capture_for(node, engine);
+        capture = within_limits(std::move(node), graph::Use::at_other_positions);
     }
 }
 
-plan::NodeList exec::bind_captures(ir::Function& function, std::int64_t positions, plan::EnginePtr engine) {
+graph::NodeList exec::bind_captures(ir::Function& function, std::int64_t positions, graph::EnginePtr engine) {
     bound_captures(function, engine);
-    plan::NodeList captures = plan::take_captures(function, positions);
-    for (const NodePtr& capture : captures) plan::join_context(engine, *capture);
+    graph::NodeList captures = graph::take_captures(function, positions);
+    for (const NodePtr& capture : captures) graph::join_context(engine, *capture);
     return captures;
 }
 
@@ -36,13 +36,13 @@ FunctionPtr exec::trace_at(LambdaSite* site, std::span<const Type> params, std::
 }
 
 bool holds_traced_values(const NodePtr& scalar) {
-    const plan::Constant* constant = scalar->as<plan::Constant>();
+    const graph::Constant* constant = scalar->as<graph::Constant>();
     return constant != nullptr && constant->is_traced();
 }
 
 void read_in_trace(const NodePtr& source, Through through, const Value* index, Value* results) {
     if (holds_traced_values(source)) {
-        std::ranges::copy(source->as<plan::Constant>()->values, results);
+        std::ranges::copy(source->as<graph::Constant>()->values, results);
     } else {
         ir::running_tracer().read(
             {source, through.handle, through.is_writable, through.is_trusted, through.is_reference}, index,
@@ -57,7 +57,7 @@ NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t 
     SmallVector<Value> values(source->types.size());
     const Value position = known(index);
     read_in_trace(source, {handle}, &position, values.data());
-    return plan::constant(as_span(values));
+    return graph::constant(as_span(values));
 }
 
 std::pair<NodePtr, Value> with_traced_length(NodePtr collection) {

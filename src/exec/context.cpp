@@ -3,13 +3,12 @@
 #include "base/environment.hpp"
 #include "exec/held_work.hpp"
 #include "exec/host.hpp"
-#include "runtime/choice.hpp"
-#include "runtime/discovery.hpp"
+#include "runtime/devices/choice.hpp"
+#include "runtime/devices/discovery.hpp"
 #include "runtime/engine.hpp"
-#include "team/shares.hpp"
 
 #include <clcoll/context.hpp>
-#include <clcoll/detail/drop_in_core.hpp>
+#include <clcoll/detail/core/drop_in.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -24,10 +23,7 @@
 namespace clcoll {
 namespace {
 
-using detail::runtime::best_of;
 using detail::runtime::default_device;
-using detail::runtime::describe_available_devices;
-using detail::runtime::matches_of;
 
 thread_local const Context* scoped_context = nullptr;
 constinit std::atomic<const Context*> default_context{nullptr};
@@ -41,20 +37,6 @@ bool environment_requires_device() {
     if (environment_requires_device()) detail::may_require_device = true;
     return true;
 }();
-
-std::shared_ptr<detail::runtime::Engine> make_engine(const std::vector<Device>& devices, std::span<const double> shares,
-                                                     const ContextOptions& options) {
-    detail::runtime::Team team;
-    for (std::size_t k = 0; k < devices.size(); ++k) {
-        if (shares[k] == 0) continue;
-        team.members.push_back(detail::runtime::Engine::create(devices[k], options));
-        team.shares.push_back(shares[k]);
-    }
-    if (team.size() == 1) return team.members[0];
-    team.has_doubles = std::ranges::all_of(team.members, &detail::runtime::Engine::has_doubles);
-    team.memory_limit = std::ranges::min(team.members, {}, &detail::runtime::Engine::memory_limit)->memory_limit();
-    return detail::runtime::Engine::lead(std::move(team));
-}
 
 } // namespace
 
@@ -85,33 +67,16 @@ void detail::require_one_device(const char* operation, const runtime::Engine& en
             ": a context with several devices has no one queue or buffer to share; copy with a.to(context) first");
 }
 
-Context::Context(const DeviceFilter& filter, const ContextOptions& options) : Context(matches_of(filter), options) {}
-
-Context::Context(const std::vector<Device>& devices, const ContextOptions& options) {
-    if (devices.empty()) throw UsageError("Context: the list of devices is empty; " + describe_available_devices());
-    detail::check_options(options, devices.size());
-    std::vector<std::string> kinds(devices.size());
-    std::ranges::transform(devices, kinds.begin(), detail::team::kind_of);
-    const std::vector<double> shares = detail::team::choose_shares(options.weights, kinds, [&] {
-        std::vector<double> bandwidths(devices.size());
-        std::ranges::transform(devices, bandwidths.begin(), detail::team::bandwidth_of);
-        return bandwidths;
-    });
-    engine_ = make_engine(devices, shares, options);
-    engine_->listed_devices = devices;
-    engine_->listed_shares = shares;
-}
-
 Context Context::best() {
     static const Context& shared =
         *(default_context = new Context(best(ContextOptions{}))); // Outlives every static array.
     return shared;
 }
 
-Context Context::best(const ContextOptions& options) { return Context(std::vector{default_device()}, options); }
-
-Context Context::best(const DeviceFilter& filter, const ContextOptions& options) {
-    return Context(std::vector{best_of(matches_of(filter))}, options);
+Context Context::best(const ContextOptions& options) {
+    const Device device = default_device();
+    detail::check_options(options, 1);
+    return Context(detail::runtime::Engine::create(device, options));
 }
 
 Context Context::adopt(cl_command_queue queue, const ContextOptions& options) {

@@ -20,7 +20,7 @@ public:
         const std::lock_guard lock(mutex_);
         runtime::Engine& engine = *stage.engine();
         if (is_enqueued_ || (!consumers_.empty() && !has_room_for(engine, result_bytes))) return {};
-        const algorithms::Job job = stage.job();
+        const skeletons::Job job = stage.job();
         const ir::Kernel& kernel = job.kernel;
         array::FiberList results;
         for (std::size_t k = 0; k < kernel.output_count(); ++k) {
@@ -99,7 +99,7 @@ private:
     std::vector<schedule::Step> scheduled(std::vector<schedule::Step> consumers) const {
         std::int64_t most_arguments = std::numeric_limits<std::int64_t>::max();
         for (const Origin& origin : origins_)
-            most_arguments = std::min(most_arguments, algorithms::most_direct_arguments(*origin.engine));
+            most_arguments = std::min(most_arguments, skeletons::most_direct_arguments(*origin.engine));
         // Another thread may drop a fiber at any time, and the schedule needs one answer.
         schedule::FiberSet kept;
         for (const auto& [address, fiber] : fibers_) {
@@ -168,7 +168,7 @@ bool can_wait(const BoundStage& stage, std::int64_t result_bytes) {
            result_bytes <= std::min(engine.free_bytes(), engine.info().max_allocation_bytes);
 }
 
-std::int64_t result_bytes_of(const algorithms::Job& job) {
+std::int64_t result_bytes_of(const skeletons::Job& job) {
     std::int64_t each = 0;
     for (std::size_t k = 0; k < job.kernel.output_count() && !job.kernel.is_fold(); ++k)
         each += ir::byte_size(job.kernel.output_type(k));

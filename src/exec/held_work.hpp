@@ -4,7 +4,7 @@
 
 #include "exec/bound_stage.hpp"
 
-#include <clcoll/detail/fuse_core.hpp>
+#include <clcoll/detail/core/fuse.hpp>
 
 namespace clcoll::detail::exec {
 

@@ -2,13 +2,13 @@
 
 #include "exec/overwrite.hpp"
 
-#include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/held_work.hpp"
 #include "exec/sharing.hpp"
+#include "exec/splitter.hpp"
+#include "graph/build.hpp"
 #include "ir/failure.hpp"
-#include "plan/build.hpp"
-#include "team/operations.hpp"
+#include "skeletons/map/map.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -20,7 +20,7 @@ namespace clcoll::detail {
 namespace {
 
 bool is_sole_owner(const NodePtr& array) {
-    const array::FiberList& fibers = array->as<plan::Stored>()->fibers;
+    const array::FiberList& fibers = array->as<graph::Stored>()->fibers;
     return array.use_count() == 1 &&
            std::ranges::all_of(fibers, [](const array::FiberPtr& f) { return f.use_count() == 1 && !f->is_foreign(); });
 }
@@ -30,14 +30,14 @@ bool is_sole_owner(const NodePtr& array) {
 const array::FiberList& exec::own_fibers(NodePtr& array) {
     enqueue_held_work(); // It may be the other owner.
     if (!writes_through(*array) && !is_sole_owner(array)) {
-        plan::Stored own;
-        for (const array::FiberPtr& fiber : array->as<plan::Stored>()->fibers) {
+        graph::Stored own;
+        for (const array::FiberPtr& fiber : array->as<graph::Stored>()->fibers) {
             const bool is_shared = array.use_count() > 1 || fiber.use_count() > 1 || fiber->is_foreign();
             own.fibers.push_back(is_shared ? array::copy_of(*array->engine, *fiber) : fiber);
         }
-        array = plan::stored(array->engine, std::move(own), array->length);
+        array = graph::stored(array->engine, std::move(own), array->length);
     }
-    return array->as<plan::Stored>()->fibers;
+    return array->as<graph::Stored>()->fibers;
 }
 
 void throw_part_is_a_copy() {
@@ -50,8 +50,8 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
         throw_trace_error(
             "a.assign(...) cannot run inside a function; store elements with a[i] = v, in a parallel_for");
     }
-    plan::EnginePtr engine = destination->engine;
-    plan::join_context(engine, *source);
+    graph::EnginePtr engine = destination->engine;
+    graph::join_context(engine, *source);
     if (source->is_filtered() || source->length.count) source = store(std::move(source));
     const std::int64_t room = size_of(destination);
     const std::int64_t n = source->is_scalar ? 1 : size_of(source);
@@ -62,7 +62,8 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     }
     // Replacing everything also ends any failure that the old contents carried.
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
-    if (engine->team() != nullptr) return team::assign_part(destination, offset, n, source);
+    if (const exec::Splitter* splitter = exec::splitter_of(engine))
+        return splitter->assign_part(destination, offset, n, source);
     const exec::LaunchAtOnce part_is_written_now;
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     // Memory that is written through is never copied, so there the source always is.
@@ -70,10 +71,10 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
         source = store(std::move(source));
     const array::FiberList& fibers = exec::own_fibers(destination);
 
-    plan::Stage stage = plan::plan_overwrite(*source);
+    graph::Stage stage = graph::plan_overwrite(*source);
     stage.bound = n;
     const exec::BoundStage bound(*destination, stage);
-    algorithms::map(*engine, bound.job(), as_span(fibers), offset);
+    skeletons::map(*engine, bound.job(), as_span(fibers), offset);
 }
 
 } // namespace clcoll::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/node.hpp"
+#include "graph/node.hpp"
 
 namespace clcoll::detail::exec {
 

@@ -1,9 +1,9 @@
 #include "exec/rows.hpp"
 
 #include "exec/captures.hpp"
-#include "ir/tracer.hpp"
-#include "plan/build.hpp"
-#include "plan/fuser.hpp"
+#include "graph/build.hpp"
+#include "graph/fuser.hpp"
+#include "trace/tracer.hpp"
 
 #include <algorithm>
 
@@ -43,9 +43,9 @@ Value traced_length(const NodePtr& collection) {
     return collection->length.count ? read_scalar_row(collection->length.count)[0] : known(collection->length.bound);
 }
 
-Value require(const plan::Node& context, Value ok, Value value, ir::Failure failure,
+Value require(const graph::Node& context, Value ok, Value value, ir::Failure failure,
               std::initializer_list<Value> numbers) {
-    return plan::has_checks(context) ? ir::running_tracer().checked(ok, value, failure, numbers) : value;
+    return graph::has_checks(context) ? ir::running_tracer().checked(ok, value, failure, numbers) : value;
 }
 
 Row read_target(const NodePtr& array, Value index) {
@@ -67,27 +67,27 @@ FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size
 
 FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
                          std::size_t result_count) {
-    plan::TypeList params(first.begin(), first.end());
+    graph::TypeList params(first.begin(), first.end());
     params.insert(params.end(), second.begin(), second.end());
     return trace_function(callback.site, as_span(params), result_count, callback.body);
 }
 
-plan::Closure close_over(FunctionPtr function, const plan::Node& over) {
-    plan::NodeList captures = bind_captures(*function, over.length.bound, over.engine);
+graph::Closure close_over(FunctionPtr function, const graph::Node& over) {
+    graph::NodeList captures = bind_captures(*function, over.length.bound, over.engine);
     return {std::move(function), std::move(captures)};
 }
 
 NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::size_t result_count,
                  const RowFunction& f) {
-    plan::NodeList nodes(inputs);
-    plan::TypeList params;
+    graph::NodeList nodes(inputs);
+    graph::TypeList params;
     for (const NodePtr& input : inputs) params.insert(params.end(), input->types.begin(), input->types.end());
     return make_map(as_span(nodes), trace_rows(site, as_span(params), result_count, f));
 }
 
-NodePtr map_positions(LambdaSite* site, const plan::Node& context, plan::Length length, std::size_t result_count,
+NodePtr map_positions(LambdaSite* site, const graph::Node& context, graph::Length length, std::size_t result_count,
                       const std::function<Row(Value)>& f) {
-    return map_rows(site, {plan::indices(context.engine, std::move(length))}, result_count,
+    return map_rows(site, {graph::indices(context.engine, std::move(length))}, result_count,
                     [&](RowView i) { return f(i[0]); });
 }
 
@@ -96,9 +96,9 @@ NodePtr gather_rows(const NodePtr& table, NodePtr positions) {
                     [&](RowView i) { return read_row(table, i[0]); });
 }
 
-plan::Length map_length(const plan::Length& length, const std::function<Value(Value)>& f) {
+graph::Length map_length(const graph::Length& length, const std::function<Value(Value)>& f) {
     const TracerScope on_the_host(nullptr);
-    plan::Length mapped{from_bits<std::int64_t>(f(known(length.bound)).bits), nullptr};
+    graph::Length mapped{from_bits<std::int64_t>(f(known(length.bound)).bits), nullptr};
     if (length.count) mapped.count = map_rows(nullptr, {length.count}, 1, [&](RowView n) { return Row{f(n[0])}; });
     return mapped;
 }

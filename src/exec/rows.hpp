@@ -1,11 +1,11 @@
 #pragma once
 // The algorithms' own lambdas. A row is an element's fibers as traced values, so one function serves every type.
 
-#include "ir/calculator.hpp"
+#include "graph/algorithm_sinks.hpp"
 #include "ir/failure.hpp"
-#include "plan/algorithm_sinks.hpp"
+#include "trace/calculator.hpp"
 
-#include <clcoll/detail/algorithms_core.hpp>
+#include <clcoll/detail/core/algorithms.hpp>
 
 #include <functional>
 #include <initializer_list>
@@ -30,7 +30,7 @@ Row read_scalar_row(const NodePtr& scalar);
 /// The collection must not be filtered.
 Value traced_length(const NodePtr& collection);
 /// `value` where `ok` holds or the context does not check; elsewhere zero, and a failure with these numbers.
-Value require(const plan::Node& context, Value ok, Value value, ir::Failure failure,
+Value require(const graph::Node& context, Value ok, Value value, ir::Failure failure,
               std::initializer_list<Value> numbers);
 
 // For bodies that store.
@@ -44,16 +44,16 @@ FunctionPtr trace_rows(LambdaSite* site, std::span<const Type> params, std::size
 FunctionPtr trace_on_two(const Callback& callback, std::span<const Type> first, std::span<const Type> second,
                          std::size_t result_count);
 /// The function, with its captures ready to be read from each position of `over`.
-plan::Closure close_over(FunctionPtr function, const plan::Node& over);
+graph::Closure close_over(FunctionPtr function, const graph::Node& over);
 /// A view of `f` on the inputs' fibers, side by side.
 NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::size_t result_count,
                  const RowFunction& f);
 /// A view of `f` on each position below `length`.
-NodePtr map_positions(LambdaSite* site, const plan::Node& context, plan::Length length, std::size_t result_count,
+NodePtr map_positions(LambdaSite* site, const graph::Node& context, graph::Length length, std::size_t result_count,
                       const std::function<Row(Value)>& f);
 NodePtr gather_rows(const NodePtr& table, NodePtr positions);
 
 /// `f(length)`, computed where the length is known. `f` must not decrease.
-plan::Length map_length(const plan::Length& length, const std::function<Value(Value)>& f);
+graph::Length map_length(const graph::Length& length, const std::function<Value(Value)>& f);
 
 } // namespace clcoll::detail::exec

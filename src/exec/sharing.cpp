@@ -3,7 +3,7 @@
 #include "exec/arrays.hpp"
 #include "exec/context.hpp"
 #include "exec/overwrite.hpp"
-#include "plan/build.hpp"
+#include "graph/build.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -34,20 +34,20 @@ void wait_for_failures(const NodePtr& array) {
 
 } // namespace
 
-bool is_private_array(const plan::Node& node) {
-    const plan::Stored* stored = node.as<plan::Stored>();
+bool is_private_array(const graph::Node& node) {
+    const graph::Stored* stored = node.as<graph::Stored>();
     return stored != nullptr && std::ranges::none_of(stored->fibers, &array::Fiber::is_foreign);
 }
 
-bool writes_through(const plan::Node& array) {
-    const plan::Stored* stored = array.as<plan::Stored>();
+bool writes_through(const graph::Node& array) {
+    const graph::Stored* stored = array.as<graph::Stored>();
     return stored != nullptr && stored->fibers[0]->writes_through;
 }
 
-bool write_through(const plan::Node& array, const NodePtr& result) {
+bool write_through(const graph::Node& array, const NodePtr& result) {
     if (!writes_through(array) || array.engine != result->engine || size_of(result) != array.length.bound) return false;
     for (std::size_t k = 0; k < array.types.size(); ++k) {
-        array::Fiber& own = *array.as<plan::Stored>()->fibers[k];
+        array::Fiber& own = *array.as<graph::Stored>()->fibers[k];
         const array::Fiber& fresh = *fibers_of(result)[k];
         if (&own == &fresh) continue;
         own.statuses().clear();
@@ -59,13 +59,13 @@ bool write_through(const plan::Node& array, const NodePtr& result) {
 } // namespace exec
 
 NodePtr adopt(cl_mem memory, Type type, std::int64_t n) {
-    const plan::EnginePtr engine = clcoll_engine(Context::current());
+    const graph::EnginePtr engine = clcoll_engine(Context::current());
     require_one_device("adopt", *engine);
     runtime::Engine::Adopted adopted = engine->adopt(memory, n, ir::byte_size(type));
     if (n == 0) return make_empty({&type, 1});
     const auto fiber = std::make_shared<array::Fiber>(std::move(adopted.buffer), type, n);
     fiber->writes_through = adopted.is_writable;
-    return plan::stored(engine, {{fiber}, nullptr, nullptr}, {n, nullptr});
+    return graph::stored(engine, {{fiber}, nullptr, nullptr}, {n, nullptr});
 }
 
 cl_mem share_for_reading(const NodePtr& array, std::int64_t fiber) {

@@ -1,13 +1,13 @@
 #include "exec/statements.hpp"
 
-#include "algorithms/each.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/captures.hpp"
 #include "exec/overwrite.hpp"
-#include "exec/watching.hpp"
-#include "plan/build.hpp"
+#include "exec/watching/watching.hpp"
+#include "graph/build.hpp"
+#include "skeletons/each/each.hpp"
 
-#include <clcoll/detail/shapes_core.hpp>
+#include <clcoll/detail/core/shapes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -23,11 +23,11 @@ NodePtr& handle_of(const ir::Target& target) { return *static_cast<NodePtr*>(con
 
 /// Whether the body captures a target, or a view of one.
 bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
-    std::vector<const plan::Node*> open;
-    for (const auto& capture : body.captures) open.push_back(static_cast<const plan::Node*>(capture.get()));
-    std::unordered_set<const plan::Node*> seen;
+    std::vector<const graph::Node*> open;
+    for (const auto& capture : body.captures) open.push_back(static_cast<const graph::Node*>(capture.get()));
+    std::unordered_set<const graph::Node*> seen;
     while (!open.empty()) {
-        const plan::Node* node = open.back();
+        const graph::Node* node = open.back();
         open.pop_back();
         if (!seen.insert(node).second) continue;
         for (const NodePtr& input : node->inputs) open.push_back(input.get());
@@ -56,11 +56,11 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
     return function;
 }
 
-void run_over(Statements& statements, std::span<const std::int64_t> extents, const plan::Node* like) {
+void run_over(Statements& statements, std::span<const std::int64_t> extents, const graph::Node* like) {
     const std::int64_t items = count_elements("parallel_for", extents);
     if (statements.function().watches) watch_statements(statements, extents, like);
     if (statements.stores_nothing()) return;
-    const plan::Closure body = statements.close(items);
+    const graph::Closure body = statements.close(items);
     if (items == 0) return;
     run_body(*body.function, body.captures, statements.own_targets(), extents, like);
 }
@@ -79,13 +79,13 @@ std::vector<NodePtr*> Statements::handles() const {
     return arrays;
 }
 
-plan::EnginePtr Statements::engine() const {
-    plan::EnginePtr engine;
-    for (const ir::Target& target : log_->targets) plan::join_context(engine, *handle_of(target));
+graph::EnginePtr Statements::engine() const {
+    graph::EnginePtr engine;
+    for (const ir::Target& target : log_->targets) graph::join_context(engine, *handle_of(target));
     return engine;
 }
 
-plan::Closure Statements::close(std::int64_t positions) {
+graph::Closure Statements::close(std::int64_t positions) {
     return {function_, bind_captures(*function_, positions, engine())};
 }
 
@@ -99,12 +99,12 @@ Statements::Targets Statements::own_targets() {
     return targets;
 }
 
-void run_body(const ir::Function& body, const plan::NodeList& captures, const Statements::Targets& targets,
-              std::span<const std::int64_t> extents, const plan::Node* like, ItemOrder order) {
-    plan::Stage stage = plan::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like);
+void run_body(const ir::Function& body, const graph::NodeList& captures, const Statements::Targets& targets,
+              std::span<const std::int64_t> extents, const graph::Node* like, ItemOrder order) {
+    graph::Stage stage = graph::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like);
     if (order == ItemOrder::serial) stage.kernel.runs_in_order = stage.kernel.prefers_scalars = true;
     const BoundStage bound(*targets.arrays[0], stage);
-    algorithms::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
+    skeletons::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
 }
 
 void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body, Lanes lanes) {

@@ -1,8 +1,8 @@
 #pragma once
 // Bodies that store: traces one, finds the arrays that it writes, and makes them ready to be written.
 
-#include "ir/store_log.hpp"
-#include "plan/algorithm_sinks.hpp"
+#include "graph/algorithm_sinks.hpp"
+#include "trace/store_log.hpp"
 
 #include <functional>
 #include <span>
@@ -25,10 +25,10 @@ public:
     /// Of the arrays that are written. Throws if they differ.
     std::shared_ptr<runtime::Engine> engine() const;
     /// `positions` is how often the body will run.
-    plan::Closure close(std::int64_t positions);
+    graph::Closure close(std::int64_t positions);
 
     struct Targets {
-        plan::NodeList arrays;
+        graph::NodeList arrays;
         array::FiberList fibers;
     };
 
@@ -45,8 +45,8 @@ private:
 enum class ItemOrder : std::uint8_t { any, serial };
 
 /// Runs `body` at every position of `extents`, but stops at the length of `like` unless that is null.
-void run_body(const ir::Function& body, const plan::NodeList& captures, const Statements::Targets& targets,
-              std::span<const std::int64_t> extents, const plan::Node* like = nullptr,
+void run_body(const ir::Function& body, const graph::NodeList& captures, const Statements::Targets& targets,
+              std::span<const std::int64_t> extents, const graph::Node* like = nullptr,
               ItemOrder order = ItemOrder::any);
 
 /// Whether a CPU runs several positions at once, which does not pay where few of them have work.

@@ -2,16 +2,16 @@
 
 #include "exec/store.hpp"
 
-#include "algorithms/compact.hpp"
-#include "algorithms/map.hpp"
 #include "exec/bound_stage.hpp"
-#include "exec/collect.hpp"
 #include "exec/held_work.hpp"
+#include "exec/host_memory/collect.hpp"
 #include "exec/sharing.hpp"
-#include "plan/build.hpp"
-#include "plan/footprint.hpp"
-#include "plan/ownership.hpp"
-#include "team/operations.hpp"
+#include "exec/splitter.hpp"
+#include "graph/build.hpp"
+#include "graph/estimate.hpp"
+#include "graph/ownership.hpp"
+#include "skeletons/compact/compact.hpp"
+#include "skeletons/map/map.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -24,9 +24,9 @@ namespace {
 
 /// The fibers of `destination` that a stage may overwrite while it reads them.
 SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, const NodePtr& source,
-                                                    const plan::Stage& stage, const BoundStage& bound) {
+                                                    const graph::Stage& stage, const BoundStage& bound) {
     SmallVector<const array::FiberPtr*> reusable;
-    const plan::FiberSet dying = plan::fibers_owned_only_by({&destination, &source});
+    const graph::FiberSet dying = graph::fibers_owned_only_by({&destination, &source});
     const auto is_read_elsewhere = [&](const array::FiberPtr& fiber) {
         const auto out_of_step = [&](const ir::Node& node) {
             return node.reads_buffer() && may_alias(*bound.source(node.slot()), *fiber) &&
@@ -37,7 +37,7 @@ SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, 
         }
         return std::ranges::any_of(stage.kernel.nodes, out_of_step);
     };
-    for (const array::FiberPtr& fiber : destination->as<plan::Stored>()->fibers) {
+    for (const array::FiberPtr& fiber : destination->as<graph::Stored>()->fibers) {
         const bool is_listed =
             std::ranges::any_of(reusable, [&](const array::FiberPtr* other) { return *other == fiber; });
         // Shared fibers are not interchangeable, and stay as they are if the array's length changes.
@@ -53,9 +53,9 @@ SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, 
 }
 
 /// Writes every position. With a `source` handle, may reuse the memory of `destination`.
-StoredFibers map_fibers(const plan::Node& node, plan::Wanted wanted, const NodePtr* source = nullptr,
+StoredFibers map_fibers(const graph::Node& node, graph::Wanted wanted, const NodePtr* source = nullptr,
                         const NodePtr* destination = nullptr) {
-    const plan::Stage stage = plan::plan_store(node, wanted);
+    const graph::Stage stage = graph::plan_store(node, wanted);
     BoundStage bound(node, stage);
     if (stage.kernel.values.empty()) return {bound.results({}), nullptr, bound.bound()};
     bound.tighten_bound(node);
@@ -75,65 +75,66 @@ StoredFibers map_fibers(const plan::Node& node, plan::Wanted wanted, const NodeP
     }
     // Nothing may fail once the destination is overwritten.
     StoredFibers stored{bound.results(outputs), nullptr, bound.bound()};
-    algorithms::map(*bound.engine(), bound.job(), as_span(outputs));
+    skeletons::map(*bound.engine(), bound.job(), as_span(outputs));
     return stored;
 }
 
-StoredFibers compact_fibers(const plan::Node& node, plan::Wanted wanted) {
-    const plan::Stage stage = plan::plan_compaction(node, wanted);
+StoredFibers compact_fibers(const graph::Node& node, graph::Wanted wanted) {
+    const graph::Stage stage = graph::plan_compaction(node, wanted);
     BoundStage bound(node, stage);
     bound.tighten_bound(node);
-    algorithms::Compacted compacted = algorithms::compact(*bound.engine(), bound.job());
+    skeletons::Compacted compacted = skeletons::compact(*bound.engine(), bound.job());
     return {bound.results(compacted.values), std::move(compacted.count), compacted.bound};
 }
 
 /// `store(node)`, in chunks if it reads more borrowed memory than one should hold.
-template <std::invocable<const plan::Node&> Store>
-StoredFibers streaming(const plan::Node& node, const Store& store) {
-    if (node.footprint.streamed_bytes == 0) return store(node);
-    const std::int64_t bytes = plan::element_bytes(node);
+template <std::invocable<const graph::Node&> Store>
+StoredFibers streaming(const graph::Node& node, const Store& store) {
+    if (node.estimate.streamed_bytes == 0) return store(node);
+    const std::int64_t bytes = graph::element_bytes(node);
     const Chunks chunks = Chunks::to_device(node, bytes, bytes);
     if (chunks.count() == 1) return store(node);
     return collect(node, chunks, [&](const Chunk& chunk) { return store(*chunk.node); });
 }
 
-StoredFibers store_with_mask(const plan::Node& node) {
-    return streaming(node, [](const plan::Node& part) { return map_fibers(part, {}); });
+StoredFibers store_with_mask(const graph::Node& node) {
+    return streaming(node, [](const graph::Node& part) { return map_fibers(part, {}); });
 }
 
 } // namespace
 
-NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason) {
-    if (node.is_scalar) return plan::stored_scalar(engine_of(node), std::move(data.fibers));
-    plan::Stored stored{std::move(data.fibers), nullptr, cut_reason};
+NodePtr stored_like(const graph::Node& node, StoredFibers data, const char* cut_reason) {
+    if (node.is_scalar) return graph::stored_scalar(engine_of(node), std::move(data.fibers));
+    graph::Stored stored{std::move(data.fibers), nullptr, cut_reason};
     if (stored.fibers.size() > node.types.size()) stored.take_last_fiber_as_presence();
-    plan::Length length{data.bound, nullptr};
+    graph::Length length{data.bound, nullptr};
     if (data.count) {
-        length.count = plan::stored_scalar(node.engine, {std::move(data.count)});
+        length.count = graph::stored_scalar(node.engine, {std::move(data.count)});
     } else if (node.length.count) {
         length.count = store(node.length.count);
     }
-    return plan::stored(node.engine, std::move(stored), std::move(length));
+    return graph::stored(node.engine, std::move(stored), std::move(length));
 }
 
-StoredFibers store_at_once(const plan::Node& node, plan::Wanted wanted) {
+StoredFibers store_at_once(const graph::Node& node, graph::Wanted wanted) {
     return node.is_filtered() ? compact_fibers(node, wanted) : map_fibers(node, wanted);
 }
 
-StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted) {
-    return streaming(node, [&](const plan::Node& part) { return store_at_once(part, wanted); });
+StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted) {
+    return streaming(node, [&](const graph::Node& part) { return store_at_once(part, wanted); });
 }
 
 NodePtr settled(NodePtr node) {
-    const bool would_outlive_call = node->footprint.borrows && current_tracer() == nullptr;
-    return node->is_scalar && (would_outlive_call || node->footprint.has_loops) ? store(std::move(node)) : node;
+    const bool would_outlive_call = node->estimate.borrows && current_tracer() == nullptr;
+    return node->is_scalar && (would_outlive_call || node->estimate.has_loops) ? store(std::move(node)) : node;
 }
 
-NodePtr within_limits(NodePtr input, plan::Use use) {
+NodePtr within_limits(NodePtr input, graph::Use use) {
     if (const NodePtr* twin = input->twin.get()) return *twin;
-    const char* reason = plan::reason_to_cut(input, use);
+    const char* reason = graph::reason_to_cut(input, use);
     if (reason == nullptr) return input;
-    if (plan::team_of(*input) != nullptr) return input->twin.get_or([&] { return team::store_masked(input); });
+    if (const Splitter* splitter = splitter_of(input->engine))
+        return input->twin.get_or([&] { return splitter->store_masked(input); });
     return input->twin.get_or([&] { return stored_like(*input, store_with_mask(*input), reason); });
 }
 
@@ -141,13 +142,13 @@ NodePtr within_limits(NodePtr input, plan::Use use) {
 
 NodePtr store(NodePtr input) {
     if (exec::is_private_array(*input) && !input->is_filtered()) return input;
-    if (plan::team_of(*input) != nullptr) return team::store(input);
+    if (const exec::Splitter* splitter = exec::splitter_of(input->engine)) return splitter->store(input);
     return exec::stored_like(*input, exec::store_fibers(*input));
 }
 
 NodePtr store_masked(NodePtr input) {
     if (exec::is_private_array(*input)) return input;
-    if (plan::team_of(*input) != nullptr) return team::store_masked(input);
+    if (const exec::Splitter* splitter = exec::splitter_of(input->engine)) return splitter->store_masked(input);
     return exec::stored_like(*input, exec::store_with_mask(*input));
 }
 
@@ -159,8 +160,8 @@ void assign(NodePtr& destination, NodePtr source) {
     }
     // Computing a length could fail after the destination is overwritten.
     const bool has_length = !source->length.count || exec::is_private_array(*source->length.count);
-    const bool is_one_map = source->as<plan::Stored>() == nullptr && !source->is_filtered() && has_length &&
-                            source->footprint.streamed_bytes == 0 && plan::team_of(*source) == nullptr;
+    const bool is_one_map = source->as<graph::Stored>() == nullptr && !source->is_filtered() && has_length &&
+                            source->estimate.streamed_bytes == 0 && graph::team_of(*source) == nullptr;
     NodePtr result = is_one_map ? exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination))
                                 : store(std::move(source));
     if (!destination || !exec::write_through(*destination, result)) destination = std::move(result);

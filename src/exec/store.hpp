@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plan/footprint.hpp"
-#include "plan/stage.hpp"
+#include "graph/estimate.hpp"
+#include "graph/stage.hpp"
 
 namespace clcoll::detail::exec {
 
@@ -13,19 +13,19 @@ struct StoredFibers {
 };
 
 /// Computes the wanted fibers, compacted if the node is filtered.
-StoredFibers store_fibers(const plan::Node& node, plan::Wanted wanted = {});
+StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted = {});
 
 /// The same in one stage, however much borrowed memory that fetches.
-StoredFibers store_at_once(const plan::Node& node, plan::Wanted wanted = {});
+StoredFibers store_at_once(const graph::Node& node, graph::Wanted wanted = {});
 
 /// The stored twin of `node`, which holds nothing of the graph behind it.
-NodePtr stored_like(const plan::Node& node, StoredFibers data, const char* cut_reason = nullptr);
+NodePtr stored_like(const graph::Node& node, StoredFibers data, const char* cut_reason = nullptr);
 
 /// A scalar is a value, so one that reads borrowed memory is stored now. So is one with a loop, which would else run
 /// again for every element that uses it. Anything else stays as it is.
 NodePtr settled(NodePtr node);
 
 /// `input`, stored now if building more on it would pass a limit of fusion.
-NodePtr within_limits(NodePtr input, plan::Use use = plan::Use::in_step);
+NodePtr within_limits(NodePtr input, graph::Use use = graph::Use::in_step);
 
 } // namespace clcoll::detail::exec

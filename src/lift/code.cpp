@@ -1,6 +1,6 @@
 #include "lift/code.hpp"
 
-#include "lift/library.hpp"
+#include "lift/instructions/library.hpp"
 
 #include <boost/core/demangle.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>

@@ -2,7 +2,7 @@
 // A function's instructions as a graph, and the loops in it. A jump into another function makes that a part of this
 // one.
 
-#include "lift/instruction.hpp"
+#include "lift/instructions/instruction.hpp"
 
 #include <deque>
 #include <map>

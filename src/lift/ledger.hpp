@@ -2,7 +2,7 @@
 // What following a function's code has found, apart from the state at its end.
 
 #include "lift/process.hpp"
-#include "lift/terms.hpp"
+#include "lift/terms/terms.hpp"
 
 #include <cstdint>
 #include <string>

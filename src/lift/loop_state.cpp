@@ -1,6 +1,6 @@
 #include "lift/loop_state.hpp"
 
-#include "lift/sums.hpp"
+#include "lift/terms/sums.hpp"
 #include "lift/trip_count.hpp"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 
 #include "lift/ledger.hpp"
 #include "lift/state.hpp"
-#include "lift/sums.hpp"
+#include "lift/terms/sums.hpp"
 
 #include <functional>
 

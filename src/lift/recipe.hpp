@@ -2,9 +2,9 @@
 // What reading a function gives. It serves every later call whose captures lead the same way through the code.
 
 #include "ir/function.hpp"
-#include "lift/terms.hpp"
+#include "lift/terms/terms.hpp"
 
-#include <clcoll/detail/compiled_core.hpp>
+#include <clcoll/detail/core/compiled.hpp>
 
 #include <optional>
 #include <string>

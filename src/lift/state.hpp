@@ -1,8 +1,8 @@
 #pragma once
 // What the processor holds at one point of one path through a function.
 
-#include "lift/bytes.hpp"
-#include "lift/flags.hpp"
+#include "lift/instructions/flags.hpp"
+#include "lift/terms/bytes.hpp"
 
 #include <vector>
 

@@ -1,7 +1,7 @@
 #include "lift/trip_count.hpp"
 
 #include "ir/division.hpp"
-#include "lift/sums.hpp"
+#include "lift/terms/sums.hpp"
 
 #include <algorithm>
 #include <bit>

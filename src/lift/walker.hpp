@@ -3,7 +3,7 @@
 // their states are merged where they meet. walker.cpp has the jumps and calls, and loops.cpp the loops.
 
 #include "lift/code.hpp"
-#include "lift/machine.hpp"
+#include "lift/instructions/machine.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 #include "report/drawing.hpp"
 
 #include "array/host_memory.hpp"
-#include "plan/node.hpp"
+#include "graph/node.hpp"
 
 #include <algorithm>
 #include <cmath>

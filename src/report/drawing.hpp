@@ -1,7 +1,7 @@
 #pragma once
 // A collection as `plot` and `image` keep it: counted in full, and averaged over blocks of elements.
 
-#include "report/samples.hpp"
+#include "recorder/samples.hpp"
 
 #include <clcoll/detail/core.hpp>
 

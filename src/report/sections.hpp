@@ -2,8 +2,8 @@
 // The sections of a report's page, as the scripts in sections/ read them.
 
 #include "page/page.hpp"
+#include "recorder/recorder.hpp"
 #include "report/drawing.hpp"
-#include "report/recorder.hpp"
 #include "timeline/layout.hpp"
 
 namespace clcoll::detail::report {

@@ -1,8 +1,8 @@
 #include "base/text.hpp"
-#include "runtime/discovery.hpp"
+#include "runtime/devices/discovery.hpp"
+#include "runtime/devices/quirks.hpp"
 #include "runtime/engine_parts.hpp"
-#include "runtime/quirks.hpp"
-#include "runtime/shutdown.hpp"
+#include "runtime/process/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -25,7 +25,7 @@ boost::compute::context make_context(const DeviceInfo& device, cl_command_queue 
 }
 
 /// A kernel's own limits may be below the device's. They are asked only after a refusal, as drivers understate them.
-void blame_limits(const Program& program, const DeviceInfo& device, const Grid& grid) {
+void blame_limits(const Program& program, const DeviceInfo& device, const NdRange& grid) {
     std::size_t group_size = 1;
     for (std::size_t axis = 0; axis < grid.rank; ++axis) group_size *= grid.local[axis];
     std::size_t largest = group_size;
@@ -166,7 +166,7 @@ Program* Engine::find_program(std::string_view key) {
 }
 
 Program& Engine::build(std::string_view key, const std::string& source, std::any notes,
-                       const std::optional<Grid>& idle_grid) {
+                       const std::optional<NdRange>& idle_grid) {
     parts_->require_driver();
     return parts_->programs.build(key, source, std::move(notes), idle_grid);
 }
@@ -190,7 +190,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, std::
     }
 }
 
-void Engine::launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
+void Engine::launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
                     const Describer* describer) {
     parts_->require_driver();
     Accesses accesses;

@@ -2,7 +2,7 @@
 // One device at work: its memory, queues and kernels. This is all that the layers above see of OpenCL.
 // Every member may be called from any thread.
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 #include "runtime/mapping.hpp"
 #include "runtime/team.hpp"
 #include "timeline/timeline.hpp"
@@ -73,7 +73,7 @@ inline Argument by_value(std::int64_t value) {
 }
 
 /// The work-items of a launch and of each of its groups.
-struct Grid {
+struct NdRange {
     std::size_t rank;
     std::array<std::size_t, 3> global;
     std::array<std::size_t, 3> local;
@@ -136,15 +136,15 @@ public:
     /// From the disk cache if it is there. The source defines one kernel, named `run`. On `idle_grid`, it does nothing
     /// if all its arguments are zero. May throw `BuildPending`.
     Program& build(std::string_view key, const std::string& source, std::any notes = {},
-                   const std::optional<Grid>& idle_grid = std::nullopt);
+                   const std::optional<NdRange>& idle_grid = std::nullopt);
     /// A user's kernel, built once. Its notes are a `KernelDescription`.
     Program& build_handwritten(const std::string& source, const std::string& name);
 
     // These enqueue and return. Each waits, on the device, as its buffers' access logs say.
-    /// Beyond the device's `max_groups`, it goes in pieces, and the kernel must use GROUP_ID of kernels/common.cl.
+    /// Beyond the device's `max_groups`, it goes in pieces, and the kernel must use GROUP_ID of codegen/text/common.cl.
     void launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
                 const Describer* describer = nullptr);
-    void launch(Program& program, std::span<const Argument> arguments, const Grid& grid,
+    void launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
                 const Describer* describer = nullptr);
     void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
               std::int64_t bytes);

@@ -3,11 +3,11 @@
 
 #include "runtime/check.hpp"
 #include "runtime/engine.hpp"
-#include "runtime/fork.hpp"
 #include "runtime/mailbox.hpp"
 #include "runtime/pinned_memory.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/program_cache.hpp"
+#include "runtime/process/fork.hpp"
+#include "runtime/programs/program_cache.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/timer.hpp"
 

@@ -1,6 +1,6 @@
 // The engine's members that share a queue and buffers with other OpenCL code.
 
-#include "runtime/discovery.hpp"
+#include "runtime/devices/discovery.hpp"
 #include "runtime/engine_parts.hpp"
 
 #include <clcoll/errors.hpp>

@@ -1,7 +1,7 @@
 // The engine's members that move data between host and device. Each transfer is over when it returns, so the access
 // logs need no entry for it.
 
-#include "runtime/device_memory.hpp"
+#include "runtime/devices/device_memory.hpp"
 #include "runtime/engine_parts.hpp"
 
 namespace clcoll::detail::runtime {

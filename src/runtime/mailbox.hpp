@@ -1,7 +1,7 @@
 #pragma once
 // Host memory that a kernel posts small results to, so that reading one takes no transfer after the kernel.
 // Slots are reused, so each word carries its ticket, and a reader that finds another downloads the result as usual.
-// kernels/mailbox.cl is the other end.
+// skeletons/reduce/mailbox.cl is the other end.
 
 #include "runtime/pinned_memory.hpp"
 

@@ -1,7 +1,7 @@
 #include "runtime/pinned_memory.hpp"
 
 #include "runtime/check.hpp"
-#include "runtime/device_memory.hpp"
+#include "runtime/devices/device_memory.hpp"
 
 namespace clcoll::detail::runtime {
 

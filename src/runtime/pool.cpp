@@ -2,7 +2,7 @@
 
 #include "base/rounding.hpp"
 #include "runtime/check.hpp"
-#include "runtime/device_memory.hpp"
+#include "runtime/devices/device_memory.hpp"
 
 #include <clcoll/errors.hpp>
 

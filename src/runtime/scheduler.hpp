@@ -4,7 +4,7 @@
 
 #include "runtime/access_log.hpp"
 #include "runtime/counters.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <boost/compute/command_queue.hpp>
 #include <boost/container/small_vector.hpp>

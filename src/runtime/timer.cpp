@@ -1,8 +1,8 @@
 #include "runtime/timer.hpp"
 
 #include "runtime/check.hpp"
-#include "runtime/device_memory.hpp"
-#include "runtime/fork.hpp"
+#include "runtime/devices/device_memory.hpp"
+#include "runtime/process/fork.hpp"
 #include "timeline/trace_file.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 // Puts one device's commands on the timeline, with the times of OpenCL's profiling moved to the host's clock.
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 #include "timeline/timeline.hpp"
 
 #include <boost/compute/command_queue.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 // Finds instructions for each row of the table by decoding random bytes, so that no form is left out by oversight.
 
-#include "lift/instruction.hpp"
+#include "lift/instructions/instruction.hpp"
 
 #include <algorithm>
 #include <map>

@@ -6,7 +6,7 @@
 #include "encodings.hpp"
 #include "processor.hpp"
 
-#include "lift/machine.hpp"
+#include "lift/instructions/machine.hpp"
 
 #include <bit>
 #include <chrono>

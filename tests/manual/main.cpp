@@ -1,7 +1,7 @@
 // Runs the manual's snippets that belong in one place, on the default device.
 
 #include "manual.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <clcoll/context.hpp>
 

@@ -7,7 +7,7 @@
 #include "support/profile.hpp"
 #include "support/subprocess.hpp"
 
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <CL/cl.h>
 

@@ -1,7 +1,7 @@
 #include "profile.hpp"
 
 #include "ranks.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 
 #include "programs.hpp"
 
-#include "plan/footprint.hpp"
+#include "graph/estimate.hpp"
 
 using namespace unit;
 
@@ -10,7 +10,7 @@ TEST_CASE("a chain of maps reads each input once, and an unused one not at all",
     Program program;
     const NodePtr x = program.input();
     std::array both{x * x + x, program.input()};
-    const plan::Stage stage = plan::plan_store(*plan::pick(both, 0, 1));
+    const graph::Stage stage = graph::plan_store(*graph::pick(both, 0, 1));
     CHECK(stage.buffer_count == 1);
     CHECK(count_of(Op::stream, stage.kernel) == 1);
 }
@@ -19,18 +19,18 @@ TEST_CASE("a slice is read in order from an offset, and a reversal at computed p
     Program program;
     const NodePtr x = program.input();
     const NodePtr slice = from_second(from_second(x));
-    const plan::Stage sliced = plan::plan_store(*slice);
-    CHECK(sliced.sources[0].walk == plan::Walk::in_order);
+    const graph::Stage sliced = graph::plan_store(*slice);
+    CHECK(sliced.sources[0].walk == graph::Walk::in_order);
     CHECK(sliced.sources[0].offset == 2);
-    CHECK(plan::plan_store(*reversed(x)).sources[0].walk == plan::Walk::scattered);
+    CHECK(graph::plan_store(*reversed(x)).sources[0].walk == graph::Walk::scattered);
 }
 
 TEST_CASE("a filter is compacted only where positions among its survivors are needed", "[graph]") {
     Program program;
     const NodePtr kept = positive_ones(program.input());
     const auto reads_barrier = [](const NodePtr& view) {
-        const plan::Stage stage = plan::plan_reduction(*view, {}, Reduction::sum, std::array{Type::f32});
-        return std::ranges::any_of(stage.sources, [](const plan::Source& source) { return source.origin != nullptr; });
+        const graph::Stage stage = graph::plan_reduction(*view, {}, Reduction::sum, std::array{Type::f32});
+        return std::ranges::any_of(stage.sources, [](const graph::Source& source) { return source.origin != nullptr; });
     };
     CHECK(!reads_barrier(kept * kept));
     CHECK(reads_barrier(kept * positive_ones(program.input())));
@@ -40,6 +40,6 @@ TEST_CASE("a chain of views is cut before it grows too deep", "[graph]") {
     Program program;
     NodePtr view = program.input();
     int depth = 0;
-    for (; depth < 1000 && plan::reason_to_cut(view, plan::Use::in_step) == nullptr; ++depth) view = view + number(1);
+    for (; depth < 1000 && graph::reason_to_cut(view, graph::Use::in_step) == nullptr; ++depth) view = view + number(1);
     CHECK(depth == 96);
 }

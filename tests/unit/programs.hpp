@@ -3,8 +3,8 @@
 
 #include "support/checks.hpp"
 
-#include "plan/build.hpp"
-#include "plan/reduction.hpp"
+#include "graph/build.hpp"
+#include "graph/reduction.hpp"
 #include "schedule/schedule.hpp"
 
 #include <set>
@@ -16,16 +16,16 @@ using namespace clcoll::detail;
 /// `op` of two collections or scalars.
 inline NodePtr apply(Op op, NodePtr a, NodePtr b) {
     std::array inputs{std::move(a), std::move(b)};
-    return plan::map_with(
+    return graph::map_with(
         inputs, [op](ir::Graph& graph, const ir::IdList& in) { return ir::IdList{graph.binary(op, in[0], in[1])}; });
 }
 
 inline NodePtr apply(Op op, NodePtr a) {
-    return plan::map_with({&a, 1},
-                          [op](ir::Graph& graph, const ir::IdList& in) { return ir::IdList{graph.unary(op, in[0])}; });
+    return graph::map_with({&a, 1},
+                           [op](ir::Graph& graph, const ir::IdList& in) { return ir::IdList{graph.unary(op, in[0])}; });
 }
 
-inline NodePtr number(float value) { return plan::constant(std::array{known(value)}); }
+inline NodePtr number(float value) { return graph::constant(std::array{known(value)}); }
 inline NodePtr operator+(const NodePtr& a, const NodePtr& b) { return apply(Op::add, a, b); }
 inline NodePtr operator*(const NodePtr& a, const NodePtr& b) { return apply(Op::multiply, a, b); }
 
@@ -34,29 +34,29 @@ inline NodePtr positive_ones(NodePtr a) {
     ir::Graph graph;
     predicate->results = {graph.binary(Op::greater, graph.leaf(Op::param, Type::f32), graph.literal(0.0F))};
     graph.extract(std::array{as_span(predicate->results)}, predicate->nodes);
-    return plan::filter(std::move(a), predicate);
+    return graph::filter(std::move(a), predicate);
 }
 
 inline NodePtr from_second(const NodePtr& a) {
-    return plan::window(a, {.start = 1}, nullptr, {a->length.bound - 1, nullptr});
+    return graph::window(a, {.start = 1}, nullptr, {a->length.bound - 1, nullptr});
 }
 inline NodePtr reversed(const NodePtr& a) {
-    return plan::window(a, {.start = a->length.bound - 1, .step = -1}, nullptr, a->length);
+    return graph::window(a, {.start = a->length.bound - 1, .step = -1}, nullptr, a->length);
 }
 
-inline const array::Fiber* fiber_of(const NodePtr& stored) { return stored->as<plan::Stored>()->fibers[0].get(); }
+inline const array::Fiber* fiber_of(const NodePtr& stored) { return stored->as<graph::Stored>()->fibers[0].get(); }
 
 /// Records what `fuse` would hold back.
 class Program {
 public:
-    NodePtr input(std::int64_t n = 1000) { return plan::stored(nullptr, {{fiber(Type::f32, n)}}, {n, nullptr}); }
+    NodePtr input(std::int64_t n = 1000) { return graph::stored(nullptr, {{fiber(Type::f32, n)}}, {n, nullptr}); }
 
     NodePtr store(const NodePtr& view) {
-        return plan::stored(nullptr, {record(plan::plan_store(*view), view->length.bound)}, view->length);
+        return graph::stored(nullptr, {record(graph::plan_store(*view), view->length.bound)}, view->length);
     }
 
     NodePtr reduce(const NodePtr& view, Reduction kind = Reduction::sum) {
-        return plan::stored_scalar(nullptr, record(plan::plan_reduction(*view, {}, kind, std::array{Type::f32}), 1));
+        return graph::stored_scalar(nullptr, record(graph::plan_reduction(*view, {}, kind, std::array{Type::f32}), 1));
     }
 
     /// `kept` are all that can be read afterwards.
@@ -77,9 +77,9 @@ private:
         return fibers_.emplace_back(std::make_shared<array::Fiber>(std::make_shared<Never>(), type, n));
     }
 
-    array::FiberList record(const plan::Stage& stage, std::int64_t n) {
+    array::FiberList record(const graph::Stage& stage, std::int64_t n) {
         schedule::Pass pass{stage.kernel, {}, stage.constants, stage.bound, stage.grid};
-        for (const plan::Source& source : stage.sources) pass.inputs.push_back({source.fiber->get(), source.offset});
+        for (const graph::Source& source : stage.sources) pass.inputs.push_back({source.fiber->get(), source.offset});
         array::FiberList outputs{fiber(stage.kernel.output_type(0), n)};
         consumers_.push_back(schedule::consumer(nullptr, std::move(pass), outputs));
         return outputs;

@@ -56,7 +56,7 @@ clcoll_embed_text(${generated}/explore/viewer.hpp clcoll::explore::viewer ${view
 add_custom_target(clcoll_explore_viewer DEPENDS ${generated}/explore/viewer.hpp)
 
 # host/skeletons.cpp knows a generated kernel by the library's own embedded text.
-file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/*.cl)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cl)
 list(TRANSFORM kernel_files REPLACE "^.*/(.*)\\.cl$" "{\"\\1\", detail::kernels::\\1},\n")
 string(JOIN "" kernel_entries ${kernel_files})
 file(CONFIGURE OUTPUT ${generated}/explore/kernel_files.inc CONTENT "${kernel_entries}")

@@ -1,7 +1,7 @@
 #include "cache_report.hpp"
 
 #include "byte_size.hpp"
-#include "runtime/disk_cache.hpp"
+#include "runtime/programs/disk_cache.hpp"
 
 #include <ostream>
 

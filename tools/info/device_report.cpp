@@ -1,9 +1,9 @@
 #include "device_report.hpp"
 
 #include "byte_size.hpp"
-#include "runtime/choice.hpp"
-#include "runtime/device_info.hpp"
-#include "runtime/discovery.hpp"
+#include "runtime/devices/choice.hpp"
+#include "runtime/devices/device_info.hpp"
+#include "runtime/devices/discovery.hpp"
 
 #include <clcoll/errors.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 // The members of every collection that return an unfinished array.
 
-#include <clcoll/detail/algorithms_core.hpp>
 #include <clcoll/detail/arithmetic.hpp>
+#include <clcoll/detail/core/algorithms.hpp>
 #include <clcoll/detail/reduction_members.hpp>
 #include <clcoll/operators.hpp>
 
@@ -59,7 +59,7 @@ public:
     [[nodiscard]] auto inclusive_scan(const F& op = {}) const {
         using R = ResultOf<F, T, T>;
         const ElementOperator<F, R, T, Start::element> function(op);
-        return CLArray<R>(FromNode{}, dispatch::scan(function.elements_of(self()), function.op(), nullptr));
+        return CLArray<R>(FromNode{}, api::scan(function.elements_of(self()), function.op(), nullptr));
     }
 
     /// Starts with `init`, and leaves out the last element. The totals have the type of `op(init, element)`.
@@ -67,15 +67,13 @@ public:
     [[nodiscard]] auto exclusive_scan(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         const ElementOperator<F, R, T, Start::init> function(op);
-        return CLArray<R>(FromNode{},
-                          dispatch::scan(function.elements_of(self()), function.op(), scalar_node<R>(init)));
+        return CLArray<R>(FromNode{}, api::scan(function.elements_of(self()), function.op(), scalar_node<R>(init)));
     }
 
     /// Stable. Without `less` it goes by the type's own `<`, or else field by field, with NaN last and -0 equal to +0.
     template <Lambda F = DefaultOrder>
     [[nodiscard]] CLArray<T> sort(const F& less = {}) const {
-        return {FromNode{},
-                with_order<T>(less, [this](const Order& order) { return dispatch::sort(this->node(), order); })};
+        return {FromNode{}, with_order<T>(less, [this](const Order& order) { return api::sort(this->node(), order); })};
     }
 
     /// Stable, in the order that `sort()` gives the keys.
@@ -85,35 +83,34 @@ public:
         const NodePtr input = this->node();
         using Key = ResultOf<F, T>;
         const NodePtr keys = map_elements<Key, T>(input, key);
-        return {FromNode{}, with_order<Key>(DefaultOrder{}, [&](const Order& order) {
-                    return dispatch::sort_by_keys(input, keys, order);
-                })};
+        return {FromNode{}, with_order<Key>(DefaultOrder{},
+                                            [&](const Order& order) { return api::sort_by_keys(input, keys, order); })};
     }
 
     /// The positions that `sort(less)` takes its elements from.
     template <Lambda F = DefaultOrder>
     [[nodiscard]] Numbers argsort(const F& less = {}) const {
         return {FromNode{},
-                with_order<T>(less, [this](const Order& order) { return dispatch::argsort(this->node(), order); })};
+                with_order<T>(less, [this](const Order& order) { return api::argsort(this->node(), order); })};
     }
 
     /// The `k` largest, or all if there are fewer: the largest first, and equal ones in their order here.
     template <Lambda F = DefaultOrder>
     [[nodiscard]] CLArray<T> top_k(std::int64_t k, const F& less = {}) const {
         return {FromNode{},
-                with_order<T>(less, [this, k](const Order& order) { return dispatch::top_k(this->node(), k, order); })};
+                with_order<T>(less, [this, k](const Order& order) { return api::top_k(this->node(), k, order); })};
     }
 
     /// Without the elements that equal the one before them.
     [[nodiscard]] CLArray<T> unique() const {
         using Equal = Equality<T>;
-        return {FromNode{}, dispatch::unique(this->node(), ElementFunction<Equal, bool, T, T>(Equal{}).callback())};
+        return {FromNode{}, api::unique(this->node(), ElementFunction<Equal, bool, T, T>(Equal{}).callback())};
     }
 
     /// Those that pass and those that do not, each in order.
     template <Lambda F>
     [[nodiscard]] std::pair<CLArray<T>, CLArray<T>> partition(const F& test) const {
-        auto [passed, failed] = dispatch::partition(this->node(), ElementFunction<F, bool, T>(test).callback());
+        auto [passed, failed] = api::partition(this->node(), ElementFunction<F, bool, T>(test).callback());
         return {CLArray<T>(FromNode{}, std::move(passed)), CLArray<T>(FromNode{}, std::move(failed))};
     }
 
@@ -134,9 +131,9 @@ public:
     [[nodiscard]] auto flat_map(const Count& count, const F& element) const {
         static_assert(std::integral<ResultOf<Count, T>>, "clcoll: the count of flat_map must be an integer");
         using R = ResultOf<F, T, std::int64_t>;
-        return CLArray<R>(
-            FromNode{}, dispatch::flat_map(this->node(), ElementFunction<Count, std::int64_t, T>(count).callback(),
-                                           ElementFunction<F, R, T, std::int64_t>(element).callback(), fiber_count<R>));
+        return CLArray<R>(FromNode{},
+                          api::flat_map(this->node(), ElementFunction<Count, std::int64_t, T>(count).callback(),
+                                        ElementFunction<F, R, T, std::int64_t>(element).callback(), fiber_count<R>));
     }
 
     /// Of (key, value) elements in any order: one pair for each key, ascending, with its values folded in order.
@@ -152,10 +149,10 @@ public:
             if constexpr (HasOwn<Op::equal, Key, Key> && !HasOwn<Op::less, Key, Key>) {
                 const Own<Op::equal> equal;
                 const ElementFunction<Own<Op::equal>, bool, Key, Key> are_equal(equal);
-                return dispatch::reduce_by_key(dispatch::with_common_keys(as<Pair>(), are_equal.callback()),
-                                               fiber_count<Key>, order, function.op());
+                return api::reduce_by_key(api::with_common_keys(as<Pair>(), are_equal.callback()), fiber_count<Key>,
+                                          order, function.op());
             } else {
-                return dispatch::reduce_by_key(as<Pair>(), fiber_count<Key>, order, function.op());
+                return api::reduce_by_key(as<Pair>(), fiber_count<Key>, order, function.op());
             }
         };
         if constexpr (HasOwn<Op::less, Key, Key>) {
@@ -177,9 +174,8 @@ public:
     [[nodiscard]] auto reduce_segments(const Offsets& offsets, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         const ElementOperator<F, R, T, Start::init> function(op);
-        return CLArray<R>(FromNode{},
-                          dispatch::reduce_segments(function.elements_of(self()), node_as<std::int64_t>(offsets),
-                                                    scalar_node<R>(init), function.op()));
+        return CLArray<R>(FromNode{}, api::reduce_segments(function.elements_of(self()), node_as<std::int64_t>(offsets),
+                                                           scalar_node<R>(init), function.op()));
     }
 
     /// `inclusive_scan(op)` within each segment. Elements outside all segments stay as they are.
@@ -187,8 +183,8 @@ public:
     [[nodiscard]] auto scan_segments(const Offsets& offsets, const F& op = {}) const {
         using R = ResultOf<F, T, T>;
         const ElementOperator<F, R, T, Start::element> function(op);
-        return CLArray<R>(FromNode{}, dispatch::scan_segments(function.elements_of(self()),
-                                                              node_as<std::int64_t>(offsets), function.op()));
+        return CLArray<R>(FromNode{}, api::scan_segments(function.elements_of(self()), node_as<std::int64_t>(offsets),
+                                                         function.op()));
     }
 
     /// These elements, with `values[k]` at `indices[k]`. Of several for one index, the last wins.
@@ -201,8 +197,8 @@ public:
     template <IndexCollection Indices, CollectionOf<T> Values, Lambda F>
     [[nodiscard]] CLArray<T> scatter(const Indices& indices, const Values& values, const F& op) const {
         const ElementOperator<F, T, Plain<Values>, Start::init> function(op);
-        return {FromNode{}, dispatch::scatter(this->node(), node_as<std::int64_t>(indices),
-                                              function.elements_of(values), function.op())};
+        return {FromNode{}, api::scatter(this->node(), node_as<std::int64_t>(indices), function.elements_of(values),
+                                         function.op())};
     }
 
 protected:
@@ -220,7 +216,7 @@ private:
     Numbers search(const C& needles, const F& less, bool wants_upper_bound) const {
         using Common = std::common_type_t<T, Plain<C>>;
         const auto use = [&](const Order& order) {
-            return dispatch::search_sorted(as<Common>(), node_as<Common>(needles), order, wants_upper_bound);
+            return api::search_sorted(as<Common>(), node_as<Common>(needles), order, wants_upper_bound);
         };
         return {FromNode{}, with_order<Common>(less, use)};
     }

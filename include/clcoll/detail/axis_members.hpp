@@ -2,7 +2,7 @@
 // The members of every collection that work along its axes. A negative axis counts from the last.
 
 #include <clcoll/detail/algorithm_members.hpp>
-#include <clcoll/detail/shapes_core.hpp>
+#include <clcoll/detail/core/shapes.hpp>
 
 #include <array>
 #include <concepts>
@@ -49,7 +49,7 @@ auto generate_like(const NodePtr& like, const Shape<Rank>& shape, const F& f) {
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
         using R = ResultOf<F, Coordinate<Axis>...>;
         return view_with_shape<R>(
-            dispatch::generate(shape, ElementFunction<F, R, Coordinate<Axis>...>(f).callback(), fiber_count<R>, like),
+            api::generate(shape, ElementFunction<F, R, Coordinate<Axis>...>(f).callback(), fiber_count<R>, like),
             shape);
     }(std::make_index_sequence<std::size_t{Rank}>{});
 }
@@ -146,8 +146,8 @@ public:
     [[nodiscard]] auto reduce_axis(std::int64_t axis, const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         const ElementOperator<F, R, T, Start::init> function(op);
-        return array<R>(dispatch::fold_along({function.elements_of(self()), self().shape()}, axis, scalar_node<R>(init),
-                                             function.op()));
+        return array<R>(
+            api::fold_along({function.elements_of(self()), self().shape()}, axis, scalar_node<R>(init), function.op()));
     }
 
     /// `inclusive_scan(op)` along one axis.
@@ -156,8 +156,7 @@ public:
         using R = ResultOf<F, T, T>;
         const ElementOperator<F, R, T, Start::element> function(op);
         const Shape<Rank> shape = self().shape();
-        return array_with_shape<R>(dispatch::scan_along({function.elements_of(self()), shape}, axis, function.op()),
-                                   shape);
+        return array_with_shape<R>(api::scan_along({function.elements_of(self()), shape}, axis, function.op()), shape);
     }
 
     /// `f(at)` at each position, where `at(dy, dx)` is a neighbour up to `radius` away along each axis.

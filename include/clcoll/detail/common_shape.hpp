@@ -2,8 +2,8 @@
 // The shape of what is computed element by element. With one axis the core compares lengths, which may be on the
 // device.
 
+#include <clcoll/detail/core/shapes.hpp>
 #include <clcoll/detail/handle.hpp>
-#include <clcoll/detail/shapes_core.hpp>
 
 #include <algorithm>
 #include <optional>

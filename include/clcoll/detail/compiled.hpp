@@ -1,7 +1,7 @@
 #pragma once
 // Which functions are compiled and not traced, and the thunk through which the core reads or calls one.
 
-#include <clcoll/detail/compiled_core.hpp>
+#include <clcoll/detail/core/compiled.hpp>
 #include <clcoll/detail/host_layout.hpp>
 #include <clcoll/detail/plain_call.hpp>
 

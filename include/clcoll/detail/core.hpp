@@ -14,11 +14,11 @@
 
 namespace clcoll::detail {
 
-namespace plan {
+namespace graph {
 struct Node;
 }
 
-using NodePtr = std::shared_ptr<const plan::Node>;
+using NodePtr = std::shared_ptr<const graph::Node>;
 
 /// Traces a function whose parameters are the fibers of `inputs`.
 FunctionPtr trace_over(LambdaSite& site, std::span<const NodePtr> inputs, std::size_t result_count, Body body);
@@ -84,7 +84,7 @@ class CompiledFunction;
 struct Callback {
     LambdaSite& site;
     Body body;
-    /// Set if the body stands for machine code. Only the entry points of dispatch_core.hpp can then use the host.
+    /// Set if the body stands for machine code. Only the entry points of core/dispatch.hpp can then use the host.
     const CompiledFunction* compiled = nullptr;
 };
 
@@ -137,7 +137,7 @@ NodePtr upload(const HostLayout& layout, const void* elements, std::int64_t n);
 NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n);
 /// For each use of a handle. The user may have changed borrowed memory since the last, so what earlier consumers have
 /// stored of it is forgotten.
-void note_use(const plan::Node& node);
+void note_use(const graph::Node& node);
 /// Waits, and gives the number of elements.
 std::int64_t download(NodePtr input, const HostOutput& output);
 /// Makes memory that has just been allocated quick to fill. Its contents are lost.

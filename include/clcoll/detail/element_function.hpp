@@ -1,7 +1,7 @@
 #pragma once
 // Users' functions in the form that the core takes.
 
-#include <clcoll/detail/dispatch_core.hpp>
+#include <clcoll/detail/core/dispatch.hpp>
 #include <clcoll/detail/lambda.hpp>
 
 #include <cstdint>
@@ -46,7 +46,7 @@ using ElementFunction =
 
 template <Element R, Element T, class F>
 NodePtr map_elements(NodePtr input, const F& f) {
-    return dispatch::map({&input, 1}, ElementFunction<F, R, T>(f).callback(), fiber_count<R>);
+    return api::map({&input, 1}, ElementFunction<F, R, T>(f).callback(), fiber_count<R>);
 }
 
 /// Whether a fold starts from a total that it is given, or from its first element.

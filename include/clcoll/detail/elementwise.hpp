@@ -63,7 +63,7 @@ auto map_compiled(const F& f, X&&... operands) {
     };
     std::array<NodePtr, sizeof...(X)> inputs{node_of(std::forward<X>(operands))...};
     return view_with_shape<R>(
-        dispatch::map(inputs, CompiledCallback<const F, R, Plain<X>&...>(f).callback(), fiber_count<R>), shape);
+        api::map(inputs, CompiledCallback<const F, R, Plain<X>&...>(f).callback(), fiber_count<R>), shape);
 }
 
 /// Has a `type` if a compiled function means the same as `F` does for these elements.
@@ -75,9 +75,10 @@ template <class F, class... X>
 auto elementwise(const F& f, X&&... operands) {
     if constexpr (!(TracedValue<X> || ...)) {
         if constexpr (requires { typename PlainFormOf<F, Plain<X>...>::type; }) {
-            using Form = typename PlainFormOf<F, Plain<X>...>::type;
+            using Config = typename PlainFormOf<F, Plain<X>...>::type;
             if (current_tracer() == nullptr)
-                return map_compiled<CompiledResult<const Form&, Plain<X>&...>>(Form{}, std::forward<X>(operands)...);
+                return map_compiled<CompiledResult<const Config&, Plain<X>&...>>(Config{},
+                                                                                 std::forward<X>(operands)...);
         }
         return map_operands(f, std::forward<X>(operands)...);
     } else if constexpr ((Collection<X> || ...)) {

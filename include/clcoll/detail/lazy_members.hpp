@@ -44,12 +44,12 @@ public:
         const ElementFunction<F, R, T> function(f);
         const auto hand_on = [this] { return clcoll_node(std::move(*this)); };
         return CLView<R>(FromNode{},
-                         dispatch::map_last_use(this->node(), std::cref(hand_on), function.callback(), fiber_count<R>));
+                         api::map_last_use(this->node(), std::cref(hand_on), function.callback(), fiber_count<R>));
     }
 
     template <Lambda F>
     CLView<T> filter(const F& keep) const {
-        return {FromNode{}, dispatch::filter(this->node(), ElementFunction<F, bool, T>(keep).callback())};
+        return {FromNode{}, api::filter(this->node(), ElementFunction<F, bool, T>(keep).callback())};
     }
 
     template <Collection... C>

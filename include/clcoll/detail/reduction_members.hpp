@@ -123,8 +123,8 @@ public:
     auto reduce(const Init& init, const F& op = {}) const {
         using R = ResultOf<F, Plain<Init>, T>;
         const ElementOperator<F, R, T, Start::init> function(op);
-        return CLScalar<R>(FromNode{}, dispatch::fold(function.elements_of(static_cast<const Self&>(*this)),
-                                                      scalar_node<R>(init), function.op()));
+        return CLScalar<R>(FromNode{}, api::fold(function.elements_of(static_cast<const Self&>(*this)),
+                                                 scalar_node<R>(init), function.op()));
     }
 
 protected:
@@ -141,7 +141,7 @@ private:
         if constexpr (HasOwn<Op::less, T, T>) {
             const Own<Op::less> less;
             return {FromNode{},
-                    dispatch::extreme(this->node(), kind, ElementFunction<Own<Op::less>, bool, T, T>(less).callback())};
+                    api::extreme(this->node(), kind, ElementFunction<Own<Op::less>, bool, T, T>(less).callback())};
         } else {
             return builtin<R>(kind);
         }

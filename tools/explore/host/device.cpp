@@ -1,8 +1,8 @@
 #include "device.hpp"
 
 #include "runtime/check.hpp"
-#include "runtime/choice.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/choice.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>

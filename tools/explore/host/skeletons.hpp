@@ -1,5 +1,5 @@
 #pragma once
-// clcoll calls all its kernels `run`, so they are named here after their file in src/kernels.
+// clcoll calls all its kernels `run`, so they are named here after their file in src/skeletons.
 
 #include <string>
 #include <string_view>

@@ -1,7 +1,7 @@
 // The choice between made-up devices, and its reason: no one machine has all of these pairs.
 
-#include "runtime/choice.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/devices/choice.hpp"
+#include "runtime/devices/device_info.hpp"
 
 #include <cstdlib>
 #include <iostream>

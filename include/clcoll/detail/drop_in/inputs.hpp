@@ -1,8 +1,8 @@
 #pragma once
 // A drop-in's inputs and functions, as the host's loop and the device take them.
 
+#include <clcoll/detail/core/drop_in.hpp>
 #include <clcoll/detail/drop_in/arguments.hpp>
-#include <clcoll/detail/drop_in_core.hpp>
 #include <clcoll/detail/element_function.hpp>
 #include <clcoll/detail/host_elements.hpp>
 #include <clcoll/errors.hpp>
@@ -12,8 +12,8 @@
 
 namespace clcoll::detail::drop_in {
 
-using dispatch::Pattern;
-using dispatch::Place;
+using api::Pattern;
+using api::Place;
 
 /// Without the `const` of a map's keys.
 template <Input R>
@@ -145,7 +145,7 @@ private:
 
 template <Storable T>
 NodePtr constant_of(const T& value) {
-    return dispatch::constant_at(layout_of<T>(), std::addressof(value));
+    return api::constant_at(layout_of<T>(), std::addressof(value));
 }
 
 /// Waits.
@@ -157,16 +157,15 @@ T value_of(const NodePtr& scalar) {
 }
 
 template <class... Key>
-inline dispatch::DropInSite drop_in_site;
+inline api::DropInSite drop_in_site;
 
 /// Whether a call is long enough to ask the core where it should run. It is all that a short one pays.
 template <std::ranges::forward_range R>
-[[gnu::always_inline]] inline bool is_worth_weighing(const Algorithm& algorithm, const dispatch::DropInSite& site,
-                                                     R& range, bool reads_device = false) {
+[[gnu::always_inline]] inline bool is_worth_weighing(const Algorithm& algorithm, const api::DropInSite& site, R& range,
+                                                     bool reads_device = false) {
     constexpr std::int64_t first_look = 1 << 12;
     constexpr std::int64_t first_look_with_policy = 1 << 6;
-    if (reads_device || (may_require_device.load(std::memory_order_relaxed) && dispatch::device_is_required()))
-        [[unlikely]]
+    if (reads_device || (may_require_device.load(std::memory_order_relaxed) && api::device_is_required())) [[unlikely]]
         return !std::ranges::empty(range);
     if constexpr (std::ranges::sized_range<R>) {
         const std::int64_t least = site.least_length.load(std::memory_order_relaxed);
@@ -181,8 +180,7 @@ template <std::ranges::forward_range R>
 
 inline void note_unfit_elements() {
     if (may_require_device.load(std::memory_order_relaxed)) [[unlikely]]
-        dispatch::note_host_only(
-            "its elements are not trivially copyable, are over 256 bytes, or can be read only once");
+        api::note_host_only("its elements are not trivially copyable, are over 256 bytes, or can be read only once");
 }
 
 } // namespace clcoll::detail::drop_in

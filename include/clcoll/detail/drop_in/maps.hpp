@@ -9,7 +9,7 @@ namespace clcoll::detail::drop_in {
 template <Storable R, Input... In>
 NodePtr mapped(const Callback& f, const Borrowed<In>&... inputs) {
     std::array<NodePtr, sizeof...(In)> nodes{inputs.node()...};
-    return dispatch::map(nodes, f, layout_of<R>().types.size());
+    return api::map(nodes, f, layout_of<R>().types.size());
 }
 
 template <class... I>
@@ -55,7 +55,7 @@ struct Transform : Algorithm {
         out.require_room_for(in);
         if constexpr (FitsDevice<In, Second...> && Storable<R>) {
             constexpr bool reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>;
-            dispatch::DropInSite& site = drop_in_site<Transform, F, R, In, Second...>;
+            api::DropInSite& site = drop_in_site<Transform, F, R, In, Second...>;
             if (is_worth_weighing(*this, site, in, reads_device) && ran_elsewhere<R>(site, out, f, in, second...))
                 return out.first;
         } else {
@@ -69,7 +69,7 @@ struct Transform : Algorithm {
     }
 
     template <Storable R, class I, class F, class In, class... Second>
-    [[gnu::noinline]] bool ran_elsewhere(dispatch::DropInSite& site, Destination<I>& out, F& f, In& in,
+    [[gnu::noinline]] bool ran_elsewhere(api::DropInSite& site, Destination<I>& out, F& f, In& in,
                                          Second&... second) const {
         constexpr bool splits = Splittable<std::ranges::iterator_t<In>, std::ranges::iterator_t<Second>...> &&
                                 requires { requires Splittable<I>; };
@@ -83,20 +83,19 @@ struct Transform : Algorithm {
         };
         const bool stays_in_place =
             (drop_in::is_apart_or_same(in, out, n) && ... && drop_in::is_apart_or_same(second, out, n));
-        const Place place =
-            dispatch::place_drop_in({site,
-                                     Pattern::map,
-                                     n,
-                                     (sizeof(R) + sizeof(ValueOf<In>)) + (sizeof(ValueOf<Second>) + ... + 0),
-                                     {&callback, 1},
-                                     out.written(n),
-                                     splits && stays_in_place,
-                                     has_parallel_policy,
-                                     DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>},
-                                    std::cref(on_device));
+        const Place place = api::place_drop_in({site,
+                                                Pattern::map,
+                                                n,
+                                                (sizeof(R) + sizeof(ValueOf<In>)) + (sizeof(ValueOf<Second>) + ... + 0),
+                                                {&callback, 1},
+                                                out.written(n),
+                                                splits && stays_in_place,
+                                                has_parallel_policy,
+                                                DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>},
+                                               std::cref(on_device));
         if constexpr (splits) {
             if (place != Place::threads) return place == Place::device;
-            dispatch::in_parts(n, [&](std::int64_t from, std::int64_t to) {
+            api::in_parts(n, [&](std::int64_t from, std::int64_t to) {
                 loop(PlainFunction<F>(f), out.first + from, std::ranges::begin(in) + from, std::ranges::begin(in) + to,
                      (std::ranges::begin(second) + from)...);
             });
@@ -123,10 +122,10 @@ struct InPlace : Algorithm {
     template <Input In, class F>
     void change_each(In& in, F& change) const {
         if constexpr (FitsDevice<In> && std::same_as<std::ranges::range_reference_t<In>, ValueOf<In>&>) {
-            dispatch::DropInSite& site = drop_in_site<InPlace, F, In>;
+            api::DropInSite& site = drop_in_site<InPlace, F, In>;
             if (is_worth_weighing(*this, site, in) && ran_elsewhere(site, in, change)) return;
         } else if (may_require_device.load(std::memory_order_relaxed)) {
-            dispatch::note_host_only("it cannot change its elements in place, or they are not trivially copyable");
+            api::note_host_only("it cannot change its elements in place, or they are not trivially copyable");
         }
         loop(change, std::ranges::begin(in), std::ranges::end(in));
     }
@@ -144,7 +143,7 @@ struct InPlace : Algorithm {
     }
 
     template <class In, class F>
-    [[gnu::noinline]] bool ran_elsewhere(dispatch::DropInSite& site, In& in, F& change) const {
+    [[gnu::noinline]] bool ran_elsewhere(api::DropInSite& site, In& in, F& change) const {
         using T = ValueOf<In>;
         using I = std::ranges::iterator_t<In>;
         const std::int64_t n = std::ranges::distance(in);
@@ -156,12 +155,12 @@ struct InPlace : Algorithm {
             const Borrowed<In> input(in);
             out.template receive<T>(n, mapped<T>(callback, input));
         };
-        const Place place = dispatch::place_drop_in(
+        const Place place = api::place_drop_in(
             {site, Pattern::map, n, 2 * sizeof(T), {&callback, 1}, out.written(n), Splittable<I>, has_parallel_policy},
             std::cref(on_device));
         if constexpr (Splittable<I>) {
             if (place != Place::threads) return place == Place::device;
-            dispatch::in_parts(n, [&](std::int64_t from, std::int64_t to) {
+            api::in_parts(n, [&](std::int64_t from, std::int64_t to) {
                 for (I element = out.first + from, last = out.first + to; element != last; ++element)
                     invoke_plain(change, *element);
             });

@@ -171,7 +171,7 @@ struct Destination {
         } else if constexpr (Inserter<I>) {
             return std::as_bytes(std::span(std::addressof(drop_in::container_of(first)), 1));
         } else {
-            return dispatch::any_memory();
+            return api::any_memory();
         }
     }
 

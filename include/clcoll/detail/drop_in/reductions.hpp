@@ -82,7 +82,7 @@ struct Fold : Algorithm {
         using Term = Operand<Op, R, PlainResult<F, Argument<In>, Argument<Second>...>>;
         if constexpr (FitsDevice<In, Second...> && Storable<R> && Storable<Term>) {
             constexpr bool reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>;
-            dispatch::DropInSite& site = drop_in_site<Fold, R, Op, F, In, Second...>;
+            api::DropInSite& site = drop_in_site<Fold, R, Op, F, In, Second...>;
             if (is_worth_weighing(*this, site, in, reads_device)) {
                 if (const std::optional<R> result = on_device<R, Term>(site, total, op, f, in, second...))
                     return *result;
@@ -112,23 +112,23 @@ struct Fold : Algorithm {
     }
 
     template <class R, class Term, class Op, class F, class In, class... Second>
-    [[gnu::noinline]] std::optional<R> on_device(dispatch::DropInSite& site, R init, Op& op, F& f, In& in,
+    [[gnu::noinline]] std::optional<R> on_device(api::DropInSite& site, R init, Op& op, F& f, In& in,
                                                  Second&... second) const {
         const DeviceTerms<Term, F, In, Second...> terms(f);
         const DeviceFunction<Op, R, R&&, Term&&> combine(op);
         const std::array callbacks{combine.callback(), terms.callback()};
         std::optional<R> total;
         const auto work = [&] {
-            total = value_of<R>(dispatch::fold(terms.of(Borrowed<In>(in), Borrowed<Second>(second)...),
-                                               constant_of(init), {callbacks[0], layout_of<R>().types}));
+            total = value_of<R>(api::fold(terms.of(Borrowed<In>(in), Borrowed<Second>(second)...), constant_of(init),
+                                          {callbacks[0], layout_of<R>().types}));
         };
-        dispatch::place_drop_in({.site = site,
-                                 .pattern = Pattern::reduction,
-                                 .n = std::ranges::distance(in),
-                                 .bytes = (sizeof(ValueOf<In>) + ... + sizeof(ValueOf<Second>)),
-                                 .functions = callbacks,
-                                 .reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>},
-                                std::cref(work));
+        api::place_drop_in({.site = site,
+                            .pattern = Pattern::reduction,
+                            .n = std::ranges::distance(in),
+                            .bytes = (sizeof(ValueOf<In>) + ... + sizeof(ValueOf<Second>)),
+                            .functions = callbacks,
+                            .reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<Second>...>>},
+                           std::cref(work));
         return total;
     }
 };

@@ -17,7 +17,7 @@ struct Scan : Algorithm {
         using Term = Operand<Op, R, PlainResult<F, Argument<Range>>>;
         out.require_room_for(in);
         if constexpr (FitsDevice<Range> && Storable<R> && Storable<Term>) {
-            dispatch::DropInSite& site = drop_in_site<Scan, R, Op, F, Range>;
+            api::DropInSite& site = drop_in_site<Scan, R, Op, F, Range>;
             if (is_worth_weighing(*this, site, in, DeviceScalar<Returned<F, Argument<Range>>>) &&
                 ran_on_device<Term>(site, kind, in, out, op, f, init))
                 return out.first;
@@ -60,8 +60,8 @@ struct Scan : Algorithm {
     }
 
     template <class Term, class In, class I, class Op, class F, class R>
-    [[gnu::noinline]] bool ran_on_device(dispatch::DropInSite& site, Kind kind, In& in, Destination<I>& out, Op& op,
-                                         F& f, const std::optional<R>& init) const {
+    [[gnu::noinline]] bool ran_on_device(api::DropInSite& site, Kind kind, In& in, Destination<I>& out, Op& op, F& f,
+                                         const std::optional<R>& init) const {
         const std::int64_t n = std::ranges::distance(in);
         const DeviceTerms<Term, F, In> terms(f);
         const DeviceFunction<Op, R, R&&, Term&&> combine(op);
@@ -70,19 +70,19 @@ struct Scan : Algorithm {
             const Borrowed<In> input(in);
             const Operator folding{callbacks[0], output.layout.types};
             const NodePtr start = init ? constant_of(*init) : nullptr;
-            if (kind == Kind::exclusive) return download(dispatch::scan(terms.of(input), folding, start), output);
-            dispatch::scan_to_host(terms.of(input), folding, start, output);
+            if (kind == Kind::exclusive) return download(api::scan(terms.of(input), folding, start), output);
+            api::scan_to_host(terms.of(input), folding, start, output);
             return n;
         };
         const auto work = [&] { out.template receive<R>(n, scan_into); };
-        return dispatch::place_drop_in({.site = site,
-                                        .pattern = Pattern::scan,
-                                        .n = n,
-                                        .bytes = sizeof(ValueOf<In>) + sizeof(R),
-                                        .functions = callbacks,
-                                        .written = out.written(n),
-                                        .reads_device = DeviceScalar<Returned<F, Argument<In>>>},
-                                       std::cref(work)) == Place::device;
+        return api::place_drop_in({.site = site,
+                                   .pattern = Pattern::scan,
+                                   .n = n,
+                                   .bytes = sizeof(ValueOf<In>) + sizeof(R),
+                                   .functions = callbacks,
+                                   .written = out.written(n),
+                                   .reads_device = DeviceScalar<Returned<F, Argument<In>>>},
+                                  std::cref(work)) == Place::device;
     }
 };
 

@@ -26,7 +26,7 @@ struct CountIf : Algorithm {
     template <Input In, Lambda F>
     std::ranges::range_difference_t<In> operator()(In&& in, F test) const {
         if constexpr (FitsDevice<In>) {
-            dispatch::DropInSite& site = drop_in_site<CountIf, F, In>;
+            api::DropInSite& site = drop_in_site<CountIf, F, In>;
             if (is_worth_weighing(*this, site, in, DeviceScalar<Returned<F, Argument<In>>>)) {
                 if (const std::optional<std::int64_t> passed = elsewhere(site, in, test)) return *passed;
             }
@@ -46,30 +46,30 @@ struct CountIf : Algorithm {
     }
 
     template <class In, class F>
-    [[gnu::noinline]] std::optional<std::int64_t> elsewhere(dispatch::DropInSite& site, In& in, F& test) const {
+    [[gnu::noinline]] std::optional<std::int64_t> elsewhere(api::DropInSite& site, In& in, F& test) const {
         constexpr bool splits = Splittable<std::ranges::iterator_t<In>>;
         const std::int64_t n = std::ranges::distance(in);
         const DeviceTest<F, In> function(test);
         const Callback callback = function.callback();
         std::atomic<std::int64_t> passed = 0;
         const auto on_device = [&] {
-            passed = value_of<std::int64_t>(detail::count(dispatch::filter(Borrowed<In>(in).node(), callback)));
+            passed = value_of<std::int64_t>(detail::count(api::filter(Borrowed<In>(in).node(), callback)));
         };
-        const Place place = dispatch::place_drop_in({site,
-                                                     Pattern::reduction,
-                                                     n,
-                                                     sizeof(ValueOf<In>),
-                                                     {&callback, 1},
-                                                     {},
-                                                     splits,
-                                                     has_parallel_policy,
-                                                     DeviceScalar<Returned<F, Argument<In>>>},
-                                                    std::cref(on_device));
+        const Place place = api::place_drop_in({site,
+                                                Pattern::reduction,
+                                                n,
+                                                sizeof(ValueOf<In>),
+                                                {&callback, 1},
+                                                {},
+                                                splits,
+                                                has_parallel_policy,
+                                                DeviceScalar<Returned<F, Argument<In>>>},
+                                               std::cref(on_device));
         if constexpr (splits) {
             const auto count_part = [&](std::int64_t from, std::int64_t to) {
                 passed += loop(std::ranges::begin(in) + from, std::ranges::begin(in) + to, PlainFunction<F>(test));
             };
-            if (place == Place::threads) dispatch::in_parts(n, count_part);
+            if (place == Place::threads) api::in_parts(n, count_part);
         }
         return place != Place::host ? std::optional(passed.load()) : std::nullopt;
     }
@@ -91,7 +91,7 @@ struct FindIf : Algorithm {
     template <class In, class F>
     std::ranges::iterator_t<In> find(In& in, F& test) const {
         if constexpr (FitsDevice<In>) {
-            dispatch::DropInSite& site = drop_in_site<FindIf, F, In>;
+            api::DropInSite& site = drop_in_site<FindIf, F, In>;
             if (is_worth_weighing(*this, site, in, DeviceScalar<Returned<F, Argument<In>>>))
                 return find_in_stretches(site, in, test);
         } else {
@@ -113,11 +113,11 @@ struct FindIf : Algorithm {
 
     /// The device tests every element that it gets, so each stretch is short beside what has been searched already.
     template <class In, class F>
-    [[gnu::noinline]] std::ranges::iterator_t<In> find_in_stretches(dispatch::DropInSite& site, In& in, F& test) const {
+    [[gnu::noinline]] std::ranges::iterator_t<In> find_in_stretches(api::DropInSite& site, In& in, F& test) const {
         using I = std::ranges::iterator_t<In>;
         constexpr bool reads_device = DeviceScalar<Returned<F, Argument<In>>>;
         const std::int64_t n = std::ranges::distance(in);
-        const std::int64_t shortest = reads_device || dispatch::device_is_required() ? n : device_threshold;
+        const std::int64_t shortest = reads_device || api::device_is_required() ? n : device_threshold;
         I first = std::ranges::begin(in);
         // The host's function may keep a state, so all its stretches share one copy.
         PlainFunction<F> passes(test);
@@ -134,19 +134,19 @@ struct FindIf : Algorithm {
     }
 
     template <class In, class F>
-    static std::optional<std::int64_t> on_device(dispatch::DropInSite& site, In& in, F& test) {
+    static std::optional<std::int64_t> on_device(api::DropInSite& site, In& in, F& test) {
         const std::int64_t n = std::ranges::distance(in);
         const DeviceTest<F, In> function(test);
         const Callback callback = function.callback();
         std::optional<std::int64_t> found;
-        const auto work = [&] { found = dispatch::first_passing(Borrowed<In>(in).node(), callback); };
-        dispatch::place_drop_in({.site = site,
-                                 .pattern = Pattern::reduction,
-                                 .n = n,
-                                 .bytes = sizeof(ValueOf<In>),
-                                 .functions = {&callback, 1},
-                                 .reads_device = DeviceScalar<Returned<F, Argument<In>>>},
-                                std::cref(work));
+        const auto work = [&] { found = api::first_passing(Borrowed<In>(in).node(), callback); };
+        api::place_drop_in({.site = site,
+                            .pattern = Pattern::reduction,
+                            .n = n,
+                            .bytes = sizeof(ValueOf<In>),
+                            .functions = {&callback, 1},
+                            .reads_device = DeviceScalar<Returned<F, Argument<In>>>},
+                           std::cref(work));
         return found;
     }
 };
@@ -172,14 +172,14 @@ struct AllOf : Algorithm {
     }
 };
 
-template <dispatch::Extreme... wanted>
+template <api::Extreme... wanted>
 struct ExtremeElements : Algorithm {
     template <std::ranges::forward_range In, Lambda F = std::less<>>
     auto operator()(In&& in, F less = {}) const {
         using I = std::ranges::iterator_t<In>;
         using Found = std::conditional_t<sizeof...(wanted) == 1, I, std::pair<I, I>>;
         if constexpr (FitsDevice<In>) {
-            dispatch::DropInSite& site = drop_in_site<ExtremeElements, F, In>;
+            api::DropInSite& site = drop_in_site<ExtremeElements, F, In>;
             if (is_worth_weighing(*this, site, in, DeviceScalar<Returned<F, Argument<In>, Argument<In>>>)) {
                 if (const std::optional<Found> found = on_device<Found>(site, in, less)) return *found;
             }
@@ -195,7 +195,7 @@ struct ExtremeElements : Algorithm {
 
     template <class First, class Last, class F>
     static First loop(First next, Last last, F less) {
-        constexpr bool wants_least = ((wanted == dispatch::Extreme::first_least) && ...);
+        constexpr bool wants_least = ((wanted == api::Extreme::first_least) && ...);
         First best = next;
         if (next == last) return best;
         while (++next != last) {
@@ -208,28 +208,28 @@ struct ExtremeElements : Algorithm {
     }
 
     template <class Found, class In, class F>
-    [[gnu::noinline]] static std::optional<Found> on_device(dispatch::DropInSite& site, In& in, F& less) {
+    [[gnu::noinline]] static std::optional<Found> on_device(api::DropInSite& site, In& in, F& less) {
         const DeviceFunction<F, bool, Argument<In>, Argument<In>> function(less);
         const Callback callback = function.callback();
         std::optional<Found> found;
         const auto work = [&] {
             const Borrowed<In> input(in);
-            found = Found(std::ranges::next(std::ranges::begin(in), value_of<std::int64_t>(dispatch::extreme_position(
+            found = Found(std::ranges::next(std::ranges::begin(in), value_of<std::int64_t>(api::extreme_position(
                                                                         input.node(), wanted, callback)))...);
         };
-        dispatch::place_drop_in({.site = site,
-                                 .pattern = Pattern::guessed_scan,
-                                 .n = std::ranges::distance(in),
-                                 .bytes = sizeof...(wanted) * sizeof(ValueOf<In>),
-                                 .functions = {&callback, 1},
-                                 .reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<In>>>},
-                                std::cref(work));
+        api::place_drop_in({.site = site,
+                            .pattern = Pattern::guessed_scan,
+                            .n = std::ranges::distance(in),
+                            .bytes = sizeof...(wanted) * sizeof(ValueOf<In>),
+                            .functions = {&callback, 1},
+                            .reads_device = DeviceScalar<Returned<F, Argument<In>, Argument<In>>>},
+                           std::cref(work));
         return found;
     }
 };
 
-using MinElement = ExtremeElements<dispatch::Extreme::first_least>;
-using MaxElement = ExtremeElements<dispatch::Extreme::first_largest>;
-using MinmaxElement = ExtremeElements<dispatch::Extreme::first_least, dispatch::Extreme::last_largest>;
+using MinElement = ExtremeElements<api::Extreme::first_least>;
+using MaxElement = ExtremeElements<api::Extreme::first_largest>;
+using MinmaxElement = ExtremeElements<api::Extreme::first_least, api::Extreme::last_largest>;
 
 } // namespace clcoll::detail::drop_in

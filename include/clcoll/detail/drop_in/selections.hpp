@@ -10,21 +10,21 @@ struct Selection : Algorithm {
     template <class... A, class In, class I, class F, class Select>
     bool ran_on_device(Pattern pattern, In& in, Destination<I>& out, F& f, const Select& select) const {
         if constexpr (FitsDevice<In>) {
-            dispatch::DropInSite& site = drop_in_site<Select>;
+            api::DropInSite& site = drop_in_site<Select>;
             constexpr bool reads_device = DeviceScalar<Returned<F, A...>>;
             const auto weigh = [&]() __attribute__((noinline)) {
                 const std::int64_t n = std::ranges::distance(in);
                 const DeviceFunction<F, bool, A...> function(f);
                 const Callback callback = function.callback();
                 const auto work = [&] { select(Borrowed<In>(in).node(), callback); };
-                return dispatch::place_drop_in({.site = site,
-                                                .pattern = pattern,
-                                                .n = n,
-                                                .bytes = 2 * sizeof(ValueOf<In>),
-                                                .functions = {&callback, 1},
-                                                .written = out.written(n),
-                                                .reads_device = reads_device},
-                                               std::cref(work));
+                return api::place_drop_in({.site = site,
+                                           .pattern = pattern,
+                                           .n = n,
+                                           .bytes = 2 * sizeof(ValueOf<In>),
+                                           .functions = {&callback, 1},
+                                           .written = out.written(n),
+                                           .reads_device = reads_device},
+                                          std::cref(work));
             };
             return is_worth_weighing(*this, site, in, reads_device) && weigh() == Place::device;
         } else {
@@ -37,7 +37,7 @@ struct Selection : Algorithm {
     bool kept_on_device(In& in, Destination<I>& out, F& test) const {
         return ran_on_device<Argument<In>>(
             Pattern::selection, in, out, test, [&](const auto& input, const Callback& keep) {
-                out.template receive<ValueOf<In>>(size_of(input), dispatch::filter(input, keep));
+                out.template receive<ValueOf<In>>(size_of(input), api::filter(input, keep));
             });
     }
 };
@@ -90,7 +90,7 @@ struct StablePartition : Selection {
         Destination<std::ranges::iterator_t<In>> out{"stable_partition", std::ranges::begin(in)};
         std::int64_t passed = 0;
         const auto split = [&](const auto& input, const Callback& passes) {
-            const auto [front, back] = dispatch::partition(input, passes);
+            const auto [front, back] = api::partition(input, passes);
             passed = size_of(front);
             out.template receive<ValueOf<In>>(size_of(input), make_concat(front, back));
         };
@@ -107,8 +107,8 @@ struct Unique : Selection {
         constexpr bool is_exact = std::same_as<F, std::equal_to<>> && Number<ValueOf<In>>;
         Destination<std::ranges::iterator_t<In>> out{"unique", std::ranges::begin(in)};
         const auto drop_repeats = [&](const auto& input, const Callback& equal) {
-            out.template receive<ValueOf<In>>(size_of(input), is_exact ? dispatch::unique(input, equal)
-                                                                       : dispatch::unlike_last_kept(input, equal));
+            out.template receive<ValueOf<In>>(size_of(input), is_exact ? api::unique(input, equal)
+                                                                       : api::unlike_last_kept(input, equal));
         };
         if (ran_on_device<Argument<In>, Argument<In>>(is_exact ? Pattern::selection : Pattern::guessed_scan, in, out,
                                                       are_equal, drop_repeats))

@@ -56,7 +56,7 @@ struct Sort : Algorithm {
             std::move(copy.begin(), copy.end(), std::ranges::begin(in));
         } else {
             if constexpr (FitsDevice<In>) {
-                dispatch::DropInSite& site = drop_in_site<Sort, F, In>;
+                api::DropInSite& site = drop_in_site<Sort, F, In>;
                 if (is_worth_weighing(*this, site, in, reads_device<F, T>()) && ran_on_device(site, in, less)) return;
             } else {
                 note_unfit_elements();
@@ -90,7 +90,7 @@ struct Sort : Algorithm {
     }
 
     template <class In, class F>
-    [[gnu::noinline]] static bool ran_on_device(dispatch::DropInSite& site, In& in, F& less) {
+    [[gnu::noinline]] static bool ran_on_device(api::DropInSite& site, In& in, F& less) {
         using T = ValueOf<In>;
         const std::int64_t n = std::ranges::distance(in);
         const auto place = [&](const Order& order) {
@@ -98,7 +98,7 @@ struct Sort : Algorithm {
                 sort_on_device(std::ranges::begin(in), n, less, order, longest_sort(layout_of<T>().types));
             };
             const Destination<std::ranges::iterator_t<In>> out{"sort", std::ranges::begin(in)};
-            return dispatch::place_drop_in(
+            return api::place_drop_in(
                        {.site = site,
                         .pattern = order.precedes ? Pattern::merge_sort : Pattern::radix_sort,
                         .n = n,
@@ -121,7 +121,7 @@ struct Sort : Algorithm {
     static void sort_on_device(I first, std::int64_t n, F& less, const Order& order, std::int64_t longest) {
         if (n <= longest) {
             std::ranges::subrange<I> part(first, first + n);
-            const NodePtr sorted = dispatch::sort(store(Borrowed<decltype(part)>(part).node()), order);
+            const NodePtr sorted = api::sort(store(Borrowed<decltype(part)>(part).node()), order);
             return Destination<I>{"sort", first}.template receive<std::iter_value_t<I>>(n, sorted);
         }
         sort_on_device(first, n / 2, less, order, longest);

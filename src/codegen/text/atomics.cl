@@ -1,0 +1,110 @@
+
+// Atomic updates, each giving the old value. DEFINE_ATOMIC(op, type) makes atomic_op_type, and DEFINE_UPDATE the
+// function that a stage calls for one output.
+
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+// A NaN wins, as it does in a reduction.
+#define APPLY_add(old, value) ((old) + (value))
+#define APPLY_and(old, value) ((old) & (value))
+#define APPLY_or(old, value) ((old) | (value))
+#define APPLY_xor(old, value) ((old) ^ (value))
+#define APPLY_min(old, value) ((value) < (old) || (value) != (value) ? (value) : (old))
+#define APPLY_max(old, value) ((value) > (old) || (value) != (value) ? (value) : (old))
+
+// Any first guess will do, and a race detector would object to reading one.
+#ifdef DETECTS_RACES
+#define GUESS(word) 0
+#else
+#define GUESS(word) *(word)
+#endif
+
+#define BY_EXCHANGE(op, type, Word, exchange)                                                                          \
+    volatile global Word* word = (volatile global Word*)address;                                                       \
+    for (Word seen = GUESS(word);;) {                                                                                  \
+        const Word expected = seen;                                                                                    \
+        seen = exchange(word, expected, as_##Word((type)APPLY##op(as_##type(expected), value)));                       \
+        if (seen == expected) return as_##type(seen);                                                                  \
+    }
+
+#define NATIVE(op, type) return atomic##op(address, value);
+#define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, uint, atomic_cmpxchg)
+
+// A device without atomics on 64 bits has two ways round them; see WideAtomics in codegen/config.hpp.
+#ifdef RUNS_ALONE
+#define EXCHANGE_64(op, type)                                                                                          \
+    const type old = *address;                                                                                         \
+    *address = APPLY##op(old, value);                                                                                  \
+    return old;
+#else
+#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
+#endif
+
+#if defined(ADDS_IN_HALVES)
+#define NATIVE_64(op, type)                                                                                            \
+    add_to_count((global ulong*)address, value);                                                                       \
+    return 0;
+#elif defined(cl_khr_int64_extended_atomics) && !defined(RUNS_ALONE)
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define NATIVE_64(op, type) return atom##op(address, value);
+#else
+#define NATIVE_64 EXCHANGE_64
+#endif
+
+#if HAS_PTX
+#define PTX_ADD(type, suffix, constraint)                                                                              \
+    type old;                                                                                                          \
+    asm volatile("atom.global.add." suffix " %0, [%1], %2;" : "=" constraint(old) : "l"(address), constraint(value));  \
+    return old;
+// The instruction for floats flushes subnormal numbers to zero, which can show only beside a tiny term.
+#define FLOAT_add(op, type)                                                                                            \
+    if (fabs(value) < 0x1p-100F) {                                                                                     \
+        const uint held = *(volatile global uint*)address;                                                             \
+        if (as_uint(as_float(held) + value) == held && value == 0) return as_float(held);                              \
+        EXCHANGE_32(op, type)                                                                                          \
+    }                                                                                                                  \
+    PTX_ADD(float, "f32", "f")
+#define DOUBLE_add(op, type) PTX_ADD(double, "f64", "d")
+#else
+#define FLOAT_add EXCHANGE_32
+#define DOUBLE_add EXCHANGE_64
+#endif
+#define FLOAT_min EXCHANGE_32
+#define FLOAT_max EXCHANGE_32
+#define DOUBLE_min EXCHANGE_64
+#define DOUBLE_max EXCHANGE_64
+
+#define ATOMIC_int NATIVE
+#define ATOMIC_uint NATIVE
+#define ATOMIC_long NATIVE_64
+#define ATOMIC_ulong NATIVE_64
+#define ATOMIC_float(op, type) FLOAT##op(op, type)
+#define ATOMIC_double(op, type) DOUBLE##op(op, type)
+
+// The operation is passed on with an underscore before it, because PoCL defines `min` and `max` as macros.
+#define DEFINE_ATOMIC(op, type)                                                                                        \
+    INLINE type atomic_##op##_##type(global type* address, type value) { ATOMIC_##type(_##op, type) }
+
+// `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
+#define DEFINE_UPDATE(function, op, type, output, own)                                                                 \
+    INLINE type function(const Env* env, long index, type value) {                                                     \
+        type* const copy = own;                                                                                        \
+        if (copy == 0) return atomic_##op##_##type(env->output + index, value);                                        \
+        copy[index] = APPLY_##op(copy[index], value);                                                                  \
+        return 0;                                                                                                      \
+    }
+
+#define DEFINE_UPDATE_LANES(function, type, own)                                                                       \
+    INLINE LANES(type) function##_lanes(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {          \
+        const SPREAD(long) at = {indices};                                                                             \
+        SPREAD(type) each = {values};                                                                                  \
+        if (own != 0 && bits_of_mask(mask) == (1U << WIDTH) - 1) {                                                     \
+            UNROLL                                                                                                     \
+            for (int lane = 0; lane < WIDTH; ++lane) function(env, at.lane[lane], each.lane[lane]);                    \
+            return 0;                                                                                                  \
+        }                                                                                                              \
+        FOR_RUNNING_LANES(lane, mask) each.lane[lane] = function(env, at.lane[lane], each.lane[lane]);                 \
+        return each.all;                                                                                               \
+    }

@@ -1,0 +1,111 @@
+// A tally is a reduction that a store or a scan does on the side. Whatever stores an output also adds its tallied
+// values to the work-item's total. FINISH_TALLY writes that total, or on a GPU the group's, as one piece of the whole.
+
+#define TAKE_TALLIED(name, type, carrier, is_aligned) own.name = value.tallied_##name;
+#define RESTORE_LOST_TALLY(name, type) run.name += lost->name;
+#define MEASURE_LOST_TALLY(name, type)                                                                                 \
+    lost->name = next.name - next.name == 0 ? run.name - (next.name - total->name) : 0;
+
+// As `absorb` in fold.cl.
+#define DEFINE_ABSORB_TALLY(absorb, Type, combine)                                                                     \
+    INLINE void absorb(const Env* env, Type* total, Type* lost, Type run) {                                            \
+        TALLIED_SUMS(RESTORE_LOST_TALLY)                                                                               \
+        const Type next = combine(env, *total, run);                                                                   \
+        TALLIED_SUMS(MEASURE_LOST_TALLY)                                                                               \
+        *total = next;                                                                                                 \
+    }
+
+DEFINE_ABSORB_TALLY(absorb_tally, Tally, combine_tally)
+
+INLINE void tally_values(const Env* env, const Output* values, int count) {
+    Tally run;
+    UNROLL
+    for (int k = 0; k < count; ++k) {
+        const Output value = values[k];
+        Tally own;
+        TALLIED(TAKE_TALLIED)
+        run = k == 0 ? own : combine_tally(env, run, own);
+    }
+    absorb_tally(env, &env->tallies->total, &env->tallies->lost, run);
+}
+
+INLINE Tallies no_tallies(void) {
+    Tallies tallies;
+    tallies.total = tallies.lost = identity_tally();
+#if IS_CPU && WIDTH > 1
+    tallies.total_lanes = tallies.lost_lanes = identity_tally_lanes();
+#endif
+    return tallies;
+}
+
+#define WRITE_PIECE(name, type, carrier, is_aligned) pieces_of_##name[number] = whole.name;
+
+#if IS_CPU
+#if WIDTH > 1
+DEFINE_ABSORB_TALLY(absorb_tally_lanes, TallyLanes, combine_tally_lanes)
+
+INLINE void tally_lanes(const Env* env, OutputLanes value) {
+    TallyLanes own;
+    TALLIED(TAKE_TALLIED)
+    absorb_tally_lanes(env, &env->tallies->total_lanes, &env->tallies->lost_lanes, own);
+}
+#endif
+
+#define SPREAD_TALLIED(name, type, carrier, is_aligned) const SPREAD(type) name = {tallies.total_lanes.name};
+#define TAKE_TALLIED_LANE(name, type, carrier, is_aligned) own.name = name.lane[lane];
+
+INLINE Tally whole_tally(const Env* env, Tallies tallies) {
+#if WIDTH > 1
+    TALLIED(SPREAD_TALLIED)
+    NO_UNROLL
+    for (int lane = 0; lane < WIDTH; ++lane) {
+        Tally own;
+        TALLIED(TAKE_TALLIED_LANE)
+        absorb_tally(env, &tallies.total, &tallies.lost, own);
+    }
+#endif
+    return tallies.total;
+}
+
+#define START_TALLY Tallies tallies = no_tallies();
+#define FINISH_TALLY(piece)                                                                                            \
+    {                                                                                                                  \
+        const Tally whole = whole_tally(&env, tallies);                                                                \
+        const long number = piece;                                                                                     \
+        TALLIED(WRITE_PIECE)                                                                                           \
+        tallies = no_tallies();                                                                                        \
+    }
+#else
+// Valid in work-item 0. It takes two barriers, since a group that lingers keeps the next one from loading.
+INLINE Tally whole_tally(const Env* env, local Tally* shared, Tally mine) {
+    enum { folders = GROUP < 16 ? GROUP : 16 };
+    const int me = get_local_id(0);
+    shared[me] = mine;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me < folders) {
+        UNROLL
+        for (int k = folders; k < GROUP; k += folders) {
+            if (me + k < GROUP) mine = combine_tally(env, mine, shared[me + k]);
+        }
+        shared[me] = mine;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me == 0) {
+        UNROLL
+        for (int k = 1; k < folders; ++k) mine = combine_tally(env, mine, shared[k]);
+    }
+    return mine;
+}
+
+#define START_TALLY                                                                                                    \
+    local Tally shared_tallies[GROUP];                                                                                 \
+    Tallies tallies = no_tallies();
+#define FINISH_TALLY(piece)                                                                                            \
+    {                                                                                                                  \
+        const Tally whole = whole_tally(&env, shared_tallies, tallies.total);                                          \
+        const long number = piece;                                                                                     \
+        if (get_local_id(0) == 0) {                                                                                    \
+            TALLIED(WRITE_PIECE)                                                                                       \
+        }                                                                                                              \
+    }
+#endif

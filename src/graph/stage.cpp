@@ -1,0 +1,129 @@
+// The sinks that store.
+
+#include "graph/stage.hpp"
+
+#include "graph/fuser.hpp"
+#include "ir/scratch.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::graph {
+namespace {
+
+using ir::Id;
+
+class StoreSink {
+public:
+    StoreSink(const Node& node, Stage& stage, bool may_use_grid = false) : node_(node), stage_(stage) {
+        fuser_->start(has_checks(node));
+        if (may_use_grid && !node.length.count && !node.is_scalar) fuser_->locator().offer_grid(node.length.bound);
+        row = fuser_->row_of(node);
+        stage_.kernel.length = fuser_->length_of(node);
+        stage_.bound = node.length.bound;
+    }
+
+    void skip() { stage_.results.emplace_back(); }
+
+    /// Equal fibers are written once and shared.
+    void write(Id value) {
+        stage_.results.push_back({Result::From::output, ir::place_in(stage_.kernel.values, value)});
+    }
+
+    void pass_or_write(Id value, Id presence) {
+        const std::optional<Source> source = fuser_->copied_source(value);
+        if (source && can_pass(*source, fuser_->graph()[value].op)) {
+            stage_.results.push_back({Result::From::source, passed_.size()});
+            passed_.push_back(*source);
+            return;
+        }
+        ir::Graph& graph = fuser_->graph();
+        write(presence == ir::no_id ? value : graph.branch(presence, value, graph.literal(graph.type(value), 0)));
+    }
+
+    void finish() {
+        fuser_->finish(stage_);
+        for (Result& result : stage_.results) {
+            if (result.from == Result::From::source) result.index += stage_.buffer_count;
+        }
+        stage_.sources.insert(stage_.sources.end(), passed_.begin(), passed_.end());
+    }
+
+    FusedElement row;
+
+private:
+    /// A short prefix is copied after all, so that it does not keep a long array's memory.
+    bool can_pass(const Source& source, Op read) const {
+        if (read == Op::uniform) return node_.is_scalar;
+        if (source.borrowed() != nullptr) return true;
+        const std::int64_t capacity = source.fiber != nullptr ? (*source.fiber)->capacity : source.origin->length.bound;
+        return capacity / 2 <= node_.length.bound;
+    }
+
+    const Node& node_;
+    Stage& stage_;
+    ir::Scratch<Fuser> fuser_;
+    SmallVector<Source> passed_;
+};
+
+bool is_wanted(Wanted wanted, std::size_t fiber) { return wanted.empty() || wanted[fiber] != 0; }
+
+} // namespace
+
+Stage plan_store(const Node& node, Wanted wanted) {
+    Stage stage;
+    StoreSink sink(node, stage, true);
+    for (std::size_t k = 0; k < node.types.size(); ++k) {
+        if (is_wanted(wanted, k)) {
+            sink.pass_or_write(sink.row.values[k], sink.row.presence);
+        } else {
+            sink.skip();
+        }
+    }
+    if (node.is_filtered()) sink.pass_or_write(sink.row.presence, ir::no_id);
+    sink.finish();
+    return stage;
+}
+
+Stage plan_overwrite(const Node& node) {
+    Stage stage;
+    StoreSink sink(node, stage);
+    stage.kernel.values = sink.row.values;
+    stage.kernel.shifts_output = true;
+    sink.finish();
+    return stage;
+}
+
+Stage plan_compaction(const Node& node, Wanted wanted) {
+    Stage stage;
+    StoreSink sink(node, stage);
+    for (std::size_t k = 0; k < node.types.size(); ++k) {
+        if (is_wanted(wanted, k)) {
+            sink.write(sink.row.values[k]);
+        } else {
+            sink.skip();
+        }
+    }
+    stage.kernel.sink = ir::Sink::compaction;
+    stage.kernel.presence = sink.row.presence;
+    sink.finish();
+    return stage;
+}
+
+Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like) {
+    Stage stage;
+    ir::Kernel& kernel = stage.kernel;
+    kernel.sink = ir::Sink::each;
+    stage.bound = product_of(extents);
+    const ir::Scratch<Fuser> fuser;
+    fuser->start(has_checks(*targets[0]));
+    kernel.rank = static_cast<Id>(extents.size());
+    kernel.targets = fuser->set_targets(targets);
+    const ir::IdList position = fuser->position_within(extents);
+    kernel.statements = fuser->call(body, as_span(position), captures)[0];
+    kernel.length = like != nullptr ? fuser->length_of(*like) : fuser->graph().constant(stage.bound);
+    fuser->finish(stage);
+    return stage;
+}
+
+} // namespace clcoll::detail::graph

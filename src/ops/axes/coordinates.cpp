@@ -1,0 +1,101 @@
+#include "ops/axes/coordinates.hpp"
+
+#include "base/text.hpp"
+#include "exec/arrays.hpp"
+#include "graph/build.hpp"
+#include "trace/tracer.hpp"
+
+#include <clcoll/errors.hpp>
+
+namespace clcoll::detail {
+
+namespace exec {
+
+std::string text_of(const Extents& extents) {
+    std::string text;
+    for (const std::int64_t extent : extents) text += join(text.empty() ? "" : ", ", extent);
+    return join("(", text, ")");
+}
+
+std::size_t checked_axis(const char* operation, const Extents& extents, std::int64_t axis, std::size_t count) {
+    const auto n = static_cast<std::int64_t>(count);
+    if (axis < -n || axis >= n)
+        throw UsageError(join(operation, ": axis ", axis, " is out of range for shape ", text_of(extents)));
+    return static_cast<std::size_t>(axis < 0 ? axis + n : axis);
+}
+
+NodePtr flat_node(Shaped& input) {
+    NodePtr node = std::move(input.node);
+    if (!node->is_filtered() && !node->length.count) return node;
+    const graph::Length length{count_elements("shape", input.extents), nullptr};
+    if (node->as<graph::Stored>() != nullptr && !node->is_filtered()) return array_of(*node, fibers_of(node), length);
+    return truncated(positioned(std::move(node)), length);
+}
+
+NodePtr map_coordinates(LambdaSite* site, const graph::EnginePtr& engine, const Extents& extents,
+                        const graph::Reach& reach, std::size_t result_count, const std::function<Row(const Site&)>& f) {
+    const std::size_t rank = extents.size();
+    return map_rows(site, {graph::coordinates(engine, extents, reach)}, result_count,
+                    [&](RowView in) { return f({in.first(rank), in.subspan(rank, rank), in[2 * rank], in.back()}); });
+}
+
+Value position_at(RowView coordinates, RowView extents) {
+    Value position = coordinates[0];
+    for (std::size_t k = 1; k < coordinates.size(); ++k) {
+        const bool is_known = position.trace == 0 && extents[k].trace == 0 && coordinates[k].trace == 0;
+        position = is_known ? known(position.bits * extents[k].bits + coordinates[k].bits)
+                            : compute(Op::place, Type::i64, position, extents[k], coordinates[k]);
+        position.type = Type::i64;
+    }
+    return position;
+}
+
+Row known_extents(const Extents& extents) {
+    Row row;
+    for (const std::int64_t extent : extents) row.push_back(known(extent));
+    return row;
+}
+
+} // namespace exec
+
+void require_equal_shapes(const Extents& a, const Extents& b) {
+    if (a == b) return;
+    throw UsageError(join("zip and array expressions need equal shapes, but got ", exec::text_of(a), " and ",
+                          exec::text_of(b), "; arrays are not broadcast, so use replicate"));
+}
+
+NodePtr generate(const Extents& extents, const Callback& element, std::size_t result_count, const NodePtr& like) {
+    count_elements("generate", extents);
+    return exec::map_coordinates(
+        &element.site, like ? like->engine : clcoll_engine(Context::current()), extents, {}, result_count,
+        [&](const exec::Site& at) { return exec::invoke(element, {at.coordinates}, result_count); });
+}
+
+Value checked_position(const NodePtr& node, const Extents& extents, const Value* coordinates) {
+    using namespace exec;
+    ir::Tracer& tracer = ir::running_tracer();
+    Row valid;
+    Row limits;
+    for (std::size_t k = 0; k < extents.size(); ++k) {
+        limits.push_back(
+            tracer.value_of(tracer.node_of(known(extents[k]), Type::i64))); // One argument for all its uses.
+        const Value is_valid = calc.binary(Op::less, calc.convert(Type::u64, coordinates[k]), limits[k]);
+        valid.push_back(require(*node, is_valid, coordinates[k], ir::Failure::bad_coordinate,
+                                {coordinates[k], limits[k], calc.literal(k)}));
+    }
+    return position_at(as_span(valid), as_span(limits));
+}
+
+std::int64_t plain_position(const Extents& extents, const std::int64_t* coordinates) {
+    std::int64_t position = 0;
+    for (std::size_t k = 0; k < extents.size(); ++k) {
+        if (coordinates[k] < 0 || coordinates[k] >= extents[k]) {
+            if (current_tracer() != nullptr) return -1;
+            ir::throw_failure(ir::Failure::bad_coordinate, coordinates[k], extents[k], static_cast<std::int64_t>(k));
+        }
+        position = position * extents[k] + coordinates[k];
+    }
+    return position;
+}
+
+} // namespace clcoll::detail

@@ -1,0 +1,127 @@
+// Squares of values far from zero lose the digits that matter. So one pass averages the deviations from a guess of the
+// mean, and their squares, and the square of the mean deviation is subtracted. If the guess proves far off, or a square
+// overflows, a careful second pass starts from the mean that the first found. The host does not know which, so that
+// pass gets a length of zero where it is not needed.
+
+#include "exec/arrays.hpp"
+#include "exec/reductions.hpp"
+#include "exec/rows.hpp"
+#include "graph/build.hpp"
+#include "graph/lengths.hpp"
+#include "ops/folds/integer_moments.hpp"
+#include "trace/side_effects.hpp"
+
+#include <array>
+#include <limits>
+
+namespace clcoll::detail {
+
+using namespace exec;
+
+namespace {
+
+/// Deviations whose squares could overflow are summed apart, after dividing them by `scale`.
+struct Magnitudes {
+    double large;
+    double scale;
+    double epsilon;
+};
+
+constexpr Magnitudes of_floats{0x1p40, 0x1p80, std::numeric_limits<float>::epsilon()};
+constexpr Magnitudes of_doubles{0x1p480, 0x1p560, std::numeric_limits<double>::epsilon()};
+
+enum Moment : std::uint8_t { small_sum, small_squares, large_sum, large_squares, element_count, moment_count };
+
+Row moments_of(Value x, Value mean, const Magnitudes& sizes) {
+    const auto scaled = [&](Value value) { return calc.binary(Op::multiply, value, 1 / sizes.scale); };
+    const Value zero = calc.number(mean.type, 0);
+    const Value deviation = calc.binary(Op::subtract, x, mean);
+    const Value is_large = calc.binary(Op::greater, calc.unary(Op::fabs, deviation), sizes.large);
+    const Value small = calc.select(is_large, zero, deviation);
+    const Value large =
+        calc.binary(Op::subtract, scaled(calc.select(is_large, x, zero)), scaled(calc.select(is_large, mean, zero)));
+    return {small, calc.binary(Op::multiply, small, small), large, calc.binary(Op::multiply, large, large),
+            calc.literal(std::int64_t{1})};
+}
+
+Value variance_of(RowView sums, const Magnitudes& sizes) {
+    const Type type = sums[small_sum].type;
+    const Value has_large = calc.convert(Type::boolean, sums[large_squares]);
+    const Value scale = calc.select(has_large, calc.number(type, sizes.scale), calc.number(type, 1));
+    const auto scaled = [&](Value value) { return calc.binary(Op::divide, value, scale); };
+    const auto average = [&](Value small, Value large) {
+        return calc.binary(Op::divide, calc.binary(Op::add, small, large), calc.convert(type, sums[element_count]));
+    };
+    const Value deviation = average(scaled(sums[small_sum]), sums[large_sum]);
+    const Value square = average(scaled(scaled(sums[small_squares])), sums[large_squares]);
+    const Value spread = calc.binary(Op::subtract, square, calc.binary(Op::multiply, deviation, deviation));
+    // Equal elements leave only the rounding of that difference.
+    const Value is_noise = calc.binary(Op::less, spread, calc.binary(Op::multiply, square, 16 * sizes.epsilon));
+    return calc.select(is_noise, calc.number(type, 0),
+                       calc.binary(Op::multiply, calc.binary(Op::multiply, spread, scale), scale));
+}
+
+Value halved(Value x) { return calc.binary(Op::multiply, x, 0.5); }
+
+enum FirstPass : std::uint8_t { rough_mean, rough_variance, needs_care, first_pass_count };
+
+/// The first pass works on halves, whose difference cannot overflow.
+NodePtr first_pass(const NodePtr& input, const NodePtr& guess) {
+    // Up to this ratio, subtracting the squared mean deviation loses two or three bits.
+    constexpr int farthest = 4;
+    const NodePtr deviations = map_rows(nullptr, {input, guess}, 2, [](RowView in) {
+        const Value deviation = calc.binary(Op::subtract, halved(calc.convert(in[1].type, in[0])), halved(in[1]));
+        return Row{deviation, calc.binary(Op::multiply, deviation, deviation)};
+    });
+    const NodePtr means = reduce(deviations, Reduction::mean, as_span(deviations->types));
+    return map_rows(nullptr, {guess, means}, first_pass_count, [](RowView in) {
+        const Value offset = calc.binary(Op::multiply, in[1], in[1]);
+        const Value spread = calc.binary(Op::subtract, in[2], offset);
+        const Value is_near = calc.binary(Op::less_equal, offset, calc.binary(Op::multiply, spread, farthest));
+        return Row{calc.binary(Op::multiply, calc.binary(Op::add, halved(in[0]), in[1]), 2),
+                   calc.binary(Op::multiply, spread, 4),
+                   calc.unary(Op::logical_not, calc.binary(Op::bit_and, is_near, calc.unary(Op::isfinite, in[2])))};
+    });
+}
+
+/// The mean of a few elements, if they are at hand, and else zero.
+NodePtr guess_mean(const NodePtr& input, Type type) {
+    constexpr std::int64_t samples = 4;
+    constexpr std::int64_t most_sample_cost = 32;
+    const graph::Estimate& estimate = input->estimate;
+    if (input->is_filtered() || input->length.count || input->length.bound == 0 || estimate.cost > most_sample_cost ||
+        estimate.moves || graph::team_of(*input) != nullptr)
+        return graph::constant(std::array{Value{0, 0, type}});
+    const auto sample = [&](std::int64_t k) {
+        return make_element(input, input->length.bound / (2 * samples) * (2 * k + 1));
+    };
+    return map_rows(nullptr, {sample(0), sample(1), sample(2), sample(3)}, 1, [&](RowView in) {
+        Value mean = calc.number(type, 0);
+        for (const Value x : in)
+            mean = calc.binary(Op::add, mean, calc.binary(Op::multiply, calc.convert(type, x), 1.0 / samples));
+        return Row{mean};
+    });
+}
+
+} // namespace
+
+NodePtr variance(const NodePtr& input) {
+    if (needs_host_for_moments(*input)) return variance_through_host(input);
+    const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
+    if (ir::is_rehearsing()) return any_scalar({&type, 1});
+    const Magnitudes& sizes = type == Type::f32 ? of_floats : of_doubles;
+    const NodePtr first = first_pass(input, guess_mean(input, type));
+    const NodePtr length = map_rows(nullptr, {first, graph::count_node(input->length)}, 1, [](RowView in) {
+        return Row{calc.select(in[needs_care], in.back(), calc.number(Type::i64, 0))};
+    });
+    const NodePtr moments =
+        map_rows(nullptr, {truncated(input, {input->length.bound, length}), first}, moment_count,
+                 [&](RowView in) { return moments_of(calc.convert(type, in[0]), in[1 + rough_mean], sizes); });
+    return store(
+        map_rows(nullptr, {reduce(moments, Reduction::sum, as_span(moments->types)), first}, 1, [&](RowView in) {
+            return Row{calc.select(calc.convert(Type::boolean, in[element_count]), variance_of(in, sizes),
+                                   in.last(first_pass_count)[rough_variance])};
+        }));
+}
+
+} // namespace clcoll::detail

@@ -1,0 +1,205 @@
+// Folding by key. Tables are tried first, and a sort takes over if they overflow. The host does not know which, so it
+// enqueues both, and the device gives the one that is not needed a length of zero.
+
+#include "ops/sorts/grouping.hpp"
+
+#include "exec/arrays.hpp"
+#include "exec/bound_stage.hpp"
+#include "exec/store.hpp"
+#include "graph/build.hpp"
+#include "graph/lengths.hpp"
+#include "ops/folds/in_order.hpp"
+#include "ops/folds/watching_calls.hpp"
+#include "ops/in_parts.hpp"
+#include "ops/scans/scanning.hpp"
+#include "ops/sorts/ordering.hpp"
+#include "ops/sorts/sorts.hpp"
+#include "skeletons/key_table/key_table.hpp"
+#include "skeletons/tuning.hpp"
+#include "split/parts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+namespace clcoll::detail {
+
+using namespace exec;
+
+namespace {
+
+/// Below this, the launches of two ways cost more than sorting.
+constexpr std::int64_t min_elements_for_tables = 4096;
+
+/// Gives each group of equal keys one form: +0 for both zeros, and one NaN for all.
+NodePtr with_canonical_keys(NodePtr input, std::size_t key_count) {
+    if (std::ranges::none_of(as_span(input->types).first(key_count), ir::is_float)) return input;
+    return map_rows(nullptr, {input}, input->types.size(), [&](RowView element) {
+        Row row = joined({element});
+        for (Value& key : as_span(row).first(key_count)) {
+            if (!ir::is_float(key.type)) continue;
+            key =
+                calc.select(calc.unary(Op::isnan, key), calc.number(key.type, std::numeric_limits<float>::quiet_NaN()),
+                            calc.binary(Op::add, key, 0));
+        }
+        return row;
+    });
+}
+
+struct Tabled {
+    /// The tables' entries, and the input itself. At most one has elements.
+    NodePtr partials;
+    NodePtr remaining;
+};
+
+Tabled fold_in_tables(const NodePtr& input, std::size_t key_count, const Combiner& op) {
+    const Accumulator accumulator(&op, as_span(input->types).subspan(key_count));
+    const NodePtr keyed =
+        within_limits(map_rows(nullptr, {input}, key_count + accumulator.width(), [&](RowView element) {
+            const Row value = accumulator.of(element.subspan(key_count));
+            return joined({element.first(key_count), as_span(value)});
+        }));
+    const graph::Monoid monoid = accumulator.monoid(*input, false);
+    const graph::Stage stage = graph::plan_key_table(*keyed, key_count, monoid);
+    const BoundStage bound(*keyed, stage);
+    skeletons::KeyTables tables = skeletons::fold_in_key_tables(*input->engine, bound.job());
+
+    const std::int64_t slots = tables.slots[0]->capacity;
+    const NodePtr overflowed = graph::stored_scalar(input->engine, {tables.overflowed});
+    const NodePtr lengths = store(map_rows(nullptr, {overflowed, graph::count_node(input->length)}, 2, [&](RowView in) {
+        const Value none = calc.literal(std::int64_t{0});
+        const Value has_overflowed = calc.convert(Type::boolean, in[0]);
+        return Row{calc.select(has_overflowed, none, known(slots)), calc.select(has_overflowed, in[1], none)};
+    }));
+    graph::Stored entries{{}, tables.slots[0], nullptr};
+    for (std::size_t k = 0; k < input->types.size(); ++k)
+        entries.fibers.push_back(tables.slots[k < key_count ? 1 + k : tables.slots.size() - input->types.size() + k]);
+    return {graph::stored(input->engine, std::move(entries), {slots, make_pick(lengths, 0, 1)}),
+            truncated(input, {input->length.bound, make_pick(lengths, 1, 1)})};
+}
+
+/// Whether the key at a position of sorted keys differs from the one before it.
+Value starts_run(const NodePtr& keys, RowView key, Value position) {
+    const Row previous = read_previous(keys, position);
+    const Value is_new = calc.unary(Op::logical_not, are_tied(as_span(previous), key));
+    return calc.binary(Op::bit_or, is_new, calc.binary(Op::equal, position, 0));
+}
+
+/// With each run of equal keys a segment, and the key after the accumulator.
+NodePtr run_accumulators(const NodePtr& sorted, std::size_t key_count, const Accumulator& accumulator) {
+    const NodePtr keys = make_pick(sorted, 0, key_count);
+    return map_rows(nullptr, {make_indexed(sorted)}, accumulator.width() + key_count, [&](RowView element) {
+        const Row own = accumulator.of(element.subspan(key_count, sorted->types.size() - key_count),
+                                       starts_run(keys, element.first(key_count), element.back()));
+        return joined({as_span(own), element.first(key_count)});
+    });
+}
+
+/// Writes one key and value for each run of equal keys, and their number. An empty input writes nothing.
+void fold_runs(const NodePtr& sorted, std::size_t key_count, const Combiner& op, NodePtr& keys, NodePtr& values,
+               NodePtr& count) {
+    const Accumulator accumulator(&op, as_span(sorted->types).subspan(key_count), Accumulator::Tally::segments,
+                                  graph::position_type(*sorted));
+    scan_with_stores(run_accumulators(sorted, key_count, accumulator), accumulator, [&](const Scanned& at) {
+        const auto close_run = [&](RowView run) {
+            store_row(values, calc.binary(Op::subtract, Accumulator::tally(run), 1), accumulator.value(run));
+        };
+        if (decide(Accumulator::tally(at.own))) {
+            store_row(keys, Accumulator::tally(at.before), at.rest);
+            if (decide(Accumulator::tally(at.before))) close_run(at.before);
+        }
+        if (!decide(is_last(sorted, at.position))) return;
+        close_run(at.after);
+        store_row(count, calc.literal(0), at.after.first(1));
+    });
+}
+
+NodePtr sorted_by_key(NodePtr input, std::size_t key_count) {
+    return sort_by_leading_fibers(with_canonical_keys(std::move(input), key_count), key_count);
+}
+
+NodePtr group_in_order(const Folding& folding, const NodePtr& input, std::size_t key_count) {
+    const NodePtr sorted = sorted_by_key(input, key_count);
+    const Runs runs = runs_of_keys(sorted, key_count);
+    const NodePtr totals = totals_in_order(folding, runs);
+    std::array both{truncated(make_pick(sorted, 0, key_count), totals->length), totals};
+    const NodePtr indexed = make_indexed(make_map(both, nullptr));
+    FunctionPtr ends_run = trace_rows(nullptr, as_span(indexed->types), 1, [&](RowView in) {
+        return Row{decide(is_last(totals, in.back())) ? calc.literal(true)
+                                                      : runs.starts(calc.binary(Op::add, in.back(), 1))};
+    });
+    return store(make_pick(make_filter(indexed, std::move(ends_run)), 0, key_count + folding.width()));
+}
+
+/// Which value is a key's first is not known in advance. So each partial fold is kept twice: as if it began the key's
+/// values, and as if it continued them.
+NodePtr group_with_first_apart(const Folding& folding, const NodePtr& input, std::size_t key_count) {
+    const Combiner combiner = folding.combiner();
+    const std::size_t width = folding.term_width();
+    const NodePtr twice = map_rows(&folding.op().apply.site, {input}, key_count + 2 * width, [&](RowView in) {
+        const Row total = folding.converted(in.subspan(key_count));
+        const Row first = folding.as_term(as_span(total));
+        const Row term = folding.term(in.subspan(key_count));
+        return joined({in.first(key_count), as_span(first), as_span(term)});
+    });
+    const auto combine = [&](const Value* both, Value* result) {
+        for (const std::size_t half : {std::size_t{0}, width})
+            std::ranges::copy(invoke(combiner.apply, {{both + half, width}, {both + 3 * width, width}}, width),
+                              result + half);
+    };
+    return fold_by_key(twice, key_count, {{combiner.apply.site, Body(combine)}});
+}
+
+} // namespace
+
+Runs exec::runs_of_keys(const NodePtr& sorted, std::size_t key_count) {
+    const auto starts = [keys = make_pick(sorted, 0, key_count)](Value position) {
+        const Row key = read_row(keys, position);
+        return starts_run(keys, as_span(key), position);
+    };
+    return {make_pick(sorted, key_count, sorted->types.size() - key_count), starts};
+}
+
+NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) {
+    const Folding folding(op, as_span(input->types).subspan(key_count));
+    if (folding.needs_order() && graph::team_of(*input) != nullptr)
+        return split::collected("reduce_by_key", {input}, [&](auto in) { return reduce_by_key(in[0], key_count, op); });
+    NodePtr groups = folding.needs_order() ? group_in_order(folding, input, key_count)
+                     : folding.treats_first_apart()
+                         ? group_with_first_apart(folding, input, key_count)
+                         : fold_by_key(folding.keyed_terms(input, key_count), key_count, folding.combiner());
+    watch_operator(folding, input, nullptr, [key_count](NodePtr part, const NodePtr& /*init*/) {
+        return runs_of_keys(sorted_by_key(std::move(part), key_count), key_count);
+    });
+    return folding.totals(std::move(groups), key_count);
+}
+
+NodePtr exec::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op) {
+    if (graph::team_of(*input) != nullptr) return split::reduce_by_key(input, key_count, op);
+    input = with_canonical_keys(std::move(input), key_count);
+    const runtime::Engine& engine = *input->engine;
+    // A GPU's tables fold out of order.
+    const bool tries_tables =
+        input->length.bound >= min_elements_for_tables &&
+        (op.commutes(as_span(input->types).subspan(key_count)) || skeletons::runs_as_cpu(engine)) &&
+        skeletons::fits_key_tables(engine, graph::element_bytes(*input));
+    graph::NodeList ways{input};
+    if (tries_tables) {
+        Tabled tabled = fold_in_tables(input, key_count, op);
+        ways = {std::move(tabled.partials), std::move(tabled.remaining)};
+    }
+    std::int64_t bound = 0;
+    for (NodePtr& way : ways) {
+        way = sort_by_leading_fibers(std::move(way), key_count);
+        bound = std::max(bound, way->length.bound);
+    }
+    NodePtr keys = fresh_array(*input, as_span(input->types).first(key_count), bound);
+    NodePtr values = fresh_array(*input, as_span(input->types).subspan(key_count), bound);
+    NodePtr count = zeros(*input, Type::i64, 1);
+    for (const NodePtr& way : ways) fold_runs(way, key_count, op, keys, values, count);
+    std::array both{std::move(keys), std::move(values)};
+    return with_count(store(make_map(both, nullptr)), count);
+}
+
+} // namespace clcoll::detail

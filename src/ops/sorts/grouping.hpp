@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ops/folds/folding.hpp"
+
+namespace clcoll::detail::exec {
+
+// The first `key_count` fibers of these inputs are the key.
+
+/// One key and total for each key, in ascending order, on any number of devices.
+NodePtr fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op);
+
+/// The values of a sorted input, with a run for each key.
+Runs runs_of_keys(const NodePtr& sorted, std::size_t key_count);
+
+} // namespace clcoll::detail::exec

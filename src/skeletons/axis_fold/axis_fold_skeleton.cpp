@@ -1,0 +1,43 @@
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/skeleton.hpp"
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+constexpr GpuTuning axis_tuning{256, 16, 64, 4};
+/// The totals of a block of columns, and their errors, stay in a CPU's first cache.
+constexpr std::int64_t column_block_bytes = 16 << 10;
+
+codegen::Config axis_fold_for_gpu(const Sizer& sizer) { return in_power_of_two(sizer.folding(axis_tuning)); }
+
+codegen::Config row_fold_for_cpu(const Sizer& sizer) {
+    return sizer.chunked(sizer.kernel.fold.commutes ? Lanes::vector : Lanes::one);
+}
+
+codegen::Config column_fold_for_cpu(const Sizer& sizer) {
+    codegen::Config config = sizer.chunked(Lanes::vector);
+    config.table_size =
+        narrow(std::max<std::int64_t>(floor_power(column_block_bytes / value_bytes(sizer.kernel)), config.width));
+    return config;
+}
+
+std::string row_fold_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    using namespace kernels;
+    return config.is_cpu() ? join(kernels::fold, fold_lanes, row_fold_cpu)
+                           : join(kernels::fold, axis_fold_gpu, row_fold_gpu);
+}
+
+std::string column_fold_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    using namespace kernels;
+    return config.is_cpu() ? join(kernels::fold, fold_lanes, store_lanes, column_fold_cpu)
+                           : join(kernels::fold, axis_fold_gpu, column_fold_gpu);
+}
+
+} // namespace
+
+extern const Skeleton row_fold_skeleton{"fold along an axis", axis_fold_for_gpu, row_fold_for_cpu, row_fold_text};
+extern const Skeleton column_fold_skeleton{"fold along an axis", axis_fold_for_gpu, column_fold_for_cpu,
+                                           column_fold_text};
+
+} // namespace clcoll::detail::skeletons

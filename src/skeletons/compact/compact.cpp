@@ -1,0 +1,91 @@
+#include "skeletons/compact/compact.hpp"
+
+#include "array/transfer.hpp"
+#include "skeletons/tuning.hpp"
+
+#include <algorithm>
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+using runtime::by_value;
+using runtime::writes;
+
+/// Enough for most filters whose input does not fit; the others run twice.
+constexpr std::int64_t trial_capacity = 1 << 16;
+
+/// As spaced in skeletons/collectives/look_back.cl.
+constexpr std::int64_t tile_state_bytes = 32;
+
+void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const std::int64_t tiles = launcher.groups();
+    const runtime::Buffer states = launcher.engine().allocate(tiles, tile_state_bytes);
+    launcher.engine().fill_with_zeros(states, tiles * tile_state_bytes);
+    launcher.launch(tiles, {writes(states), writes(count.buffer()), by_value(capacity)});
+}
+
+void launch_in_blocks(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const std::int64_t blocks = std::max<std::int64_t>(ceil_div(launcher.bound(), launcher.config().table_size), 1);
+    const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
+    launcher.launch(launcher.groups(), {writes(flags->buffer()), writes(count.buffer()), by_value(capacity),
+                                        by_value(launcher.engine().info().compute_units)});
+}
+
+void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+    const codegen::Config& config = launcher.config();
+    const std::int64_t groups = launcher.groups();
+    const std::int64_t words = ceil_div(launcher.bound(), config.tile()) * config.group_size;
+    const bool has_bit_per_element = config.is_cpu() && config.width == 1;
+    const std::int64_t word_bytes = !has_bit_per_element && config.items() <= 8 ? 1 : 2;
+    const runtime::Buffer bits =
+        launcher.engine().allocate(has_bit_per_element ? ceil_div(words, 16) : words, word_bytes);
+    const runtime::Buffer counts = launcher.engine().allocate(groups, 8);
+    for (const std::int64_t pass : {0, 1}) {
+        launcher.launch(groups,
+                        {writes(bits), writes(counts), writes(count.buffer()), by_value(capacity), by_value(pass)});
+    }
+}
+
+/// Counts every survivor, and writes those that fit.
+Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
+    Compacted result{launcher.make_outputs(capacity), array::make_fiber(launcher.engine(), Type::i64, 1), capacity};
+    launcher.bind(as_span(result.values));
+    switch (launcher.config().strategy) {
+    case codegen::Strategy::look_back: launch_look_back(launcher, *result.count, capacity); break;
+    case codegen::Strategy::cpu_in_one_pass: launch_in_blocks(launcher, *result.count, capacity); break;
+    default: launch_two_passes(launcher, *result.count, capacity);
+    }
+    launcher.pass_statuses_to(as_span(result.values));
+    result.count->statuses() = launcher.statuses();
+    return result;
+}
+
+} // namespace
+
+bool fits_unsized(const runtime::Engine& engine, std::int64_t n, std::int64_t element_bytes,
+                  std::int64_t widest_fiber) {
+    return n <= trial_capacity ||
+           (n <= engine.free_bytes() / 2 / element_bytes && n <= engine.info().max_allocation_bytes / widest_fiber);
+}
+
+bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n) {
+    std::int64_t total = 1; // Covers the scratch.
+    std::int64_t widest = 1;
+    for (const ir::Id value : kernel.values) {
+        total += ir::byte_size(kernel.nodes[value].type);
+        widest = std::max(widest, ir::byte_size(kernel.nodes[value].type));
+    }
+    return fits_unsized(engine, n, total, widest);
+}
+
+Compacted compact(runtime::Engine& engine, const Job& job) {
+    Launcher launcher(engine, job);
+    if (fits_unsized(engine, job.kernel, job.bound)) return compact_into(launcher, job.bound);
+    Compacted trial = compact_into(launcher, trial_capacity);
+    trial.bound = array::read_count(engine, *trial.count);
+    if (trial.bound <= trial_capacity) return trial;
+    trial.values.clear();
+    return compact_into(launcher, trial.bound);
+}
+
+} // namespace clcoll::detail::skeletons

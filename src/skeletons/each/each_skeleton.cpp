@@ -1,0 +1,26 @@
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/skeleton.hpp"
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+constexpr GpuTuning each_tuning{256, 4, 4, 1};
+/// A CPU's work-item keeps its own copy of an output of up to this many elements, if it only adds to it.
+constexpr std::int64_t private_elements = 8192;
+
+codegen::Config each_for_gpu(const Sizer& sizer) { return sizer.tiled(each_tuning); }
+codegen::Config each_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::up_to_two_vectors, private_elements); }
+
+std::string each_text(const ir::Kernel& kernel, const codegen::Config& config) {
+    return join(kernel.runs_in_order ? kernels::each_in_order
+                : config.is_cpu()    ? kernels::each_cpu
+                                     : kernels::each_gpu);
+}
+
+} // namespace
+
+extern const Skeleton each_skeleton{
+    .name = "parallel_for", .for_gpu = each_for_gpu, .for_cpu = each_for_cpu, .text = each_text, .can_idle = false};
+
+} // namespace clcoll::detail::skeletons

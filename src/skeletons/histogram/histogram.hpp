@@ -1,0 +1,9 @@
+#pragma once
+
+#include "skeletons/launcher.hpp"
+
+namespace clcoll::detail::skeletons {
+
+array::FiberPtr histogram(runtime::Engine& engine, const Job& job, std::int64_t bins);
+
+} // namespace clcoll::detail::skeletons

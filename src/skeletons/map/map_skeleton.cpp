@@ -1,0 +1,30 @@
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/skeleton.hpp"
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+constexpr GpuTuning one_input_map_tuning{128, 16, 16, 16};
+constexpr GpuTuning map_tuning{256, 16, 16, 16};
+/// Each group ends by folding its tally, so it takes more elements.
+constexpr GpuTuning tallied_map_tuning{256, 8, 32, 16};
+
+codegen::Config map_for_gpu(const Sizer& sizer) {
+    if (sizer.kernel.has_tally()) return sizer.tiled(tallied_map_tuning);
+    return sizer.tiled(sizer.workload.read <= sizer.workload.widest_access ? one_input_map_tuning : map_tuning);
+}
+
+codegen::Config map_for_cpu(const Sizer& sizer) {
+    return sizer.chunked(sizer.workload.depends_on_position ? Lanes::up_to_two_vectors : Lanes::one);
+}
+
+std::string map_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    return config.is_cpu() ? join(kernels::store_lanes, kernels::map_cpu) : join(kernels::map_gpu);
+}
+
+} // namespace
+
+extern const Skeleton map_skeleton{"map", map_for_gpu, map_for_cpu, map_text};
+
+} // namespace clcoll::detail::skeletons

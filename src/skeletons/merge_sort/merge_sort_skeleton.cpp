@@ -1,0 +1,41 @@
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/skeleton.hpp"
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+constexpr GpuTuning merge_tuning{256, 23, 128, 1};
+/// A work-item sorts its own elements with half their number squared in comparisons, all unrolled.
+constexpr std::int64_t max_network_operations = 16384;
+/// A CPU sorts this many in its cache before any merging through memory.
+constexpr std::int64_t merge_block = 4096;
+constexpr std::int64_t merge_passes = 16;
+
+/// An odd number of elements for each work-item spreads their runs over the banks of local memory.
+codegen::Config merge_sort_for_gpu(const Sizer& sizer) {
+    const std::int64_t bytes = value_bytes(sizer.kernel);
+    std::int64_t items = std::clamp<std::int64_t>(merge_tuning.bytes / bytes, 1, sizer.most_items(merge_tuning.items));
+    std::int64_t group = allowed_group_size(sizer.engine, merge_tuning.group_size);
+    while (items * items / 2 * sizer.workload.operations > max_network_operations) --items;
+    // The tile shares its room with a split for each work-item, which also notes where its piece starts.
+    const auto is_too_large = [&] {
+        return group * (std::max<std::int64_t>(items * bytes, 8) + 2) + 16 > local_limit(sizer.engine);
+    };
+    while (items > 1 && (items % 2 == 0 || is_too_large())) --items;
+    while (group > 1 && is_too_large()) group /= 2;
+    return {codegen::Strategy::gpu, narrow(group), 1, narrow(items)};
+}
+
+codegen::Config merge_sort_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::one, merge_block); }
+
+std::string merge_sort_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    return join(kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu);
+}
+
+} // namespace
+
+extern const Skeleton merge_sort_skeleton{"merge sort",    merge_sort_for_gpu,        merge_sort_for_cpu,
+                                          merge_sort_text, Groups::one_for_each_tile, merge_passes};
+
+} // namespace clcoll::detail::skeletons

@@ -1,0 +1,220 @@
+#include "skeletons/radix_sort/radix_sort.hpp"
+
+#include "codegen/spelling.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/status.hpp"
+#include "skeletons/tuning.hpp"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <string>
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+using codegen::definition;
+using runtime::by_value;
+using runtime::reads;
+using runtime::writes;
+
+constexpr std::int64_t digits = 256;
+constexpr std::int64_t survey_group = 512;
+/// As in skeletons/radix_sort/radix_survey_gpu.cl.
+constexpr std::int64_t survey_loads = 8;
+constexpr std::int64_t survey_groups_per_unit = 4;
+constexpr std::int64_t portable_group = 256;
+constexpr std::int64_t portable_runs_per_unit = 8;
+constexpr std::int64_t min_run = 4096;
+/// Below this many keys, one core is faster than several.
+constexpr std::int64_t min_parallel_keys = 1 << 16;
+/// A look-back state keeps two of its bits for flags.
+constexpr std::int64_t max_narrow_count = (std::int64_t{1} << 30) - (1 << 16);
+
+struct SweepTuning {
+    std::int64_t group_size;
+    std::int64_t items;
+};
+
+/// Measured on the H100 and H200.
+SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
+    if (std::max(key_bytes, payload_bytes) == 8) return {256, 18};
+    return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
+}
+
+/// Numbered as in skeletons/radix_sort/radix_cpu.cl.
+enum class Step : std::uint8_t { survey, plan, count, offsets, move };
+
+/// One kernel may take several steps, so its name alone would not tell them apart on the timeline.
+class RadixStep final : public runtime::Describer {
+public:
+    RadixStep(Step step, std::int64_t place) : step_(step), place_(place) {}
+
+    void describe(timeline::Span& launch) const override {
+        constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
+        launch.name = join("radix sort: ", names.at(static_cast<std::size_t>(step_)));
+        if (step_ >= Step::count) launch.name += join(", byte ", place_);
+    }
+
+private:
+    Step step_;
+    std::int64_t place_;
+};
+
+class RadixSort {
+public:
+    RadixSort(runtime::Engine& engine, const RadixInput& input)
+        : engine_(engine), input_(input), places_(ir::byte_size(input.keys->type)),
+          payload_type_(input.payload ? input.payload->type : input.positions), output_(make_pair()),
+          spare_(places_ > 1 ? make_pair() : output_),
+          plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1))) {}
+
+    RadixOutput run() {
+        const SweepTuning sweep = sweep_tuning(places_, payload_type_ ? ir::byte_size(*payload_type_) : 0);
+        if (runs_as_cpu(engine_)) {
+            run_on_cpu();
+        } else if (may_use_ptx(engine_) && allowed_group_size(engine_, sweep.group_size) == sweep.group_size &&
+                   engine_.info().local_memory_bytes >= 48 << 10) {
+            run_sweeps(sweep);
+        } else {
+            run_portably();
+        }
+        array::StatusList statuses;
+        for (const array::FiberPtr& fiber : {input_.keys, input_.payload, input_.count}) {
+            if (fiber) array::inherit(statuses, fiber->statuses());
+        }
+        shorten(engine_, statuses);
+        output_.keys->statuses() = statuses;
+        if (output_.payload) output_.payload->statuses() = statuses;
+        return output_;
+    }
+
+private:
+    struct Program {
+        runtime::Program& built;
+        std::int64_t group_size;
+    };
+
+    RadixOutput make_pair() const {
+        return {array::make_fiber(engine_, input_.keys->type, input_.bound),
+                payload_type_ ? array::make_fiber(engine_, *payload_type_, input_.bound) : nullptr};
+    }
+
+    static std::string_view bits_name(Type type) {
+        return codegen::storage_name(ir::unsigned_of_size(ir::byte_size(type)));
+    }
+
+    std::string key_macros() const {
+        const Type key = input_.keys->type;
+        return join(definition("Key", bits_name(key)), definition("IS_SIGNED", ir::is_signed_integer(key)),
+                    definition("IS_FLOAT", ir::is_float(key)), definition("DESCENDS", input_.direction.descends),
+                    definition("PUTS_NAN_FIRST", input_.direction.puts_nan_first && ir::is_float(key)));
+    }
+
+    /// Only the kernels that move keys differ by their payload.
+    std::string payload_macros(bool moves) const {
+        return join(definition("Payload", bits_name(moves ? payload_type_.value_or(Type::u8) : Type::u8)),
+                    definition("HAS_PAYLOAD", moves && payload_type_),
+                    definition("ENUMERATES", moves && input_.positions));
+    }
+
+    Program program(const char* name, std::initializer_list<std::string_view> files, std::int64_t group_size,
+                    bool moves, const std::string& more_macros = "") const {
+        const std::string key =
+            join("// ", name, "\n", definition("GROUP", group_size), key_macros(), payload_macros(moves), more_macros);
+        if (runtime::Program* found = engine_.find_program(key)) return {*found, group_size};
+        std::string source = join(key, kernels::common, kernels::radix);
+        for (const std::string_view file : files) source += file;
+        return {engine_.build(key, source, {}, idle_cpu_grid(engine_)), group_size};
+    }
+
+    void launch(const Program& program, std::int64_t groups, Step step, std::int64_t place,
+                std::initializer_list<runtime::Argument> more = {}) const {
+        const auto pass = [](const array::FiberPtr& fiber, auto way) {
+            return fiber ? way(fiber->buffer()) : runtime::no_buffer();
+        };
+        SmallVector<runtime::Argument, 16> arguments{reads(input_.keys->buffer()),  writes(output_.keys->buffer()),
+                                                     writes(spare_.keys->buffer()), pass(input_.payload, reads),
+                                                     pass(output_.payload, writes), pass(spare_.payload, writes),
+                                                     writes(plan_->buffer()),       pass(input_.count, reads),
+                                                     by_value(input_.bound),        by_value(place)};
+        arguments.insert(arguments.end(), more);
+        const RadixStep named(step, place);
+        engine_.launch(program.built, as_span(arguments), groups, program.group_size, &named);
+    }
+
+    void run_on_cpu() const {
+        const Program all = program("radix_cpu", {kernels::wide_count, kernels::radix_cpu}, 1, true);
+        const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
+        const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
+        const auto run_step = [&](std::int64_t place, Step step) {
+            launch(all, cpu_grid(engine_), step, place,
+                   {writes(counts), by_value(runs), by_value(static_cast<std::int64_t>(step))});
+        };
+        for (const Step step : {Step::survey, Step::plan}) run_step(0, step);
+        for (std::int64_t place = 0; place < places_; ++place) {
+            for (const Step step : {Step::count, Step::offsets, Step::move}) run_step(place, step);
+        }
+    }
+
+    void make_plan_on_gpu(const runtime::Argument& states, std::int64_t tile, std::int64_t words_per_tile) const {
+        const std::int64_t table = std::max(counting_table_size(engine_), places_ * digits);
+        const Program survey =
+            program("radix_survey", {kernels::wide_count, kernels::radix_survey_gpu},
+                    allowed_group_size(engine_, may_use_ptx(engine_) ? survey_group : portable_group), false,
+                    definition("TABLE_SIZE", table));
+        // A group's counts have 32 bits.
+        const std::int64_t most =
+            std::max(engine_.info().compute_units * survey_groups_per_unit, (input_.bound >> 31) + 1);
+        launch(survey, std::clamp<std::int64_t>(ceil_div(input_.bound, survey.group_size * survey_loads), 1, most),
+               Step::survey, 0, {states, by_value(tile), by_value(words_per_tile)});
+        launch(program("radix_plan", {kernels::radix_plan_gpu}, allowed_group_size(engine_, 128), false), 1, Step::plan,
+               0);
+    }
+
+    void run_sweeps(SweepTuning tuning) const {
+        const std::int64_t state_bytes = input_.bound <= max_narrow_count ? 4 : 8;
+        if (state_bytes == 8) --tuning.items; // Wider offsets need its local memory.
+        const Program sweep =
+            program("radix_sweep", {kernels::warp_ptx, kernels::radix_sweep}, tuning.group_size, true,
+                    join(definition("ITEMS", tuning.items), definition("State", state_bytes == 4 ? "uint" : "ulong")));
+        const std::int64_t tile = tuning.group_size * tuning.items;
+        const std::int64_t tiles = std::max<std::int64_t>(ceil_div(input_.bound, tile), 1);
+        const runtime::Buffer states = engine_.allocate(2 * tiles * digits, state_bytes);
+        make_plan_on_gpu(writes(states), tile, digits * state_bytes / 4);
+        for (std::int64_t place = 0; place < places_; ++place)
+            launch(sweep, tiles, Step::move, place, {writes(states), by_value(tiles)});
+    }
+
+    void run_portably() const {
+        make_plan_on_gpu(runtime::no_buffer(), 1, 0);
+        const std::int64_t group = allowed_group_size(engine_, portable_group);
+        const std::int64_t most =
+            std::max(engine_.info().compute_units * portable_runs_per_unit, (input_.bound >> 31) + 1);
+        const std::int64_t runs = std::clamp<std::int64_t>(ceil_div(input_.bound, min_run), 1, most);
+        const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
+        for (std::int64_t place = 0; place < places_; ++place) {
+            for (const Step step : {Step::count, Step::offsets, Step::move}) {
+                const int number = static_cast<int>(step) - static_cast<int>(Step::count);
+                launch(
+                    program("radix_gpu", {kernels::radix_gpu}, group, step == Step::move, definition("STEP", number)),
+                    step == Step::offsets ? ceil_div(digits, group) : runs, step, place,
+                    {writes(counts), by_value(runs)});
+            }
+        }
+    }
+
+    runtime::Engine& engine_;
+    const RadixInput& input_;
+    std::int64_t places_;
+    std::optional<Type> payload_type_;
+    RadixOutput output_;
+    RadixOutput spare_;
+    array::FiberPtr plan_;
+};
+
+} // namespace
+
+RadixOutput radix_sort(runtime::Engine& engine, const RadixInput& input) { return RadixSort(engine, input).run(); }
+
+} // namespace clcoll::detail::skeletons

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "skeletons/launcher.hpp"
+
+namespace clcoll::detail::skeletons {
+
+/// One launch for a short input, else two. Gives fibers of one element.
+array::FiberList reduce(runtime::Engine& engine, const Job& job);
+
+} // namespace clcoll::detail::skeletons

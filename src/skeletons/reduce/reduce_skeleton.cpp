@@ -1,0 +1,30 @@
+#include "base/text.hpp"
+#include "kernels/kernels.hpp"
+#include "skeletons/skeleton.hpp"
+
+namespace clcoll::detail::skeletons {
+namespace {
+
+constexpr GpuTuning reduce_tuning{256, 16, 128, 16};
+
+codegen::Config reduce_for_gpu(const Sizer& sizer) {
+    codegen::Config config = sizer.folding(reduce_tuning);
+    config.posts_results = sizer.engine.has_mailbox();
+    return config;
+}
+
+codegen::Config reduce_for_cpu(const Sizer& sizer) {
+    return sizer.chunked(sizer.kernel.fold.commutes ? Lanes::up_to_two_vectors : Lanes::one);
+}
+
+std::string reduce_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    using namespace kernels;
+    return config.is_cpu() ? join(kernels::fold, fold_lanes, reduce_cpu)
+                           : join(kernels::fold, config.posts_results ? mailbox : "", reduce_gpu);
+}
+
+} // namespace
+
+extern const Skeleton reduce_skeleton{"reduction", reduce_for_gpu, reduce_for_cpu, reduce_text, Groups::enough};
+
+} // namespace clcoll::detail::skeletons

@@ -1,0 +1,36 @@
+#pragma once
+// A skeleton is a handwritten kernel for one kind of pass, into which a stage's functions are put. Each has a folder
+// with its text, its tuning and its launches, and one row in the table of skeleton.cpp.
+
+#include "skeletons/sizer.hpp"
+
+#include <string>
+
+namespace clcoll::detail::skeletons {
+
+/// How many groups a GPU launches for the tiles of a pass.
+enum class Groups : std::uint8_t {
+    one_for_each_tile,
+    /// Enough to fill the device, each of which takes many tiles. With a look-back, one for each tile.
+    enough,
+    /// Fewer still, since each ends by merging a table of its own.
+    few
+};
+
+struct Skeleton {
+    /// For the timeline and `explain`.
+    const char* name;
+    codegen::Config (*for_gpu)(const Sizer&);
+    codegen::Config (*for_cpu)(const Sizer&);
+    /// What follows the stage's functions.
+    std::string (*text)(const ir::Kernel&, const codegen::Config&);
+    Groups groups = Groups::one_for_each_tile;
+    /// About how often it goes over each element.
+    std::int64_t passes = 1;
+    /// Whether a CPU's kernel does nothing if all its arguments are zero, so that it can be compiled by launching it.
+    bool can_idle = true;
+};
+
+const Skeleton& skeleton_of(ir::Sink sink);
+
+} // namespace clcoll::detail::skeletons

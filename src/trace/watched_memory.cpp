@@ -1,0 +1,129 @@
+#include "trace/watched_memory.hpp"
+
+#include "base/own_memory.hpp"
+
+#include <unwind.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+// NOLINTBEGIN(performance-no-int-to-ptr): addresses are found by their looks
+namespace clcoll::detail::ir {
+namespace {
+
+constexpr std::uintptr_t word_bytes = sizeof(std::uint64_t);
+/// How far past a captured address the variable is taken to reach.
+constexpr std::uintptr_t narrow_reach = 32;
+constexpr std::uintptr_t wide_reach = 16 << 10;
+constexpr std::uintptr_t most_stack_bytes = 256 << 10;
+constexpr std::uintptr_t most_narrow_closure_bytes = 256;
+constexpr std::size_t most_probes = 32;
+/// A counter or a flag moves by less than this, and an address or the size of an allocation by no less.
+constexpr std::uint64_t smallest_jump = 8;
+
+/// The frames of this thread. Its thread-local storage may lie just above them, and changes all the time.
+struct Stack : StackBounds {
+    std::uintptr_t outermost_frame = 0;
+};
+
+const Stack& own_stack(std::uintptr_t frame) {
+    thread_local Stack stack{stack_of_this_thread()};
+    if (stack.outermost_frame < frame && frame >= stack.low && frame < stack.high) {
+        const auto note_frame = [](_Unwind_Context* context, void* /*unused*/) {
+            const std::uintptr_t address = _Unwind_GetCFA(context);
+            if (address < stack.high) stack.outermost_frame = std::max(stack.outermost_frame, address);
+            return _URC_NO_REASON;
+        };
+        _Unwind_Backtrace(note_frame, nullptr);
+    }
+    return stack;
+}
+
+/// The word may be padding, lie between variables, or be another thread's, so no sanitizer may see the read.
+__attribute__((no_sanitize("address", "thread"))) std::uint64_t word_at(std::uintptr_t address) {
+    return *reinterpret_cast<const volatile std::uint64_t*>(address);
+}
+
+/// Nothing, unless the memory can be read.
+std::optional<std::uint64_t> word_if_mapped(std::uintptr_t address) {
+    std::uint64_t word = 0;
+    return read_if_mapped(address, word_bytes, &word) ? std::optional(word) : std::nullopt;
+}
+
+constexpr std::uintptr_t word_of(std::uintptr_t address) { return address - address % word_bytes; }
+
+} // namespace
+
+WatchedMemory::WatchedMemory(std::span<const std::byte> closure, const void* frame, bool is_wide) {
+    const auto floor = word_of(reinterpret_cast<std::uintptr_t>(frame));
+    const Stack& stack = own_stack(floor);
+    // On a coroutine's stack, whose ends are not known, nothing counts as being on the stack.
+    const std::uintptr_t ceiling = floor >= stack.low ? std::max(floor, word_of(stack.outermost_frame)) : floor;
+    const auto start = reinterpret_cast<std::uintptr_t>(closure.data());
+    const std::uintptr_t size = std::min(closure.size(), is_wide ? wide_reach : most_narrow_closure_bytes);
+    const Stretch own{word_of(start), word_of(start + size + word_bytes - 1)};
+    // A closure that is one of the call's own variables shares its first and last words with the others.
+    if (start < stack.low || start >= floor) stretches_.push_back(own);
+
+    std::uintptr_t highest = 0;
+    for (std::uintptr_t at = own.begin; at < own.end; at += word_bytes) {
+        const std::uintptr_t address = word_at(at);
+        if (address >= floor && address < ceiling) {
+            stretches_.push_back({word_of(address), std::min(word_of(address) + narrow_reach, ceiling)});
+            highest = std::max(highest, address);
+        }
+        if (!is_wide) continue;
+        const std::uintptr_t elsewhere = address >= floor && address < ceiling ? word_at(word_of(address)) : address;
+        if (elsewhere < stack.low || elsewhere >= stack.high) watch_elsewhere(elsewhere);
+    }
+    if (is_wide && highest != 0)
+        stretches_.push_back({floor, std::min({word_of(highest) + wide_reach, floor + most_stack_bytes, ceiling})});
+}
+
+void WatchedMemory::watch_elsewhere(std::uintptr_t address) {
+    if (probes_.size() < most_probes && word_if_mapped(address)) probes_.push_back({address, 0});
+}
+
+void WatchedMemory::remember() {
+    std::size_t count = 0;
+    for (const auto [begin, end] : stretches_) count += (end - begin) / word_bytes;
+    words_.resize(count, boost::container::default_init);
+    std::uint64_t* word = words_.data();
+    for (const auto [begin, end] : stretches_) {
+        for (std::uintptr_t at = begin; at < end; at += word_bytes) *word++ = word_at(at);
+    }
+    for (Probe& probe : probes_) probe.word = word_if_mapped(probe.address).value_or(0);
+}
+
+bool WatchedMemory::has_changed() const {
+    const std::uint64_t* word = words_.data();
+    for (const auto [begin, end] : stretches_) {
+        for (std::uintptr_t at = begin; at < end; at += word_bytes) {
+            if (*word++ != word_at(at)) return true;
+        }
+    }
+    return std::ranges::any_of(probes_, has_stepped);
+}
+
+bool WatchedMemory::has_stepped(const Probe& probe) {
+    const std::uint64_t now = word_if_mapped(probe.address).value_or(probe.word);
+    const std::uint64_t step = std::max(now, probe.word) - std::min(now, probe.word);
+    const bool is_in_second_half = static_cast<std::uint32_t>(step) == 0;
+    return step != 0 && (is_in_second_half ? step >> 32 : step) < smallest_jump;
+}
+
+void WatchedMemory::restore() const {
+    const std::uint64_t* word = words_.data();
+    for (const auto [begin, end] : stretches_) {
+        for (std::uintptr_t at = begin; at < end; at += word_bytes, ++word) {
+            if (*word != word_at(at)) *reinterpret_cast<volatile std::uint64_t*>(at) = *word;
+        }
+    }
+    for (const Probe& probe : probes_) {
+        if (has_stepped(probe)) std::memcpy(reinterpret_cast<void*>(probe.address), &probe.word, word_bytes);
+    }
+}
+
+} // namespace clcoll::detail::ir
+// NOLINTEND(performance-no-int-to-ptr)
