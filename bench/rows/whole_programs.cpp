@@ -11,7 +11,7 @@ namespace {
 constexpr double sum_tolerance = 1e-4;
 constexpr double element_tolerance = 1e-5;
 
-HostArray<float> random_fractions(std::uint32_t n) {
+HostArray<float> fractions_of_one(std::uint32_t n) {
     return {n, [](std::uint32_t i) { return random_fraction(i, 0); }};
 }
 
@@ -29,7 +29,7 @@ std::vector<Measurement> race_program(const Race& race, WholeProgram program, co
 } // namespace
 
 std::vector<Measurement> race_summary(const Race& race) {
-    const HostArray<float> x = random_fractions(race.size);
+    const HostArray<float> x = fractions_of_one(race.size);
     const auto [least, largest] = std::minmax_element(x.data(), x.data() + race.size);
     const std::array<double, 5> results{sum_of(x, race.size, [](double v) { return v; }), *least, *largest,
                                         sum_of(x, race.size, [](double v) { return v * v; }),
@@ -40,7 +40,7 @@ std::vector<Measurement> race_summary(const Race& race) {
 }
 
 std::vector<Measurement> race_standardize(const Race& race) {
-    const HostArray<float> x = random_fractions(race.size);
+    const HostArray<float> x = fractions_of_one(race.size);
     const double mean = sum_of(x, race.size, [](double v) { return v; }) / race.size;
     const double spread =
         std::sqrt(sum_of(x, race.size, [&](double v) { return (v - mean) * (v - mean); }) / race.size);
@@ -49,7 +49,7 @@ std::vector<Measurement> race_standardize(const Race& race) {
 }
 
 std::vector<Measurement> race_store_and_norm(const Race& race) {
-    const HostArray<float> x = random_fractions(race.size);
+    const HostArray<float> x = fractions_of_one(race.size);
     const double norm = sum_of(x, race.size, [](double v) { return (v / 2 + 1) * (v / 2 + 1); });
     const auto result = [&](std::uint32_t i, std::int64_t /*runs*/) { return i < race.size ? x[i] / 2 + 1 : norm; };
     const auto tolerance = [&](std::uint32_t i) { return i < race.size ? 0 : sum_tolerance * norm; };
@@ -57,7 +57,7 @@ std::vector<Measurement> race_store_and_norm(const Race& race) {
 }
 
 std::vector<Measurement> race_two_outputs(const Race& race) {
-    const HostArray<float> x = random_fractions(race.size);
+    const HostArray<float> x = fractions_of_one(race.size);
     const auto result = [&](std::uint32_t i, std::int64_t /*runs*/) {
         return i < race.size ? std::sin(x[i]) * x[i] : std::cos(x[i - race.size]) * x[i - race.size];
     };
@@ -66,7 +66,7 @@ std::vector<Measurement> race_two_outputs(const Race& race) {
 }
 
 std::vector<Measurement> race_drawdown(const Race& race) {
-    const HostArray<float> x = random_fractions(race.size);
+    const HostArray<float> x = fractions_of_one(race.size);
     float peak = 0;
     float deepest = 0;
     for (std::uint32_t i = 0; i < race.size; ++i) {
