@@ -80,6 +80,7 @@ add_executable(clcoll_tests
     streaming_test.cpp
     struct_fields_test.cpp
     timeline_test.cpp
+    variance_test.cpp
     views_test.cpp
     watch_test.cpp
     oclgrind/detector_test.cpp

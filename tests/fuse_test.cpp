@@ -286,20 +286,30 @@ TEST_CASE("held work does not keep more memory than the same code without fuse c
     CHECK_RESULT(a, {1, 2});
 }
 
-TEST_CASE("variance is accurate whether or not its first guess is near the mean", "[fuse][parts]") {
-    const Long n = 80'000;
-    for (const float outlier : {1000.0F, 1e6F, 3e20F}) {
-        // The guess is taken from these very places.
-        const auto host = tabulate(n, [&](Long i) {
-            return i % (n / 4) == n / 8 ? outlier : 1000 + static_cast<float>(scrambled(i) % 64) / 64;
-        });
-        const double mean = std::accumulate(host.begin(), host.end(), 0.0) / n;
-        const double squares = std::accumulate(host.begin(), host.end(), 0.0,
-                                               [&](double s, float x) { return s + (x - mean) * (x - mean); });
-        const CLArray<float> x(host);
-        CHECK(is_close(x.variance().get(), squares / n, 1e-6));
-        CHECK(is_close(fuse([&] { return x.filter(is_positive).variance(); }).get(), squares / n, 1e-6));
-    }
+TEST_CASE("work that is held gives up its inputs to a thread that needs the memory", "[fuse]") {
+    const FreshContext context({.memory_limit = mebibyte});
+    const auto sum_of = [&](int value) {
+        const ScopedContext use(context);
+        return CLArray<int>(std::vector(200'000, value)).sum();
+    };
+    fuse([&] {
+        const CLScalar<Long> held = sum_of(1);
+        CHECK(std::async(std::launch::async, [&] { return sum_of(2).get(); }).get() == 400'000);
+        CHECK_RESULT(held, 200'000);
+    });
+}
+
+TEST_CASE("a reduction joins a scan that is asked for after it", "[fuse]") {
+    const CLArray<int> x{1, 2, 3};
+    CLArray<int> sums;
+    const auto both = [&] {
+        CLScalar<int> top = x.max();
+        sums = x.inclusive_scan();
+        return top;
+    };
+    CHECK_ON_ONE_DEVICE(passes_of(both) == 1);
+    CHECK_RESULT(fuse(both), 3);
+    CHECK_RESULT(sums, {1, 3, 6});
 }
 
 TEST_CASE("the parts of an iterated state are stored in one pass", "[fuse]") {

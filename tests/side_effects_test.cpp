@@ -55,6 +55,21 @@ TEST_CASE("a function that counts is refused, wherever it is passed", "[side_eff
     CHECK_ERROR(TraceError, "outer variable", a.map([own = std::make_shared<int>()](auto x) { return ++*own, x; }));
 }
 
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) // They bring their own allocators.
+TEST_CASE("a change to any element of a captured vector is refused", "[side_effects]") {
+    const CLArray<int> a{1, 2, 3};
+    std::vector<char> seen(16);
+    std::vector<bool> bits(1000);
+    std::vector<double> sums(100'000);
+    CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return x < 0 ? seen[9] = 1, x : x; }));
+    CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return bits[900] = true, x; }));
+    CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return sums[99'999] += 0.5, x; }));
+    std::vector<CLArray<int>> arrays{a, a};
+    parallel_for(3, [&](auto i) { arrays[1][i] = arrays[0][i] + seen[0] + 1; });
+    CHECK_RESULT(arrays[1], {2, 3, 4});
+}
+#endif
+
 TEST_CASE("a side effect is found also when the function had none at first", "[side_effects]") {
     int n = 0;
     const auto run = [&](bool counts) { return iota(3).map([&n, counts](auto x) { return n += counts ? 1 : 0, x; }); };

@@ -98,10 +98,11 @@ std::string explain_steps(std::span<const schedule::Step> steps) {
         const std::size_t arrays = kernel.is_fold() ? 0 : kernel.output_count();
         const auto in_place = std::ranges::count_if(
             step.results, [](const schedule::Result& result) { return result.overwrites != nullptr; });
-        summary += join("held stage ", number, ": ", skeletons::skeleton_of(kernel.sink).name, " of ", step.pass.bound,
-                        " elements, for ", step.consumers.size(), step.consumers.size() == 1 ? " call" : " calls",
-                        "; reads ", step.pass.inputs.size(), " and writes ", arrays, " buffers, ", in_place,
-                        " in place; gives ", step.results.size() - arrays, " scalars\n");
+        summary +=
+            join("held stage ", number, ": ", skeletons::skeleton_of(kernel.sink).name, " of ", step.pass.bound,
+                 " elements, for ", step.consumers.size(), step.consumers.size() == 1 ? " statement" : " statements",
+                 "; reads ", step.pass.inputs.size(), " and writes ", arrays, " buffers, ", in_place,
+                 " in place; gives ", step.results.size() - arrays, " scalars\n");
         sources += join("\n// ---- held stage ", number++, " ----\n", skeletons::source_for(*step.engine, kernel));
     }
     return summary + sources;

@@ -13,7 +13,7 @@ namespace clcoll::detail {
 namespace exec {
 
 /// The consumers that one thread has asked for since its last were enqueued. Any thread may enqueue them.
-class HeldWork final : public array::Producer, public std::enable_shared_from_this<HeldWork> {
+class HeldWork final : public array::Producer, public runtime::HeldBack, public std::enable_shared_from_this<HeldWork> {
 public:
     /// Gives no fibers if it is full or has been enqueued.
     array::FiberList add(const BoundStage& stage, std::int64_t result_bytes) {
@@ -29,6 +29,7 @@ public:
             fibers_.emplace(results.back().get(), results.back());
         }
         for (std::size_t k = 0; k < job.inputs.size(); ++k) fibers_.emplace(job.inputs[k].fiber, stage.source(k));
+        if (std::ranges::count(origins_, stage.engine(), &Origin::engine) == 0) engine.note_held_back(weak_from_this());
         origins_.push_back({stage.engine(), std::string(job.plan), timeline::Caller::current()});
         consumers_.push_back(schedule::consumer(&engine,
                                                 {kernel,
@@ -68,6 +69,8 @@ public:
         try_to_enqueue();
         if (scheduling_error_) std::rethrow_exception(scheduling_error_);
     }
+
+    void enqueue_for_memory() override { try_to_enqueue(); }
 
     std::string explain() override {
         const std::lock_guard lock(mutex_);

@@ -47,7 +47,8 @@ NodePtr exec::finish_reduction(const graph::Node& node, const graph::Node& accum
 NodePtr exec::reduce_by(const NodePtr& input, const ReductionPlan& plan) {
     if (const Splitter* splitter = splitter_of(input->engine)) return splitter->reduce(input, plan);
     const graph::Node& node = *input;
-    if (node.estimate.streamed_bytes == 0 || Chunks::to_device(node, 0, 0).count() == 1)
+    // One stage would fetch borrowed memory up to the bound of a length, while chunks go by the length itself.
+    if (node.estimate.streamed_bytes == 0 || (!node.length.count && Chunks::to_device(node, 0, 0).count() == 1))
         return run(node, plan(node, {}));
     return finish_reduction(node, *accumulate(node, 0, plan), plan);
 }

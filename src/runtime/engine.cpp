@@ -147,8 +147,27 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
         throw OutOfMemory("cannot allocate " + std::to_string(count) + " elements of " + std::to_string(element_bytes) +
                           " bytes: no device has that much memory");
     }
+    std::unique_lock lock(parts_->mutex);
+    for (;;) {
+        try {
+            return {shared_from_this(), parts_->pool.acquire(bytes, use).release()};
+        } catch (const OutOfMemory&) {
+            std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& work) { return work.expired(); });
+            if (parts_->held_back.empty()) throw;
+        }
+        const std::vector<std::weak_ptr<HeldBack>> held_back = std::exchange(parts_->held_back, {});
+        lock.unlock();
+        for (const std::weak_ptr<HeldBack>& entry : held_back) {
+            if (const std::shared_ptr<HeldBack> work = entry.lock()) work->enqueue_for_memory();
+        }
+        lock.lock();
+    }
+}
+
+void Engine::note_held_back(std::weak_ptr<HeldBack> work) {
     const std::lock_guard lock(parts_->mutex);
-    return {shared_from_this(), parts_->pool.acquire(bytes, use).release()};
+    std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& other) { return other.expired(); });
+    parts_->held_back.push_back(std::move(work));
 }
 
 std::int64_t Engine::memory_limit() const { return team_ ? team_->memory_limit : parts_->pool.limit(); }

@@ -89,6 +89,16 @@ protected:
     ~Describer() = default;
 };
 
+/// Work that is held back, and so keeps memory that it would have freed by now.
+class HeldBack {
+public:
+    /// Does not throw.
+    virtual void enqueue_for_memory() = 0;
+
+protected:
+    ~HeldBack() = default;
+};
+
 enum class FirstUse : std::uint8_t {
     on_device,
     /// The host fills it, and so should not get memory that queued kernels still use.
@@ -128,6 +138,8 @@ public:
 
     /// Throws `OutOfMemory`.
     Buffer allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use = FirstUse::on_device);
+    /// Before any thread is told that memory has run out, `work` is enqueued.
+    void note_held_back(std::weak_ptr<HeldBack> work);
     std::int64_t memory_limit() const;
     std::int64_t free_bytes() const;
 

@@ -133,6 +133,7 @@ struct Engine::Parts {
     Timer timer;
     std::optional<Mailbox> mailbox;
     std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
+    std::vector<std::weak_ptr<HeldBack>> held_back;
     std::int64_t launches = 0;
     std::atomic<bool> is_abandoned{false};
 };

@@ -153,12 +153,14 @@ private:
     /// A consumer that no other reads can run at any later time, so it chooses when all the steps are known.
     void place_all() {
         group_of_.resize(consumers_.size());
-        std::vector<std::pair<std::size_t, std::size_t>> unread;
+        std::vector<std::size_t> unread;
         for (std::size_t k = 0; k < consumers_.size(); ++k) {
-            if (is_live(k)) readers_of(k).empty() ? void(unread.emplace_back(earliest_group(k), k)) : place(k);
+            if (is_live(k)) readers_of(k).empty() ? unread.push_back(k) : place(k);
         }
-        std::ranges::stable_sort(unread, std::greater(), &std::pair<std::size_t, std::size_t>::first);
-        for (const auto& [earliest, k] : unread) place(k);
+        // Those that are likeliest to start a step go first.
+        std::ranges::stable_sort(unread, std::greater(),
+                                 [&](std::size_t k) { return std::pair(earliest_group(k), demands_[k]->scans); });
+        for (const std::size_t k : unread) place(k);
     }
 
     Step step_of(std::size_t group) {

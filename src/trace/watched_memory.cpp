@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <optional>
 
@@ -18,6 +19,7 @@ constexpr std::uintptr_t narrow_reach = 32;
 constexpr std::uintptr_t wide_reach = 16 << 10;
 constexpr std::uintptr_t most_stack_bytes = 256 << 10;
 constexpr std::uintptr_t most_narrow_closure_bytes = 256;
+constexpr std::uintptr_t most_element_bytes = 1 << 20;
 constexpr std::size_t most_probes = 32;
 /// A counter or a flag moves by less than this, and an address or the size of an allocation by no less.
 constexpr std::uint64_t smallest_jump = 8;
@@ -74,11 +76,36 @@ WatchedMemory::WatchedMemory(std::span<const std::byte> closure, const void* fra
             highest = std::max(highest, address);
         }
         if (!is_wide) continue;
+        if (at >= start && at + word_bytes <= start + size) watch_if_vector(address);
         const std::uintptr_t elsewhere = address >= floor && address < ceiling ? word_at(word_of(address)) : address;
         if (elsewhere < stack.low || elsewhere >= stack.high) watch_elsewhere(elsewhere);
     }
     if (is_wide && highest != 0)
         stretches_.push_back({floor, std::min({word_of(highest) + wide_reach, floor + most_stack_bytes, ceiling})});
+}
+
+/// A vector starts with the address of its elements, and has the end of their memory as its third word, or its fifth if
+/// they are bits. glibc writes the size of an allocation before it, which tells a vector from unrelated pointers.
+void WatchedMemory::watch_if_vector(std::uintptr_t address) {
+    std::array<std::uintptr_t, 5> words{};
+    if (vectors_.size() == most_probes || !read_if_mapped(address, sizeof words, words.data())) return;
+    const std::uint64_t header = word_if_mapped(words[0] - word_bytes).value_or(0);
+    const bool is_in_whole_pages = (header & 2U) != 0;
+    const std::uint64_t allocated = word_of(header);
+    for (const std::uintptr_t end : {words[2], words[4]}) {
+        const std::uintptr_t size = end - words[0];
+        if (end <= words[0] || size > allocated - word_bytes || header == 0 ||
+            allocated - size > (is_in_whole_pages ? 4096 : 0) + 48)
+            continue;
+        vectors_.push_back({words[0], std::vector<std::byte>(std::min(size, most_element_bytes))});
+        return;
+    }
+}
+
+/// Another thread may have freed them.
+bool WatchedMemory::has_changed(const Elements& elements) {
+    std::vector<std::byte> now(elements.bytes.size());
+    return !read_if_mapped(elements.address, now.size(), now.data()) || now != elements.bytes;
 }
 
 void WatchedMemory::watch_elsewhere(std::uintptr_t address) {
@@ -94,6 +121,7 @@ void WatchedMemory::remember() {
         for (std::uintptr_t at = begin; at < end; at += word_bytes) *word++ = word_at(at);
     }
     for (Probe& probe : probes_) probe.word = word_if_mapped(probe.address).value_or(0);
+    for (auto& [address, bytes] : vectors_) read_if_mapped(address, bytes.size(), bytes.data());
 }
 
 bool WatchedMemory::has_changed() const {
@@ -103,7 +131,8 @@ bool WatchedMemory::has_changed() const {
             if (*word++ != word_at(at)) return true;
         }
     }
-    return std::ranges::any_of(probes_, has_stepped);
+    return std::ranges::any_of(probes_, has_stepped) ||
+           std::ranges::any_of(vectors_, [](const Elements& elements) { return has_changed(elements); });
 }
 
 bool WatchedMemory::has_stepped(const Probe& probe) {
@@ -122,6 +151,10 @@ void WatchedMemory::restore() const {
     }
     for (const Probe& probe : probes_) {
         if (has_stepped(probe)) std::memcpy(reinterpret_cast<void*>(probe.address), &probe.word, word_bytes);
+    }
+    for (const auto& [address, bytes] : vectors_) {
+        if (word_if_mapped(address) && word_if_mapped(address + bytes.size() - 1))
+            std::memcpy(reinterpret_cast<void*>(address), bytes.data(), bytes.size());
     }
 }
 

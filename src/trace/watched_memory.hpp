@@ -6,13 +6,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace clcoll::detail::ir {
 
 class WatchedMemory {
 public:
     /// The closure itself, and this thread's stack above `frame` where the closure points to it. With `is_wide`, also
-    /// the rest of the stack near there, and the first word of anything else that it or a captured variable points to.
+    /// the rest of the stack near there, the elements of a vector that it refers to, and the first word of anything
+    /// else that it or a captured variable points to.
     WatchedMemory(std::span<const std::byte> closure, const void* frame, bool is_wide);
 
     void remember();
@@ -32,6 +34,13 @@ private:
         std::uint64_t word;
     };
 
+    struct Elements {
+        std::uintptr_t address;
+        std::vector<std::byte> bytes;
+    };
+
+    void watch_if_vector(std::uintptr_t address);
+    static bool has_changed(const Elements& elements);
     void watch_elsewhere(std::uintptr_t address);
     static bool has_stepped(const Probe& probe);
 
@@ -39,6 +48,7 @@ private:
     SmallVector<std::uint64_t, 64> words_;
     /// Off the stack, where an address may dangle and so belong to the allocator or to the tracer itself.
     SmallVector<Probe, 1> probes_;
+    std::vector<Elements> vectors_;
 };
 
 } // namespace clcoll::detail::ir

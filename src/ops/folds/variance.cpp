@@ -84,14 +84,27 @@ NodePtr first_pass(const NodePtr& input, const NodePtr& guess) {
     });
 }
 
+bool has_elements_at_hand(const graph::Node& input) {
+    constexpr std::int64_t most_sample_cost = 32;
+    return !input.is_filtered() && !input.length.count && input.length.bound > 0 &&
+           input.estimate.cost <= most_sample_cost && !input.estimate.moves && graph::team_of(input) == nullptr;
+}
+
+/// A double cannot hold every integer of 64 bits, so those become their exact distances from one element first.
+NodePtr distances_as_doubles(const NodePtr& input) {
+    const NodePtr pivot =
+        has_elements_at_hand(*input) ? make_element(input, 0) : reduce(input, Reduction::min, as_span(input->types));
+    return map_rows(nullptr, {input, pivot}, 1, [](RowView in) {
+        const auto bits_of = [&](Op extreme) { return calc.convert(Type::u64, calc.binary(extreme, in[0], in[1])); };
+        const Value distance = calc.convert(Type::f64, calc.binary(Op::subtract, bits_of(Op::max), bits_of(Op::min)));
+        return Row{calc.select(calc.binary(Op::less, in[0], in[1]), calc.unary(Op::negate, distance), distance)};
+    });
+}
+
 /// The mean of a few elements, if they are at hand, and else zero.
 NodePtr guess_mean(const NodePtr& input, Type type) {
     constexpr std::int64_t samples = 4;
-    constexpr std::int64_t most_sample_cost = 32;
-    const graph::Estimate& estimate = input->estimate;
-    if (input->is_filtered() || input->length.count || input->length.bound == 0 || estimate.cost > most_sample_cost ||
-        estimate.moves || graph::team_of(*input) != nullptr)
-        return graph::constant(std::array{Value{0, 0, type}});
+    if (!has_elements_at_hand(*input)) return graph::constant(std::array{Value{0, 0, type}});
     const auto sample = [&](std::int64_t k) {
         return make_element(input, input->length.bound / (2 * samples) * (2 * k + 1));
     };
@@ -109,6 +122,7 @@ NodePtr variance(const NodePtr& input) {
     if (needs_host_for_moments(*input)) return variance_through_host(input);
     const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
     if (ir::is_rehearsing()) return any_scalar({&type, 1});
+    if (input->types[0] == Type::i64 || input->types[0] == Type::u64) return variance(distances_as_doubles(input));
     const Magnitudes& sizes = type == Type::f32 ? of_floats : of_doubles;
     const NodePtr first = first_pass(input, guess_mean(input, type));
     const NodePtr length = map_rows(nullptr, {first, graph::count_node(input->length)}, 1, [](RowView in) {
