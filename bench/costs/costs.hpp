@@ -10,6 +10,7 @@ void measure_host_time(const Options& options, RowReport& row);
 void measure_second_process(const Options& options, RowReport& row);
 void measure_compile_time(const Options& options, RowReport& row);
 void measure_stream_memory(const Options& options, RowReport& row);
+void measure_long_scopes(const Options& options, RowReport& row);
 void measure_ten_times(const Options& options, RowReport& row);
 
 } // namespace bench

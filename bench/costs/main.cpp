@@ -17,6 +17,7 @@ constexpr Cost costs[] = {
     {"builds", "one program run twice, starting with an empty kernel cache", measure_second_process},
     {"compile", "a 20-line user program at -O2", measure_compile_time},
     {"stream-memory", "peak device memory of the stream row", measure_stream_memory},
+    {"long-scope", "one fuse of 10,000 and of 100,000 statements on short arrays", measure_long_scopes},
     {"ten-times", "time and peak device memory at ten times the size", measure_ten_times},
 };
 

@@ -3,7 +3,7 @@
 #include "costs/costs.hpp"
 #include "rows/rows.hpp"
 
-#include <clcoll/context.hpp>
+#include <clcoll/clcoll.hpp>
 
 #include <stdexcept>
 
@@ -26,7 +26,39 @@ Footprint footprint_of(RowFunction race, std::uint32_t size, int turns) {
     return {measurement.median_microseconds, static_cast<double>(context.stats().peak_bytes)};
 }
 
+/// Each round is four statements, which depend on each other in every way that the schedule tells apart.
+Footprint footprint_of_scope(std::uint32_t statements) {
+    const clcoll::Context context(clcoll::Context::current().devices());
+    const clcoll::ScopedContext use(context);
+    const auto run = [](std::uint32_t count) {
+        clcoll::CLArray<unsigned> a(1000, 1U);
+        clcoll::CLArray<unsigned> b = a;
+        clcoll::fuse([&] {
+            for (std::uint32_t k = 0; k < count; k += 4) {
+                a += b;
+                const clcoll::CLScalar<unsigned> top = a.max();
+                b ^= top;
+                a += b.reverse();
+            }
+        });
+        a.wait();
+    };
+    run(256); // Builds the kernels.
+    const Clock::time_point start = Clock::now();
+    run(statements);
+    return {microseconds_since(start), static_cast<double>(context.stats().peak_bytes)};
+}
+
 } // namespace
+
+void measure_long_scopes(const Options& options, RowReport& row) {
+    // Ten times the statements, and the growth of their logarithm.
+    constexpr double n_log_n = 12.5;
+    const Footprint shorter = footprint_of_scope(options.scaled(10'000));
+    const Footprint longer = footprint_of_scope(options.scaled(100'000));
+    row.findings = {{"growth of the time", longer.microseconds / shorter.microseconds, Bound::at_most, n_log_n},
+                    {"growth of the device's memory", longer.peak_bytes / shorter.peak_bytes, Bound::at_most, 1}};
+}
 
 void measure_stream_memory(const Options& options, RowReport& row) {
     for (const std::uint32_t full_size : {1U << 10, 1U << 20, 1U << 25, 1U << 30}) {

@@ -30,6 +30,7 @@ std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::s
     if (kernel.has_statements()) text += updates_text(kernel, signature, config);
     text += functions_text(kernel, signature, config, 1);
     if (has_lanes) text += functions_text(kernel, signature, config, config.width);
+    if (kernel.has_monoid() || kernel.has_tally()) text += kernels::absorb;
     if (kernel.has_tally()) text += kernels::tally;
     return join(text, "\n", kernels::element, config.is_cpu() ? kernels::chunk : kernels::tile, skeleton);
 }

@@ -2,20 +2,8 @@
 // values to the work-item's total. FINISH_TALLY writes that total, or on a GPU the group's, as one piece of the whole.
 
 #define TAKE_TALLIED(name, type, carrier, is_aligned) own.name = value.tallied_##name;
-#define RESTORE_LOST_TALLY(name, type) run.name += lost->name;
-#define MEASURE_LOST_TALLY(name, type)                                                                                 \
-    lost->name = next.name - next.name == 0 ? run.name - (next.name - total->name) : 0;
 
-// As `absorb` in fold.cl.
-#define DEFINE_ABSORB_TALLY(absorb, Type, combine)                                                                     \
-    INLINE void absorb(const Env* env, Type* total, Type* lost, Type run) {                                            \
-        TALLIED_SUMS(RESTORE_LOST_TALLY)                                                                               \
-        const Type next = combine(env, *total, run);                                                                   \
-        TALLIED_SUMS(MEASURE_LOST_TALLY)                                                                               \
-        *total = next;                                                                                                 \
-    }
-
-DEFINE_ABSORB_TALLY(absorb_tally, Tally, combine_tally)
+DEFINE_ABSORB(absorb_tally, Tally, combine_tally, TALLIED_SUMS, MEASURE_LOST)
 
 INLINE void tally_values(const Env* env, const Output* values, int count) {
     Tally run;
@@ -42,7 +30,7 @@ INLINE Tallies no_tallies(void) {
 
 #if IS_CPU
 #if WIDTH > 1
-DEFINE_ABSORB_TALLY(absorb_tally_lanes, TallyLanes, combine_tally_lanes)
+DEFINE_ABSORB(absorb_tally_lanes, TallyLanes, combine_tally_lanes, TALLIED_SUMS, MEASURE_LOST)
 
 INLINE void tally_lanes(const Env* env, OutputLanes value) {
     TallyLanes own;

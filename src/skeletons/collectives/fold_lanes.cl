@@ -3,7 +3,7 @@
 #define RUN 16
 
 #if WIDTH > 1
-DEFINE_ABSORB(absorb_lanes, ValueLanes, combine_lanes)
+DEFINE_ABSORB(absorb_lanes, ValueLanes, combine_lanes, FLOAT_SUMS, MEASURE_STAGE_LOST)
 
 #define SPREAD_FIELD(name, type, carrier, is_aligned) const SPREAD(type) name = {total.name};
 #define TAKE_LANE(name, type, carrier, is_aligned) value.name = name.lane[lane];
