@@ -141,6 +141,12 @@ ir::Id Emitter::use(Term term, Type type, std::uint32_t scope) {
     return term->scope == scope ? id : graph_.add({Op::outer, type, level_of(term->scope), {id, 0, 0}});
 }
 
+/// LLVM's `x < 0 ? -0.0 : x` may give the other zero. It cannot see into an argument.
+ir::Id Emitter::use_as_choice(Term term, Type type, std::uint32_t scope) {
+    const bool is_negative_zero = term.size() >= 4 && term.equals(sign_bit(term->type));
+    return is_negative_zero ? argument_for(term, type) : use(term, type, scope);
+}
+
 ir::Id Emitter::node_of(Term term) {
     if (const auto found = nodes_.find(term->id); found != nodes_.end()) return found->second;
     const ir::Id id = emit(term);
@@ -160,13 +166,17 @@ ir::Id Emitter::emit_operation(Term term) {
     const Type type = cares_for_sign(op) ? with_sign(term[0]->type, term->sign)
                       : op == Op::ldexp  ? term->type
                                          : natural_type(term, {0, 1});
-    const bool is_promoted = ir::is_integer(type) && size_of(type) < 4 && op != Op::min && op != Op::max;
+    const bool chooses = op == Op::min || op == Op::max;
+    const bool is_promoted = ir::is_integer(type) && size_of(type) < 4 && !chooses;
     const Type working = is_promoted ? Type::i32 : type;
     ir::Node node{op, term->type == Type::boolean ? Type::boolean : working, 0, {}};
     for (std::size_t k = 0; k < ir::arity(op); ++k) {
-        const bool is_exponent = op == Op::ldexp && k == 1;
-        node.words[k] = is_exponent ? use(term[k], Type::i32, term->scope)
-                                    : graph_.convert(working, use(term[k], type, term->scope));
+        if (op == Op::ldexp && k == 1)
+            node.words[k] = use(term[k], Type::i32, term->scope);
+        else if (chooses && !ir::is_integer(type))
+            node.words[k] = use_as_choice(term[k], type, term->scope);
+        else
+            node.words[k] = graph_.convert(working, use(term[k], type, term->scope));
     }
     return graph_.convert(term->type == Type::boolean ? Type::boolean : type, graph_.add(node));
 }
@@ -231,12 +241,11 @@ ir::Id Emitter::emit(Term term) {
         if (ir::is_integer(term->type) && term[1].equals(1) && term[2].equals(0))
             return graph_.convert(term->type, condition);
         const Type type = natural_type(term, {1, 2});
-        // LLVM takes `x < 0 ? -0.0 : x` for a maximum, and may give the other zero. It cannot see into an argument.
-        const auto arm = [&](std::size_t k) {
-            const bool is_negative_zero = term.size() >= 4 && term[k].equals(sign_bit(term->type));
-            return is_negative_zero ? argument_for(term[k], type) : operand(k, type);
-        };
-        return graph_.add({term->op, type, 0, {condition, arm(1), arm(2)}});
+        return graph_.add(
+            {term->op,
+             type,
+             0,
+             {condition, use_as_choice(term[1], type, term->scope), use_as_choice(term[2], type, term->scope)}});
     }
     default: return emit_operation(term);
     }

@@ -32,6 +32,7 @@ private:
     std::uint16_t level_of(std::uint32_t scope) const;
     ir::Id argument_for(Term term, Type type);
     ir::Id use(Term term, Type type, std::uint32_t scope);
+    ir::Id use_as_choice(Term term, Type type, std::uint32_t scope);
     ir::Id node_of(Term term);
     Type natural_type(Term term, std::initializer_list<std::size_t> operands);
     ir::Id emit(Term term);

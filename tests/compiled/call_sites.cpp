@@ -58,6 +58,7 @@ void call_sites(Corpus& corpus) {
     corpus.run("negative zero", [] {
         std::vector zeros{0.0F, -1.0F};
         clcoll::transform(zeros, zeros.begin(), [](float x) { return x < 0 ? -0.0F : x; });
+        clcoll::transform(zeros, zeros.begin(), [](float x) { return std::max(x, -0.0F); });
         return !std::signbit(zeros[0]) && std::signbit(zeros[1]);
     });
     corpus.check("cast", doubles, [](double s) { return static_cast<float>(s); });
