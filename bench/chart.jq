@@ -2,7 +2,7 @@
 #   jq --slurp --raw-output --from-file bench/chart.jq docs/benchmarks/*.json >docs/img/speed.svg
 
 def headline: IN("cos", "map", "axpy", "dot", "stream", "compact", "small", "kmeans", "nbody", "scan", "sort", "spmv",
-                 "cg", "matmul", "host");
+                 "cg", "matmul", "host", "summary");
 def panel_width: 470;
 def row_height: 19;
 def top: 48;
