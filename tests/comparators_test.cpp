@@ -58,7 +58,7 @@ TEST_CASE("so do argsort, top_k and the sort of host memory", "[comparators]") {
     const std::vector<Item> best = a.top_k(300, at_random).to_vector();
     CHECK(best.size() == 300);
     CHECK(are_distinct_items(best, n));
-    for (const Long length : {Long{1000}, n}) {
+    for (const Long length : {Long{9}, Long{1000}, Long{4097}, n}) {
         std::vector<Item> v = items(length);
         clcoll::sort(v, is_lower_in_either);
         CHECK(is_permutation_of_items(v, length));

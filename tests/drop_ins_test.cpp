@@ -177,6 +177,19 @@ TEST_CASE("a plain struct needs no CLCOLL_STRUCT", "[drop_ins]") {
     });
 }
 
+TEST_CASE("the host's sort is stable at every length, on any input", "[drop_ins]") {
+    const auto by_high_bits = [](Word a, Word b) { return a >> 12 < b >> 12; };
+    for (const Word n : {0U, 1U, 2U, 8U, 9U, 17U, 100U, 512U, 513U, 2048U, 2049U, 4095U}) {
+        for (const Word step : {0U, 1U, 37U, 100U}) {
+            std::vector<Word> own(n);
+            for (Word i = 0; i < n; ++i) own[i] = (i * step % 101) << 12 | i;
+            const std::vector<Word> expected = stably_sorted(own, by_high_bits);
+            clcoll::sort(own, by_high_bits);
+            CHECK(own == expected);
+        }
+    }
+}
+
 TEST_CASE("any other element, and any state, stays on the host", "[drop_ins]") {
     std::vector<std::string> words{"pear", "fig", "apple"};
     clcoll::sort(words.begin(), words.end());

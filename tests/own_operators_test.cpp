@@ -45,6 +45,24 @@ struct Interval {
 };
 CLCOLL_STRUCT(Interval, low, high);
 
+struct Ratio {
+    friend Ratio operator+(Ratio a, Ratio b) { return {a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom}; }
+    friend Ratio operator/(Ratio a, std::int64_t n) { return {a.top, a.bottom * n}; }
+
+    std::int64_t top = 0, bottom = 1;
+};
+CLCOLL_STRUCT(Ratio, top, bottom);
+
+struct Pixel {
+    friend Pixel operator+(Pixel a, Pixel b) {
+        return {static_cast<std::uint8_t>(a.shade + b.shade), a.depth + b.depth};
+    }
+
+    std::uint8_t shade;
+    float depth;
+};
+CLCOLL_STRUCT(Pixel, shade, depth);
+
 int additions = 0;
 
 struct Audited {
@@ -69,6 +87,22 @@ TEST_CASE("arithmetic and comparisons use a struct's own operators", "[own_opera
     CHECK_RESULT(a.reshape({2, 1}).sum_axis(0).field(&Angle::degrees), {10});
     CHECK_RESULT(zip(a, iota(2)).sum().get<0>().field(&Angle::degrees), 10);
     CHECK_RESULT(iota(1).map([&](auto /*i*/) { return loop(a).sum().degrees; }), {10});
+}
+
+TEST_CASE("a mean follows a type's own + and /", "[own_operators]") {
+    const CLArray<Ratio> ratios{{1, 2}, {1, 3}};
+    CHECK_RESULT(ratios.mean().field(&Ratio::top), 5);
+    CHECK_RESULT(ratios.mean().field(&Ratio::bottom), 12);
+    CHECK_ERROR(UsageError, "empty", ratios.filter([](auto r) { return r.top > 1; }).mean().get());
+
+    const CLArray<Pixel> pixels{{200, 1}, {100, 2}};
+    CHECK_RESULT(pixels.mean().field(&Pixel::shade), 150);
+    CHECK_RESULT(pixels.mean().field(&Pixel::depth), 1.5F);
+    CHECK_RESULT(CLArray<Audited>{{1}, {5}}.mean().field(&Audited::cents), 3);
+
+    const CLArray<Angle> angles{{0, 350}, {0, 20}};
+    CHECK_ERROR(UsageError, "own + does not add field by field", angles.mean().get());
+    CHECK_ERROR(UsageError, "own + does not add field by field", zip(angles, iota(2)).mean().get());
 }
 
 TEST_CASE("orders use a type's own <, alone or in a pair", "[own_operators]") {

@@ -60,10 +60,14 @@ TEST_CASE("a change to any element of a captured vector is refused", "[side_effe
     const CLArray<int> a{1, 2, 3};
     std::vector<char> seen(16);
     std::vector<bool> bits(1000);
-    std::vector<double> sums(100'000);
+    std::vector<double> sums(1'000'000);
     CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return x < 0 ? seen[9] = 1, x : x; }));
     CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return bits[900] = true, x; }));
-    CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return sums[99'999] += 0.5, x; }));
+    CHECK_ERROR(TraceError, "outer variable", a.map([&](auto x) { return sums[999'999] += 0.5, x; }));
+    const auto mark = [&](bool marks) { return a.map([&](auto x) { return marks ? seen[12] = 1, x : x; }); };
+    CHECK_RESULT(mark(false), {1, 2, 3});
+    CHECK_RESULT(mark(false), {1, 2, 3});
+    CHECK_ERROR(TraceError, "outer variable", mark(true));
     std::vector<CLArray<int>> arrays{a, a};
     parallel_for(3, [&](auto i) { arrays[1][i] = arrays[0][i] + seen[0] + 1; });
     CHECK_RESULT(arrays[1], {2, 3, 4});

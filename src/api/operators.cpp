@@ -149,6 +149,12 @@ NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op) {
     return on_device_or_host(op.apply, input, on_device, [&] { return fold_on_host(input, init, op); });
 }
 
+bool adds_fields(const Operator& op) {
+    const CompiledCall& call = op.apply.compiled->call();
+    return call.binding().recipe->refusal.empty() && !call.is_guarded() &&
+           exec::Folding(op, op.total_types).adds_fields();
+}
+
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
     const auto on_device = [&] {
         keep_serial_drop_in_on_host(op, input);

@@ -30,7 +30,7 @@ constexpr double launch_time = 80e6;
 /// Starting a driver and building a kernel. The host is used until it has lost this much to the device.
 constexpr double build_time = 200e9;
 /// Waking threads pays from here on.
-constexpr double least_threaded_time = 400e6;
+constexpr double least_threaded_time = 600e6;
 /// With fewer than `device_threshold` elements, only work of this length goes to the device.
 constexpr double least_short_time = 20e9;
 /// The estimates are rough, so the device must seem this much faster.
@@ -190,7 +190,7 @@ Place place_drop_in(const DropIn& call, const std::function<void()>& on_device) 
     }
     if (current_tracer() != nullptr) return Place::host;
     const Forecast forecast(call);
-    call.site.least_length.store(forecast.least_length(), std::memory_order_relaxed);
+    call.site.least_length = call.site.least_with_policy = forecast.least_length();
     if (const Context* context = context_in_use(); context != nullptr && !forecast.is_readable())
         clcoll_engine(*context)->count_host_function();
     if (is_worth_device(call, forecast) && ran_on_device(on_device, true)) return Place::device;

@@ -82,8 +82,6 @@ Term Memory::chosen_pointer(const Sum& address) {
 }
 
 void Memory::for_both_pointers(Term address, Term choice, const std::function<void(Term, bool)>& access) {
-    constexpr std::size_t most_terms = 200'000;
-    if (terms_.size() > most_terms) throw Abandonment{"it chooses among too many pointers"};
     const Term rest = address - choice;
     for (const bool is_first : {true, false}) {
         const Restore<Term> narrowed(assumed_, assumed_ & (is_first ? choice[0] : negation(choice[0])));

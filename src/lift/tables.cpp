@@ -10,6 +10,11 @@ constexpr std::int64_t largest_window = std::int64_t{1} << 33;
 constexpr std::int64_t guessed_bytes = 1 << 14;
 constexpr std::int64_t growth = 3;
 
+template <std::int64_t size>
+void copy_spaced(const std::byte* from, std::int64_t stride, std::int64_t count, std::byte* to) {
+    for (std::int64_t k = 0; k < count; ++k) std::memcpy(to + k * size, from + k * stride, size);
+}
+
 } // namespace
 
 // A vector keeps its end after its pointer, and a span its length.
@@ -95,8 +100,12 @@ std::vector<std::byte> Window::column(const TableRecipe::Field& field) const {
         origin_ + static_cast<Address>(rows_.first) * stride + static_cast<Address>(field.offset) - start_;
     if (stride == size && count > 0) {
         std::memcpy(values.data(), &bytes_[first], values.size());
-    } else {
-        for (std::size_t k = 0; k < count; ++k) std::memcpy(&values[k * size], &bytes_[first + k * stride], size);
+    } else if (count > 0) {
+        const auto copy = size == 1   ? copy_spaced<1>
+                          : size == 2 ? copy_spaced<2>
+                          : size == 4 ? copy_spaced<4>
+                                      : copy_spaced<8>;
+        copy(&bytes_[first], table_->stride, row_count(), values.data());
     }
     return values;
 }

@@ -5,7 +5,7 @@
 namespace clcoll::detail::lifting {
 namespace {
 
-constexpr std::int64_t most_instructions = 60'000;
+constexpr std::int64_t most_instructions = 24'000;
 constexpr std::size_t deepest_calls = 64;
 constexpr std::size_t most_destinations = 256;
 
@@ -38,6 +38,11 @@ std::vector<Case> cases_of(Term term) {
 State narrowed(State state, Term condition) {
     if (!condition.equals(1)) state.path.push_back(condition);
     return state;
+}
+
+/// A state is large, and most jumps and calls have one target.
+State for_one_of(std::size_t targets, Machine& machine) {
+    return targets == 1 ? State(std::move(machine.state)) : State(machine.state);
 }
 
 } // namespace
@@ -104,7 +109,7 @@ Walker::Edges Walker::walk_to_fork(const Region& region, Point point, State stat
     try {
         for (;;) {
             if (++progress_.instructions > most_instructions)
-                throw Abandonment{"it is too long: over 60,000 instructions would have to be read"};
+                throw Abandonment{"it is too long: over 24,000 instructions would have to be read"};
             const Statement& statement = code()[point];
             if (!statement.refusal.empty()) {
                 leave_to_host(state, statement.refusal);
@@ -168,8 +173,9 @@ Walker::Edges Walker::jump_through(Point point, Machine& machine) {
         return edges;
     }
     NewTargets unknown{frames_.back().code, point, {}};
-    for (const auto& [condition, address] : destinations(machine)) {
-        edges.push_back({code().find_target(point, address), narrowed(machine.state, condition)});
+    const std::vector<Destination> targets = destinations(machine);
+    for (const auto& [condition, address] : targets) {
+        edges.push_back({code().find_target(point, address), narrowed(for_one_of(targets.size(), machine), condition)});
         if (edges.back().to == no_point) unknown.targets.push_back(address);
     }
     if (!unknown.targets.empty()) throw NewTargets(unknown);
@@ -180,10 +186,8 @@ Walker::Edges Walker::call_through(const Statement& call, Machine& machine) {
     const std::vector<Destination> callees = destinations(machine);
     Edges edges;
     for (const auto& [condition, address] : callees) {
-        // A state is large, and most calls have one callee.
-        State before = callees.size() == 1 ? State(std::move(machine.state)) : State(machine.state);
         if (std::optional<State> after =
-                this->call(address, call.instruction.next(), narrowed(std::move(before), condition)))
+                this->call(address, call.instruction.next(), narrowed(for_one_of(callees.size(), machine), condition)))
             edges.push_back({call.successors.at(0), std::move(*after)});
     }
     return edges;

@@ -18,6 +18,9 @@ constexpr int most_false_alarms = 4;
 /// A lock that another thread held at the fork is never released in the copy.
 constexpr unsigned longest_rehearsal_seconds = 1;
 
+/// What a later call may spend on comparing the elements of vectors, on average.
+constexpr std::int64_t vector_bytes_per_call = 64 << 10;
+
 thread_local unsigned excused_changes = 0;
 bool is_forked_copy = false;
 
@@ -32,15 +35,16 @@ void isolate_copy() {
         sigaddset(&fatal, number);
     }
     sigprocmask(SIG_UNBLOCK, &fatal, nullptr);
-    alarm(longest_rehearsal_seconds);
 }
 
 bool changes(WatchedMemory memory, Body call) {
     memory.remember();
+    alarm(longest_rehearsal_seconds);
     try {
         call(nullptr, nullptr);
     } catch (...) { // NOLINT(bugprone-empty-catch): what it changed before it threw still counts
     }
+    alarm(0);
     return memory.has_changed();
 }
 
@@ -64,6 +68,11 @@ bool changes_with_no_other_thread(const WatchedMemory& memory, Body call) {
     return has_changed;
 }
 
+bool is_turn_of_vectors(LambdaSite& site) {
+    const std::int64_t bytes = site.vector_bytes.load(std::memory_order_relaxed);
+    return bytes >= 0 && site.calls_with_vectors++ % (1 + bytes / vector_bytes_per_call) == 0;
+}
+
 } // namespace
 
 bool changes_captures(std::span<const std::byte> closure, Body call, const Scrutiny& scrutiny, const void* frame) {
@@ -73,6 +82,9 @@ bool changes_captures(std::span<const std::byte> closure, Body call, const Scrut
         return false;
     }
     WatchedMemory memory(closure, frame, scrutiny.is_first);
+    if (scrutiny.is_first || is_turn_of_vectors(*scrutiny.site)) {
+        if (const std::int64_t bytes = memory.watch_vectors(closure); bytes > 0) scrutiny.site->vector_bytes = bytes;
+    }
     const unsigned excused_before = excused_changes;
     memory.remember();
     call(nullptr, nullptr);

@@ -19,7 +19,7 @@ constexpr std::uintptr_t narrow_reach = 32;
 constexpr std::uintptr_t wide_reach = 16 << 10;
 constexpr std::uintptr_t most_stack_bytes = 256 << 10;
 constexpr std::uintptr_t most_narrow_closure_bytes = 256;
-constexpr std::uintptr_t most_element_bytes = 1 << 20;
+constexpr std::size_t compared_at_once = 64 << 10;
 constexpr std::size_t most_probes = 32;
 /// A counter or a flag moves by less than this, and an address or the size of an allocation by no less.
 constexpr std::uint64_t smallest_jump = 8;
@@ -53,6 +53,12 @@ std::optional<std::uint64_t> word_if_mapped(std::uintptr_t address) {
     return read_if_mapped(address, word_bytes, &word) ? std::optional(word) : std::nullopt;
 }
 
+/// A rehearsal makes a second copy, and the check must not be what exhausts the memory.
+std::uintptr_t affordable_bytes() {
+    static const auto bytes = static_cast<std::uintptr_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 16);
+    return bytes;
+}
+
 constexpr std::uintptr_t word_of(std::uintptr_t address) { return address - address % word_bytes; }
 
 } // namespace
@@ -76,12 +82,21 @@ WatchedMemory::WatchedMemory(std::span<const std::byte> closure, const void* fra
             highest = std::max(highest, address);
         }
         if (!is_wide) continue;
-        if (at >= start && at + word_bytes <= start + size) watch_if_vector(address);
         const std::uintptr_t elsewhere = address >= floor && address < ceiling ? word_at(word_of(address)) : address;
         if (elsewhere < stack.low || elsewhere >= stack.high) watch_elsewhere(elsewhere);
     }
     if (is_wide && highest != 0)
         stretches_.push_back({floor, std::min({word_of(highest) + wide_reach, floor + most_stack_bytes, ceiling})});
+}
+
+std::int64_t WatchedMemory::watch_vectors(std::span<const std::byte> closure) {
+    const auto start = reinterpret_cast<std::uintptr_t>(closure.data());
+    const std::uintptr_t end = start + std::min(closure.size(), wide_reach);
+    for (std::uintptr_t at = word_of(start + word_bytes - 1); at + word_bytes <= end; at += word_bytes)
+        watch_if_vector(word_at(at));
+    std::int64_t bytes = 0;
+    for (const Elements& elements : vectors_) bytes += std::ssize(elements.bytes);
+    return bytes;
 }
 
 /// A vector starts with the address of its elements, and has the end of their memory as its third word, or its fifth if
@@ -97,15 +112,21 @@ void WatchedMemory::watch_if_vector(std::uintptr_t address) {
         if (end <= words[0] || size > allocated - word_bytes || header == 0 ||
             allocated - size > (is_in_whole_pages ? 4096 : 0) + 48)
             continue;
-        vectors_.push_back({words[0], std::vector<std::byte>(std::min(size, most_element_bytes))});
+        vectors_.push_back({words[0], std::vector<std::byte>(std::min(size, affordable_bytes()))});
         return;
     }
 }
 
 /// Another thread may have freed them.
 bool WatchedMemory::has_changed(const Elements& elements) {
-    std::vector<std::byte> now(elements.bytes.size());
-    return !read_if_mapped(elements.address, now.size(), now.data()) || now != elements.bytes;
+    std::vector<std::byte> now(std::min(elements.bytes.size(), compared_at_once));
+    for (std::size_t at = 0; at < elements.bytes.size(); at += now.size()) {
+        const std::size_t size = std::min(now.size(), elements.bytes.size() - at);
+        if (!read_if_mapped(elements.address + at, size, now.data()) ||
+            std::memcmp(now.data(), &elements.bytes[at], size) != 0)
+            return true;
+    }
+    return false;
 }
 
 void WatchedMemory::watch_elsewhere(std::uintptr_t address) {

@@ -13,9 +13,11 @@ namespace clcoll::detail::ir {
 class WatchedMemory {
 public:
     /// The closure itself, and this thread's stack above `frame` where the closure points to it. With `is_wide`, also
-    /// the rest of the stack near there, the elements of a vector that it refers to, and the first word of anything
-    /// else that it or a captured variable points to.
+    /// the rest of the stack near there, and the first word of anything else that it or a captured variable points to.
     WatchedMemory(std::span<const std::byte> closure, const void* frame, bool is_wide);
+
+    /// Also the elements of each vector that the closure refers to. Gives their size in bytes.
+    std::int64_t watch_vectors(std::span<const std::byte> closure);
 
     void remember();
     bool has_changed() const;

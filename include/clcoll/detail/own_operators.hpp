@@ -5,11 +5,14 @@
 
 #include <compare>
 #include <concepts>
+#include <cstdint>
 #include <functional>
 #include <type_traits>
 #include <utility>
 
 namespace clcoll::detail {
+
+[[noreturn]] void throw_mean_needs_division();
 
 /// `op` as C++ applies it. Where `is_declared`, a function of the user's does that and not the language.
 template <Op op>
@@ -136,6 +139,30 @@ private:
     }
 };
 
+/// Whether C++ says what `sum / count` is.
+template <class T>
+concept HasOwnMean = DeclaresOwn<Op::add, T, T> && DeclaresOwn<Op::divide, T, std::int64_t> &&
+                     std::same_as<std::invoke_result_t<Native<Op::divide>, const T&, const std::int64_t&>, T>;
+
+/// A type's own `+`, for a mean that divides field by field. That means something only if the `+` adds so too.
+struct CheckedSumOfFields {
+    template <Element T>
+    T operator()(const T& a, const T& b) const {
+        const T sum = Own<Op::add>{}(a, b);
+        const auto check = []<class Leaf>(const Leaf& own, const Leaf& x, const Leaf& y) {
+            if constexpr (std::is_enum_v<Leaf>) {
+                throw_mean_needs_division();
+            } else if (const auto plain = static_cast<Leaf>(x + y); own != plain && plain == plain) {
+                throw_mean_needs_division();
+            }
+        };
+        for_each_leaf(check, sum, a, b);
+        return sum;
+    }
+};
+
+template <class T>
+inline constexpr bool prefers_compiling<CheckedSumOfFields, T, T> = true;
 template <Op op, class... T>
 inline constexpr bool prefers_compiling<Own<op>, T...> = true;
 // These are the default operators of reductions and scans.

@@ -61,7 +61,16 @@ public:
         }
     }
 
-    CLScalar<Mean<T>> mean() const { return builtin<Mean<T>>(Reduction::mean); }
+    CLScalar<Mean<T>> mean() const {
+        if constexpr (HasOwnMean<T>) {
+            // The largest of no zeros fails, as the mean of nothing must.
+            const auto zeros = this->map([](const auto& /*element*/) { return std::int64_t{0}; });
+            return sum() / (count() + zeros.max());
+        } else {
+            if constexpr (HasOwn<Op::add, T, T>) require_sums_of_fields();
+            return builtin<Mean<T>>(Reduction::mean);
+        }
+    }
 
     /// The population variance.
     CLScalar<Mean<T>> variance() const
@@ -131,6 +140,14 @@ protected:
     using LazyMembers<Self, T>::LazyMembers;
 
 private:
+    /// Where the own `+` cannot be seen to add the fields, its results are checked.
+    void require_sums_of_fields() const {
+        using R = Total<T>;
+        const Own<Op::add> add;
+        if (api::adds_fields(ElementOperator<Own<Op::add>, R, R, Start::init>(add).op())) return;
+        CLView<R>(FromNode{}, node_as<R>(static_cast<const Self&>(*this))).reduce(R{}, CheckedSumOfFields{}).get();
+    }
+
     template <Element R>
     CLScalar<R> builtin(Reduction kind) const {
         return {FromNode{}, detail::reduce(this->node(), kind, fiber_types<R>)};

@@ -88,6 +88,9 @@ struct LambdaSite {
     std::atomic<ir::SiteHistory*> history{nullptr};
     /// How often a change near its captures turned out to be another thread's.
     std::atomic<int> false_alarms{0};
+    /// The size of the vectors that it was last seen to capture, or -1 if it captures none.
+    std::atomic<std::int64_t> vector_bytes{-1};
+    std::atomic<std::int64_t> calls_with_vectors{0};
 };
 
 /// Runs `call`, which calls the user's function `closure` and gets no parameters. In a trace, throws `TraceError` if

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace clcoll::detail::lifting {
 namespace {
@@ -15,6 +16,14 @@ std::size_t run_length(ByteView bytes) {
            bytes[length] == Byte(bytes[0].term(), bytes[0].index() + length))
         ++length;
     return length;
+}
+
+/// Two states differ in few of their bytes, so whole blocks are skipped first.
+std::size_t equal_length(ByteView a, ByteView b) {
+    constexpr std::size_t block = 128;
+    std::size_t at = 0;
+    while (at + block <= a.size() && std::memcmp(&a[at], &b[at], block * sizeof(Byte)) == 0) at += block;
+    return static_cast<std::size_t>(std::ranges::mismatch(a.subspan(at), b.subspan(at)).in1 - a.begin());
 }
 
 /// How much a term is harmed by being cut in pieces.
@@ -87,8 +96,7 @@ Type leading_type(const Terms& terms, ByteView a, ByteView b) {
 void keep_where(Term condition, std::span<Byte> bytes, ByteView otherwise, Op choice) {
     Terms& terms = *condition->terms;
     for (std::size_t at = 0;;) {
-        const ByteView rest = ByteView(bytes).subspan(at);
-        at += static_cast<std::size_t>(std::ranges::mismatch(rest, otherwise.subspan(at)).in1 - rest.begin());
+        at += equal_length(bytes.subspan(at), otherwise.subspan(at));
         if (at == bytes.size()) return;
         if (!bytes[at].is_set() || !otherwise[at].is_set()) {
             bytes[at] = bytes[at].is_set() ? bytes[at] : otherwise[at];

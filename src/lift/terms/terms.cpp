@@ -12,17 +12,28 @@ namespace clcoll::detail::lifting {
 Term Term::operator[](std::size_t k) const { return (*node_->terms)[node_->operands[k]]; }
 Term Term::like(std::uint64_t bits) const { return node_->terms->literal(node_->type, bits); }
 
-std::size_t Terms::Hash::operator()(const TermKey& key) const {
-    return boost::hash_value(std::tuple(key.op, key.type, key.operands, key.bits));
+Terms::Terms() : nodes_(1), ids_(1024) {}
+
+TermId& Terms::place_of(const TermKey& key) {
+    const std::uint64_t words = key.operands[0] ^ std::uint64_t{key.operands[1]} << 20U ^
+                                std::uint64_t{key.operands[2]} << 40U ^ static_cast<std::uint64_t>(key.op) << 56U;
+    const std::size_t last = ids_.size() - 1;
+    std::size_t at = boost::hash_value(std::tuple(words, key.bits + static_cast<std::uint64_t>(key.type))) & last;
+    while (ids_[at] != 0 && key != static_cast<const TermKey&>(nodes_[ids_[at]])) at = (at + 1) & last;
+    return ids_[at];
 }
 
-Terms::Terms() : nodes_(1) {}
-
 Term Terms::add(const TermNode& node) {
+    constexpr std::size_t most_terms = 50'000;
+    if (nodes_.size() > most_terms) throw Abandonment{"it is too long: reading it gives over 50,000 values"};
     TermNode& added = nodes_.emplace_back(node);
     added.terms = this;
     added.id = static_cast<TermId>(nodes_.size() - 1);
-    ids_.emplace(added, added.id);
+    place_of(added) = added.id;
+    if (2 * nodes_.size() > ids_.size()) {
+        ids_.assign(4 * ids_.size(), 0);
+        for (const TermNode& each : nodes_) place_of(each) = each.id;
+    }
     return Term(added);
 }
 
@@ -35,7 +46,7 @@ Term Terms::closure(const void* address) {
 
 Term Terms::leaf(Op op, Type type, std::uint64_t bits, std::uint32_t scope) {
     TermNode node{{op, type, Sign::no, {}, bits}};
-    if (const auto found = ids_.find(node); found != ids_.end()) return (*this)[found->second];
+    if (const TermId found = place_of(node)) return (*this)[found];
     node.scope = scope;
     node.mentions_area = op == leaf::area;
     return add(node);
@@ -43,7 +54,7 @@ Term Terms::leaf(Op op, Type type, std::uint64_t bits, std::uint32_t scope) {
 
 Term Terms::load(Type type, Term address) {
     TermNode node{{Op::load, type, Sign::no, {address->id}}};
-    if (const auto found = ids_.find(node); found != ids_.end()) return (*this)[found->second];
+    if (const TermId found = place_of(node)) return (*this)[found];
     if (!read_memory(address->value, size_of(type), &node.value))
         throw Refusal{"it follows a pointer to memory that cannot be read"};
     node.known = Known::per_call;
@@ -51,7 +62,7 @@ Term Terms::load(Type type, Term address) {
 }
 
 Term Terms::make(const TermKey& key) {
-    if (const auto found = ids_.find(key); found != ids_.end()) return (*this)[found->second];
+    if (const TermId found = place_of(key)) return (*this)[found];
     TermNode node{key};
     node.known = key.op == Op::lookup ? Known::per_element : Known::always;
     std::array<std::uint64_t, 3> values{};

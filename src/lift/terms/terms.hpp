@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <deque>
 #include <string>
-#include <unordered_map>
 #include <utility>
+#include <vector>
 
 namespace clcoll::detail::lifting {
 
@@ -128,14 +128,13 @@ public:
     Term make(const TermKey& key);
 
 private:
-    struct Hash {
-        std::size_t operator()(const TermKey& key) const;
-    };
-
+    /// Where the term with `key` is in `ids_`, or the empty place for it.
+    TermId& place_of(const TermKey& key);
     Term add(const TermNode& node);
 
     std::deque<TermNode> nodes_;
-    std::unordered_map<TermKey, TermId, Hash> ids_;
+    /// A hash table that is at most half full. Most of the time of reading goes into finding terms.
+    std::vector<TermId> ids_;
 };
 
 /// `key`'s operation on known operands, of which the first has the type `operand_type`.

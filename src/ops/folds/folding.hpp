@@ -7,6 +7,7 @@
 #include "exec/rows.hpp"
 #include "ops/folds/combiner.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace clcoll::detail::exec {
@@ -50,6 +51,11 @@ public:
     bool needs_order() const { return method_ == Method::guessed || method_ == Method::in_order; }
     /// Whether `combiner()` may be tried on the data, although it needs order.
     bool may_guess() const { return method_ == Method::guessed; }
+
+    bool adds_fields() const {
+        return method_ == Method::built_in && keeps_elements_ &&
+               std::ranges::all_of(joins_, [](const ir::Join& join) { return join.op == Op::add; });
+    }
 
     // The rest is for operators that do not need order. Their terms may have more fibers than a total.
 

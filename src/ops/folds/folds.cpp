@@ -8,6 +8,8 @@
 #include "ops/in_parts.hpp"
 #include "trace/side_effects.hpp"
 
+#include <clcoll/detail/own_operators.hpp>
+
 #include <array>
 #include <utility>
 
@@ -22,6 +24,11 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
         return graph::plan_reduction(node, portion, kind, result_types);
     };
     return exec::reduce_by(input, std::cref(plan));
+}
+
+void throw_mean_needs_division() {
+    throw UsageError("mean: this type's own + does not add field by field, and it has no / by an integer; give it one, "
+                     "or take the mean of each field(...)");
 }
 
 graph::Closure exec::closure_of(const Combiner& op, const graph::Node& terms) {

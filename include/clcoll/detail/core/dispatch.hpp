@@ -21,6 +21,8 @@ NodePtr unique(NodePtr input, const Callback& are_equal);
 NodePtr flat_map(NodePtr input, const Callback& count, const Callback& element, std::size_t result_count);
 
 NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op);
+/// Whether `op` is seen to add two totals field by field.
+bool adds_fields(const Operator& op);
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init);
 NodePtr reduce_segments(NodePtr input, NodePtr offsets, const NodePtr& init, const Operator& op);
 NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op);

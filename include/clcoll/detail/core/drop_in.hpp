@@ -36,8 +36,9 @@ enum class Pattern : std::uint8_t { map, reduction, selection, scan, guessed_sca
 
 /// What earlier calls of one algorithm with one type of function showed.
 struct DropInSite {
-    /// Shorter calls are not worth weighing. Negative until one has been.
-    std::atomic<std::int64_t> least_length{-1};
+    /// Shorter calls are not worth weighing. The first that is weighed sets these by its function's cost.
+    std::atomic<std::int64_t> least_length{1 << 12};
+    std::atomic<std::int64_t> least_with_policy{1 << 6};
     /// What the device would have saved so far.
     std::atomic<std::int64_t> forgone_nanoseconds{0};
 };

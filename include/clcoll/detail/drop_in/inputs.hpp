@@ -163,19 +163,15 @@ inline api::DropInSite drop_in_site;
 template <std::ranges::forward_range R>
 [[gnu::always_inline]] inline bool is_worth_weighing(const Algorithm& algorithm, const api::DropInSite& site, R& range,
                                                      bool reads_device = false) {
-    constexpr std::int64_t first_look = 1 << 12;
-    constexpr std::int64_t first_look_with_policy = 1 << 6;
+    // Before the atomic loads, after which g++ would read these again from memory.
+    const std::atomic<std::int64_t>& least = algorithm.has_parallel_policy ? site.least_with_policy : site.least_length;
+    std::int64_t size = 0;
+    if constexpr (std::ranges::sized_range<R>) size = static_cast<std::int64_t>(std::ranges::size(range));
     if (reads_device || (may_require_device.load(std::memory_order_relaxed) && api::device_is_required())) [[unlikely]]
         return !std::ranges::empty(range);
-    if constexpr (std::ranges::sized_range<R>) {
-        const std::int64_t least = site.least_length.load(std::memory_order_relaxed);
-        return static_cast<std::int64_t>(std::ranges::size(range)) > (least >= 0 ? least
-                                                                      : algorithm.has_parallel_policy
-                                                                          ? first_look_with_policy
-                                                                          : first_look);
-    } else {
-        return false;
-    }
+    if (size > least.load(std::memory_order_relaxed)) [[unlikely]]
+        return true;
+    return false;
 }
 
 inline void note_unfit_elements() {

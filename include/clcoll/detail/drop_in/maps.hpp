@@ -135,6 +135,13 @@ struct InPlace : Algorithm {
         if constexpr (std::is_trivially_copyable_v<F> && std::is_copy_constructible_v<F>) {
             // With a copy of its own, the loop keeps the captures in registers. The caller gets its state back.
             F own = change;
+            if constexpr (std::contiguous_iterator<First> && std::sized_sentinel_for<Last, First>) {
+                // A loop of a fixed length is unrolled, and vectorised even at -O2.
+                constexpr int block = 16;
+                for (auto blocks = (last - first) / block; blocks > 0; --blocks) {
+                    for (int k = 0; k < block; ++k, ++first) invoke_plain(own, *first);
+                }
+            }
             for (; first != last; ++first) invoke_plain(own, *first);
             std::construct_at(std::addressof(change), own);
         } else {

@@ -90,6 +90,11 @@ bool may_overtake(R& in, const I& out) {
     } else if constexpr (!PointsToObjects<In>) {
         // Nothing says what a view that computes its elements reads.
         return true;
+    } else if constexpr (std::contiguous_iterator<In> && std::contiguous_iterator<I> && PointsToSameType<I, In>) {
+        // The usual case is one comparison, which counts in a short call.
+        const auto address = [](const auto& place) { return reinterpret_cast<std::uintptr_t>(std::to_address(place)); };
+        const std::uintptr_t lead = address(out) - address(first);
+        return lead < static_cast<std::size_t>(std::ranges::distance(in)) * sizeof(ValueOf<R>) && lead != 0;
     } else if (first == std::ranges::end(in)) {
         return false;
     } else if constexpr (Dense<In> && Dense<I>) {

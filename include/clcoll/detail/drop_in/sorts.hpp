@@ -2,9 +2,11 @@
 // sort and stable_sort. Both are stable, and with the standard's comparators put NaN last.
 
 #include <clcoll/detail/algorithm_members.hpp>
+#include <clcoll/detail/drop_in/host_sort.hpp>
 #include <clcoll/detail/drop_in/outputs.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace clcoll::detail::drop_in {
@@ -34,12 +36,17 @@ struct FieldOrder {
 /// Whether no two of them tie and yet can be told apart, and none is NaN.
 template <Input In>
 bool has_plain_order(In& in) {
-    bool is_plain = true;
+    // A number, since g++ does not vectorise a loop that joins bools.
+    unsigned odd_ones = 0;
     const auto look = [&]<class Leaf>(const Leaf& leaf) {
-        if constexpr (std::floating_point<Leaf>) is_plain &= !std::isnan(leaf) && to_bits(leaf) != to_bits(-Leaf{});
+        if constexpr (std::floating_point<Leaf>) {
+            using Bits = std::conditional_t<sizeof(Leaf) == 4, std::uint32_t, std::uint64_t>;
+            odd_ones |=
+                (leaf != leaf ? 1U : 0U) | (std::bit_cast<Bits>(leaf) == std::bit_cast<Bits>(-Leaf{}) ? 1U : 0U);
+        }
     };
     for (const ValueOf<In>& element : in) for_each_leaf(look, element);
-    return is_plain;
+    return odd_ones == 0;
 }
 
 struct Sort : Algorithm {
@@ -64,7 +71,12 @@ struct Sort : Algorithm {
             if constexpr (IsFieldOrder<F, T>) {
                 if (has_plain_order(in)) return std::sort(std::ranges::begin(in), end_of(in), less);
             }
-            std::stable_sort(std::ranges::begin(in), end_of(in), host_order<T>(less));
+            auto order = host_order<T>(less);
+            if constexpr (std::ranges::contiguous_range<In> && std::is_trivially_copyable_v<T> && std::copyable<T>) {
+                MergeSort<T, decltype(order)>{order}(std::ranges::data(in), std::ranges::distance(in));
+            } else {
+                std::stable_sort(std::ranges::begin(in), end_of(in), std::move(order));
+            }
         }
     }
 
