@@ -38,6 +38,7 @@ endif()
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(fmt 9 REQUIRED CONFIG)
 find_package(zydis 4.0 REQUIRED CONFIG)
 
 add_subdirectory(src)

@@ -9,8 +9,9 @@ option(CLCOLL_BENCH_UNTIMED "Build quickly, only to check results: without optim
 set(CLCOLL_BENCH_MARCH native CACHE STRING "-march of the host's loops; set it to run them on another machine")
 
 find_package(nlohmann_json 3.9 CONFIG QUIET)
-if(NOT nlohmann_json_FOUND)
-    message(STATUS "Skipping the benchmarks: they need nlohmann-json3-dev")
+find_package(CLI11 2 CONFIG QUIET)
+if(NOT nlohmann_json_FOUND OR NOT CLI11_FOUND)
+    message(STATUS "Skipping the benchmarks: they need nlohmann-json3-dev and libcli11-dev")
     return()
 endif()
 
@@ -53,7 +54,7 @@ add_library(clcoll_bench_common STATIC
     rows/whole_programs.cpp)
 target_link_libraries(clcoll_bench_common
     PUBLIC clcoll::clcoll Threads::Threads
-    PRIVATE clcoll_bench_native_cosine nlohmann_json::nlohmann_json)
+    PRIVATE clcoll_bench_native_cosine CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_library(clcoll_bench_native STATIC
     libraries/native/serial.cpp

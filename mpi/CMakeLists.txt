@@ -7,7 +7,7 @@ set_target_properties(clcoll_mpi PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(clcoll_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(clcoll_mpi PUBLIC clcoll::clcoll MPI::MPI_CXX)
+target_link_libraries(clcoll_mpi PUBLIC clcoll::clcoll MPI::MPI_CXX PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
 if(CLCOLL_WERROR)
     target_compile_options(clcoll_mpi PRIVATE -Wall -Wextra -Wconversion -Werror)
 endif()

@@ -1,10 +1,11 @@
 #include "channel.hpp"
 
-#include "base/text.hpp"
 #include "runtime/process/fork.hpp"
 #include "session.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
@@ -103,9 +104,9 @@ std::span<const Notice> Channel::exchange(const Notice& own) {
     const auto last = std::ranges::find_if(notices_, &Notice::is_last);
     if (last == notices_.end()) return notices_;
     has_ended_ = true;
-    throw UsageError(join("the ranks are out of step: rank ", last - notices_.begin(),
-                          " has finished with this context without making this call; every rank must make the same "
-                          "calls, also to read or print a result"));
+    throw UsageError(fmt::format("the ranks are out of step: rank {} has finished with this context without making "
+                                 "this call; every rank must make the same calls, also to read or print a result",
+                                 last - notices_.begin()));
 }
 
 } // namespace clcoll::detail

@@ -1,9 +1,10 @@
 #include "transport.hpp"
 
-#include "base/text.hpp"
 #include "session.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -90,7 +91,7 @@ void MpiTransport::allocate_on_all(std::uint64_t bytes, const std::function<void
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &lacking, 1, MPI_INT, MPI_MIN, channel_->ranks()));
     if (lacking != nobody)
         throw OutOfMemory(
-            join("cannot exchange ", bytes, " bytes: the host is out of memory (reported by rank ", lacking, ")"));
+            fmt::format("cannot exchange {} bytes: the host is out of memory (reported by rank {})", bytes, lacking));
 }
 
 std::vector<Bytes> MpiTransport::all_gather(const Bytes& own) {

@@ -9,7 +9,7 @@ add_custom_command(
     VERBATIM)
 
 add_subdirectory(page)
-add_subdirectory(report)
+add_subdirectory(inspect/report)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_library(clcoll ${sources} "${embedded_kernels}")
@@ -40,6 +40,8 @@ target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COM
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Zydis::Zydis Threads::Threads ${CMAKE_DL_LIBS})
+# Only its headers, so that users' programs need not link it.
+target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
 target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>" "$<BUILD_INTERFACE:clcoll_report_scripts>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")

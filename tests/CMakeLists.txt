@@ -13,7 +13,8 @@ add_library(clcoll_test_support OBJECT support/main.cpp support/profile.cpp supp
 target_include_directories(clcoll_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(clcoll_test_support PUBLIC CL_TARGET_OPENCL_VERSION=120 BOOST_COMPUTE_MAX_CL_VERSION=102)
 target_compile_options(clcoll_test_support PUBLIC -O0 -Wall -Wextra)
-target_link_libraries(clcoll_test_support PUBLIC clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads)
+target_link_libraries(clcoll_test_support PUBLIC clcoll::clcoll Catch2::Catch2 OpenCL::OpenCL Threads::Threads
+    fmt::fmt-header-only)
 set_target_properties(clcoll_test_support PROPERTIES UNITY_BUILD ${CLCOLL_UNITY_BUILD})
 
 add_executable(clcoll_tests

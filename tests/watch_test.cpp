@@ -1,14 +1,14 @@
 #include "support/checks.hpp"
 
-#include "recorder/recorder.hpp"
+#include "inspect/watching/recorder.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
 using namespace clcoll;
-using detail::report::Samples;
-using detail::report::Watched;
+using detail::inspect::Samples;
+using detail::inspect::Watched;
 
 namespace {
 
@@ -16,7 +16,7 @@ namespace {
 using Records = std::vector<std::vector<double>>;
 
 Watched watched(const std::string& name) {
-    for (const Watched& one : detail::report::open_recorder()->watched()) {
+    for (const Watched& one : detail::inspect::open_recorder()->watched()) {
         if (one.site.name == name) return one;
     }
     FAIL("nothing was recorded of " << name);
@@ -71,7 +71,7 @@ TEST_CASE("watch gives its value, and leaves the kernel as it was", "[watch]") {
 
     const Report report;
     CHECK(x.map(with).explain() == plain);
-    CHECK(detail::report::open_recorder()->watched().empty());
+    CHECK(detail::inspect::open_recorder()->watched().empty());
 }
 
 TEST_CASE("a watch records where filters and branches reach it, used or not", "[watch][simulated]") {
@@ -278,7 +278,7 @@ TEST_CASE("a report refuses bad options, a second report and a bad path", "[watc
     CHECK_ERROR(UsageError, "max_events 20001", Report("", {.max_events = 20'001}));
     Report report;
     CHECK_ERROR(UsageError, "another close()", Report());
-    CHECK(detail::report::is_open());
+    CHECK(detail::inspect::is_open());
     CHECK_ERROR(UsageError, "/dev/null/out.html directory", report.save("/dev/null/out.html"));
     CHECK_ERROR(UsageError, "/dev/full space", report.save("/dev/full"));
     CHECK_ERROR(TraceError, "watch", iota(3).map([&](auto i) { return report.plot(iota(3)), i; }));

@@ -2,7 +2,8 @@
 
 #include "harness/numbers.hpp"
 
-#include <getopt.h>
+#include <CLI/CLI.hpp>
+#include <boost/algorithm/string/join.hpp>
 
 #include <algorithm>
 #include <ostream>
@@ -16,18 +17,7 @@ namespace {
 constexpr int most_repeats = 500;
 constexpr std::uint32_t smallest_size = 1024;
 
-constexpr option long_options[] = {
-    {"rows", required_argument, nullptr, 'r'},   {"peers", required_argument, nullptr, 'p'},
-    {"device", required_argument, nullptr, 'd'}, {"repeats", required_argument, nullptr, 'n'},
-    {"scale", required_argument, nullptr, 's'},  {"json", required_argument, nullptr, 'j'},
-    {"help", no_argument, nullptr, 'h'},         {},
-};
-
-std::string join(const std::vector<std::string>& names) {
-    std::string text;
-    for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-    return text;
-}
+std::string listed(const std::vector<std::string>& names) { return boost::algorithm::join(names, ", "); }
 
 [[noreturn]] void reject(const std::string& flag, const std::string& allowed, const std::string& given) {
     throw std::invalid_argument(flag + " takes " + allowed + "; got '" + given + "'");
@@ -38,7 +28,7 @@ std::vector<std::string> parse_names(const std::string& flag, const std::string&
     std::vector<std::string> names;
     std::istringstream in(list + ',');
     for (std::string name; std::getline(in, name, ',');) {
-        if (std::ranges::count(known, name) == 0) reject(flag, "any of " + join(known), name);
+        if (std::ranges::count(known, name) == 0) reject(flag, "any of " + listed(known), name);
         names.push_back(name);
     }
     return names;
@@ -67,42 +57,43 @@ std::uint32_t Options::scaled(std::uint32_t size) const {
 Options parse_options(int argc, char** argv, const Usage& usage) {
     Options options;
     options.peers = usage.peers;
-    for (int key = 0; (key = getopt_long(argc, argv, ":h", long_options, nullptr)) != -1;) {
-        const std::string value = optarg != nullptr ? optarg : "";
-        switch (key) {
-        case 'r': options.rows = parse_names("--rows", value, usage.rows); break;
-        case 'p':
-            if (usage.peers.empty()) throw std::invalid_argument("--peers does not apply: this program has none");
+    CLI::App app;
+    app.set_help_flag();
+    app.option_defaults()->take_last();
+    const auto on = [&](const std::string& flag, const std::function<void(const std::string&)>& take) {
+        app.add_option_function<std::string>(flag, take);
+    };
+    on("--rows", [&](const std::string& value) { options.rows = parse_names("--rows", value, usage.rows); });
+    if (!usage.peers.empty()) {
+        on("--peers", [&](const std::string& value) {
             options.peers = value == "none" ? std::vector<std::string>() : parse_names("--peers", value, usage.peers);
-            break;
-        case 'd': options.device_class = parse_device_class(value); break;
-        case 'n':
-            options.repeats = parse_positive("--repeats", value, most_repeats,
-                                             "a whole number from 1 to " + std::to_string(most_repeats));
-            break;
-        case 's': options.scale = parse_positive("--scale", value, 1.0, "a number above 0 and at most 1"); break;
-        case 'j':
-            if (value.empty()) reject("--json", "a file name", value);
-            options.json_path = value;
-            break;
-        case 'h': options.help = true; break;
-        case ':': throw std::invalid_argument(std::string(argv[optind - 1]) + " needs a value");
-        default: {
-            const std::string flag =
-                optopt != 0 && optopt != 'h' ? std::string{'-', static_cast<char>(optopt)} : argv[optind - 1];
-            throw std::invalid_argument("unknown option '" + flag + "'; see --help");
-        }
-        }
+        });
     }
-    if (optind < argc)
-        throw std::invalid_argument("unexpected argument '" + std::string(argv[optind]) + "'; see --help");
+    on("--device", [&](const std::string& value) { options.device_class = parse_device_class(value); });
+    on("--repeats", [&](const std::string& value) {
+        options.repeats = parse_positive("--repeats", value, most_repeats,
+                                         "a whole number from 1 to " + std::to_string(most_repeats));
+    });
+    on("--scale", [&](const std::string& value) {
+        options.scale = parse_positive("--scale", value, 1.0, "a number above 0 and at most 1");
+    });
+    on("--json", [&](const std::string& value) {
+        if (value.empty()) reject("--json", "a file name", value);
+        options.json_path = value;
+    });
+    app.add_flag("-h,--help", options.help);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        throw std::invalid_argument(std::string(error.what()) + "; see --help");
+    }
     return options;
 }
 
 void print_help(std::ostream& out, const Usage& usage) {
     out << "Usage: " << usage.program << " [OPTION]...\n" << usage.purpose << "\n\n";
-    out << "  --rows A,B        only these of: " << join(usage.rows) << '\n';
-    if (!usage.peers.empty()) out << "  --peers A,B       none, or only these of: " << join(usage.peers) << '\n';
+    out << "  --rows A,B        only these of: " << listed(usage.rows) << '\n';
+    if (!usage.peers.empty()) out << "  --peers A,B       none, or only these of: " << listed(usage.peers) << '\n';
     out << "  --device gpu|cpu  the class of device (default: that of clcoll's default context)\n"
         << "  --repeats N       turns for each contender, each an untimed run and 5 ms of timed ones (default: "
         << Options().repeats << ")\n"

@@ -1,12 +1,13 @@
 // Describes a plan without running it.
 
-#include "base/text.hpp"
 #include "codegen/emit.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/host_memory/borrowed.hpp"
 #include "graph/build.hpp"
 #include "graph/fuser.hpp"
 #include "skeletons/programs.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>
@@ -24,18 +25,19 @@ public:
         for (const graph::Source& source : stage.sources) {
             if (source.origin == nullptr || !seen_.insert(source.origin).second) continue;
             source.borrowed() != nullptr                     ? add_borrowed(source)
-            : source.origin->as<graph::Sharded>() != nullptr ? add_parted(source)
+            : source.origin->as<graph::Sharded>() != nullptr ? add_sharded(source)
                                                              : add_barrier(*source.origin, stage);
         }
-        if (!node.is_filtered() && stage.kernel.values.empty()) return;
+        if (!node.is_filtered() && stage.kernel.values().empty()) return;
         const std::size_t number = ++stage_count_;
-        summary_ += join("stage ", number, ": ", node.is_filtered() ? "compaction" : "map", " of ",
-                         node.length.count ? "up to " : "", node.length.bound, " elements; reads ", stage.buffer_count,
-                         " and writes ", stage.kernel.values.size(), " buffers; ",
-                         stage.kernel.cached.empty() ? "" : "uses local memory; ",
-                         graph::team_of(node) != nullptr && !node.is_scalar ? "runs on all parts; " : "", reason, "\n");
-        sources_ +=
-            join("\n// ---- stage ", number, " ----\n", skeletons::source_for(*exec::engine_of(node), stage.kernel));
+        summary_ +=
+            fmt::format("stage {}: {} of {}{} elements; reads {} and writes {} buffers; {}{}{}\n", number,
+                        node.is_filtered() ? "compaction" : "map", node.length.count ? "up to " : "", node.length.bound,
+                        stage.buffer_count, stage.kernel.values().size(),
+                        stage.kernel.traversal.cached.empty() ? "" : "uses local memory; ",
+                        graph::team_of(node) != nullptr && !node.is_scalar ? "runs on all parts; " : "", reason);
+        sources_ += fmt::format("\n// ---- stage {} ----\n{}", number,
+                                skeletons::source_for(*exec::engine_of(node), stage.kernel));
     }
 
     void add_cuts(const graph::Node& node) {
@@ -47,34 +49,34 @@ public:
             if (producer && producers_.insert(producer).second) held_ += producer->explain();
         }
         if (stored != nullptr && stored->cut_reason != nullptr)
-            summary_ += join("an input was stored early: ", stored->cut_reason, "\n");
+            summary_ += fmt::format("an input was stored early: {}\n", stored->cut_reason);
         if (stored != nullptr && stored->collected_by != nullptr)
-            summary_ += join("an array lies on one device, where ", stored->collected_by, " collected it\n");
+            summary_ += fmt::format("an array lies on one device, where {} collected it\n", stored->collected_by);
     }
 
     std::string text() const {
         const bool is_stored = stage_count_ == 0 && !borrows_ && held_.empty();
-        return join(summary_, is_stored ? "already stored: no kernel is needed\n" : "", held_, sources_);
+        return fmt::format("{}{}{}{}", summary_, is_stored ? "already stored: no kernel is needed\n" : "", held_,
+                           sources_);
     }
 
 private:
-    void add_parted(const graph::Source& source) {
-        std::string lengths;
+    void add_sharded(const graph::Source& source) {
         const std::vector<std::int64_t>& bounds = source.origin->as<graph::Sharded>()->bounds;
-        for (std::size_t k = 0; k + 1 < bounds.size(); ++k)
-            lengths += join(k > 0 ? ", " : "", bounds[k + 1] - bounds[k]);
-        summary_ += join("an array lies in parts of ", lengths,
-                         source.walk == graph::Walk::scattered
-                             ? ", and is read out of order, for which every device may need a copy\n"
-                             : "\n");
+        std::vector<std::int64_t> lengths(bounds.size() - 1);
+        std::transform(bounds.begin() + 1, bounds.end(), bounds.begin(), lengths.begin(), std::minus<>());
+        summary_ += fmt::format("an array lies in parts of {}{}", fmt::join(lengths, ", "),
+                                source.walk == graph::Walk::scattered
+                                    ? ", and is read out of order, for which every device may need a copy\n"
+                                    : "\n");
     }
 
     void add_borrowed(const graph::Source& source) {
-        summary_ += join(source.origin->length.bound, " borrowed elements are ",
-                         exec::is_read_in_place(source)          ? "read in place"
-                         : source.walk == graph::Walk::scattered ? "uploaded whole, since they are not read in order"
-                                                                 : "streamed",
-                         "\n");
+        summary_ +=
+            fmt::format("{} borrowed elements are {}\n", source.origin->length.bound,
+                        exec::is_read_in_place(source)          ? "read in place"
+                        : source.walk == graph::Walk::scattered ? "uploaded whole, since they are not read in order"
+                                                                : "streamed");
         borrows_ = true;
     }
 
@@ -84,7 +86,8 @@ private:
             if (source.origin == &barrier && source.origin_fiber != graph::Source::count_fiber)
                 wanted[source.origin_fiber] = 1;
         }
-        add_stages(*barrier.inputs[0], wanted, join("not fused with the next: ", barrier.as<graph::Barrier>()->reason));
+        add_stages(*barrier.inputs[0], wanted,
+                   fmt::format("not fused with the next: {}", barrier.as<graph::Barrier>()->reason));
     }
 
     std::unordered_set<const graph::Node*> seen_;
@@ -114,8 +117,8 @@ std::string source_of(const FunctionPtr& function, std::span<const Type> params)
     for (const Type type : params)
         arguments.push_back(fuser.graph().leaf(Op::param, type, static_cast<ir::Id>(arguments.size())));
     graph::Stage stage;
-    stage.kernel.values = fuser.call(*function, as_span(arguments), as_span(captures));
-    stage.kernel.length = stage.kernel.values[0];
+    stage.kernel.outputs.emplace_back(ir::output::Arrays{fuser.call(*function, as_span(arguments), as_span(captures))});
+    stage.kernel.length = stage.kernel.values()[0];
     fuser.finish(stage);
     return codegen::function_source(stage.kernel, params, as_span(stage.constants));
 }

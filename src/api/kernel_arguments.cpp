@@ -7,6 +7,8 @@
 
 #include <clcoll/errors.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -30,11 +32,7 @@ std::string way_to_pass(const runtime::Parameter& parameter) {
     return parameter.is_read_only ? "reads(array)" : "writes(array)";
 }
 
-std::string extents_text(std::span<const std::int64_t> extents) {
-    std::string text;
-    for (const std::int64_t extent : extents) text += join(text.empty() ? "" : " x ", extent);
-    return text;
-}
+std::string extents_text(std::span<const std::int64_t> extents) { return fmt::to_string(fmt::join(extents, " x ")); }
 
 } // namespace
 
@@ -43,18 +41,18 @@ const NodePtr& collection_of(const KernelArgument& argument) {
 }
 
 void LaunchChecker::refuse(const std::string& problem) const {
-    throw UsageError(join("Kernel ", name_, ": ", problem));
+    throw UsageError(fmt::format("Kernel {}: {}", name_, problem));
 }
 
 void LaunchChecker::refuse(const runtime::Parameter& parameter, const std::string& problem) const {
-    refuse(join("parameter ", &parameter - kernel_.parameters.data() + 1, " (", parameter.type, " ", parameter.name,
-                ") ", problem));
+    refuse(fmt::format("parameter {} ({} {}) {}", &parameter - kernel_.parameters.data() + 1, parameter.type,
+                       parameter.name, problem));
 }
 
 runtime::NdRange LaunchChecker::grid(const WorkSize& global, const WorkSize& local) const {
     const auto text = [](const WorkSize& size) { return extents_text(std::span(size.extents).first(size.rank)); };
     const auto refuse_sizes = [&](const std::string& problem) {
-        refuse(join("global size ", text(global), " and local size ", text(local), ": ", problem));
+        refuse(fmt::format("global size {} and local size {}: {}", text(global), text(local), problem));
     };
     if (global.rank != local.rank) refuse_sizes("they must have the same number of dimensions");
     runtime::NdRange grid{global.rank, {}, {}};
@@ -66,17 +64,17 @@ runtime::NdRange LaunchChecker::grid(const WorkSize& global, const WorkSize& loc
             refuse_sizes("the global size must not be negative, and the local size must be positive");
         if (all % each != 0) refuse_sizes("the global size must be a multiple of the local size");
         if (all >> 32 != 0 && runtime::counts_work_items_in_32_bits(device_))
-            refuse_sizes(join("on ", device_.name, " each global size must be below 2^32; use another dimension"));
+            refuse_sizes(fmt::format("on {} each global size must be below 2^32; use another dimension", device_.name));
         group *= std::min(each, kernel_.max_group_extents[axis]);
         if (each > kernel_.max_group_extents[axis] || group > kernel_.max_group_size) {
-            refuse_sizes(join("on ", device_.name, " a group has at most ", kernel_.max_group_size,
-                              " work-items, within ", extents_text(kernel_.max_group_extents)));
+            refuse_sizes(fmt::format("on {} a group has at most {} work-items, within {}", device_.name,
+                                     kernel_.max_group_size, extents_text(kernel_.max_group_extents)));
         }
         grid.global[axis] = static_cast<std::size_t>(all);
         grid.local[axis] = static_cast<std::size_t>(each);
     }
     if (kernel_.required_group[0] != 0 && kernel_.required_group != local.extents)
-        refuse_sizes(join("the source requires a local size of ", extents_text(kernel_.required_group)));
+        refuse_sizes(fmt::format("the source requires a local size of {}", extents_text(kernel_.required_group)));
     return grid;
 }
 
@@ -85,10 +83,10 @@ void LaunchChecker::check_buffer(const runtime::Parameter& parameter, Type fiber
         refuse(parameter, "is not a buffer; images cannot be passed");
     if (parameter.space != Space::global || (is_written && parameter.is_read_only))
         refuse(parameter,
-               join("takes ", way_to_pass(parameter), ", but got ", is_written ? "writes" : "reads", "(array)"));
+               fmt::format("takes {}, but got {}(array)", way_to_pass(parameter), is_written ? "writes" : "reads"));
     const std::optional<Type> element = number_in(parameter.type);
     if (element && (ir::byte_size(*element) != ir::byte_size(fiber) || ir::is_float(*element) != ir::is_float(fiber)))
-        refuse(parameter, join("got an array of ", codegen::scalar_name(fiber)));
+        refuse(parameter, fmt::format("got an array of {}", codegen::scalar_name(fiber)));
 }
 
 /// An integer may become any integer type that holds it, and a float a double.
@@ -96,13 +94,13 @@ runtime::Argument LaunchChecker::number(const runtime::Parameter& parameter, Val
     const Type type = number_in(parameter.type).value_or(value.type);
     const bool is_vector = number_in(parameter.type) && parameter.type != codegen::storage_name(type);
     if (is_vector || ir::is_float(type) != ir::is_float(value.type) || (type == Type::f32 && value.type == Type::f64))
-        refuse(parameter, join("got a value of type ", codegen::scalar_name(value.type)));
+        refuse(parameter, fmt::format("got a value of type {}", codegen::scalar_name(value.type)));
     const std::uint64_t bits = ir::convert_bits(value.type, type, value.bits);
     const auto text = [](Type of, std::uint64_t number) {
         return ir::with_type(of, [&]<class T>(T) { return std::to_string(from_bits<T>(number)); });
     };
     if (!ir::is_float(type) && text(type, bits) != text(value.type, value.bits))
-        refuse(parameter, join("cannot hold ", text(value.type, value.bits)));
+        refuse(parameter, fmt::format("cannot hold {}", text(value.type, value.bits)));
     return {.size = static_cast<std::size_t>(ir::byte_size(type)), .bits = bits};
 }
 
@@ -110,12 +108,12 @@ runtime::Argument LaunchChecker::other(const runtime::Parameter& parameter, cons
     using Kind = KernelArgument::Kind;
     const bool is_local = argument.kind == Kind::local;
     if (parameter.space != (is_local ? Space::local : Space::value))
-        refuse(parameter,
-               join("takes ", way_to_pass(parameter), ", but got ", is_local ? "local memory" : "a plain value"));
+        refuse(parameter, fmt::format("takes {}, but got {}", way_to_pass(parameter),
+                                      is_local ? "local memory" : "a plain value"));
     if (argument.kind == Kind::number) return number(parameter, argument.number);
     if (argument.count <= 0 || argument.count > device_.local_memory_bytes) {
-        refuse(parameter, join("got ", argument.count, " elements of local memory, but needs at least one and at most ",
-                               device_.local_memory_bytes, " bytes"));
+        refuse(parameter, fmt::format("got {} elements of local memory, but needs at least one and at most {} bytes",
+                                      argument.count, device_.local_memory_bytes));
     }
     const std::optional<Type> type = number_in(parameter.type);
     if (!is_local && type && parameter.type == codegen::storage_name(*type))
@@ -130,11 +128,10 @@ SmallVector<runtime::Argument, 24> LaunchChecker::arguments(std::span<const Kern
     for (const KernelArgument& argument : given)
         count += collection_of(argument) ? collection_of(argument)->types.size() : 1;
     if (count != kernel_.parameters.size()) {
-        std::string names;
-        for (const runtime::Parameter& parameter : kernel_.parameters)
-            names += join(names.empty() ? "" : ", ", parameter.name);
-        refuse(join("takes ", kernel_.parameters.size(), " arguments (", names, "), but got ", count,
-                    count != given.size() ? ", counting one for each field of an array" : ""));
+        std::vector<std::string_view> names(kernel_.parameters.size());
+        std::ranges::transform(kernel_.parameters, names.begin(), &runtime::Parameter::name);
+        refuse(fmt::format("takes {} arguments ({}), but got {}{}", kernel_.parameters.size(), fmt::join(names, ", "),
+                           count, count != given.size() ? ", counting one for each field of an array" : ""));
     }
     SmallVector<runtime::Argument, 24> arguments;
     std::int64_t local_bytes = kernel_.own_local_bytes;
@@ -151,8 +148,8 @@ SmallVector<runtime::Argument, 24> LaunchChecker::arguments(std::span<const Kern
             local_bytes += static_cast<std::int64_t>(arguments.back().size);
     }
     if (local_bytes > device_.local_memory_bytes)
-        refuse(join("needs ", local_bytes, " bytes of local memory, but ", device_.name, " has ",
-                    device_.local_memory_bytes));
+        refuse(fmt::format("needs {} bytes of local memory, but {} has {}", local_bytes, device_.name,
+                           device_.local_memory_bytes));
     return arguments;
 }
 

@@ -4,8 +4,8 @@
 
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
+#include "exec/observer.hpp"
 #include "exec/statements.hpp"
-#include "exec/watching/watching.hpp"
 #include "graph/build.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "split/operations.hpp"
@@ -54,7 +54,7 @@ bool runs_without_contest(const Statements& statements, const graph::Closure& bo
 
 void run_losing_nothing(Statements& statements, std::span<const std::int64_t> extents) {
     const std::int64_t items = count_elements("parallel_for", extents);
-    if (statements.function().watches) watch_statements(statements, extents, nullptr);
+    if (statements.function().watches) show_observer(statements, extents, nullptr);
     if (statements.stores_nothing()) return;
     const graph::Closure body = statements.close(items);
     if (items == 0) return;

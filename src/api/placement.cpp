@@ -4,7 +4,7 @@
 #include "api/compiled_call.hpp"
 #include "base/restore.hpp"
 #include "exec/context.hpp"
-#include "exec/held_work.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/host.hpp"
 #include "runtime/devices/discovery.hpp"
 #include "runtime/devices/quirks.hpp"
@@ -111,15 +111,14 @@ private:
         const lifting::Recipe& recipe = *function.binding().recipe;
         is_readable_ = is_readable_ && recipe.refusal.empty();
         is_pure_ = is_pure_ && function.is_pure();
-        double longest_walk = lifting::Recipe::guessed_steps;
+        double longest_walk = ir::guessed_steps;
         for (const lifting::TableRecipe& table : recipe.tables) {
             const auto rows = static_cast<double>(lifting::apparent_length(function.binding(), table));
             table_bytes_ += rows * static_cast<double>(std::abs(table.stride));
             if (table.is_walked) longest_walk = std::max(longest_walk, rows);
         }
-        operations_ += recipe.refusal.empty()
-                           ? static_cast<double>(recipe.cost) * longest_walk / lifting::Recipe::guessed_steps
-                           : unknown_operations;
+        operations_ += recipe.refusal.empty() ? static_cast<double>(recipe.cost) * longest_walk / ir::guessed_steps
+                                              : unknown_operations;
     }
 
     const DropIn& call_;

@@ -1,24 +1,15 @@
 #pragma once
-// Joining words and whole numbers, the same in every locale.
 
-#include <concepts>
+#include <fmt/format.h>
+
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace clcoll::detail {
 
-inline void append(std::string& out, std::string_view text) { out += text; }
-
-template <std::integral T>
-void append(std::string& out, T number) {
-    out += std::to_string(number);
-}
-
-template <class... Pieces>
-std::string join(const Pieces&... pieces) {
-    std::string text;
-    (append(text, pieces), ...);
-    return text;
+inline std::string concatenated(std::initializer_list<std::string_view> texts) {
+    return fmt::to_string(fmt::join(texts, ""));
 }
 
 } // namespace clcoll::detail

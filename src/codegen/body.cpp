@@ -1,6 +1,9 @@
 #include "codegen/body.hpp"
 
+#include "base/text.hpp"
 #include "codegen/spelling.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
@@ -21,13 +24,13 @@ void BodyWriter::perform(Id statements) { write(scheduler_.schedule_statements(i
 void BodyWriter::line(const std::string& statement) { text_ += std::string(4 * (depth_ + 1), ' ') + statement + '\n'; }
 
 std::string BodyWriter::text() const {
-    std::string declarations = uses_failure_flag_ ? join("    bool has_failed = ", inputs_failed_, ";\n") : "";
+    std::string declarations = uses_failure_flag_ ? fmt::format("    bool has_failed = {};\n", inputs_failed_) : "";
     for (const Id id : variables_)
-        declarations += join("    ", expressions_.type(nodes_[id].type), " v", id, " = 0;\n");
+        declarations += fmt::format("    {} v{} = 0;\n", expressions_.type(nodes_[id].type), id);
     return declarations + text_;
 }
 
-std::string BodyWriter::mask() const { return join("running", mask_depth_); }
+std::string BodyWriter::mask() const { return fmt::format("running{}", mask_depth_); }
 
 void BodyWriter::nest(const std::string& head, const Writing& inside, const std::string& tail) {
     if (!head.empty()) line(head);
@@ -58,7 +61,7 @@ void BodyWriter::write(const Block& block) {
 
 void BodyWriter::write_value(Id id) {
     const Expressions& config = expressions_.form_of(id);
-    line(join("const ", config.type(nodes_[id].type), " v", id, " = ", config.define(id, mask()), ";"));
+    line(fmt::format("const {} v{} = {};", config.type(nodes_[id].type), id, config.define(id, mask())));
     if (nodes_[id].op != Op::fail || !loops_end_on_failure_) return;
     line("has_failed = true;");
     uses_failure_flag_ = true;
@@ -66,14 +69,15 @@ void BodyWriter::write_value(Id id) {
 
 void BodyWriter::write_branches(const Step& step) {
     const Id condition = nodes_[step.nodes[0]].words[0];
-    for (const Id id : step.nodes) line(join(expressions_.form_of(id).type(nodes_[id].type), " v", id, " = 0;"));
+    for (const Id id : step.nodes) line(fmt::format("{} v{} = 0;", expressions_.form_of(id).type(nodes_[id].type), id));
     const auto write_arm = [&](const Block& block, std::size_t operand) {
         write(block);
         for (const Id id : step.nodes) {
             std::string value = expressions_.form_of(id).use(nodes_[id].words[operand]);
             if (operand == 2 && expressions_.varies(condition))
-                value = expressions_.select(nodes_[id].type, expressions_.use(condition), join("v", id), value);
-            line(join("v", id, " = ", value, ";"));
+                value =
+                    expressions_.select(nodes_[id].type, expressions_.use(condition), fmt::format("v{}", id), value);
+            line(fmt::format("v{} = {};", id, value));
         }
     };
     write_choice(condition, {[&] { write_arm(step.first, 1); }, [&] { write_arm(step.second, 2); }},
@@ -83,15 +87,15 @@ void BodyWriter::write_branches(const Step& step) {
 void BodyWriter::write_choice(Id condition, const std::array<Writing, 2>& arms, const std::array<bool, 2>& must_skip) {
     const std::string test = expressions_.form_of(condition).use(condition);
     if (!expressions_.varies(condition)) {
-        nest(join("if (", test, ") {"), arms[0], "} else {");
+        nest(fmt::format("if ({}) {{", test), arms[0], "} else {");
         nest("", arms[1]);
         return;
     }
     for (const std::size_t arm : {0U, 1U}) {
-        const std::string running = join(mask(), arm == 0 ? " & " : " & ~", test);
-        nest(must_skip[arm] ? join("if (any_lane(", running, ")) {") : "{", [&] {
+        const std::string running = concatenated({mask(), arm == 0 ? " & " : " & ~", test});
+        nest(must_skip[arm] ? fmt::format("if (any_lane({})) {{", running) : "{", [&] {
             ++mask_depth_;
-            line(join("const Mask ", mask(), " = ", running, ";"));
+            line(fmt::format("const Mask {} = {};", mask(), running));
             arms[arm]();
             --mask_depth_;
         });

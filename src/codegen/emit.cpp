@@ -1,5 +1,6 @@
 #include "codegen/emit.hpp"
 
+#include "base/text.hpp"
 #include "codegen/body.hpp"
 #include "codegen/environment.hpp"
 #include "codegen/functions.hpp"
@@ -8,6 +9,8 @@
 #include "codegen/spelling.hpp"
 #include "codegen/updates.hpp"
 #include "kernels/kernels.hpp"
+
+#include <fmt/core.h>
 
 #include <boost/algorithm/string/join.hpp>
 
@@ -22,47 +25,51 @@ std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::s
         signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
     // First, where none of the macros can reach them.
     text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
-    text += join(macros_text(kernel, signature, config), kernels::common, kernels::prelude);
-    if (has_lanes) text += join(kernels::lanes, kernels::access_lanes);
+    text += concatenated({macros_text(kernel, signature, config), kernels::common, kernels::prelude});
+    if (has_lanes) text += concatenated({kernels::lanes, kernels::access_lanes});
     if (kernel.has_coordinates()) text += kernels::grid;
-    text += kernel.has_tally() ? kernels::tally_types : kernels::no_tally;
-    text += join("\n// The stage.\n\n", environment_text(kernel, signature, config));
-    if (kernel.has_statements()) text += updates_text(kernel, signature, config);
+    text += kernel.has<ir::output::Tally>() ? kernels::tally_types : kernels::no_tally;
+    text += fmt::format("\n// The stage.\n\n{}", environment_text(kernel, signature, config));
+    if (kernel.has<ir::output::Updates>()) text += updates_text(kernel, signature, config);
     text += functions_text(kernel, signature, config, 1);
     if (has_lanes) text += functions_text(kernel, signature, config, config.width);
-    if (kernel.has_monoid() || kernel.has_tally()) text += kernels::absorb;
-    if (kernel.has_tally()) text += kernels::tally;
-    return join(text, "\n", kernels::element, config.is_cpu() ? kernels::chunk : kernels::tile, skeleton);
+    if (kernel.monoid() != nullptr || kernel.has<ir::output::Tally>()) text += kernels::absorb;
+    if (kernel.has<ir::output::Tally>()) text += kernels::tally;
+    return fmt::format("{}\n{}{}{}", text, kernels::element, config.is_cpu() ? kernels::chunk : kernels::tile,
+                       skeleton);
 }
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,
                             std::span<const std::uint64_t> constants) {
     const Expressions expressions(as_span(kernel.nodes), 1, {}, [&](const ir::Node& node) {
         if (node.op == Op::constant) return literal_text(node.type, constants[node.slot()]);
-        return node.op == Op::param ? join("prm", node.slot() + 1)
-                                    : join("captured", node.slot(), node.op == Op::load ? "" : "[0]");
+        return node.op == Op::param ? fmt::format("prm{}", node.slot() + 1)
+                                    : fmt::format("captured{}{}", node.slot(), node.op == Op::load ? "" : "[0]");
     });
     const Signature signature(kernel);
     std::vector<std::string> declarations;
     declarations.reserve(params.size() + signature.argument_count());
     for (std::size_t k = 0; k < params.size(); ++k)
-        declarations.push_back(join(storage_name(params[k]), " prm", k + 1));
+        declarations.push_back(fmt::format("{} prm{}", storage_name(params[k]), k + 1));
     for (const ir::Node& input : signature.inputs) {
-        declarations.push_back(join("global const ", storage_name(input.type), "* captured", input.slot()));
+        declarations.push_back(fmt::format("global const {}* captured{}", storage_name(input.type), input.slot()));
     }
     if (signature.status_count > 0) declarations.emplace_back("const Env* env");
 
     BodyWriter body(as_span(kernel.nodes), expressions);
-    body.compute(as_span(kernel.values));
-    const bool returns = kernel.values.size() == 1;
-    for (std::size_t k = 0; k < kernel.values.size(); ++k) {
-        const ir::Id value = kernel.values[k];
-        body.line(join(returns ? "return " : join("*result", k + 1, " = "), expressions.use(value), ";"));
-        if (!returns) declarations.push_back(join(storage_name(kernel.nodes[value].type), "* result", k + 1));
+    body.compute(as_span(kernel.values()));
+    const bool returns = kernel.values().size() == 1;
+    for (std::size_t k = 0; k < kernel.values().size(); ++k) {
+        const ir::Id value = kernel.values()[k];
+        body.line(
+            fmt::format("{}{};", returns ? "return " : fmt::format("*result{} = ", k + 1), expressions.use(value)));
+        if (!returns)
+            declarations.push_back(fmt::format("{}* result{}", storage_name(kernel.nodes[value].type), k + 1));
     }
-    return join(boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), ""),
-                returns ? expressions.type(kernel.nodes[kernel.values[0]].type) : "void", " function(",
-                boost::algorithm::join(declarations, ", "), ") {\n", body.text(), "}\n");
+    return fmt::format("{}{} function({}) {{\n{}}}\n",
+                       boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), ""),
+                       returns ? expressions.type(kernel.nodes[kernel.values()[0]].type) : "void",
+                       boost::algorithm::join(declarations, ", "), body.text());
 }
 
 } // namespace clcoll::detail::codegen

@@ -1,8 +1,11 @@
 #include "codegen/expression.hpp"
 
+#include "base/text.hpp"
 #include "codegen/handwritten.hpp"
 #include "codegen/spelling.hpp"
 #include "ir/structure.hpp"
+
+#include <fmt/core.h>
 
 #include <boost/algorithm/string/join.hpp>
 
@@ -21,22 +24,23 @@ Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Confi
 }
 
 std::string Expressions::type(Type type) const {
-    if (!is_vector()) return join(scalar_name(type));
-    return type == Type::boolean ? "Mask" : join(storage_name(type), lanes_);
+    if (!is_vector()) return std::string(scalar_name(type));
+    return type == Type::boolean ? "Mask" : fmt::format("{}{}", storage_name(type), lanes_);
 }
 
 std::string Expressions::splat(Type to, const std::string& scalar) const {
-    if (to == Type::boolean) return is_vector() ? join("(Mask)(-(int)(", scalar, "))") : join("(bool)(", scalar, ")");
-    return is_vector() ? join("(", type(to), ")(", scalar, ")") : scalar;
+    if (to == Type::boolean)
+        return is_vector() ? fmt::format("(Mask)(-(int)({}))", scalar) : fmt::format("(bool)({})", scalar);
+    return is_vector() ? fmt::format("({})({})", type(to), scalar) : scalar;
 }
 
 std::string Expressions::cast(Type to, const std::string& value) const {
-    return is_vector() ? join("CONVERT(", type(to), ", ", value, ")") : join("(", type(to), ")(", value, ")");
+    return is_vector() ? fmt::format("CONVERT({}, {})", type(to), value) : fmt::format("({})({})", type(to), value);
 }
 
 std::string Expressions::from_storage(Type of, const std::string& value) const {
     if (of != Type::boolean) return value;
-    return as_boolean(Type::u8, join(value, " != ", splat(Type::u8, "0")));
+    return as_boolean(Type::u8, fmt::format("{} != {}", value, splat(Type::u8, "0")));
 }
 
 std::string Expressions::to_storage(Id id) const {
@@ -46,7 +50,7 @@ std::string Expressions::to_storage(Id id) const {
 /// A vector comparison gives lanes as wide as its operands.
 std::string Expressions::as_boolean(Type compared, const std::string& comparison) const {
     const bool has_mask_width = compared == Type::boolean || ir::byte_size(compared) == 4;
-    return is_vector() && !has_mask_width ? cast(Type::i32, comparison) : join("(", comparison, ")");
+    return is_vector() && !has_mask_width ? cast(Type::i32, comparison) : fmt::format("({})", comparison);
 }
 
 std::string Expressions::use(Id id) const {
@@ -54,7 +58,7 @@ std::string Expressions::use(Id id) const {
     if (is_vector() && !varies(id)) return splat(node.type, scalar_->use(id));
     switch (node.op) {
     case Op::coordinate: return node.slot() == 0 ? "row" : "plane";
-    case Op::axis: return is_vector() ? "POSITIONS(long, env->axis3)" : join("env->axis", node.slot());
+    case Op::axis: return is_vector() ? "POSITIONS(long, env->axis3)" : fmt::format("env->axis{}", node.slot());
     case Op::inside: return "env->is_inside";
     case Op::counter: return counter_name(node.tag);
     case Op::state: return state_name(node.tag, node.slot());
@@ -64,36 +68,39 @@ std::string Expressions::use(Id id) const {
     case Op::stream:
     case Op::param: return from_storage(node.type, leaf_text_(node));
     case Op::index: return is_vector() ? "POSITIONS(long, i)" : "i";
-    default: return join("v", id);
+    default: return fmt::format("v{}", id);
     }
 }
 
 std::string Expressions::select(Type of, const std::string& condition, const std::string& a,
                                 const std::string& b) const {
     const bool needs_resize = is_vector() && of != Type::boolean && ir::byte_size(of) != 4;
-    return join(needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, " ? ", a, " : ", b);
+    return fmt::format("{} ? {} : {}",
+                       needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, a, b);
 }
 
 std::string Expressions::convert(Type to, Id id) const {
     const Type from = nodes_[id].type;
-    if (to == Type::boolean) return as_boolean(from, join(use(id), " != ", splat(from, literal_text(from, 0))));
-    if (from == Type::boolean && is_vector()) return cast(to, join("-", use(id)));
+    if (to == Type::boolean)
+        return as_boolean(from, fmt::format("{} != {}", use(id), splat(from, literal_text(from, 0))));
+    if (from == Type::boolean && is_vector()) return cast(to, fmt::format("-{}", use(id)));
     // Spares the CPU a vector of 64-bit positions that would only be cut down again.
     if (nodes_[id].op == Op::index && is_vector() && ir::is_integer(to) && ir::byte_size(to) == 4) {
-        return join("as_", type(to), "(POSITIONS(uint, i))");
+        return fmt::format("as_{}(POSITIONS(uint, i))", type(to));
     }
     return cast(to, use(id));
 }
 
 /// Signed overflow is undefined in OpenCL C, so signed arithmetic is done unsigned.
 std::string Expressions::wrapping(Type of, const std::string& a, Op op, const std::string& b) const {
-    if (!ir::is_signed_integer(of)) return join(a, " ", op_text(op), " ", b);
-    const std::string as_unsigned = join("as_", type(ir::unsigned_of_size(ir::byte_size(of))));
-    return join("as_", type(of), "(", as_unsigned, "(", a, ") ", op_text(op), " ", as_unsigned, "(", b, "))");
+    if (!ir::is_signed_integer(of)) return fmt::format("{} {} {}", a, op_text(op), b);
+    const std::string as_unsigned = fmt::format("as_{}", type(ir::unsigned_of_size(ir::byte_size(of))));
+    return fmt::format("as_{}({}({}) {} {}({}))", type(of), as_unsigned, a, op_text(op), as_unsigned, b);
 }
 
 std::string Expressions::negate(Type of, const std::string& value) const {
-    return ir::is_float(of) ? join("-", value) : wrapping(of, splat(of, literal_text(of, 0)), Op::subtract, value);
+    return ir::is_float(of) ? fmt::format("-{}", value)
+                            : wrapping(of, splat(of, literal_text(of, 0)), Op::subtract, value);
 }
 
 std::string Expressions::function_name(const ir::Node& node) const {
@@ -102,11 +109,11 @@ std::string Expressions::function_name(const ir::Node& node) const {
     const bool is_power_or_remainder = node.op == Op::pow || node.op == Op::fmod || node.op == Op::remainder;
     const bool is_split =
         is_power_or_remainder && is_vector() && config_.splits_double_powers && node.type == Type::f64;
-    return join(is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op));
+    return concatenated({is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op)});
 }
 
 std::string Expressions::outlined_name(const ir::Node& node) const {
-    return join(op_text(node.op), "_of_", type(node.type));
+    return fmt::format("{}_of_{}", op_text(node.op), type(node.type));
 }
 
 std::string Expressions::outlined_functions() const {
@@ -115,9 +122,9 @@ std::string Expressions::outlined_functions() const {
         if (!config_.outlines_math || !is_library_call(node.op)) continue;
         const std::string of = type(node.type);
         const bool is_binary = ir::arity(node.op) == 2;
-        definitions.insert(join("static __attribute__((noinline)) ", of, " ", outlined_name(node), "(", of, " a",
-                                is_binary ? join(", ", of, " b") : "", ") { return ", function_name(node),
-                                is_binary ? "(a, b)" : "(a)", "; }\n"));
+        definitions.insert(fmt::format("static __attribute__((noinline)) {} {}({} a{}) {{ return {}{}; }}\n", of,
+                                       outlined_name(node), of, is_binary ? fmt::format(", {} b", of) : "",
+                                       function_name(node), is_binary ? "(a, b)" : "(a)"));
     }
     return boost::algorithm::join(definitions, "");
 }
@@ -127,41 +134,42 @@ std::string Expressions::call(const ir::Node& node) const {
     const ir::IdList operands = is_handwritten ? ir::items_of(nodes_, node.words[0])
                                                : ir::IdList(node.operands().begin(), node.operands().end());
     std::string arguments;
-    for (const Id operand : operands) arguments += join(arguments.empty() ? "" : ", ", use(operand));
+    for (const Id operand : operands) arguments += concatenated({arguments.empty() ? "" : ", ", use(operand)});
     const bool is_outlined = config_.outlines_math && is_library_call(node.op);
-    return join(is_handwritten ? handwritten_name(nodes_, node)
-                : is_outlined  ? outlined_name(node)
-                               : function_name(node),
-                "(", arguments, ")");
+    return fmt::format("{}({})",
+                       is_handwritten ? handwritten_name(nodes_, node)
+                       : is_outlined  ? outlined_name(node)
+                                      : function_name(node),
+                       arguments);
 }
 
 std::string Expressions::is_below(const std::string& scalar, Id limit) const {
-    return as_boolean(nodes_[limit].type, join(splat(nodes_[limit].type, scalar), " < ", use(limit)));
+    return as_boolean(nodes_[limit].type, fmt::format("{} < {}", splat(nodes_[limit].type, scalar), use(limit)));
 }
 
 std::string Expressions::lanes_at(Id index, const std::string& mask) const {
-    return join(use(index), ", ", mask, shapes_[index] == LaneShape::consecutive ? ", true" : ", false");
+    return fmt::format("{}, {}{}", use(index), mask, shapes_[index] == LaneShape::consecutive ? ", true" : ", false");
 }
 
 std::string Expressions::read(const std::string& buffer, Type of, Id index, const std::string& mask) const {
-    if (!is_vector()) return from_storage(of, join(buffer, "[", use(index), "]"));
+    if (!is_vector()) return from_storage(of, fmt::format("{}[{}]", buffer, use(index)));
     if (!varies(index)) return splat(of, scalar_->read(buffer, of, index, mask));
-    return from_storage(of, join("read_", storage_name(of), "(", buffer, ", ", lanes_at(index, mask), ")"));
+    return from_storage(of, fmt::format("read_{}({}, {})", storage_name(of), buffer, lanes_at(index, mask)));
 }
 
 std::string Expressions::tap(const ir::Node& load, const std::string& mask) const {
     const std::string is_sure = load.tap().only_inside ? "env->is_inside" : "true";
     const std::string common =
-        join(storage_name(load.type), ", ", leaf_text_(load), ", ", use(load.words[0]), ", ", is_sure);
-    if (is_vector()) return from_storage(load.type, join("TAP_LANES(", common, ", ", mask, ")"));
+        fmt::format("{}, {}, {}, {}", storage_name(load.type), leaf_text_(load), use(load.words[0]), is_sure);
+    if (is_vector()) return from_storage(load.type, fmt::format("TAP_LANES({}, {})", common, mask));
     return from_storage(
-        load.type, join("TAP(", common, ", ", carrier_name(load.type, config_.width), ", ", load.tap().distance, ")"));
+        load.type, fmt::format("TAP({}, {}, {})", common, carrier_name(load.type, config_.width), load.tap().distance));
 }
 
 std::string Expressions::write(const std::string& buffer, Id index, Id value, const std::string& mask) const {
-    if (!is_vector()) return join(buffer, "[", use(index), "] = ", to_storage(value));
-    return join("write_", storage_name(nodes_[value].type), "(", buffer, ", ", lanes_at(index, mask), ", ",
-                to_storage(value), ")");
+    if (!is_vector()) return fmt::format("{}[{}] = {}", buffer, use(index), to_storage(value));
+    return fmt::format("write_{}({}, {}, {})", storage_name(nodes_[value].type), buffer, lanes_at(index, mask),
+                       to_storage(value));
 }
 
 std::string Expressions::define(Id id, const std::string& mask) const {
@@ -177,27 +185,27 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     // Masks are 0 or -1, so they compare the other way round from `false` and `true`.
     const auto compare = [&](const std::string& x, Op op, const std::string& y) {
         const bool is_mask = is_vector() && of == Type::boolean;
-        return as_boolean(of, join(is_mask ? y : x, " ", op_text(op), " ", is_mask ? x : y));
+        return as_boolean(of, fmt::format("{} {} {}", is_mask ? y : x, op_text(op), is_mask ? x : y));
     };
     if (is_comparison(node.op)) return compare(a, node.op, b);
     switch (node.op) {
     case Op::load: return node.tap().is_tap ? tap(node, mask) : read(leaf_text_(node), node.type, node.words[0], mask);
-    case Op::cell: return from_storage(node.type, join("env->cached", node.slot(), "[", a, "]"));
+    case Op::cell: return from_storage(node.type, fmt::format("env->cached{}[{}]", node.slot(), a));
     case Op::convert: return convert(node.type, node.words[0]);
-    case Op::bit_cast: return join("as_", type(node.type), "(", a, ")");
+    case Op::bit_cast: return fmt::format("as_{}({})", type(node.type), a);
     case Op::popcount:
     case Op::leading_zeros:
     case Op::multiply_high: return call(node);
     case Op::negate: return negate(of, a);
-    case Op::bit_not: return join("~", a);
-    case Op::logical_not: return join(is_vector() ? "~" : "!", a);
+    case Op::bit_not: return fmt::format("~{}", a);
+    case Op::logical_not: return concatenated({is_vector() ? "~" : "!", a});
     case Op::abs:
-        if (ir::is_float(of)) return join("fabs(", a, ")");
+        if (ir::is_float(of)) return fmt::format("fabs({})", a);
         return select(of, compare(a, Op::less, splat(of, literal_text(of, 0))), negate(of, a), a);
     case Op::fail: {
-        const std::string report = is_vector() ? join("fail_lanes(", mask, ", ") : "fail(";
-        return splat(node.type, join("(", storage_name(node.type), ")", report, "env->status", node.status(), ", ",
-                                     node.failure(), ", ", a, ", ", b, ", ", use(node.words[2]), ")"));
+        const std::string report = is_vector() ? fmt::format("fail_lanes({}, ", mask) : "fail(";
+        return splat(node.type, fmt::format("({}){}env->status{}, {}, {}, {}, {})", storage_name(node.type), report,
+                                            node.status(), node.failure(), a, b, use(node.words[2])));
     }
     case Op::add:
     case Op::subtract:
@@ -207,7 +215,7 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     case Op::max: return select(of, compare(a, Op::less, b), b, a);
     case Op::select:
     case Op::branch: return select(node.type, a, b, use(node.words[2]));
-    default: return join(a, " ", op_text(node.op), " ", b);
+    default: return fmt::format("{} {} {}", a, op_text(node.op), b);
     }
 }
 

@@ -3,6 +3,8 @@
 #include "codegen/spelling.hpp"
 #include "ir/external.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace clcoll::detail::codegen {
@@ -16,7 +18,7 @@ const ir::Node& first_call(std::span<const ir::Node> nodes, const ir::Node& call
 } // namespace
 
 std::string handwritten_name(std::span<const ir::Node> nodes, const ir::Node& call) {
-    return join("handwritten", &first_call(nodes, call) - nodes.data());
+    return fmt::format("handwritten{}", &first_call(nodes, call) - nodes.data());
 }
 
 std::vector<std::string> handwritten_functions(std::span<const ir::Node> nodes) {
@@ -26,9 +28,10 @@ std::vector<std::string> handwritten_functions(std::span<const ir::Node> nodes) 
         const ir::External& function = ir::external_of(node);
         std::string params;
         for (std::size_t k = 0; k < function.params.size(); ++k)
-            params += join(k > 0 ? ", " : "", scalar_name(function.params[k]), " prm", k + 1);
-        functions.push_back(join(scalar_name(function.result), " ", handwritten_name(nodes, node), "(",
-                                 params.empty() ? "void" : params, ") { ", function.body, "\n}\n"));
+            params += fmt::format("{}{} prm{}", k > 0 ? ", " : "", scalar_name(function.params[k]), k + 1);
+        functions.push_back(fmt::format("{} {}({}) {{ {}\n}}\n", scalar_name(function.result),
+                                        handwritten_name(nodes, node), params.empty() ? "void" : params,
+                                        function.body));
     }
     return functions;
 }

@@ -17,7 +17,7 @@ SmallVector<Accumulator, 2> find_accumulators(const ir::Kernel& kernel) {
         for (const ir::Id operand : node.operands().subspan(is_atomic(node.op) ? 1 : 0)) used.insert(operand);
     }
     SmallVector<Accumulator, 2> accumulators;
-    for (std::size_t output = 0; output < kernel.targets.size() && accumulators.size() < max_accumulators; ++output) {
+    for (std::size_t output = 0; output < kernel.targets().size() && accumulators.size() < max_accumulators; ++output) {
         const auto touches = [&](const ir::Node& node) { return node.touches_output() && node.tag == output; };
         const auto first = std::ranges::find_if(kernel.nodes, touches);
         const auto only_accumulates = [&](const ir::Node& node) {
@@ -32,8 +32,8 @@ SmallVector<Accumulator, 2> find_accumulators(const ir::Kernel& kernel) {
 } // namespace
 
 Signature::Signature(const ir::Kernel& kernel)
-    : output_count(kernel.output_count()), offset_count(kernel.shifts_output ? 1 : 0),
-      tally_count(kernel.tally.values.size()) {
+    : output_count(kernel.output_count()), offset_count(kernel.shifts_output() ? 1 : 0),
+      tally_count(kernel.tally().terms.size()) {
     for (const ir::Node& node : kernel.nodes) {
         if (node.op == Op::constant) constants.push_back(node.type);
         if (node.reads_buffer() && node.slot() == inputs.size()) {
@@ -46,8 +46,8 @@ Signature::Signature(const ir::Kernel& kernel)
         needs_input_status =
             needs_input_status || (node.op == Op::loop && ir::is_unbounded(as_span(kernel.nodes), node));
     }
-    uses_doubles = uses_doubles || std::ranges::count(kernel.targets, Type::f64) > 0;
-    if (kernel.has_statements()) accumulators = find_accumulators(kernel);
+    uses_doubles = uses_doubles || std::ranges::count(kernel.targets(), Type::f64) > 0;
+    if (kernel.has<ir::output::Updates>()) accumulators = find_accumulators(kernel);
 }
 
 } // namespace clcoll::detail::codegen

@@ -1,6 +1,9 @@
 #include "codegen/spelling.hpp"
 
+#include "base/text.hpp"
 #include "ir/types.hpp"
+
+#include <fmt/core.h>
 
 #include <array>
 #include <stdexcept>
@@ -15,15 +18,17 @@ std::string_view storage_name(Type type) {
 
 std::string_view scalar_name(Type type) { return type == Type::boolean ? "bool" : storage_name(type); }
 
-std::string counter_name(std::size_t level) { return join("k", level); }
-std::string state_name(std::size_t level, std::size_t part) { return join("s", level, "_", part); }
-std::string result_name(ir::Id loop, std::size_t part) { return join("r", loop, "_", part); }
-std::string update_name(const ir::Node& statement) { return join(op_text(statement.op), "_to_out", statement.tag); }
+std::string counter_name(std::size_t level) { return fmt::format("k{}", level); }
+std::string state_name(std::size_t level, std::size_t part) { return fmt::format("s{}_{}", level, part); }
+std::string result_name(ir::Id loop, std::size_t part) { return fmt::format("r{}_{}", loop, part); }
+std::string update_name(const ir::Node& statement) {
+    return fmt::format("{}_to_out{}", op_text(statement.op), statement.tag);
+}
 
 std::string literal_text(Type type, std::uint64_t bits) {
-    const std::string digits = join(bits, ir::byte_size(type) == 8 ? "UL" : "U");
-    if (ir::is_float(type)) return join("as_", storage_name(type), "(", digits, ")");
-    return type == Type::u32 || type == Type::u64 ? digits : join("(", storage_name(type), ")", digits);
+    const std::string digits = fmt::format("{}{}", bits, ir::byte_size(type) == 8 ? "UL" : "U");
+    if (ir::is_float(type)) return fmt::format("as_{}({})", storage_name(type), digits);
+    return type == Type::u32 || type == Type::u64 ? digits : fmt::format("({}){}", storage_name(type), digits);
 }
 
 std::string_view op_text(Op op) {

@@ -1,9 +1,11 @@
 #pragma once
 // Types, numbers and operators as OpenCL C spells them.
 
-#include "base/text.hpp"
 #include "ir/node.hpp"
 
+#include <fmt/core.h>
+
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -29,13 +31,17 @@ std::string update_name(const ir::Node& statement);
 /// A line that defines a macro.
 template <class Replacement>
 std::string definition(std::string_view name, const Replacement& replacement) {
-    return join("#define ", name, " ", replacement, "\n");
+    if constexpr (std::same_as<Replacement, bool>) {
+        return definition(name, replacement ? 1 : 0);
+    } else {
+        return fmt::format("#define {} {}\n", name, replacement);
+    }
 }
 
 /// The unsigned type that moves `width` elements in one access.
 inline std::string carrier_name(Type type, std::int64_t width) {
     const std::int64_t bytes = ir::byte_size(type) * width;
-    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : join("uint", bytes / 4);
+    return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : bytes == 4 ? "uint" : fmt::format("uint{}", bytes / 4);
 }
 
 } // namespace clcoll::detail::codegen

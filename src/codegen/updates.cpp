@@ -3,6 +3,8 @@
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/algorithm/string/join.hpp>
 
 #include <algorithm>
@@ -23,31 +25,31 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
     std::string list = "#define ACCUMULATORS(X)";
     std::size_t number = 0;
     for (const auto [output, op] : signature.accumulators) {
-        const Type type = kernel.targets[output];
-        list += join(" X(out", output, ", ", storage_name(type), ", ", op_text(op), ", ", identity_text(op, type), ", ",
-                     number++, ")");
+        const Type type = kernel.targets()[output];
+        list += fmt::format(" X(out{}, {}, {}, {}, {})", output, storage_name(type), op_text(op),
+                            identity_text(op, type), number++);
     }
     std::set<std::string> atomics;
     std::set<std::string> updates;
     for (const ir::Node& node : kernel.nodes) {
         if (!is_atomic(node.op)) continue;
-        const std::string_view type = storage_name(kernel.targets[node.tag]);
+        const std::string_view type = storage_name(kernel.targets()[node.tag]);
         const bool accumulates = std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
-        const std::string own = accumulates ? join("env->own_out", node.tag) : "0";
-        atomics.insert(join("DEFINE_ATOMIC(", op_text(node.op), ", ", type, ")\n"));
-        std::string update = join("DEFINE_UPDATE(", update_name(node), ", ", op_text(node.op), ", ", type, ", out",
-                                  node.tag, ", ", own, ")\n");
+        const std::string own = accumulates ? fmt::format("env->own_out{}", node.tag) : "0";
+        atomics.insert(fmt::format("DEFINE_ATOMIC({}, {})\n", op_text(node.op), type));
+        std::string update = fmt::format("DEFINE_UPDATE({}, {}, {}, out{}, {})\n", update_name(node), op_text(node.op),
+                                         type, node.tag, own);
         if (config.is_cpu() && config.width > 1)
-            update += join("DEFINE_UPDATE_LANES(", update_name(node), ", ", type, ", ", own, ")\n");
+            update += fmt::format("DEFINE_UPDATE_LANES({}, {}, {})\n", update_name(node), type, own);
         updates.insert(update);
     }
-    if (atomics.empty()) return join(list, "\n");
+    if (atomics.empty()) return fmt::format("{}\n", list);
     const std::string stand_in = config.wide_atomics == WideAtomics::in_halves
-                                     ? join("#define ADDS_IN_HALVES\n", kernels::wide_count)
+                                     ? fmt::format("#define ADDS_IN_HALVES\n{}", kernels::wide_count)
                                  : config.wide_atomics == WideAtomics::alone ? "#define RUNS_ALONE\n"
                                                                              : "";
-    return join(list, "\n", stand_in, kernels::atomics, boost::algorithm::join(atomics, ""),
-                boost::algorithm::join(updates, ""));
+    return fmt::format("{}\n{}{}{}{}", list, stand_in, kernels::atomics, boost::algorithm::join(atomics, ""),
+                       boost::algorithm::join(updates, ""));
 }
 
 } // namespace clcoll::detail::codegen

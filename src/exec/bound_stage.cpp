@@ -1,11 +1,11 @@
 #include "exec/bound_stage.hpp"
 
 #include "array/transfer.hpp"
+#include "exec/fusion_text.hpp"
 #include "exec/host_memory/borrowed.hpp"
 #include "exec/host_memory/overlapping_reads.hpp"
+#include "exec/observer.hpp"
 #include "exec/store.hpp"
-#include "exec/watching/fusion_text.hpp"
-#include "exec/watching/watching.hpp"
 #include "skeletons/compact/compact.hpp"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ BoundStage::BoundStage(const graph::Node& node, const graph::Stage& stage, const
     }
     if (!stage.fused) return;
     plan_text_ = fusion_text(stage);
-    watch_stage(stage);
+    show_observer(stage);
 }
 
 /// The fields of a struct go together, so that its memory is read once.
@@ -112,17 +112,19 @@ skeletons::Job BoundStage::job() const {
             plan_text_};
 }
 
-array::FiberList BoundStage::results(const array::FiberList& outputs) const {
-    using From = graph::Result::From;
+array::FiberList BoundStage::passed_through() const {
     array::FiberList fibers;
     for (const graph::Result& result : stage_.results) {
-        fibers.push_back(result.from == From::output   ? outputs[result.index]
-                         : result.from == From::source ? source(result.index)
-                                                       : nullptr);
-        if (result.from == From::source && fibers.back()->is_foreign())
-            fibers.back() = array::copy_of(*engine_, *fibers.back());
+        fibers.push_back(result.from == graph::Result::From::source ? source(result.index) : nullptr);
+        if (fibers.back() && fibers.back()->is_foreign()) fibers.back() = array::copy_of(*engine_, *fibers.back());
     }
     return fibers;
+}
+
+void BoundStage::put_outputs(const array::FiberList& outputs, array::FiberList& results) const {
+    for (std::size_t k = 0; k < results.size(); ++k) {
+        if (stage_.results[k].from == graph::Result::From::output) results[k] = outputs[stage_.results[k].index];
+    }
 }
 
 } // namespace clcoll::detail::exec

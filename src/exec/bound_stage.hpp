@@ -3,7 +3,7 @@
 // fetched. Where that is read in place, dropping the stage waits for its kernels.
 
 #include "graph/stage.hpp"
-#include "skeletons/launcher.hpp"
+#include "skeletons/stage_launcher.hpp"
 
 #include <memory>
 
@@ -22,8 +22,10 @@ public:
     bool reads_foreign_memory() const;
     /// Waits for a length that is on the device if memory for its bound cannot be had.
     void tighten_bound(const graph::Node& node);
-    /// One fiber for each of the stage's results; null where none was wanted. None is foreign.
-    array::FiberList results(const array::FiberList& outputs) const;
+    /// An entry for each of the stage's results, which is null unless that is a source unchanged. None is foreign.
+    array::FiberList passed_through() const;
+    /// Fills in the other results that were wanted.
+    void put_outputs(const array::FiberList& outputs, array::FiberList& results) const;
 
 private:
     void store_barrier(const graph::Node& barrier);

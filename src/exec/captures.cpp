@@ -17,7 +17,7 @@ namespace clcoll::detail {
 void exec::bound_captures(ir::Function& function, const graph::EnginePtr& engine) {
     for (std::shared_ptr<const void>& capture : function.captures) {
         NodePtr node = std::static_pointer_cast<const graph::Node>(std::exchange(capture, nullptr));
-        if (const Splitter* splitter = splitter_of(node->engine)) node = splitter->capture_for(node, engine);
+        if (graph::team_of(*node) != nullptr) node = splitter_of(*node)->capture_for(node, engine);
         capture = within_limits(std::move(node), graph::Use::at_other_positions);
     }
 }

@@ -1,7 +1,7 @@
 #include "exec/context.hpp"
 
 #include "base/environment.hpp"
-#include "exec/held_work.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/host.hpp"
 #include "runtime/devices/choice.hpp"
 #include "runtime/devices/discovery.hpp"

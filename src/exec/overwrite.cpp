@@ -3,7 +3,7 @@
 #include "exec/overwrite.hpp"
 
 #include "exec/bound_stage.hpp"
-#include "exec/held_work.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/sharing.hpp"
 #include "exec/splitter.hpp"
 #include "graph/build.hpp"
@@ -62,8 +62,8 @@ void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {
     }
     // Replacing everything also ends any failure that the old contents carried.
     if (!source->is_scalar && n == room) return assign(destination, std::move(source));
-    if (const exec::Splitter* splitter = exec::splitter_of(engine))
-        return splitter->assign_part(destination, offset, n, source);
+    if (graph::team_of(*destination) != nullptr)
+        return exec::splitter_of(*destination)->assign_part(destination, offset, n, source);
     const exec::LaunchAtOnce part_is_written_now;
     // The source may be the other owner, and then it is the cheaper of the two to copy.
     // Memory that is written through is never copied, so there the source always is.

@@ -1,5 +1,5 @@
 #pragma once
-// Runs a planned reduction: in one stage, or in two steps where its input is cut into chunks or parts.
+// Runs a planned reduction.
 
 #include "graph/reduction.hpp"
 
@@ -11,12 +11,9 @@ using ReductionPlan = std::function<graph::Stage(const graph::Node&, const graph
 
 /// The result, on any number of devices.
 NodePtr reduce_by(const NodePtr& input, const ReductionPlan& plan);
+/// In one stage on one device.
+NodePtr reduce_at_once(const graph::Node& node, const graph::Portion& portion, const ReductionPlan& plan);
 /// Lets the rehearsal of a function that reduces a captured collection go on without a device.
 NodePtr any_scalar(std::span<const Type> types);
-
-/// An array of one or more accumulators, of a node that starts at position `first` of the whole.
-NodePtr accumulate(const graph::Node& node, std::int64_t first, const ReductionPlan& plan);
-/// The result, from the accumulators of all of `node` in order. Of `node` only its length is read.
-NodePtr finish_reduction(const graph::Node& node, const graph::Node& accumulators, const ReductionPlan& plan);
 
 } // namespace clcoll::detail::exec

@@ -2,6 +2,7 @@
 
 #include "exec/arrays.hpp"
 #include "exec/context.hpp"
+#include "exec/host.hpp"
 #include "exec/overwrite.hpp"
 #include "graph/build.hpp"
 
@@ -29,7 +30,10 @@ void wait_for_failures(const NodePtr& array) {
         return !std::ranges::all_of(fiber->statuses(),
                                     [](const array::StatusPtr& status) { return status->is_clean.load(); });
     };
-    if (std::ranges::any_of(fibers_of(array), may_have_failed)) wait_for(array);
+    if (std::ranges::any_of(fibers_of(array), may_have_failed)) {
+        array->engine->count_host_wait();
+        wait_for_stored(*array);
+    }
 }
 
 } // namespace

@@ -2,8 +2,8 @@
 
 #include "exec/bound_stage.hpp"
 #include "exec/captures.hpp"
+#include "exec/observer.hpp"
 #include "exec/overwrite.hpp"
-#include "exec/watching/watching.hpp"
 #include "graph/build.hpp"
 #include "skeletons/each/each.hpp"
 
@@ -58,7 +58,7 @@ FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body
 
 void run_over(Statements& statements, std::span<const std::int64_t> extents, const graph::Node* like) {
     const std::int64_t items = count_elements("parallel_for", extents);
-    if (statements.function().watches) watch_statements(statements, extents, like);
+    if (statements.function().watches) show_observer(statements, extents, like);
     if (statements.stores_nothing()) return;
     const graph::Closure body = statements.close(items);
     if (items == 0) return;
@@ -102,7 +102,8 @@ Statements::Targets Statements::own_targets() {
 void run_body(const ir::Function& body, const graph::NodeList& captures, const Statements::Targets& targets,
               std::span<const std::int64_t> extents, const graph::Node* like, ItemOrder order) {
     graph::Stage stage = graph::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like);
-    if (order == ItemOrder::serial) stage.kernel.runs_in_order = stage.kernel.prefers_scalars = true;
+    if (order == ItemOrder::serial)
+        stage.kernel.main<ir::output::Updates>().runs_in_order = stage.kernel.prefers_scalars = true;
     const BoundStage bound(*targets.arrays[0], stage);
     skeletons::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
 }

@@ -3,15 +3,13 @@
 #include "exec/store.hpp"
 
 #include "exec/bound_stage.hpp"
-#include "exec/held_work.hpp"
-#include "exec/host_memory/collect.hpp"
+#include "exec/execute.hpp"
 #include "exec/sharing.hpp"
 #include "exec/splitter.hpp"
 #include "graph/build.hpp"
 #include "graph/estimate.hpp"
 #include "graph/ownership.hpp"
 #include "skeletons/compact/compact.hpp"
-#include "skeletons/map/map.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -57,25 +55,22 @@ StoredFibers map_fibers(const graph::Node& node, graph::Wanted wanted, const Nod
                         const NodePtr* destination = nullptr) {
     const graph::Stage stage = graph::plan_store(node, wanted);
     BoundStage bound(node, stage);
-    if (stage.kernel.values.empty()) return {bound.results({}), nullptr, bound.bound()};
+    if (stage.kernel.values().empty()) return {bound.passed_through(), nullptr, bound.bound()};
     bound.tighten_bound(node);
-    if (const array::FiberList held = hold_back(bound); !held.empty())
-        return {bound.results(held), nullptr, bound.bound()};
-    SmallVector<const array::FiberPtr*> reusable;
-    if (destination != nullptr && *destination && (*destination)->engine == bound.engine()) {
-        reusable = reusable_fibers(*destination, *source, stage, bound);
-    }
-    array::FiberList outputs;
-    for (const ir::Id value : stage.kernel.values) {
-        const Type type = stage.kernel.nodes[value].type;
-        const auto found =
-            std::ranges::find(reusable, type, [](const array::FiberPtr* fiber) { return (*fiber)->type; });
-        outputs.push_back(found != reusable.end() ? **found : array::make_fiber(*bound.engine(), type, bound.bound()));
-        if (found != reusable.end()) reusable.erase(found);
-    }
     // Nothing may fail once the destination is overwritten.
-    StoredFibers stored{bound.results(outputs), nullptr, bound.bound()};
-    skeletons::map(*bound.engine(), bound.job(), as_span(outputs));
+    StoredFibers stored{bound.passed_through(), nullptr, bound.bound()};
+    SmallVector<const array::FiberPtr*> reusable;
+    const auto reuse = [&](std::size_t output) -> array::FiberPtr {
+        if (output == 0 && destination != nullptr && *destination && (*destination)->engine == bound.engine())
+            reusable = reusable_fibers(*destination, *source, stage, bound);
+        const auto found = std::ranges::find(reusable, stage.kernel.output_type(output),
+                                             [](const array::FiberPtr* fiber) { return (*fiber)->type; });
+        if (found == reusable.end()) return nullptr;
+        const array::FiberPtr& fiber = **found;
+        reusable.erase(found);
+        return fiber;
+    };
+    bound.put_outputs(execute(bound, std::cref(reuse)), stored.fibers);
     return stored;
 }
 
@@ -84,21 +79,9 @@ StoredFibers compact_fibers(const graph::Node& node, graph::Wanted wanted) {
     BoundStage bound(node, stage);
     bound.tighten_bound(node);
     skeletons::Compacted compacted = skeletons::compact(*bound.engine(), bound.job());
-    return {bound.results(compacted.values), std::move(compacted.count), compacted.bound};
-}
-
-/// `store(node)`, in chunks if it reads more borrowed memory than one should hold.
-template <std::invocable<const graph::Node&> Store>
-StoredFibers streaming(const graph::Node& node, const Store& store) {
-    if (node.estimate.streamed_bytes == 0) return store(node);
-    const std::int64_t bytes = graph::element_bytes(node);
-    const Chunks chunks = Chunks::to_device(node, bytes, bytes);
-    if (chunks.count() == 1) return store(node);
-    return collect(node, chunks, [&](const Chunk& chunk) { return store(*chunk.node); });
-}
-
-StoredFibers store_with_mask(const graph::Node& node) {
-    return streaming(node, [](const graph::Node& part) { return map_fibers(part, {}); });
+    StoredFibers stored{bound.passed_through(), std::move(compacted.count), compacted.bound};
+    bound.put_outputs(compacted.values, stored.fibers);
+    return stored;
 }
 
 } // namespace
@@ -120,8 +103,11 @@ StoredFibers store_at_once(const graph::Node& node, graph::Wanted wanted) {
     return node.is_filtered() ? compact_fibers(node, wanted) : map_fibers(node, wanted);
 }
 
+StoredFibers store_with_mask(const graph::Node& node) { return map_fibers(node, {}); }
+
 StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted) {
-    return streaming(node, [&](const graph::Node& part) { return store_at_once(part, wanted); });
+    return node.estimate.streamed_bytes > 0 ? splitter_of(node)->store_fibers(node, wanted)
+                                            : store_at_once(node, wanted);
 }
 
 NodePtr settled(NodePtr node) {
@@ -133,8 +119,8 @@ NodePtr within_limits(NodePtr input, graph::Use use) {
     if (const NodePtr* twin = input->twin.get()) return *twin;
     const char* reason = graph::reason_to_cut(input, use);
     if (reason == nullptr) return input;
-    if (const Splitter* splitter = splitter_of(input->engine))
-        return input->twin.get_or([&] { return splitter->store_masked(input); });
+    if (const Splitter* parts = splitter_of(*input))
+        return input->twin.get_or([&] { return parts->store_masked(input, reason); });
     return input->twin.get_or([&] { return stored_like(*input, store_with_mask(*input), reason); });
 }
 
@@ -142,13 +128,13 @@ NodePtr within_limits(NodePtr input, graph::Use use) {
 
 NodePtr store(NodePtr input) {
     if (exec::is_private_array(*input) && !input->is_filtered()) return input;
-    if (const exec::Splitter* splitter = exec::splitter_of(input->engine)) return splitter->store(input);
-    return exec::stored_like(*input, exec::store_fibers(*input));
+    if (const exec::Splitter* parts = exec::splitter_of(*input)) return parts->store(input);
+    return exec::stored_like(*input, exec::store_at_once(*input));
 }
 
 NodePtr store_masked(NodePtr input) {
     if (exec::is_private_array(*input)) return input;
-    if (const exec::Splitter* splitter = exec::splitter_of(input->engine)) return splitter->store_masked(input);
+    if (const exec::Splitter* parts = exec::splitter_of(*input)) return parts->store_masked(input, nullptr);
     return exec::stored_like(*input, exec::store_with_mask(*input));
 }
 
@@ -161,7 +147,7 @@ void assign(NodePtr& destination, NodePtr source) {
     // Computing a length could fail after the destination is overwritten.
     const bool has_length = !source->length.count || exec::is_private_array(*source->length.count);
     const bool is_one_map = source->as<graph::Stored>() == nullptr && !source->is_filtered() && has_length &&
-                            source->estimate.streamed_bytes == 0 && graph::team_of(*source) == nullptr;
+                            exec::splitter_of(*source) == nullptr;
     NodePtr result = is_one_map ? exec::stored_like(*source, exec::map_fibers(*source, {}, &source, &destination))
                                 : store(std::move(source));
     if (!destination || !exec::write_through(*destination, result)) destination = std::move(result);

@@ -17,6 +17,8 @@ StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted = {});
 
 /// The same in one stage, however much borrowed memory that fetches.
 StoredFibers store_at_once(const graph::Node& node, graph::Wanted wanted = {});
+/// Every position and the mask, in one stage too.
+StoredFibers store_with_mask(const graph::Node& node);
 
 /// The stored twin of `node`, which holds nothing of the graph behind it.
 NodePtr stored_like(const graph::Node& node, StoredFibers data, const char* cut_reason = nullptr);

@@ -1,8 +1,9 @@
 #include "graph/algorithm_sinks.hpp"
 
-#include "graph/fuser.hpp"
+#include "graph/monoid_builder.hpp"
 #include "ir/scratch.hpp"
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,20 +18,19 @@ constexpr std::int64_t max_carried_bytes = 8;
 
 class AlgorithmSink {
 public:
-    AlgorithmSink(const Node& node, ir::Sink sink) {
+    explicit AlgorithmSink(const Node& node) {
         fuser->start(has_checks(node));
         row = fuser->row_of(node);
-        kernel.sink = sink;
-        kernel.length = fuser->length_of(node);
+        stage_.kernel.length = fuser->length_of(node);
         stage_.bound = node.length.bound;
     }
 
     enum class Which : std::uint8_t { first, second, third };
 
     /// One of the structs of values that a skeleton passes to the stage's functions.
-    IdList params(Which which) {
+    IdList params(const IdList& values, Which which) {
         IdList ids;
-        for (const Id value : kernel.values) {
+        for (const Id value : values) {
             const Id slot = 2 * static_cast<Id>(ids.size()) + (which == Which::second ? 1 : 0);
             ids.push_back(graph.add({Op::param, graph.type(value), which == Which::third, {0, slot, 0}}));
         }
@@ -43,33 +43,28 @@ public:
         return row.presence == ir::no_id ? value : graph.branch(row.presence, value, otherwise);
     }
 
-    void add_field(Id value, std::uint64_t identity_bits) {
-        kernel.fold.identity.push_back(graph.literal(graph.type(value), identity_bits));
-        kernel.values.push_back(if_present(value, kernel.fold.identity.back()));
-    }
-
-    /// Adds the monoid's fields, which start at `first_fiber` of the row. Earlier fields keep their left operand.
-    void add_monoid(const Monoid& monoid, std::size_t first_fiber) {
-        const auto earlier = static_cast<std::ptrdiff_t>(kernel.values.size());
-        for (std::size_t k = 0; k < monoid.identity.size(); ++k)
-            add_field(row.values[first_fiber + k], monoid.identity[k].bits);
-        const IdList a = params(Which::first);
-        const IdList b = params(Which::second);
-        IdList both(a.begin() + earlier, a.end());
-        both.insert(both.end(), b.begin() + earlier, b.end());
-        kernel.fold.combine = call(monoid.combine, both);
-        kernel.fold.combine.insert(kernel.fold.combine.begin(), a.begin(), a.begin() + earlier);
-        kernel.fold.is_sum = monoid.is_sum;
-        kernel.fold.restarts = monoid.restarts;
-        kernel.fold.commutes = monoid.commutes;
-        kernel.fold.is_steady = monoid.is_steady;
+    /// The row has the key's fibers and then an accumulator. A key table also has a field for whether it holds a key.
+    ir::Monoid monoid_of(const Accumulation& accumulation, std::optional<std::size_t> key_count = std::nullopt) {
+        MonoidBuilder builder(*fuser, row.presence);
+        const Id* next = row.values.data();
+        if (key_count) builder.add_key(graph.literal(true));
+        for (std::size_t k = 0; k < key_count.value_or(0); ++k) builder.add_key(*next++);
+        if (accumulation.counter != Counter::none)
+            builder.add_counter(*next++, accumulation.counter == Counter::segments);
+        const Id holds = accumulation.op.has_identity() ? ir::no_id : *next++;
+        builder.add_operator(accumulation.op, holds, {next, accumulation.width});
+        ir::Monoid monoid = builder.finish();
+        monoid.laws.is_steady = accumulation.shows_each_total && !monoid.sums.empty();
+        return monoid;
     }
 
     IdList call(const Closure& closure, const IdList& arguments) {
         return fuser->call(*closure.function, as_span(arguments), as_span(closure.captures));
     }
 
-    Stage finish() {
+    template <std::convertible_to<ir::Output>... Outputs>
+    Stage finish(Outputs... outputs) {
+        (stage_.kernel.outputs.emplace_back(std::move(outputs)), ...);
         fuser->finish(stage_);
         return std::move(stage_);
     }
@@ -80,7 +75,6 @@ private:
 public:
     ir::Scratch<Fuser> fuser;
     ir::Graph& graph = fuser->graph();
-    ir::Kernel& kernel = stage_.kernel;
     FusedElement row;
 };
 
@@ -103,22 +97,20 @@ std::vector<char> fibers_read_by(const ir::Function& function, std::size_t fiber
 
 Type position_type(const Node& node) { return std::in_range<std::uint32_t>(node.length.bound) ? Type::u32 : Type::i64; }
 
-Stage plan_scan(const Node& node, const Monoid& monoid, const Closure& emit, std::span<const NodePtr> targets) {
-    AlgorithmSink sink(node, ir::Sink::scan);
-    sink.add_monoid(monoid, 0);
+Stage plan_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,
+                std::span<const NodePtr> targets) {
+    AlgorithmSink sink(node);
+    const ir::Monoid monoid = sink.monoid_of(accumulation);
     IdList arguments;
     for (const Which which : {Which::first, Which::second, Which::third}) {
-        for (const Id id : sink.params(which)) arguments.push_back(id);
+        for (const Id id : sink.params(monoid.terms, which)) arguments.push_back(id);
     }
-    for (const Id id : as_span(sink.row.values).subspan(monoid.identity.size())) arguments.push_back(id);
+    for (const Id id : as_span(sink.row.values).subspan(monoid.terms.size())) arguments.push_back(id);
     arguments.push_back(sink.position());
-    sink.kernel.targets = sink.fuser->set_targets(targets);
-    if (targets.empty()) {
-        sink.kernel.fold.finish = sink.call(emit, arguments);
-    } else {
-        sink.kernel.statements = sink.call(emit, arguments)[0];
-    }
-    return sink.finish();
+    const SmallVector<Type> types = sink.fuser->set_targets(targets);
+    const IdList emitted = sink.call(emit, arguments);
+    if (targets.empty()) return sink.finish(ir::output::Scan{monoid, emitted});
+    return sink.finish(ir::output::Scan{monoid, {}}, ir::output::Updates{emitted[0], types});
 }
 
 MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions) {
@@ -129,34 +121,31 @@ MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wa
     const bool gives_positions = wants_positions || carried_bytes > max_carried_bytes;
     if (!gives_positions) moves.assign(fibers, 1);
 
-    AlgorithmSink sink(node, ir::Sink::merge_sort);
+    AlgorithmSink sink(node);
+    IdList values;
     for (std::size_t k = 0; k < fibers; ++k) {
-        if (moves[k] != 0) sink.kernel.values.push_back(sink.row.values[k]);
+        if (moves[k] != 0) values.push_back(sink.row.values[k]);
     }
-    if (gives_positions) sink.kernel.values.push_back(sink.graph.convert(position_type(node), sink.position()));
+    if (gives_positions) values.push_back(sink.graph.convert(position_type(node), sink.position()));
     IdList arguments;
     for (const Which which : {Which::first, Which::second}) {
-        const IdList moved = sink.params(which);
+        const IdList moved = sink.params(values, which);
         for (std::size_t k = 0, next = 0; k < fibers; ++k)
             arguments.push_back(moves[k] != 0 ? moved[next++] : sink.graph.literal(node.types[k], 0));
     }
-    sink.kernel.fold.combine = sink.call(precedes, arguments);
-    const IdList sorted = sink.params(Which::first);
-    sink.kernel.fold.finish = gives_positions ? IdList{sorted.back()} : sorted;
-    return {sink.finish(), gives_positions};
+    const Id is_before = sink.call(precedes, arguments)[0];
+    const IdList sorted = sink.params(values, Which::first);
+    return {sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted}),
+            gives_positions};
 }
 
-Stage plan_key_table(const Node& node, std::size_t key_count, const Monoid& monoid) {
-    AlgorithmSink sink(node, ir::Sink::key_table);
-    sink.kernel.key_count = static_cast<Id>(key_count);
-    sink.add_field(sink.graph.literal(true), 0);
-    for (std::size_t k = 0; k < key_count; ++k) sink.add_field(sink.row.values[k], 0);
-    sink.add_monoid(monoid, key_count);
-    return sink.finish();
+Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {
+    AlgorithmSink sink(node);
+    return sink.finish(ir::output::KeyTable{sink.monoid_of(accumulation, key_count), key_count});
 }
 
 Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
-    AlgorithmSink sink(node, ir::Sink::histogram);
+    AlgorithmSink sink(node);
     ir::Graph& graph = sink.graph;
     const Id found = sink.row.values[0];
     // A negative bin is a large one here, since there are fewer than 2^31.
@@ -170,10 +159,8 @@ Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
                           graph.failure(Type::u32, ir::Failure::bad_bin,
                                         graph.binary(Op::add, sink.position(), graph.constant(first)), found, limit))
             : none;
-    sink.kernel.values.push_back(
-        sink.if_present(graph.branch(is_valid, graph.convert(Type::u32, found), if_invalid), none));
-    sink.kernel.targets.push_back(Type::i64);
-    return sink.finish();
+    const Id bin = sink.if_present(graph.branch(is_valid, graph.convert(Type::u32, found), if_invalid), none);
+    return sink.finish(ir::output::Histogram{{bin}});
 }
 
 } // namespace clcoll::detail::graph

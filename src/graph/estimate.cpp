@@ -2,6 +2,7 @@
 
 #include "graph/fuser.hpp"
 #include "graph/ownership.hpp"
+#include "ir/cost.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,12 +19,6 @@ constexpr std::int64_t max_repeats = 8;
 constexpr std::int64_t max_fallible_repeats = 48;
 /// A view may keep this share of the memory limit alive on its own.
 constexpr std::int64_t pinned_share = 4;
-/// About what writing an element and reading it back costs.
-constexpr std::int64_t costly = 32;
-/// What a loop is taken to multiply the work inside it by.
-constexpr std::int64_t loop_factor = 64;
-constexpr std::int64_t math_function_cost = 20;
-constexpr std::int64_t division_cost = 8;
 
 constexpr std::int64_t huge = std::numeric_limits<std::int64_t>::max() / 4;
 
@@ -34,28 +29,18 @@ std::int64_t capped_product(std::int64_t a, std::int64_t b) {
 
 void add_capped(std::int64_t& total, std::int64_t more) { total = std::min(total + more, huge); }
 
-constexpr auto costs = [] {
-    std::array<std::int64_t, static_cast<std::size_t>(Op::branch) + 1> table{};
-    for (std::size_t k = 0; k < table.size(); ++k) {
-        const auto op = static_cast<Op>(k);
-        const bool divides = op == Op::divide || op == Op::modulo;
-        table[k] = ir::arity(op) == 0 ? 0 : is_library_call(op) ? math_function_cost : divides ? division_cost : 1;
-    }
-    return table;
-}();
-
 void add_function(Estimate& estimate, const ir::Function& function) {
     const auto may_be_zero = [](const ir::Node& divisor) { return !divisor.is_known() || divisor.bits() == 0; };
     std::int64_t cost = 0;
     for (const ir::Node& node : function.nodes) {
-        cost += costs[static_cast<std::size_t>(node.op)];
+        cost += ir::cost_of(node.op).time;
         if ((node.op == Op::lookup && node.tag != ir::trusted_bit) ||
             (ir::is_integer_division(node) && may_be_zero(function.nodes[node.words[1]]))) {
             estimate.can_fail = true;
         }
     }
     estimate.operations += std::ssize(function.nodes);
-    estimate.cost += function.loop_depth > 0 ? cost * loop_factor : cost;
+    estimate.cost += function.loop_depth > 0 ? cost * ir::guessed_steps : cost;
     estimate.has_loops = function.loop_depth > 0;
 }
 
@@ -87,7 +72,7 @@ std::int64_t lookups_of(const ir::Function& function, std::size_t slot, const No
             positions.push_back(node.words[0]);
         }
     }
-    return std::ssize(positions) * (function.loop_depth > 0 ? loop_factor : 1);
+    return std::ssize(positions) * (function.loop_depth > 0 ? ir::guessed_steps : 1);
 }
 
 Estimate estimate_of(const Node& node) {
@@ -144,7 +129,7 @@ Estimate estimate_of(const Node& node) {
 bool is_worth_storing(const Node& table, std::int64_t positions, std::int64_t lookups) {
     // Storing one that can fail checks elements that no one asks for. Only loops are worth that, since they multiply.
     const Estimate& estimate = table.estimate;
-    if (table.is_scalar || estimate.cost < costly || (estimate.can_fail && !estimate.has_loops)) return false;
+    if (table.is_scalar || estimate.cost < ir::storing_time || (estimate.can_fail && !estimate.has_loops)) return false;
     const bool fits = capped_product(table.length.bound, element_bytes(table)) <=
                       std::min(table.engine->free_bytes() / pinned_share, table.engine->info().max_allocation_bytes);
     return fits && capped_product(positions, lookups) / 2 >= table.length.bound;

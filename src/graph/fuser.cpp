@@ -199,7 +199,7 @@ std::optional<Source> Fuser::copied_source(Id value) const {
 
 void Fuser::finish(Stage& stage) {
     ir::Kernel& kernel = stage.kernel;
-    locator_.finish(kernel, stage.grid);
+    locator_.finish(kernel.traversal, stage.grid);
     kernel.prefers_scalars = prefers_scalars_;
     kernel.rounds_each_operation = rounds_each_operation_;
     ir::Arguments arguments = ir::extract_kernel(graph_, kernel);

@@ -1,11 +1,12 @@
 #include "graph/lengths.hpp"
 
-#include "base/text.hpp"
 #include "graph/build.hpp"
 #include "ir/failure.hpp"
 
 #include <clcoll/detail/core/shapes.hpp>
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -134,10 +135,11 @@ std::int64_t count_elements(const char* operation, std::span<const std::int64_t>
     std::int64_t count = 1;
     bool is_empty = false;
     for (const std::int64_t extent : extents) {
-        if (extent < 0) throw UsageError(join(operation, ": an extent must not be negative, but is ", extent));
+        if (extent < 0)
+            throw UsageError(fmt::format("{}: an extent must not be negative, but is {}", operation, extent));
         is_empty = is_empty || extent == 0;
         if (__builtin_mul_overflow(count, std::max<std::int64_t>(extent, 1), &count))
-            throw UsageError(join(operation, ": the extents multiply to more than 2^63 - 1"));
+            throw UsageError(fmt::format("{}: the extents multiply to more than 2^63 - 1", operation));
     }
     return is_empty ? 0 : count;
 }

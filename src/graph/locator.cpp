@@ -21,13 +21,13 @@ void Locator::clear() {
     places_.clear();
     varies_.clear();
     offered_ = -1;
-    sink_ = ir::Sink::store;
+    is_grid_ = false;
     own_extents_.clear();
     cached_ = {};
 }
 
 void Locator::start_grid(std::span<const std::int64_t> extents) {
-    sink_ = ir::Sink::grid;
+    is_grid_ = true;
     grid_ = {};
     read_axis_ = ir::last_axis;
     std::ranges::copy_backward(extents, grid_.extents.end());
@@ -41,7 +41,6 @@ void Locator::fold_along(std::span<const std::int64_t> extents, std::size_t fold
     const std::span<const std::int64_t> outer = extents.first(folded);
     const std::span<const std::int64_t> inner = extents.subspan(folded + 1);
     const bool is_row = product_of(inner) == 1;
-    sink_ = is_row ? ir::Sink::row_fold : ir::Sink::column_fold;
     grid_ = {{1, product_of(outer), extents[folded], product_of(inner)}};
     if (is_row) std::ranges::rotate(grid_.extents, grid_.extents.end() - 1);
     ranges_.set_grid(grid_.extents);
@@ -98,7 +97,7 @@ IdList Locator::locate(Id position, const Coordinates& wanted) {
     IdList fibers = is_given ? own_ : remembered(position, extents);
     if (fibers.empty()) fibers = divided(position, extents);
     for (const std::int64_t extent : extents) fibers.push_back(graph_.constant(extent));
-    const bool knows_inside = is_given && sink_ == ir::Sink::grid;
+    const bool knows_inside = is_given && is_grid_;
     if (knows_inside) grid_.radius = std::max(grid_.radius, wanted.reach.radius);
     fibers.push_back(knows_inside ? graph_.leaf(Op::inside, Type::boolean) : graph_.literal(false));
     fibers.push_back(graph_.literal(knows_inside && takes_local_memory(wanted.reach)));
@@ -121,7 +120,7 @@ Id Locator::lower_place(const ir::Node& place) {
 }
 
 ir::Tap Locator::tap_at(Id position) {
-    if (sink_ != ir::Sink::grid) return {};
+    if (!is_grid_) return {};
     const Place* place = place_of(position);
     ir::Tap tap{.is_tap = true};
     ir::Node column = graph_[place != nullptr ? place->coordinate : position];
@@ -163,15 +162,15 @@ bool Locator::depends_on_column(Id id) {
     return varies_[id] != 0;
 }
 
-void Locator::finish(ir::Kernel& kernel, ir::Grid& grid) const {
+void Locator::finish(ir::Traversal& traversal, ir::Grid& grid) const {
     if (own_extents_.empty()) return;
-    kernel.sink = sink_;
     grid = grid_;
-    if (sink_ != ir::Sink::grid) return;
-    kernel.rank = static_cast<Id>(own_extents_.size());
-    kernel.halo = static_cast<Id>(cached_.halo);
+    if (!is_grid_) return;
+    traversal.is_grid = true;
+    traversal.rank = static_cast<Id>(own_extents_.size());
+    traversal.halo = static_cast<Id>(cached_.halo);
     grid.cached_radius = cached_.radius;
-    kernel.read_axis = grid_.radius == 0 ? read_axis_ : ir::last_axis;
+    traversal.read_axis = grid_.radius == 0 ? read_axis_ : ir::last_axis;
 }
 
 } // namespace clcoll::detail::graph

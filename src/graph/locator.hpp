@@ -34,7 +34,7 @@ public:
     ir::Tap tap_at(ir::Id position);
 
     /// Sets the sink, if the stage has become one with coordinates.
-    void finish(ir::Kernel& kernel, ir::Grid& grid) const;
+    void finish(ir::Traversal& traversal, ir::Grid& grid) const;
 
 private:
     struct Place {
@@ -59,7 +59,7 @@ private:
     /// By node, as far as it has been asked.
     std::vector<char> varies_;
     std::int64_t offered_ = -1;
-    ir::Sink sink_ = ir::Sink::store;
+    bool is_grid_ = false;
     ir::Grid grid_;
     /// Of all the stencils that read local memory.
     Reach cached_;

@@ -148,17 +148,17 @@ bool reads_its_stores(const ir::Function& function) {
 Stage plan_recording(const Watching& watching, std::span<const Keeping> keepings) {
     Stage stage;
     ir::Kernel& kernel = stage.kernel;
-    kernel.sink = ir::Sink::each;
-    kernel.rank = static_cast<Id>(watching.extents.size());
+    ir::output::Updates updates;
+    kernel.traversal.rank = static_cast<Id>(watching.extents.size());
     stage.bound = watching.like.length.bound;
     const ir::Scratch<Fuser> fuser;
     // Always checked, since a watch computes values that the function itself may leave unused.
     fuser->start(true);
-    kernel.targets = fuser->set_targets(watching.targets);
-    const WatchLowering lowering(watching, keepings, kernel.targets.size());
-    kernel.targets.insert(kernel.targets.end(), ledger_count, Type::i64);
+    updates.targets = fuser->set_targets(watching.targets);
+    const WatchLowering lowering(watching, keepings, updates.targets.size());
+    updates.targets.insert(updates.targets.end(), ledger_count, Type::i64);
     for (const ir::WatchSite& site : watching.function.watches->sites)
-        kernel.targets.insert(kernel.targets.end(), {Type::i64, site.type});
+        updates.targets.insert(updates.targets.end(), {Type::i64, site.type});
 
     FusedElement arguments;
     if (watching.inputs.empty()) arguments.values = fuser->position_within(watching.extents);
@@ -167,13 +167,14 @@ Stage plan_recording(const Watching& watching, std::span<const Keeping> keepings
         arguments.values.insert(arguments.values.end(), row.values.begin(), row.values.end());
         if (row.presence != ir::no_id) arguments.presence = row.presence;
     }
-    kernel.statements = fuser->call(lowering.lowered, as_span(arguments.values), watching.captures)[0];
+    updates.statements = fuser->call(lowering.lowered, as_span(arguments.values), watching.captures)[0];
     if (arguments.presence != ir::no_id) {
         ir::Graph& graph = fuser->graph();
         const Id guarded =
-            graph.add({Op::when, Type::none, 0, {arguments.presence, kernel.statements, graph.nothing()}});
-        kernel.statements = graph.list({&guarded, 1});
+            graph.add({Op::when, Type::none, 0, {arguments.presence, updates.statements, graph.nothing()}});
+        updates.statements = graph.list({&guarded, 1});
     }
+    kernel.outputs.emplace_back(std::move(updates));
     kernel.length = fuser->length_of(watching.like);
     fuser->finish(stage);
     // The watches of its inputs are recorded for the stage that it stands beside.

@@ -1,8 +1,8 @@
 #include "graph/reduction.hpp"
 
 #include "graph/build.hpp"
-#include "graph/fuser.hpp"
-#include "ir/analysis/monoid.hpp"
+#include "graph/monoid_builder.hpp"
+#include "ir/analysis/joins.hpp"
 #include "ir/extremes.hpp"
 #include "ir/scratch.hpp"
 #include "ir/wide_product.hpp"
@@ -13,23 +13,14 @@ namespace {
 using ir::Id;
 using ir::IdList;
 
-/// One accumulator field, as the two parameters of `combine`. `finish` reads `a`.
-struct Field {
-    Id a;
-    Id b;
-};
-
+using Field = MonoidBuilder::Field;
 using Fields = SmallVector<Field>;
 
 class FoldSink {
 public:
-    FoldSink(const Node& node, const Portion& portion, Stage& stage) : node_(node), portion_(portion), stage_(stage) {
-        fuser_->start(has_checks(node));
-        if (!portion.extents.empty()) fuser_->locator().fold_along(portion.extents, portion.axis);
-        row_ = fuser_->row_of(node);
+    FoldSink(const Node& node, const Portion& portion, Stage& stage)
+        : node_(node), portion_(portion), stage_(stage), row_(start()), monoid_(*fuser_, row_.presence) {
         kernel_.length = fuser_->length_of(node);
-        kernel_.sink = ir::Sink::reduction;
-        kernel_.fold.commutes = true;
         stage_.bound = node.length.bound;
     }
 
@@ -37,8 +28,8 @@ public:
         switch (kind) {
         case Reduction::sum: append_converted(totals(Op::add), result_types); break;
         case Reduction::product: append_converted(totals(Op::multiply), result_types); break;
-        case Reduction::any: results_.push_back(simple(row_.values[0], Op::bit_or, 0)); break;
-        case Reduction::all: results_.push_back(simple(row_.values[0], Op::bit_and, 1)); break;
+        case Reduction::any: results_.push_back(monoid_.add_join(row_.values[0], Op::bit_or)); break;
+        case Reduction::all: results_.push_back(monoid_.add_join(row_.values[0], Op::bit_and)); break;
         case Reduction::mean: mean(result_types); break;
         case Reduction::min: extreme(Op::min); break;
         case Reduction::max: extreme(Op::max); break;
@@ -49,41 +40,46 @@ public:
         case Reduction::argmin: position_of(Op::min); break;
         case Reduction::argmax: position_of(Op::max); break;
         }
-        if (kind >= Reduction::mean && kind <= Reduction::argmax) require_an_element();
+        constexpr std::array have_identity{Reduction::sum, Reduction::product, Reduction::any, Reduction::all};
+        if (std::ranges::count(have_identity, kind) == 0) require_an_element();
     }
 
     void count() { results_.push_back(element_count()); }
 
-    void fold(std::span<const Op> joins, const Node& init, const Closure& op) {
+    void fold(const Node& init, const TracedOperator& op) {
         EnginePtr engine = node_.engine;
         join_context(engine, init);
         const IdList first = fuser_->row_of(init).values;
-        if (joins.empty()) return custom(first, op);
-        kernel_.fold.is_sum = true;
-        for (std::size_t k = 0; k < joins.size(); ++k) {
-            const Type type = node_.types[k];
-            if (joins[k] == Op::multiply && ir::is_float(type)) {
-                kernel_.fold.is_sum = false;
-                results_.push_back(float_product(first[k], row_.values[k]));
+        if (op.closure.function) return custom(first, op);
+        for (std::size_t k = 0; k < op.joins.size(); ++k) {
+            const Op join = op.joins[k];
+            const Id value = row_.values[k];
+            if (join == Op::multiply && ir::is_float(node_.types[k])) {
+                results_.push_back(float_product(first[k], value));
                 continue;
             }
-            const Field field = add_field(row_.values[k], ir::identity_bits(joins[k], type));
-            kernel_.fold.combine.push_back(ir::joined_by(graph_, joins[k], field.a, field.b));
-            kernel_.fold.is_sum = kernel_.fold.is_sum && (joins[k] == Op::add || !ir::is_float(type));
-            const Id total = ir::commutes(joins[k], type) ? field.a : with_first_zero(row_.values[k], field.a);
-            results_.push_back(ir::joined_by(graph_, joins[k], first[k], total));
+            const bool minds_zeros = !ir::commutes(join, node_.types[k]) && portion_.extents.empty();
+            const Id total = minds_zeros ? extreme_with_first_zero(value, join) : monoid_.add_join(value, join);
+            results_.push_back(ir::joined_by(graph_, join, first[k], total));
         }
     }
 
     void finish() {
+        ir::output::Reduction reduction{monoid_.finish(), std::move(results_)};
         if (portion_.first) {
-            results_.clear();
-            for (const Id value : kernel_.values)
-                results_.push_back(graph_.leaf(Op::param, graph_.type(value), static_cast<Id>(2 * results_.size())));
+            reduction.results.clear();
+            for (Id field = 0; const Id term : reduction.monoid.terms)
+                reduction.results.push_back(graph_.leaf(Op::param, graph_.type(term), 2 * field++));
         } else if (portion_.accumulators != nullptr) {
-            kernel_.values = fuser_->row_of(*portion_.accumulators).values;
+            reduction.monoid.terms = fuser_->row_of(*portion_.accumulators).values;
             kernel_.length = fuser_->length_of(*portion_.accumulators);
             stage_.bound = portion_.accumulators->length.bound;
+        }
+        if (portion_.extents.empty()) {
+            kernel_.outputs.emplace_back(std::move(reduction));
+        } else {
+            const bool is_of_rows = product_of(portion_.extents.subspan(portion_.axis + 1)) == 1;
+            kernel_.outputs.emplace_back(ir::output::AxisReduction{std::move(reduction), is_of_rows});
         }
         fuser_->finish(stage_);
         // The node only gave this stage its types.
@@ -92,27 +88,22 @@ public:
     }
 
 private:
-    Field add_field(Id value, std::uint64_t identity_bits) {
-        const Type type = graph_.type(value);
-        const Id identity = graph_.literal(type, identity_bits);
-        const auto number = static_cast<Id>(kernel_.values.size());
-        kernel_.values.push_back(row_.presence == ir::no_id ? value : graph_.branch(row_.presence, value, identity));
-        kernel_.fold.identity.push_back(identity);
-        return {graph_.leaf(Op::param, type, 2 * number), graph_.leaf(Op::param, type, 2 * number + 1)};
+    FusedElement start() {
+        fuser_->start(has_checks(node_));
+        if (!portion_.extents.empty()) fuser_->locator().fold_along(portion_.extents, portion_.axis);
+        return fuser_->row_of(node_);
     }
 
     /// An extreme of floats keeps the first of 0 and -0. So that the fold may commute, a field of its own finds that.
-    Id with_first_zero(Id value, Id extreme) {
-        if (!portion_.extents.empty()) {
-            kernel_.fold.commutes = false;
-            return extreme;
-        }
+    Id extreme_with_first_zero(Id value, Op which) {
+        const auto [extreme, other] = monoid_.add_field(value, ir::identity_bits(which, graph_.type(value)));
+        monoid_.combine_by(ir::joined_by(graph_, which, extreme, other));
         const Id zero = graph_.literal(graph_.type(value), 0);
         const Id one = graph_.literal(std::uint64_t{1});
         const Id doubled = graph_.binary(Op::shift_left, graph_.convert(Type::u64, position()), one);
         const Id key = graph_.binary(Op::bit_or, doubled, graph_.convert(Type::u64, graph_.unary(Op::signbit, value)));
-        const Id first = simple(
-            graph_.select(graph_.binary(Op::equal, value, zero), key, graph_.literal(~std::uint64_t{0})), Op::min, -1);
+        const Id first = monoid_.add_join(
+            graph_.select(graph_.binary(Op::equal, value, zero), key, graph_.literal(~std::uint64_t{0})), Op::min);
         const Id is_negative = graph_.convert(Type::boolean, graph_.binary(Op::bit_and, first, one));
         return graph_.select(graph_.binary(Op::equal, extreme, zero),
                              graph_.select(is_negative, graph_.unary(Op::negate, zero), zero), extreme);
@@ -124,31 +115,32 @@ private:
         return portion_.first ? graph_.binary(Op::add, own, graph_.constant(*portion_.first)) : own;
     }
 
-    Id simple(Id value, Op op, int identity) {
-        const Field field = add_field(value, ir::bits_as(graph_.type(value), identity));
-        kernel_.fold.combine.push_back(graph_.binary(op, field.a, field.b));
-        return field.a;
-    }
-
     Id float_product(Id first, Id value) {
         const Type type = graph_.type(value);
         const ir::WideProducts<ir::Graph, Id> products(graph_, type);
         const ir::WideProduct<Id> own = products.of(value);
-        const Field significand = add_field(own.significand, ir::bits_as(type, 1));
-        const Field steps = add_field(own.steps, 0);
+        const Field significand = monoid_.add_field(own.significand, ir::bits_as(type, 1));
+        const Field steps = monoid_.add_field(own.steps, 0);
         const ir::WideProduct<Id> both = products.times({significand.a, steps.a}, {significand.b, steps.b});
-        kernel_.fold.combine.insert(kernel_.fold.combine.end(), {both.significand, both.steps});
+        monoid_.combine_by(both.significand);
+        monoid_.combine_by(both.steps);
         return products.narrowed(products.times(products.of(first), {significand.a, steps.a}));
     }
 
+    /// The identity of a sum of floats is -0, but the sum of nothing is 0.
+    Id sum_or_product(Id value, Op op) {
+        const Id total = monoid_.add_join(value, op);
+        const Type type = graph_.type(value);
+        return op == Op::add && ir::is_float(type) ? graph_.binary(op, total, graph_.literal(type, 0)) : total;
+    }
+
     IdList totals(Op op) {
-        kernel_.fold.is_sum = op == Op::add;
         IdList fields;
         for (const Id value : row_.values) {
             const Type type = ir::widened(graph_.type(value));
             fields.push_back(op == Op::multiply && ir::is_float(type)
                                  ? float_product(graph_.literal(type, ir::bits_as(type, 1)), value)
-                                 : simple(graph_.convert(type, value), op, op == Op::add ? 0 : 1));
+                                 : sum_or_product(graph_.convert(type, value), op));
         }
         return fields;
     }
@@ -159,7 +151,7 @@ private:
 
     Id element_count() {
         if (row_.presence == ir::no_id) return kernel_.length;
-        if (count_ == ir::no_id) count_ = simple(graph_.literal(std::int64_t{1}), Op::add, 0);
+        if (count_ == ir::no_id) count_ = monoid_.add_join(graph_.literal(std::int64_t{1}), Op::add);
         return count_;
     }
 
@@ -189,7 +181,7 @@ private:
     Fields add_candidates(Op extreme) {
         Fields fields;
         for (const Id value : row_.values)
-            fields.push_back(add_field(value, ir::worst_bits(extreme, graph_.type(value))));
+            fields.push_back(monoid_.add_field(value, ir::worst_bits(extreme, graph_.type(value))));
         return fields;
     }
 
@@ -202,7 +194,7 @@ private:
             right.push_back(b);
         }
         const Id b_wins = ir::replaces<ir::Graph, Id>(graph_, extreme, as_span(left), as_span(right), b_wins_a_tie);
-        for (const auto [a, b] : fields) kernel_.fold.combine.push_back(graph_.select(b_wins, b, a));
+        for (const auto [a, b] : fields) monoid_.combine_by(graph_.select(b_wins, b, a));
     }
 
     void extreme(Op which) {
@@ -213,7 +205,7 @@ private:
 
     void position_of(Op which) {
         Fields fields = add_candidates(which);
-        const Field index = fields.emplace_back(add_field(position(), ir::worst_bits(Op::min, Type::i64)));
+        const Field index = fields.emplace_back(monoid_.add_field(position(), ir::worst_bits(Op::min, Type::i64)));
         choose(fields, which, graph_.binary(Op::less, index.b, index.a));
         results_.push_back(index.a);
     }
@@ -230,29 +222,11 @@ private:
         for (Id& result : results_) result = graph_.checked(has_any, result, ir::Failure::empty_input, zero, zero);
     }
 
-    IdList apply(const Closure& op, IdList left, const IdList& right) {
-        left.insert(left.end(), right.begin(), right.end());
-        return fuser_->call(*op.function, as_span(left), as_span(op.captures));
-    }
-
-    /// The user's operator has no known identity, so a flag says whether an accumulator holds anything.
-    void custom(const IdList& init, const Closure& op) {
-        kernel_.fold.commutes = false;
-        const Field holds = add_field(graph_.literal(true), 0);
-        kernel_.fold.combine.push_back(graph_.binary(Op::bit_or, holds.a, holds.b));
-        IdList left;
-        IdList right;
-        for (const Id value : row_.values) {
-            const Field field = add_field(value, 0);
-            left.push_back(field.a);
-            right.push_back(field.b);
-        }
-        const IdList both = apply(op, left, right);
-        const IdList with_init = apply(op, init, left);
-        for (std::size_t k = 0; k < left.size(); ++k) {
-            kernel_.fold.combine.push_back(graph_.branch(holds.a, graph_.branch(holds.b, both[k], left[k]), right[k]));
-            results_.push_back(graph_.branch(holds.a, with_init[k], init[k]));
-        }
+    void custom(const IdList& init, const TracedOperator& op) {
+        const auto [holds, totals] = monoid_.add_operator(op, graph_.literal(true), as_span(row_.values));
+        results_ = apply(*fuser_, op, init, totals);
+        for (std::size_t k = 0; holds != ir::no_id && k < init.size(); ++k)
+            results_[k] = graph_.branch(holds, results_[k], init[k]);
     }
 
     const Node& node_;
@@ -261,8 +235,9 @@ private:
     ir::Graph& graph_ = fuser_->graph();
     Stage& stage_;
     ir::Kernel& kernel_ = stage_.kernel;
-    IdList& results_ = kernel_.fold.finish;
     FusedElement row_;
+    MonoidBuilder monoid_;
+    IdList results_;
     Id count_ = ir::no_id;
 };
 
@@ -284,11 +259,10 @@ Stage plan_count(const Node& filtered, const Portion& portion) {
     return stage;
 }
 
-Stage plan_fold(const Node& node, const Portion& portion, std::span<const Op> joins, const Node& init,
-                const Closure& op) {
+Stage plan_fold(const Node& node, const Portion& portion, const Node& init, const TracedOperator& op) {
     Stage stage;
     FoldSink sink(node, portion, stage);
-    sink.fold(joins, init, op);
+    sink.fold(init, op);
     sink.finish();
     return stage;
 }

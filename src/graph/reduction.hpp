@@ -1,5 +1,5 @@
 #pragma once
-// The sinks that reduce. Each becomes a monoid, so the skeletons know neither filters nor empty input.
+// The sinks that reduce.
 
 #include "graph/algorithm_sinks.hpp"
 
@@ -22,8 +22,7 @@ struct Portion {
 
 Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types);
 Stage plan_count(const Node& filtered, const Portion& portion);
-/// `op(init, total)`, where `init` is a scalar. `op` is associative. If there are `joins`, they stand in for it.
-Stage plan_fold(const Node& node, const Portion& portion, std::span<const Op> joins, const Node& init,
-                const Closure& op);
+/// `op(init, total)`, where `init` is a scalar.
+Stage plan_fold(const Node& node, const Portion& portion, const Node& init, const TracedOperator& op);
 
 } // namespace clcoll::detail::graph

@@ -25,9 +25,7 @@ public:
     void skip() { stage_.results.emplace_back(); }
 
     /// Equal fibers are written once and shared.
-    void write(Id value) {
-        stage_.results.push_back({Result::From::output, ir::place_in(stage_.kernel.values, value)});
-    }
+    void write(Id value) { stage_.results.push_back({Result::From::output, ir::place_in(values, value)}); }
 
     void pass_or_write(Id value, Id presence) {
         const std::optional<Source> source = fuser_->copied_source(value);
@@ -40,7 +38,8 @@ public:
         write(presence == ir::no_id ? value : graph.branch(presence, value, graph.literal(graph.type(value), 0)));
     }
 
-    void finish() {
+    void finish(ir::Output output) {
+        stage_.kernel.outputs.push_back(std::move(output));
         fuser_->finish(stage_);
         for (Result& result : stage_.results) {
             if (result.from == Result::From::source) result.index += stage_.buffer_count;
@@ -49,6 +48,8 @@ public:
     }
 
     FusedElement row;
+    /// Those that are to be written.
+    ir::IdList values;
 
 private:
     /// A short prefix is copied after all, so that it does not keep a long array's memory.
@@ -80,16 +81,14 @@ Stage plan_store(const Node& node, Wanted wanted) {
         }
     }
     if (node.is_filtered()) sink.pass_or_write(sink.row.presence, ir::no_id);
-    sink.finish();
+    sink.finish(ir::output::Arrays{sink.values});
     return stage;
 }
 
 Stage plan_overwrite(const Node& node) {
     Stage stage;
     StoreSink sink(node, stage);
-    stage.kernel.values = sink.row.values;
-    stage.kernel.shifts_output = true;
-    sink.finish();
+    sink.finish(ir::output::Arrays{.values = sink.row.values, .is_shifted = true});
     return stage;
 }
 
@@ -103,9 +102,7 @@ Stage plan_compaction(const Node& node, Wanted wanted) {
             sink.skip();
         }
     }
-    stage.kernel.sink = ir::Sink::compaction;
-    stage.kernel.presence = sink.row.presence;
-    sink.finish();
+    sink.finish(ir::output::Survivors{sink.row.presence, sink.values});
     return stage;
 }
 
@@ -113,14 +110,13 @@ Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> ex
                       std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like) {
     Stage stage;
     ir::Kernel& kernel = stage.kernel;
-    kernel.sink = ir::Sink::each;
     stage.bound = product_of(extents);
     const ir::Scratch<Fuser> fuser;
     fuser->start(has_checks(*targets[0]));
-    kernel.rank = static_cast<Id>(extents.size());
-    kernel.targets = fuser->set_targets(targets);
+    kernel.traversal.rank = static_cast<Id>(extents.size());
+    const SmallVector<Type> types = fuser->set_targets(targets);
     const ir::IdList position = fuser->position_within(extents);
-    kernel.statements = fuser->call(body, as_span(position), captures)[0];
+    kernel.outputs.emplace_back(ir::output::Updates{fuser->call(body, as_span(position), captures)[0], types});
     kernel.length = like != nullptr ? fuser->length_of(*like) : fuser->graph().constant(stage.bound);
     fuser->finish(stage);
     return stage;

@@ -1,8 +1,78 @@
 #include "ir/kernel.hpp"
 
+#include "base/members.hpp"
+
 #include <algorithm>
 
 namespace clcoll::detail::ir {
+namespace {
+
+/// It is never destroyed, since a static's destructor may still run a pipeline.
+const Monoid& no_monoid() {
+    static const Monoid& empty = *new Monoid;
+    return empty;
+}
+
+const Monoid* monoid_in(const Output& any) {
+    if (const auto* along_axis = std::get_if<output::AxisReduction>(&any)) return &along_axis->reduction.monoid;
+    return std::visit(
+        [](const auto& output) -> const Monoid* {
+            if constexpr (requires { output.monoid; }) return &output.monoid;
+            return nullptr;
+        },
+        any);
+}
+
+template <class T>
+void add_roots(SmallVector<std::span<Id>, 12>& roots, T& part) {
+    if constexpr (std::same_as<T, Id>) {
+        roots.emplace_back(&part, 1);
+    } else if constexpr (std::same_as<T, IdList>) {
+        roots.push_back(as_span(part));
+    } else if constexpr (std::is_aggregate_v<T>) {
+        for_each_member(part, [&](auto& member) { add_roots(roots, member); });
+    }
+}
+
+} // namespace
+
+const Monoid* Kernel::monoid() const { return monoid_in(outputs[0]); }
+Laws Kernel::laws() const { return monoid() != nullptr ? monoid()->laws : Laws{false, false}; }
+const Monoid& Kernel::tally() const { return has<output::Tally>() ? find<output::Tally>()->monoid : no_monoid(); }
+
+const IdList& Kernel::values() const {
+    if (const Monoid* own = monoid()) return own->terms;
+    return std::visit(
+        [](const auto& output) -> const IdList& {
+            if constexpr (requires { output.values; }) return output.values;
+            return no_monoid().terms;
+        },
+        outputs[0]);
+}
+
+const IdList& Kernel::results() const {
+    if (const auto* along_axis = find<output::AxisReduction>()) return along_axis->reduction.results;
+    return std::visit(
+        [this](const auto& output) -> const IdList& {
+            if constexpr (requires { output.results; }) return output.results;
+            return values();
+        },
+        outputs[0]);
+}
+
+std::span<const Type> Kernel::targets() const {
+    static constexpr Type count = Type::i64;
+    if (has<output::Histogram>()) return {&count, 1};
+    const auto* updates = find<output::Updates>();
+    return updates != nullptr ? as_span(updates->targets) : std::span<const Type>();
+}
+
+Spacing Kernel::spacing(std::size_t k) const {
+    const auto* arrays = find<output::Arrays>();
+    return arrays != nullptr && !arrays->spacings.empty() ? arrays->spacings[k] : Spacing{};
+}
+
+bool Kernel::shifts_output() const { return has<output::Arrays>() && find<output::Arrays>()->is_shifted; }
 
 Id place_in(IdList& list, Id id) {
     auto found = std::ranges::find(list, id);
@@ -11,15 +81,10 @@ Id place_in(IdList& list, Id id) {
 }
 
 Arguments extract_kernel(Graph& graph, Kernel& kernel) {
-    for (Id k = kernel.sink == Sink::key_table ? 1 + kernel.key_count : 0; k < kernel.values.size(); ++k) {
-        if (kernel.fold.is_sum && is_float(graph.type(kernel.values[k]))) place_in(kernel.fold.sums, k);
-    }
-    const auto if_any = [](Id& root) { return std::span<Id>(&root, root == no_id ? 0 : 1); };
-    graph.extract(std::array{if_any(kernel.length), if_any(kernel.presence), if_any(kernel.statements),
-                             as_span(kernel.values), as_span(kernel.fold.identity), as_span(kernel.fold.combine),
-                             as_span(kernel.fold.finish), as_span(kernel.tally.values),
-                             as_span(kernel.tally.fold.identity), as_span(kernel.tally.fold.combine)},
-                  kernel.nodes);
+    SmallVector<std::span<Id>, 12> roots;
+    add_roots(roots, kernel.length);
+    for (Output& any : kernel.outputs) std::visit([&](auto& output) { add_roots(roots, output); }, any);
+    graph.extract(as_span(roots), kernel.nodes);
     Arguments arguments;
     for (Node& node : kernel.nodes) {
         if (node.op == Op::constant) {
@@ -28,7 +93,7 @@ Arguments extract_kernel(Graph& graph, Kernel& kernel) {
         } else if (node.op == Op::variable) {
             node.words = {}; // Its id names it now.
         } else if (node.op == Op::neighbour) {
-            node = {Op::cell, node.type, 0, {node.words[0], place_in(kernel.cached, node.words[1]), 0}};
+            node = {Op::cell, node.type, 0, {node.words[0], place_in(kernel.traversal.cached, node.words[1]), 0}};
         } else if (node.reads_buffer()) {
             node.words[1] = place_in(arguments.slots, node.slot());
         }

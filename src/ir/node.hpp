@@ -15,7 +15,7 @@ namespace clcoll::detail::ir {
 using Id = std::uint32_t;
 inline constexpr Id no_id = ~Id{0};
 
-constexpr std::size_t arity(Op op) { return op < Op::lookup ? 0 : op < Op::link ? 1 : op < Op::fma ? 2 : 3; }
+constexpr std::size_t arity(Op op) { return op_table[static_cast<std::size_t>(op)].arity; }
 
 /// In the tag of a traced function's lookup or access: its index needs no check.
 inline constexpr std::uint16_t trusted_bit = 0x8000;
@@ -92,8 +92,8 @@ constexpr bool is_integer_division(const Node& node) {
 
 /// Whether its result may depend on the grouping of floats.
 constexpr bool rounds(const Node& node) {
-    return is_float(node.type) &&
-           ((node.op >= Op::add && node.op <= Op::divide) || node.op == Op::fma || is_library_call(node.op));
+    return is_float(node.type) && (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply ||
+                                   node.op == Op::divide || node.op == Op::fma || is_library_call(node.op));
 }
 
 /// Operations that are much faster when the compiler knows their second operand.

@@ -16,7 +16,7 @@ constexpr std::int64_t byte_size(Type type) {
 }
 
 constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
-constexpr bool is_integer(Type type) { return type >= Type::i8 && type <= Type::u64; }
+constexpr bool is_integer(Type type) { return type != Type::boolean && type != Type::none && !is_float(type); }
 constexpr bool is_signed_integer(Type type) { return is_integer(type) && static_cast<int>(type) % 2 == 1; }
 
 constexpr Type signed_of_size(std::int64_t bytes) {

@@ -71,13 +71,9 @@ void Emitter::emit_assumptions() {
 }
 
 void Emitter::add_cost(Term term) {
-    const bool divides = term.is(Op::divide) || term.is(Op::modulo) || term.is(Op::sqrt);
-    std::int64_t cost = divides                                                ? 6
-                        : term->op >= Op::convert && is_library_call(term->op) ? 40
-                        : term->operands[0] != 0                               ? 1
-                                                                               : 0;
+    std::int64_t cost = term->operands[0] != 0 ? ir::cost_of(term->op).time : 0;
     for (std::uint16_t level = std::min<std::uint16_t>(level_of(term->scope), 3); level > 0; --level)
-        cost *= Recipe::guessed_steps;
+        cost *= ir::guessed_steps;
     recipe_.cost += cost;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 // What reading a function gives. It serves every later call whose captures lead the same way through the code.
 
+#include "ir/cost.hpp"
 #include "ir/function.hpp"
 #include "lift/terms/terms.hpp"
 
@@ -57,8 +58,7 @@ struct Recipe {
     /// An element that takes one fails with `Failure::left_to_host`, the exit's number, the row, and `serial`.
     std::vector<ExitRecipe> exits;
     std::int64_t serial = 0;
-    /// Of one element, in additions, if each loop takes `guessed_steps`.
-    static constexpr std::int64_t guessed_steps = 32;
+    /// Of one element, in additions, if each loop takes `ir::guessed_steps`.
     std::int64_t cost = 0;
     bool uses_doubles = false;
     /// Whether it has a loop that only the element ends.

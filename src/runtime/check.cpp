@@ -1,8 +1,8 @@
 #include "runtime/check.hpp"
 
-#include "base/text.hpp"
-
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <boost/compute/exception/opencl_error.hpp>
 
@@ -12,7 +12,7 @@ namespace clcoll::detail::runtime {
 namespace {
 
 std::string failure_text(cl_int code, const char* call) {
-    return join(call, " failed: ", boost::compute::opencl_error::to_string(code), " (", code, ")");
+    return fmt::format("{} failed: {} ({})", call, boost::compute::opencl_error::to_string(code), code);
 }
 
 } // namespace

@@ -1,10 +1,11 @@
-#include "base/text.hpp"
 #include "runtime/devices/discovery.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/engine_parts.hpp"
 #include "runtime/process/shutdown.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
@@ -34,13 +35,14 @@ void blame_limits(const Program& program, const DeviceInfo& device, const NdRang
     clGetKernelWorkGroupInfo(program.kernel, device.id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
                              nullptr);
     if (group_size > largest) {
-        throw DeviceError(join(device.name, " runs this kernel in groups of at most ", largest, ", not ", group_size,
-                               "; make the Context with max_group_size = ", largest));
+        throw DeviceError(fmt::format(
+            "{} runs this kernel in groups of at most {}, not {}; make the Context with max_group_size = {}",
+            device.name, largest, group_size, largest));
     }
     if (std::cmp_greater(local_bytes, device.local_memory_bytes)) {
-        throw DeviceError(join("this kernel needs ", local_bytes, " bytes of local memory, and ", device.name, " has ",
-                               device.local_memory_bytes, "; make the Context with a max_group_size under ",
-                               group_size));
+        throw DeviceError(fmt::format("this kernel needs {} bytes of local memory, and {} has {}; make the Context "
+                                      "with a max_group_size under {}",
+                                      local_bytes, device.name, device.local_memory_bytes, group_size));
     }
 }
 

@@ -6,10 +6,6 @@
 #include <memory>
 #include <vector>
 
-namespace clcoll::detail::exec {
-class Splitter;
-}
-
 namespace clcoll::detail::runtime {
 
 class Engine;
@@ -35,8 +31,6 @@ struct Team {
     /// The member that holds, for this one's process, the scalars and whatever else is not in parts.
     std::size_t home_of(std::size_t member) const { return transport ? member : 0; }
 
-    /// Whoever makes the team says how its arrays are cut.
-    const exec::Splitter* splitter = nullptr;
     /// Null where it is another process's.
     std::vector<std::shared_ptr<Engine>> members;
     /// Of an array. They add up to 1.

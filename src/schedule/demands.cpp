@@ -13,8 +13,6 @@ constexpr std::size_t most_operations = 1024;
 constexpr std::size_t most_streams = 12;
 constexpr std::int64_t most_accumulator_bytes = 96;
 
-bool contains(const FiberSet& set, const array::Fiber* fiber) { return std::ranges::find(set, fiber) != set.end(); }
-
 /// Whether any of `roots` is computed from a node with the operation `op`.
 bool involves(const ir::Kernel& kernel, const ir::IdList& roots, Op op) {
     SmallVector<char, 256> does(kernel.nodes.size());
@@ -28,8 +26,8 @@ bool involves(const ir::Kernel& kernel, const ir::IdList& roots, Op op) {
 bool fails_at_elements(const Step& consumer) {
     const ir::Kernel& kernel = consumer.pass.kernel;
     if (!consumer.results[0].status) return false;
-    return !kernel.is_fold() || involves(kernel, kernel.values, Op::fail) ||
-           involves(kernel, kernel.fold.combine, Op::fail);
+    return !kernel.is_reduction() || involves(kernel, kernel.values(), Op::fail) ||
+           involves(kernel, kernel.monoid()->combine, Op::fail);
 }
 
 } // namespace
@@ -54,22 +52,22 @@ Demands::Demands(const Step& consumer)
         may_not_end = may_not_end || (node.op == Op::loop && ir::is_unbounded(as_span(kernel.nodes), node));
     }
     const bool has_plain_length = length.op == Op::constant || space.count != nullptr;
-    const bool is_tiled = !kernel.cached.empty() || kernel.read_axis != ir::last_axis;
+    const bool is_tiled = !kernel.traversal.cached.empty() || kernel.traversal.read_axis != ir::last_axis;
     // A loop that may not end is stopped if any input of its kernel has failed.
     runs_alone = !has_plain_length || is_tiled || may_not_end || fails_at_elements(consumer) ||
-                 (has_loops && kernel.is_fold() && involves(kernel, kernel.fold.finish, Op::loop));
-    stores = !kernel.is_fold();
-    scans = kernel.sink == ir::Sink::scan;
-    needs_order = kernel.is_fold() && !kernel.fold.commutes;
-    if (kernel.sink == ir::Sink::grid) grid = pass.grid;
+                 (has_loops && kernel.is_reduction() && involves(kernel, kernel.results(), Op::loop));
+    stores = !kernel.is_reduction();
+    scans = kernel.has<ir::output::Scan>();
+    needs_order = kernel.is_reduction() && !kernel.laws().commutes;
+    if (kernel.traversal.is_grid) grid = pass.grid;
     for (const Result& result : consumer.results) {
         if (stores) outputs.push_back(result.fiber);
     }
     operations = kernel.nodes.size();
     // An input may come with an offset, and a field of a tally has a buffer.
-    arguments = 2 * pass.inputs.size() + pass.constants.size() + consumer.results.size() + kernel.values.size() + 1;
-    for (const ir::Id value : kernel.values) {
-        if (kernel.is_fold()) accumulator_bytes += ir::byte_size(kernel.nodes[value].type);
+    arguments = 2 * pass.inputs.size() + pass.constants.size() + consumer.results.size() + kernel.values().size() + 1;
+    for (const ir::Id value : kernel.values()) {
+        if (kernel.is_reduction()) accumulator_bytes += ir::byte_size(kernel.nodes[value].type);
     }
 }
 

@@ -23,14 +23,20 @@ public:
         const ir::Kernel& kernel = member.pass.kernel;
         const std::optional<std::size_t> status =
             member.results[0].status ? std::optional(status_count_++) : std::nullopt;
-        copy_nodes(member.pass, kernel.is_fold() ? static_cast<Id>(reduced_.values.size()) : 0, status.value_or(0));
+        copy_nodes(member.pass, kernel.is_reduction() ? static_cast<Id>(reduced_.terms.size()) : 0, status.value_or(0));
         adopt_settings(member);
-        if (kernel.is_fold()) add_fold(reduced_, kernel);
-        if (kernel.sink == ir::Sink::scan) add_fold(scanned_, kernel);
+        if (kernel.is_reduction()) append(reduced_, *kernel.monoid());
+        if (kernel.has<ir::output::Scan>()) {
+            append(scanned_.emplace(), *kernel.monoid());
+            scanned_->laws = kernel.laws();
+        }
         for (std::size_t k = 0; k < member.results.size(); ++k) {
-            const Output output{{member.results[k].fiber, sources_of(member.results[k]), status},
-                                ids_[kernel.computed()[k]]};
-            (kernel.is_fold() ? scalars_ : arrays_).push_back(output);
+            FiberSet sources = sources_of(member.results[k]);
+            Output& output = (kernel.is_reduction() ? scalars_ : arrays_).emplace_back();
+            output.result.fiber = member.results[k].fiber;
+            output.result.sources = std::move(sources);
+            output.result.status = status;
+            output.value = ids_[kernel.results()[k]];
         }
     }
 
@@ -42,18 +48,19 @@ public:
             stored.push_back(array.value);
             step_.results.push_back(array.result);
         }
+        IdList totals;
         for (const Output& scalar : scalars_) {
-            reduced_.fold.finish.push_back(scalar.value);
+            totals.push_back(scalar.value);
             step_.results.push_back(scalar.result);
         }
-        if (kernel.sink == ir::Sink::store && stored.empty()) {
-            make_reduction(kernel);
+        if (scanned_) {
+            kernel.outputs.emplace_back(ir::output::Scan{*scanned_, stored});
+        } else if (kernel.traversal.is_grid || !stored.empty()) {
+            kernel.outputs.emplace_back(ir::output::Arrays{stored});
         } else {
-            if (!scalars_.empty()) add_tally();
-            kernel.values = kernel.sink == ir::Sink::scan ? scanned_.values : stored;
-            kernel.fold = scanned_.fold;
-            if (kernel.sink == ir::Sink::scan) kernel.fold.finish = stored;
+            kernel.outputs.emplace_back(ir::output::Reduction{reduced_, totals});
         }
+        if (!kernel.is_reduction() && !totals.empty()) add_tally(totals);
         extract(step_.pass);
         std::ranges::sort(step_.consumers);
         step_.consumers.erase(std::ranges::unique(step_.consumers).begin(), step_.consumers.end());
@@ -63,7 +70,7 @@ public:
 private:
     struct Output {
         Result result;
-        Id value;
+        Id value = ir::no_id;
     };
 
     struct Slot {
@@ -138,43 +145,35 @@ private:
         if (kernel.length == ir::no_id) kernel.length = ids_[own.length];
         kernel.prefers_scalars = kernel.prefers_scalars || own.prefers_scalars;
         kernel.rounds_each_operation = kernel.rounds_each_operation || own.rounds_each_operation;
-        if (own.sink != ir::Sink::scan && own.sink != ir::Sink::grid) return;
-        scanned_.fold.is_sum = own.fold.is_sum;
-        scanned_.fold.restarts = own.fold.restarts;
-        scanned_.fold.is_steady = own.fold.is_steady;
-        kernel.sink = own.sink;
-        kernel.rank = std::max(kernel.rank, own.rank);
+        if (!own.traversal.is_grid) return;
+        kernel.traversal.is_grid = true;
+        kernel.traversal.rank = std::max(kernel.traversal.rank, own.traversal.rank);
         step_.pass.grid = member.pass.grid;
     }
 
     /// Monoids side by side are a monoid.
-    void add_fold(ir::Tally& whole, const ir::Kernel& kernel) const {
-        const auto append = [this](IdList& to, const IdList& from) {
+    void append(ir::Monoid& whole, const ir::Monoid& part) const {
+        const auto append_nodes = [this](IdList& to, const IdList& from) {
             for (const Id id : from) to.push_back(ids_[id]);
         };
-        whole.fold.commutes = kernel.fold.commutes && (whole.values.empty() || whole.fold.commutes);
-        for (const Id field : kernel.fold.sums) whole.fold.sums.push_back(field + static_cast<Id>(whole.values.size()));
-        append(whole.values, kernel.values);
-        append(whole.fold.identity, kernel.fold.identity);
-        append(whole.fold.combine, kernel.fold.combine);
+        whole.laws.commutes = whole.laws.commutes && part.laws.commutes;
+        whole.laws.is_sum = whole.laws.is_sum && part.laws.is_sum;
+        for (const std::size_t field : part.sums)
+            whole.sums.push_back(static_cast<std::uint16_t>(whole.terms.size() + field));
+        append_nodes(whole.terms, part.terms);
+        append_nodes(whole.identity, part.identity);
+        append_nodes(whole.combine, part.combine);
     }
 
-    void make_reduction(ir::Kernel& kernel) const {
-        kernel.sink = ir::Sink::reduction;
-        kernel.values = reduced_.values;
-        kernel.fold = reduced_.fold;
-    }
-
-    void add_tally() {
-        ir::Tally& tally = step_.pass.kernel.tally;
-        tally = reduced_;
-        tally.fold.finish.clear();
+    void add_tally(const IdList& totals) {
+        step_.pass.kernel.outputs.emplace_back(ir::output::Tally{reduced_});
+        ir::output::Reduction of_pieces{reduced_, totals};
         ir::Kernel& closing = step_.closing.emplace().kernel;
-        make_reduction(closing);
         closing.rounds_each_operation = step_.pass.kernel.rounds_each_operation;
         closing.length = graph_.constant(std::int64_t{0});
-        for (std::int64_t field = 0; Id & value : closing.values)
-            value = read({Op::stream, graph_.type(value)}, {nullptr, field++});
+        for (std::int64_t field = 0; Id & term : of_pieces.monoid.terms)
+            term = read({Op::stream, graph_.type(term)}, {nullptr, field++});
+        closing.outputs.emplace_back(std::move(of_pieces));
         extract(*step_.closing);
     }
 
@@ -195,8 +194,8 @@ private:
     SmallVector<std::pair<Meaning, Id>, 16> fresh_;
     SmallVector<Output, 4> arrays_;
     SmallVector<Output, 4> scalars_;
-    ir::Tally reduced_;
-    ir::Tally scanned_;
+    ir::Monoid reduced_;
+    std::optional<ir::Monoid> scanned_;
     std::size_t status_count_ = 0;
     Step step_;
 };

@@ -1,5 +1,6 @@
 #include "schedule/schedule.hpp"
 
+#include "ir/cost.hpp"
 #include "schedule/demands.hpp"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ constexpr std::size_t most_candidates = 8;
 constexpr std::size_t most_recomputations = 4;
 constexpr std::size_t most_recomputed_operations = 32;
 
-bool is_costly(const ir::Node& node) { return node.op == Op::load || is_library_call(node.op); }
+bool is_costly(const ir::Node& node) { return ir::cost_of(node.op).size > 1; }
 
 class Scheduler {
 public:
@@ -80,7 +81,7 @@ private:
     bool is_better_recomputed(std::size_t k) {
         const Step& map = consumers_[k];
         const Demands& demands = *demands_[k];
-        if (map.pass.kernel.sink != ir::Sink::store || demands.has_loops ||
+        if (!map.pass.kernel.has<ir::output::Arrays>() || demands.grid || demands.has_loops ||
             std::ranges::any_of(demands.outputs, is_kept_))
             return false;
         const Numbers readers = readers_of(k);
@@ -99,9 +100,7 @@ private:
 
     void copy_into_readers(std::size_t k) {
         const FiberSet& outputs = demands_[k]->outputs;
-        const FiberTest is_readers_own = [&](const array::Fiber* fiber) {
-            return std::ranges::count(outputs, fiber) == 0;
-        };
+        const FiberTest is_readers_own = [&](const array::Fiber* fiber) { return !contains(outputs, fiber); };
         for (const std::size_t reader : readers_of(k)) {
             consumers_[reader] = merge(std::array<const Step*, 2>{&consumers_[k], &consumers_[reader]}, is_readers_own);
             demands_[reader].emplace(consumers_[reader]);
@@ -181,9 +180,8 @@ private:
 
     /// A scan is left out: on a CPU, one thread may read another's block again.
     static bool may_overwrite(const Step& step, const array::Fiber& input) {
-        const ir::Sink sink = step.pass.kernel.sink;
-        return (sink == ir::Sink::store || sink == ir::Sink::grid) && input.capacity == step.pass.bound &&
-               input.capacity > 1 && reads_in_step(step.pass, &input) &&
+        return step.pass.kernel.has<ir::output::Arrays>() && input.capacity == step.pass.bound && input.capacity > 1 &&
+               reads_in_step(step.pass, &input) &&
                (!step.closing || std::ranges::count(step.closing->inputs, &input, &array::Input::fiber) == 0);
     }
 

@@ -5,8 +5,10 @@
 
 namespace clcoll::detail::schedule {
 
+bool contains(const FiberSet& set, const array::Fiber* fiber) { return std::ranges::find(set, fiber) != set.end(); }
+
 void add_once(FiberSet& set, const array::Fiber* fiber) {
-    if (std::ranges::find(set, fiber) == set.end()) set.push_back(fiber);
+    if (!contains(set, fiber)) set.push_back(fiber);
 }
 
 FiberSet Step::sources() const {

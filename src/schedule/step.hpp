@@ -51,6 +51,7 @@ struct Step {
 /// The step that runs `pass` as it is.
 Step consumer(runtime::Engine* engine, Pass pass, const array::FiberList& outputs);
 
+bool contains(const FiberSet& set, const array::Fiber* fiber);
 void add_once(FiberSet& set, const array::Fiber* fiber);
 
 } // namespace clcoll::detail::schedule

@@ -1,7 +1,7 @@
 // What the timeline says of a stage's launch.
 
-#include "skeletons/launcher.hpp"
 #include "skeletons/skeleton.hpp"
+#include "skeletons/stage_launcher.hpp"
 
 #include <algorithm>
 #include <string>
@@ -26,16 +26,16 @@ std::int64_t updated_bytes(const ir::Kernel& kernel, std::int64_t positions, std
 
 /// The bytes count each input once, and the outputs that are written at every position. So the rate is one that the
 /// memory could reach, however often a stencil or a loop reads the same element.
-void Launcher::describe(timeline::Span& launch) const {
+void StageLauncher::describe(timeline::Span& launch) const {
     const ir::Kernel& kernel = job_.kernel;
-    launch.name = skeleton_of(kernel.sink).name;
+    launch.name = skeleton_of(kernel).name;
     if (passes_ > 1) launch.name += ", pass " + std::to_string(passes_);
     launch.plan = job_.plan;
-    const bool reads_partials = kernel.is_fold() && passes_ > 1;
+    const bool reads_partials = kernel.is_reduction() && passes_ > 1;
     // Only the device knows how much these write, and a rate without that would be too low.
     const bool writes_some =
-        kernel.sink == ir::Sink::compaction || (kernel.sink == ir::Sink::scan && !kernel.targets.empty());
-    if (!kernel.nodes[kernel.length].is_known() || reads_partials || writes_some || kernel.sink == ir::Sink::merge_sort)
+        kernel.has<ir::output::Survivors>() || (kernel.has<ir::output::Scan>() && !kernel.targets().empty());
+    if (!kernel.nodes[kernel.length].is_known() || reads_partials || writes_some || kernel.has<ir::output::Sorted>())
         return;
 
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
@@ -48,10 +48,9 @@ void Launcher::describe(timeline::Span& launch) const {
     }
     const bool has_two_passes =
         config().strategy == codegen::Strategy::cpu || config().strategy == codegen::Strategy::gpu;
-    const bool only_folds = kernel.sink == ir::Sink::scan && has_two_passes && groups() > 1 && passes_ == 1;
-    const bool stores = kernel.sink == ir::Sink::store || kernel.sink == ir::Sink::grid ||
-                        (kernel.sink == ir::Sink::scan && !only_folds);
-    if (kernel.sink == ir::Sink::each) launch.bytes += updated_bytes(kernel, job_.bound, outputs_);
+    const bool only_folds = kernel.has<ir::output::Scan>() && has_two_passes && groups() > 1 && passes_ == 1;
+    const bool stores = kernel.has<ir::output::Arrays>() || (kernel.has<ir::output::Scan>() && !only_folds);
+    if (kernel.has<ir::output::Updates>()) launch.bytes += updated_bytes(kernel, job_.bound, outputs_);
     for (std::size_t k = 0; stores && k < kernel.output_count(); ++k)
         launch.bytes += job_.bound * ir::byte_size(kernel.output_type(k));
 }

@@ -1,91 +1,40 @@
 #pragma once
-// A stage made ready to run: its sizes chosen, its kernel found or built, its arguments in order.
+// Every skeleton is launched through this. It finds or builds the program, and passes the failures of what the kernels
+// read on to what they write. `StageLauncher` adds the arguments of a stage.
 
 #include "array/fiber.hpp"
 #include "runtime/engine.hpp"
-#include "skeletons/tuning.hpp"
+#include "skeletons/status.hpp"
 
-#include <cstdint>
 #include <initializer_list>
-#include <optional>
 #include <span>
-#include <vector>
+#include <string>
 
 namespace clcoll::detail::skeletons {
 
-using array::Input;
-
-/// A kernel with its values.
-struct Job {
-    const ir::Kernel& kernel;
-    std::span<const Input> inputs;
-    std::span<const std::uint64_t> constants;
-    /// No fewer than the stage's length.
-    std::int64_t bound;
-    const ir::Grid& grid;
-    /// What was fused, for the timeline.
-    std::string_view plan = {};
-    /// Where the kernel records its failures. If there are none, the launcher makes them.
-    std::span<const array::StatusPtr> statuses = {};
-};
-
-class Launcher final : runtime::Describer {
+class Launcher {
 public:
-    /// Builds the kernel if need be, before any output is touched. `also_read` are outputs whose contents matter.
-    Launcher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read = {});
+    explicit Launcher(runtime::Engine& engine) : engine_(engine) {}
 
     runtime::Engine& engine() const { return engine_; }
-    const codegen::Config& config() const { return specialization_.config; }
-    const codegen::Signature& signature() const { return specialization_.signature; }
-    std::int64_t bound() const { return job_.bound; }
-    std::int64_t groups() const;
 
-    /// Fresh outputs, one for each of the kernel's.
-    array::FiberList make_outputs(std::int64_t capacity) const;
-    /// Whether a CPU should write these outputs past its cache.
-    bool bypasses_cache(std::span<const array::FiberPtr> outputs) const;
-    /// Sets where the following launches write.
-    void bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset = 0);
-    /// The tally has this many pieces. Without this call it has one for each group.
-    void tally_in(std::int64_t pieces);
-    /// Once launched: a fiber for each field of the tally, with an element for each piece.
-    const array::FiberList& tally() const { return tally_; }
-    void launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments = {});
-    /// Gives the fibers the failures that `statuses` has.
-    void pass_statuses_to(std::span<const array::FiberPtr> outputs) const;
-    /// The failures that the outputs inherit, and the kernel's own.
+    /// For a skeleton that holds no stage. `macros` start with its name in a comment, and tell its variants apart.
+    runtime::Program& program(const std::string& macros, std::initializer_list<std::string_view> texts,
+                              const std::optional<runtime::NdRange>& idle_grid = std::nullopt) const;
+    void launch(runtime::Program& program, std::span<const runtime::Argument> arguments, std::int64_t groups,
+                std::int64_t group_size, const runtime::Describer* describer = nullptr) const {
+        engine_.launch(program, arguments, groups, group_size, describer);
+    }
+
+    void inherit(const array::StatusList& statuses) { array::inherit(statuses_, statuses); }
+    /// Call it once all are inherited.
+    void merge_statuses(std::size_t most = max_statuses) { shorten(engine_, statuses_, most); }
     const array::StatusList& statuses() const { return statuses_; }
+    void pass_statuses_to(std::span<const array::FiberPtr> outputs) const;
 
 private:
-    struct PackedFiber {
-        const array::Fiber* fiber;
-        std::int64_t offset;
-        bool is_output;
-    };
-
-    void add_buffer(const array::Fiber& fiber, bool is_output);
-    void add_number(std::uint64_t bits, std::int64_t bytes);
-    void upload_pack();
-    void describe(timeline::Span& launch) const override;
-
     runtime::Engine& engine_;
-    Job job_;
-    runtime::Program& program_;
-    const Specialization& specialization_;
     array::StatusList statuses_;
-    array::StatusList own_statuses_;
-    array::FiberList tally_;
-    const array::Status* input_status_ = nullptr;
-    SmallVector<runtime::Argument, 24> arguments_;
-    std::span<const array::FiberPtr> outputs_;
-    int passes_ = 0;
-
-    // Used only over the device's argument limit.
-    std::vector<PackedFiber> packed_;
-    std::vector<std::uint64_t> table_;
-    std::int64_t pack_bytes_ = 0;
-    std::optional<runtime::Buffer> pack_;
-    std::optional<runtime::Buffer> table_buffer_;
 };
 
 } // namespace clcoll::detail::skeletons

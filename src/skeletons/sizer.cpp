@@ -13,7 +13,7 @@ std::int64_t Sizer::most_items(std::int64_t wanted) const {
 
 Config Sizer::tiled(const GpuTuning& tuning, const std::function<std::int64_t(std::int64_t)>& local_bytes) const {
     constexpr std::int64_t access_bytes = 16;
-    const std::int64_t held = std::max({workload.read, kernel.is_fold() ? 0 : workload.computed, std::int64_t{1}});
+    const std::int64_t held = std::max({workload.read, kernel.is_reduction() ? 0 : workload.computed, std::int64_t{1}});
     const std::int64_t most = floor_power(most_items(tuning.items));
     // A whole access is worth more registers than the budget gives, up to a point.
     const std::int64_t width =
@@ -21,7 +21,7 @@ Config Sizer::tiled(const GpuTuning& tuning, const std::function<std::int64_t(st
     std::int64_t items = std::clamp(floor_power(tuning.bytes / held), width, most);
     std::int64_t group = allowed_group_size(engine, tuning.group_size);
     const auto is_too_large = [&] {
-        return group * ((local_bytes ? local_bytes(items) : 0) + struct_bytes(kernel, kernel.tally.values)) >
+        return group * ((local_bytes ? local_bytes(items) : 0) + struct_bytes(kernel, kernel.tally().terms)) >
                local_limit(engine);
     };
     while (items > 1 && is_too_large()) items /= 2;
@@ -48,8 +48,7 @@ Config Sizer::chunked(Lanes lanes, std::int64_t table_size) const {
     config.splits_double_powers = runtime::double_vectors_spoil_powers(engine.info());
     config.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());
     // Taking structs apart into lanes and back costs more than vectors gain on light work.
-    const bool only_moves_structs = !kernel.spacings.empty() && kernel.spacings[0].stride() > 1 &&
-                                    !workload.has_loops &&
+    const bool only_moves_structs = kernel.spacing(0).stride() > 1 && !workload.has_loops &&
                                     std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);
     if (lanes == Lanes::one || only_moves_structs || kernel.prefers_scalars || workload.has_handwritten_code ||
         workload.operations > max_vector_operations)

@@ -8,18 +8,10 @@
 
 namespace clcoll::detail::skeletons {
 
-/// How many groups a GPU launches for the tiles of a pass.
-enum class Groups : std::uint8_t {
-    one_for_each_tile,
-    /// Enough to fill the device, each of which takes many tiles. With a look-back, one for each tile.
-    enough,
-    /// Fewer still, since each ends by merging a table of its own.
-    few
-};
-
 struct Skeleton {
     /// For the timeline and `explain`.
     const char* name;
+    bool (*takes)(const ir::Kernel&);
     codegen::Config (*for_gpu)(const Sizer&);
     codegen::Config (*for_cpu)(const Sizer&);
     /// What follows the stage's functions.
@@ -31,6 +23,11 @@ struct Skeleton {
     bool can_idle = true;
 };
 
-const Skeleton& skeleton_of(ir::Sink sink);
+template <class Output>
+bool has_output(const ir::Kernel& kernel) {
+    return kernel.has<Output>();
+}
+
+const Skeleton& skeleton_of(const ir::Kernel& kernel);
 
 } // namespace clcoll::detail::skeletons

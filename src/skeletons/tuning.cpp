@@ -38,9 +38,9 @@ constexpr std::int64_t reserved_arguments = 12;
 codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const codegen::Signature& signature) {
     codegen::WideAtomics way = codegen::WideAtomics::native;
     for (const ir::Node& node : kernel.nodes) {
-        if (!is_atomic(node.op) || ir::byte_size(kernel.targets[node.tag]) != 8) continue;
+        if (!is_atomic(node.op) || ir::byte_size(kernel.targets()[node.tag]) != 8) continue;
         const bool only_counts =
-            node.op == Op::atomic_add && ir::is_integer(kernel.targets[node.tag]) &&
+            node.op == Op::atomic_add && ir::is_integer(kernel.targets()[node.tag]) &&
             std::ranges::count(signature.accumulators, node.tag, &codegen::Accumulator::output) > 0;
         if (!only_counts) return codegen::WideAtomics::alone;
         way = codegen::WideAtomics::in_halves;
@@ -74,7 +74,7 @@ std::int64_t most_direct_arguments(const runtime::Engine& engine) {
 Specialization choose_specialization(const runtime::Engine& engine, const ir::Kernel& kernel) {
     const codegen::Signature signature(kernel);
     const Workload workload = measure(kernel);
-    const Skeleton& skeleton = skeleton_of(kernel.sink);
+    const Skeleton& skeleton = skeleton_of(kernel);
     Config config = (runs_as_cpu(engine) ? skeleton.for_cpu : skeleton.for_gpu)({engine, kernel, workload});
     config.outlines_math = std::ranges::count_if(kernel.nodes, is_library_call, &ir::Node::op) > max_inlined_calls;
     config.is_portable = engine.options().portable_kernels;
@@ -83,7 +83,8 @@ Specialization choose_specialization(const runtime::Engine& engine, const ir::Ke
     const std::int64_t room = most_direct_arguments(engine);
     if (static_cast<std::int64_t>(signature.argument_count()) > room) config.direct_buffers = narrow(room);
     const std::int64_t repeats = workload.has_loops ? assumed_trips : skeleton.passes;
-    return {signature, config, workload.operations * repeats};
+    return {signature, config, workload.operations * repeats,
+            config.strategy == Strategy::look_back ? Groups::one_for_each_tile : skeleton.groups};
 }
 
 std::int64_t cpu_grid(const runtime::Engine& engine) { return engine.info().compute_units * chunks_per_core; }
@@ -93,14 +94,13 @@ std::optional<runtime::NdRange> idle_cpu_grid(const runtime::Engine& engine) {
     return runtime::NdRange{1, {static_cast<std::size_t>(cpu_grid(engine))}, {1}};
 }
 
-std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const Specialization& specialization,
-                           std::int64_t n) {
+std::int64_t choose_groups(const runtime::Engine& engine, const Specialization& specialization, std::int64_t n) {
     const Config& config = specialization.config;
     const std::int64_t units = engine.info().compute_units;
     if (config.wide_atomics == codegen::WideAtomics::alone) return 1;
     if (config.is_cpu()) return n < min_parallel_operations / specialization.operations ? 1 : cpu_grid(engine);
     const std::int64_t tiles = std::max<std::int64_t>(ceil_div(n, config.tile()), 1);
-    const Groups wanted = config.strategy == Strategy::look_back ? Groups::one_for_each_tile : skeleton_of(sink).groups;
+    const Groups wanted = specialization.groups;
     // A group's counts have 32 bits.
     if (wanted == Groups::few) return std::min(tiles, std::max(units * few_groups_per_unit, (n >> 31) + 1));
     const std::int64_t per_unit = specialization.signature.has_loops ? looping_groups_per_unit : groups_per_unit;

@@ -12,19 +12,28 @@ namespace clcoll::detail::skeletons {
 
 inline constexpr std::int64_t warp_size = 32;
 
+/// How many groups a GPU launches for the tiles of a pass.
+enum class Groups : std::uint8_t {
+    one_for_each_tile,
+    /// Enough to fill the device, each of which takes many tiles. With a look-back, one for each tile.
+    enough,
+    /// Fewer still, since each ends by merging a table of its own.
+    few
+};
+
 struct Specialization {
     codegen::Signature signature;
     codegen::Config config;
     /// The work of one element.
     std::int64_t operations;
+    Groups groups;
 };
 
 /// Depends on the graph and the device, never on a length, so that a new length builds nothing.
 Specialization choose_specialization(const runtime::Engine& engine, const ir::Kernel& kernel);
 
 /// The number of groups for `n` elements.
-std::int64_t choose_groups(const runtime::Engine& engine, ir::Sink sink, const Specialization& specialization,
-                           std::int64_t n);
+std::int64_t choose_groups(const runtime::Engine& engine, const Specialization& specialization, std::int64_t n);
 
 /// The groups of every launch on a CPU, however few have work: see `aborts_on_overlapping_grids`.
 std::int64_t cpu_grid(const runtime::Engine& engine);

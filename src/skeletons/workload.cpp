@@ -1,5 +1,6 @@
 #include "skeletons/workload.hpp"
 
+#include "ir/cost.hpp"
 #include "ir/structure.hpp"
 
 #include <algorithm>
@@ -7,19 +8,12 @@
 namespace clcoll::detail::skeletons {
 namespace {
 
-constexpr std::int64_t long_operation = 16;
 constexpr std::int64_t register_bytes = 4;
-
-std::int64_t weight_of(const ir::Node& node) {
-    const bool is_long = (node.op == Op::load && !node.tap().is_tap) || node.op == Op::external ||
-                         node.touches_output() || is_library_call(node.op);
-    return is_long ? long_operation : 1;
-}
 
 std::int64_t count_inside_operations(const ir::Kernel& kernel) {
     SmallVector<char, 256> is_used(kernel.nodes.size());
-    for (const ir::Id value : kernel.values) is_used[value] = 1;
-    for (const ir::Id value : kernel.tally.values) is_used[value] = 1;
+    for (const ir::Id value : kernel.values()) is_used[value] = 1;
+    for (const ir::Id value : kernel.tally().terms) is_used[value] = 1;
     std::int64_t operations = 0;
     for (std::size_t id = is_used.size(); id-- > 0;) {
         const ir::Node& node = kernel.nodes[id];
@@ -27,7 +21,7 @@ std::int64_t count_inside_operations(const ir::Kernel& kernel) {
         const bool asks_for_edge = node.op == Op::select && kernel.nodes[node.words[0]].op == Op::inside;
         for (const ir::Id operand : node.operands().first(asks_for_edge ? 2 : node.operands().size()))
             is_used[operand] = 1;
-        if (!asks_for_edge) operations += weight_of(node);
+        if (!asks_for_edge) operations += ir::cost_of(node).size;
     }
     return std::max<std::int64_t>(operations, 1);
 }
@@ -35,7 +29,7 @@ std::int64_t count_inside_operations(const ir::Kernel& kernel) {
 } // namespace
 
 Workload measure(const ir::Kernel& kernel) {
-    Workload workload{.kept_values = kernel.values.size() + kernel.tally.values.size()};
+    Workload workload{.kept_values = kernel.values().size() + kernel.tally().terms.size()};
     for (const ir::Node& node : kernel.nodes) {
         workload.depends_on_position =
             workload.depends_on_position || node.op == Op::stream || node.op == Op::index || node.op == Op::axis;
@@ -48,20 +42,20 @@ Workload measure(const ir::Kernel& kernel) {
         }
         const bool is_tap = node.op == Op::load && node.tap().is_tap;
         if (is_tap) workload.widest_access = std::max(workload.widest_access, ir::byte_size(node.type));
-        workload.operations += weight_of(node);
+        workload.operations += ir::cost_of(node).size;
         if (node.op != Op::stream) continue;
         workload.read += ir::byte_size(node.type);
         workload.widest_access = std::max(workload.widest_access, ir::byte_size(node.type));
     }
-    for (const ir::Id value : kernel.values) {
+    for (const ir::Id value : kernel.values()) {
         const std::int64_t bytes = ir::byte_size(kernel.nodes[value].type);
-        workload.computed += kernel.has_monoid() ? std::max(bytes, register_bytes) : bytes;
+        workload.computed += kernel.monoid() != nullptr ? std::max(bytes, register_bytes) : bytes;
     }
-    const bool stores_in_order =
-        kernel.targets.empty() && !kernel.is_fold() && !kernel.folds_axis() && kernel.sink != ir::Sink::key_table;
+    const bool stores_in_order = kernel.targets().empty() && !kernel.is_reduction() &&
+                                 !kernel.has<ir::output::AxisReduction>() && !kernel.has<ir::output::KeyTable>();
     for (std::size_t k = 0; stores_in_order && k < kernel.output_count(); ++k)
         workload.widest_access = std::max(workload.widest_access, ir::byte_size(kernel.output_type(k)));
-    if (kernel.sink == ir::Sink::grid) workload.inside_operations = count_inside_operations(kernel);
+    if (kernel.traversal.is_grid) workload.inside_operations = count_inside_operations(kernel);
     return workload;
 }
 

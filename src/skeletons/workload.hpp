@@ -28,6 +28,6 @@ Workload measure(const ir::Kernel& kernel);
 
 /// The size of a struct that holds these nodes of the kernel.
 std::int64_t struct_bytes(const ir::Kernel& kernel, const ir::IdList& fields);
-inline std::int64_t value_bytes(const ir::Kernel& kernel) { return struct_bytes(kernel, kernel.values); }
+inline std::int64_t value_bytes(const ir::Kernel& kernel) { return struct_bytes(kernel, kernel.values()); }
 
 } // namespace clcoll::detail::skeletons

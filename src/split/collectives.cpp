@@ -1,6 +1,6 @@
 #include "split/collectives.hpp"
 
-#include "base/text.hpp"
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
@@ -62,7 +62,8 @@ void agree(Team& team, const Bytes& own) {
     const auto failed = std::ranges::find_if(reports, is_error);
     if (failed != reports.end()) {
         const bool all_met_it = std::ranges::count(reports, *failed) == std::ssize(reports);
-        agreed_error = error_in(*failed, all_met_it ? "" : join(" (reported by rank ", failed - reports.begin(), ")"));
+        agreed_error =
+            error_in(*failed, all_met_it ? "" : fmt::format(" (reported by rank {})", failed - reports.begin()));
     } else if (std::ranges::count(reports, own) != std::ssize(reports)) {
         agreed_error =
             std::make_exception_ptr(UsageError("the ranks are out of step: a function must not filter or reduce a "
@@ -142,9 +143,9 @@ void require_same_length(Team& team, std::int64_t n) {
     const auto all = gather_lists(team, [n](std::size_t /*member*/) { return std::vector{n}; });
     const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all[0]; });
     if (other == all.end()) return;
-    throw RanksDiffer(join("a length must be the same on all ranks, but is ", all[0][0], " on rank 0 and ",
-                           other->front(), " on rank ", other - all.begin(),
-                           "; to join the elements that each rank has, use mpi::from_local"));
+    throw RanksDiffer(fmt::format("a length must be the same on all ranks, but is {} on rank 0 and {} on rank {}; to "
+                                  "join the elements that each rank has, use mpi::from_local",
+                                  all[0][0], other->front(), other - all.begin()));
 }
 
 } // namespace clcoll::detail::split

@@ -1,9 +1,10 @@
 // Handwritten kernels, on whole arrays or on each part.
 
-#include "base/text.hpp"
 #include "split/operations.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -41,8 +42,9 @@ void launch_per_part(const NodePtr& array, std::span<const KernelArgument> given
     std::vector<Locals> written_parts;
     for (const NodePtr* target : written) {
         if (!is_cut(*target)) {
-            throw UsageError(join("launch_per_part: an array that is written must be as long as the one that is cut, ",
-                                  split.bounds.back(), ", but has ", size_of(*target), " elements"));
+            throw UsageError(fmt::format("launch_per_part: an array that is written must be as long as the one that is "
+                                         "cut, {}, but has {} elements",
+                                         split.bounds.back(), size_of(*target)));
         }
         written_parts.push_back(split.distributor.in_order(*target, ranges));
     }

@@ -20,7 +20,7 @@ void assign_part(NodePtr& destination, std::int64_t offset, std::int64_t n, cons
 void with_arrays_at_home(const char* operation, const graph::EnginePtr& leader, std::span<NodePtr* const> arrays,
                          const std::function<void(Distributor&)>& work);
 
-// host.cpp
+// team_transfers.cpp
 NodePtr upload(const graph::EnginePtr& leader, const HostLayout& layout, const void* elements, std::int64_t n);
 std::int64_t download(const NodePtr& input, const HostOutput& output);
 void wait_for(const NodePtr& input);

@@ -1,7 +1,8 @@
 #include "split/same_data.hpp"
 
 #include "array/host_memory.hpp"
-#include "base/text.hpp"
+
+#include <fmt/core.h>
 
 #include <boost/container_hash/hash.hpp>
 
@@ -36,9 +37,9 @@ void require_same_elements(Team& team, const HostLayout& layout, const void* ele
     });
     const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all[0]; });
     if (other == all.end()) return;
-    throw RanksDiffer(
-        join("every rank must pass the same elements, but those of rank ", other - all.begin(),
-             " differ from those of rank 0; to join the elements that each rank has, use mpi::from_local"));
+    throw RanksDiffer(fmt::format("every rank must pass the same elements, but those of rank {} differ from those of "
+                                  "rank 0; to join the elements that each rank has, use mpi::from_local",
+                                  other - all.begin()));
 }
 
 } // namespace clcoll::detail::split

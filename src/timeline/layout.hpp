@@ -8,7 +8,7 @@
 namespace clcoll::detail::timeline {
 
 struct Layout {
-    struct Row {
+    struct Track {
         /// Null for the host.
         const Device* device;
         std::string name;
@@ -40,7 +40,7 @@ struct Layout {
     std::set<std::int64_t> devices;
     std::map<const Stack*, Origin> origins;
     /// The host's first, and then each device's.
-    std::vector<Row> rows;
+    std::vector<Track> rows;
     /// One for each span.
     std::vector<Bar> bars;
 };

@@ -1,18 +1,18 @@
 #include "timeline/origins.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
+#include <fmt/core.h>
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
+#include <cstdio>
+#include <memory>
 #include <set>
 #include <sstream>
 
@@ -22,26 +22,12 @@ namespace {
 /// The calls at one address, of which all but the last were inlined. Their functions are mangled.
 using Calls = std::vector<Origin>;
 
-/// Empty if the program cannot be run.
-std::string output_of(std::vector<std::string> command) {
-    std::vector<char*> arguments(command.size() + 1);
-    std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = 0;
-    const bool runs = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
+/// Empty if the command cannot be run.
+std::string output_of(const std::string& command) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "re"), pclose);
     std::string output;
     std::array<char, 4096> block{};
-    for (ssize_t n = 0; (n = TEMP_FAILURE_RETRY(read(ends[0], block.data(), block.size()))) > 0;)
-        output.append(block.data(), static_cast<std::size_t>(n));
-    close(ends[0]);
-    if (runs) TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+    while (pipe && std::fgets(block.data(), block.size(), pipe.get()) != nullptr) output += block.data();
     return output;
 }
 
@@ -56,16 +42,14 @@ Origin parse_call(const std::string& function, const std::string& place) {
 }
 
 void look_up_calls(const link_map& module, const std::set<void*>& addresses, std::map<void*, Calls>& found) {
-    const std::string path = *module.l_name != '\0' ? module.l_name : "/proc/" + std::to_string(getpid()) + "/exe";
-    std::vector<std::string> command{"addr2line", "-a", "-f", "-i", "-e", path};
-    for (void* address : addresses) {
-        // The return address itself may belong to the next line.
-        const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(address) - module.l_addr - 1;
-        std::array<char, 16> digits{};
-        command.emplace_back(digits.begin(), std::to_chars(digits.begin(), digits.end(), call, 16).ptr);
-    }
+    const std::string path = *module.l_name != '\0' ? module.l_name : fmt::format("/proc/{}/exe", getpid());
+    std::string command =
+        fmt::format("2>/dev/null addr2line -a -f -i -e '{}'", boost::replace_all_copy(path, "'", R"('\'')"));
+    // The return address itself may belong to the next line.
+    for (void* address : addresses)
+        command += fmt::format(" {:x}", reinterpret_cast<std::uintptr_t>(address) - module.l_addr - 1);
     // Each address is echoed, and followed by two lines for each call.
-    std::istringstream lines(output_of(std::move(command)));
+    std::istringstream lines(output_of(command));
     auto next = addresses.begin();
     Calls* calls = nullptr;
     for (std::string line, place; std::getline(lines, line);) {

@@ -1,7 +1,7 @@
 #include "trace/atomic_updates.hpp"
 
 #include "ir/analysis/dependence.hpp"
-#include "ir/analysis/monoid.hpp"
+#include "ir/analysis/joins.hpp"
 #include "ir/structure.hpp"
 
 #include <algorithm>

@@ -1,16 +1,18 @@
 #include "subprocess.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
+#include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/io.hpp>
+#include <boost/process/pipe.hpp>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <iterator>
 #include <system_error>
-#include <utility>
-#include <vector>
 
 namespace test {
 
@@ -22,22 +24,6 @@ constexpr unsigned seconds_until_hung = 180;
 std::map<std::string, const ChildProgram*>& programs() {
     static std::map<std::string, const ChildProgram*> by_name;
     return by_name;
-}
-
-std::vector<std::string> environment_with(const Environment& changes) {
-    std::vector<std::string> entries;
-    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-        const std::string entry = *inherited;
-        if (!changes.contains(entry.substr(0, entry.find('=')))) entries.push_back(entry);
-    }
-    for (const auto& [name, value] : changes) {
-        if (value) entries.push_back(name + '=' + *value);
-    }
-    return entries;
-}
-
-[[noreturn]] void throw_system_error(int code, const char* call) {
-    throw std::system_error(code, std::generic_category(), call);
 }
 
 } // namespace
@@ -59,53 +45,37 @@ int ChildProgram::run() const {
     return main_();
 }
 
-ChildProcess::ChildProcess(const ChildProgram& program, Environment changes) {
+struct ChildProcess::Running {
+    boost::process::ipstream output;
+    boost::process::child child;
+};
+
+ChildProcess::ChildProcess(const ChildProgram& program, Environment changes) : running_(std::make_unique<Running>()) {
+    namespace process = boost::process;
     changes[child_variable] = program.name();
-    std::vector<std::string> entries = environment_with(changes);
-    std::vector<char*> environment(entries.size() + 1);
-    for (std::size_t i = 0; i < entries.size(); ++i) environment[i] = entries[i].data();
-
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error(errno, "pipe2");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-
-    std::string self = "/proc/self/exe";
-    const std::array<char*, 2> arguments{self.data(), nullptr};
-    const int error = posix_spawn(&pid_, self.c_str(), &actions, nullptr, arguments.data(), environment.data());
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (error != 0) {
-        close(ends[0]);
-        throw_system_error(error, "posix_spawn");
+    process::environment environment = boost::this_process::environment();
+    for (const auto& [name, value] : changes) {
+        environment.erase(name);
+        if (value) environment[name] = *value;
     }
-    output_ = ends[0];
+    running_->child = process::child(process::exe = "/proc/self/exe", environment,
+                                     (process::std_out & process::std_err) > running_->output);
 }
 
-ChildProcess::~ChildProcess() {
-    if (output_ < 0) return;
-    close(output_);
-    waitpid(pid_, nullptr, 0);
-}
+ChildProcess::~ChildProcess() = default;
 
 Outcome ChildProcess::finish() {
     Outcome outcome;
-    std::array<char, 4096> chunk{};
-    for (ssize_t n = 0; (n = read(output_, chunk.data(), chunk.size())) > 0;) {
-        outcome.output.append(chunk.data(), static_cast<std::size_t>(n));
-    }
-    close(std::exchange(output_, -1));
-    int status = 0;
-    if (waitpid(pid_, &status, 0) != pid_) throw_system_error(errno, "waitpid");
+    outcome.output.assign(std::istreambuf_iterator<char>(running_->output), {});
+    running_->child.wait();
+    const int status = running_->child.native_exit_code();
     outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return outcome;
 }
 
 TemporaryFolder::TemporaryFolder() {
     std::string pattern = std::filesystem::temp_directory_path() / "clcoll-test-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw_system_error(errno, "mkdtemp");
+    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "mkdtemp");
     path_ = pattern;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -45,8 +46,9 @@ public:
     Outcome finish();
 
 private:
-    int pid_ = 0;
-    int output_ = -1;
+    struct Running;
+
+    std::unique_ptr<Running> running_;
 };
 
 class TemporaryFolder {

@@ -10,10 +10,10 @@ TEST_CASE("reductions of one array share a pass, filtered or not", "[schedule]")
     const auto steps = program.steps({x, program.reduce(x), program.reduce(x, Reduction::min), program.reduce(x * x),
                                       program.reduce(positive_ones(x), Reduction::max)});
     REQUIRE(steps.size() == 1);
-    CHECK(steps[0].pass.kernel.is_fold());
+    CHECK(steps[0].pass.kernel.is_reduction());
     CHECK(steps[0].pass.inputs.size() == 1);
     CHECK(steps[0].results.size() == 4);
-    CHECK(steps[0].pass.kernel.fold.sums.size() == 2);
+    CHECK(steps[0].pass.kernel.monoid()->sums.size() == 2);
 }
 
 TEST_CASE("only the reduction that may find no element has a status", "[schedule]") {
@@ -40,7 +40,7 @@ TEST_CASE("stores and the reductions of what they store are one pass with a tall
     REQUIRE(steps.size() == 1);
     CHECK(steps[0].pass.inputs.size() == 1);
     CHECK(steps[0].pass.kernel.output_count() == 2);
-    CHECK(steps[0].pass.kernel.tally.values.size() == 1);
+    CHECK(steps[0].pass.kernel.tally().terms.size() == 1);
     CHECK(steps[0].closing.has_value());
 }
 
@@ -64,7 +64,7 @@ TEST_CASE("what nothing can read afterwards is not stored", "[schedule]") {
     const NodePtr temporary = program.store(x * number(3));
     const auto steps = program.steps({x, program.store(temporary * program.reduce(temporary))});
     REQUIRE(steps.size() == 2);
-    CHECK(steps[0].pass.kernel.is_fold());
+    CHECK(steps[0].pass.kernel.is_reduction());
     CHECK(steps[1].pass.kernel.output_count() == 1);
     CHECK(count_of(Op::add, steps[1].pass.kernel) == 0);
 }

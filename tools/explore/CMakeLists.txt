@@ -5,6 +5,7 @@ find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 find_library(STB_LIBRARY stb)
+find_path(CLCOLL_CLI11_INCLUDE_DIR CLI/CLI.hpp)
 find_path(CLCOLL_LUA_INCLUDE_DIR lua.hpp PATH_SUFFIXES lua5.4)
 # The build as C++, whose errors run destructors.
 find_library(CLCOLL_LUA_LIBRARY lua5.4-c++)
@@ -32,6 +33,7 @@ clcoll_explore_needs(oclgrind OCLGRIND_ICD)
 clcoll_explore_needs(liboclgrind-dev OCLGRIND_LIBRARY OCLGRIND_INCLUDE_DIR)
 clcoll_explore_needs(llvm-${llvm}-dev CLCOLL_LLVM_INCLUDE_DIR CLCOLL_LLVM_LIBRARY)
 clcoll_explore_needs(liblua5.4-dev CLCOLL_LUA_INCLUDE_DIR CLCOLL_LUA_LIBRARY)
+clcoll_explore_needs(libcli11-dev CLCOLL_CLI11_INCLUDE_DIR)
 clcoll_explore_needs(libstb-dev STB_INCLUDE_DIR STB_LIBRARY)
 if(missing)
     list(JOIN missing " " missing)
@@ -68,7 +70,8 @@ file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 add_executable(clcoll-explore ${host_sources})
 add_dependencies(clcoll-explore clcoll_explore_plugin clcoll_explore_viewer)
 target_include_directories(clcoll-explore PRIVATE ${generated} ${PROJECT_BINARY_DIR}/src/generated)
-target_include_directories(clcoll-explore SYSTEM PRIVATE ${CLCOLL_LUA_INCLUDE_DIR} ${STB_INCLUDE_DIR})
+target_include_directories(clcoll-explore SYSTEM PRIVATE ${CLCOLL_LUA_INCLUDE_DIR} ${STB_INCLUDE_DIR}
+    ${CLCOLL_CLI11_INCLUDE_DIR})
 target_compile_definitions(clcoll-explore PRIVATE
     CL_TARGET_OPENCL_VERSION=120
     CLCOLL_VERSION="${PROJECT_VERSION}"

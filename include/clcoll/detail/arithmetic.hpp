@@ -13,8 +13,6 @@ namespace clcoll::detail {
 template <class... T>
 using MathType = std::conditional_t<(std::same_as<T, float> && ...), float, double>;
 
-constexpr bool needs_integers(Op op) { return op == Op::bit_not || (op >= Op::modulo && op <= Op::bit_xor); }
-
 /// The type that the operands are converted to.
 template <Op op, class A, class... B>
 consteval auto find_operand_type() {

@@ -72,8 +72,6 @@ template <Op op, class... T>
 concept DeclaresOwn = ((Struct<T> || ...) && std::is_invocable_v<Native<op>, const T&...>) ||
                       ((std::is_enum_v<T> || ...) && Native<op>::template is_declared<T...>);
 
-constexpr bool is_ordering(Op op) { return op >= Op::less && op <= Op::greater_equal; }
-
 template <Op op, class A, class B = void, class... Rest>
 consteval bool has_own_in_parts();
 

@@ -14,9 +14,6 @@
 #endif
 
 // A grid with more groups than the device takes at once is launched in pieces, which the second axis's offset counts.
-#ifndef MAX_GROUPS
-#define MAX_GROUPS 0x7fffffff
-#endif
 #define GROUP_ID (get_group_id(0) + (ulong)get_global_offset(1) * MAX_GROUPS)
 
 #define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))

@@ -95,8 +95,4 @@ void note_use(const graph::Node& node) {
     if (node.estimate.borrows) ++exec::uses_of_borrowed_memory;
 }
 
-NodePtr make_borrowed(const HostLayout& layout, const void* elements, std::int64_t n) {
-    return graph::borrowed(clcoll_engine(Context::current()), layout, elements, n);
-}
-
 } // namespace clcoll::detail

@@ -77,8 +77,7 @@ std::uint64_t Interpreter::compute(const Node& node) {
 }
 
 std::uint64_t Interpreter::arithmetic(const Node& node) {
-    const bool is_arithmetic =
-        (node.op >= Op::negate && node.op <= Op::signbit) || (node.op >= Op::add && node.op <= Op::fma);
+    const bool is_arithmetic = kind_of(node.op) != OpKind::structure && !is_atomic(node.op);
     std::array<std::uint64_t, 3> operands{};
     for (std::size_t k = 0; is_arithmetic && k < arity(node.op); ++k) operands[k] = value_of(node.words[k]);
     if (!is_arithmetic || (is_integer_division(node) && operands[1] == 0)) steps_left_ = 0;

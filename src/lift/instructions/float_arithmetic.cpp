@@ -1,8 +1,9 @@
 // Arithmetic, comparisons and conversions of floats, for one lane and for all.
 
-#include "base/text.hpp"
 #include "lift/instructions/floats.hpp"
 #include "lift/instructions/machine.hpp"
+
+#include <fmt/core.h>
 
 #include <vector>
 
@@ -185,7 +186,8 @@ void add_conversions(InstructionTable& table, const Format& format) {
     for (const Sign sign : {Sign::yes, Sign::no}) {
         const std::string prefix = sign == Sign::yes ? "" : "u";
         for (const Rounding rounding : {Rounding::to_nearest, Rounding::towards_zero}) {
-            const std::string from_float = join(rounding == Rounding::to_nearest ? "cvt" : "cvtt", own, "2", prefix);
+            const std::string from_float =
+                fmt::format("{}{}2{}", rounding == Rounding::to_nearest ? "cvt" : "cvtt", own, prefix);
             if (format.is_scalar) {
                 table[from_float + "si"] = [=](Machine& m) {
                     m.write(0, converted(integer_of(m.size(0)), m.lane(m.source(0), 0, type), sign, rounding));
@@ -196,12 +198,12 @@ void add_conversions(InstructionTable& table, const Format& format) {
             }
         }
         if (format.is_scalar) {
-            table[join("cvt", prefix, "si2", own)] = [=](Machine& m) {
+            table[fmt::format("cvt{}si2{}", prefix, own)] = [=](Machine& m) {
                 m.write_low_lane(Pack(convert(type, m.integer(m.last()), sign)), m.source(1));
             };
         } else {
-            table[join("cvt", prefix, "dq2", own)] = convert_lanes(Type::u32, type, sign);
-            table[join("cvt", prefix, "qq2", own)] = convert_lanes(Type::u64, type, sign);
+            table[fmt::format("cvt{}dq2{}", prefix, own)] = convert_lanes(Type::u32, type, sign);
+            table[fmt::format("cvt{}qq2{}", prefix, own)] = convert_lanes(Type::u64, type, sign);
         }
     }
 }

@@ -49,7 +49,7 @@ Shaped folded(const NodePtr& node, const Extents& extents, const ThreeAxes& axes
 
 /// One scan of everything, which starts again at each row.
 NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const Combiner& op) {
-    const Accumulator accumulator(&op, as_span(input->types), Accumulator::Tally::segments, Type::boolean);
+    const Accumulator accumulator(&op, as_span(input->types), graph::Counter::segments, Type::boolean);
     const NodePtr starts = map_coordinates(nullptr, input->engine, Shape<2>{rows, n}, {}, 1, [](const Site& at) {
         return Row{calc.binary(Op::equal, at.coordinates[1], 0)};
     });
@@ -157,9 +157,9 @@ Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Op
         const Combiner combiner = folding.combiner();
         const NodePtr terms = folding.keyed_terms(input.node, 0);
         const NodePtr first = folding.as_term(init);
-        const graph::Closure closure = closure_of(combiner, *terms);
+        const graph::TracedOperator traced = combiner.traced(as_span(terms->types), *terms);
         const auto plan = [&](const graph::Portion& portion) {
-            return graph::plan_fold(*terms, portion, combiner.joins, *first, closure);
+            return graph::plan_fold(*terms, portion, *first, traced);
         };
         return folding.totals(folded(terms, input.extents, axes, as_span(terms->types), plan).node);
     };

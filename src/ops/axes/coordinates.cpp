@@ -1,26 +1,23 @@
 #include "ops/axes/coordinates.hpp"
 
-#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "graph/build.hpp"
 #include "trace/tracer.hpp"
 
 #include <clcoll/errors.hpp>
 
+#include <fmt/format.h>
+
 namespace clcoll::detail {
 
 namespace exec {
 
-std::string text_of(const Extents& extents) {
-    std::string text;
-    for (const std::int64_t extent : extents) text += join(text.empty() ? "" : ", ", extent);
-    return join("(", text, ")");
-}
+std::string text_of(const Extents& extents) { return fmt::format("({})", fmt::join(extents, ", ")); }
 
 std::size_t checked_axis(const char* operation, const Extents& extents, std::int64_t axis, std::size_t count) {
     const auto n = static_cast<std::int64_t>(count);
     if (axis < -n || axis >= n)
-        throw UsageError(join(operation, ": axis ", axis, " is out of range for shape ", text_of(extents)));
+        throw UsageError(fmt::format("{}: axis {} is out of range for shape {}", operation, axis, text_of(extents)));
     return static_cast<std::size_t>(axis < 0 ? axis + n : axis);
 }
 
@@ -60,8 +57,9 @@ Row known_extents(const Extents& extents) {
 
 void require_equal_shapes(const Extents& a, const Extents& b) {
     if (a == b) return;
-    throw UsageError(join("zip and array expressions need equal shapes, but got ", exec::text_of(a), " and ",
-                          exec::text_of(b), "; arrays are not broadcast, so use replicate"));
+    throw UsageError(fmt::format(
+        "zip and array expressions need equal shapes, but got {} and {}; arrays are not broadcast, so use replicate",
+        exec::text_of(a), exec::text_of(b)));
 }
 
 NodePtr generate(const Extents& extents, const Callback& element, std::size_t result_count, const NodePtr& like) {

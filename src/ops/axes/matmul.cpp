@@ -1,6 +1,5 @@
 #include "skeletons/matmul/matmul.hpp"
 
-#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "graph/build.hpp"
 #include "ops/axes/coordinates.hpp"
@@ -8,15 +7,18 @@
 
 #include <clcoll/errors.hpp>
 
+#include <fmt/core.h>
+
 namespace clcoll::detail {
 
 Extents product_shape(const Extents& a, const Extents& b) {
     const std::size_t rows = a.size() - 2;
     const bool has_one_count = rows == 0 || a[0] == b[0];
     if (!has_one_count || a[rows + 1] != b[rows]) {
-        throw UsageError(join("matmul: shapes ", exec::text_of(a), " and ", exec::text_of(b), " do not fit, since ",
-                              has_one_count ? "the first needs as many columns as the second has rows"
-                                            : "they count different numbers of matrices"));
+        throw UsageError(fmt::format("matmul: shapes {} and {} do not fit, since {}", exec::text_of(a),
+                                     exec::text_of(b),
+                                     has_one_count ? "the first needs as many columns as the second has rows"
+                                                   : "they count different numbers of matrices"));
     }
     Extents shape;
     for (std::size_t k = 0; k <= rows; ++k) shape.push_back(a[k]);

@@ -1,11 +1,12 @@
 // The index transforms. Each is a view that reads its input at coordinates made from its own.
 
-#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "graph/lengths.hpp"
 #include "ops/axes/coordinates.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
@@ -61,11 +62,11 @@ Shaped reshape(const char* operation, Shaped input, const Extents& extents) {
     };
     const std::int64_t others = count_elements(operation, with_open_extent(1));
     if (others == 0 && std::ranges::count(extents, -1) > 0)
-        throw UsageError(join(operation, ": -1 could stand for any extent in shape ", text_of(extents)));
+        throw UsageError(fmt::format("{}: -1 could stand for any extent in shape {}", operation, text_of(extents)));
     const Extents filled = with_open_extent(others > 0 ? size / others : 0);
     if (count_elements(operation, filled) != size) {
-        throw UsageError(join(operation, ": shape ", text_of(input.extents), " has ", size,
-                              " elements, which do not make shape ", text_of(extents)));
+        throw UsageError(fmt::format("{}: shape {} has {} elements, which do not make shape {}", operation,
+                                     text_of(input.extents), size, text_of(extents)));
     }
     return {flat_node(input), filled};
 }
@@ -85,8 +86,8 @@ Shaped replicate(Shaped input, std::int64_t axis, std::int64_t n) {
 Shaped select_along(Shaped input, std::int64_t axis, std::int64_t index) {
     const std::size_t dropped = checked_axis("at", input.extents, axis, input.extents.size());
     if (index < 0 || index >= input.extents[dropped])
-        throw UsageError(
-            join("at: index ", index, " is out of range for axis ", dropped, " of shape ", text_of(input.extents)));
+        throw UsageError(fmt::format("at: index {} is out of range for axis {} of shape {}", index, dropped,
+                                     text_of(input.extents)));
     if (input.extents.size() == 1) return {make_element(flat_node(input), index), {}};
     Extents extents;
     AxisSources sources;
@@ -119,7 +120,7 @@ Shaped permute(Shaped input, std::span<const std::int64_t> axes) {
         const std::size_t from = checked_axis("permute_axes", input.extents, axis, axes.size());
         if (sources[from].axis)
             throw UsageError(
-                join("permute_axes: axis ", from, " of shape ", text_of(input.extents), " is named twice"));
+                fmt::format("permute_axes: axis {} of shape {} is named twice", from, text_of(input.extents)));
         sources[from].axis = extents.size();
         extents.push_back(input.extents[from]);
     }

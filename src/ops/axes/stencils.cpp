@@ -2,7 +2,6 @@
 // offset, and a kernel that knows it is away from the edges drops it. So does a read from local memory, where a stencil
 // has enough taps to gain by that.
 
-#include "base/text.hpp"
 #include "exec/arrays.hpp"
 #include "exec/store.hpp"
 #include "graph/build.hpp"
@@ -12,6 +11,8 @@
 #include "trace/tracer.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <limits>
 #include <memory>
@@ -136,7 +137,7 @@ private:
             const auto plain = from_bits<std::int64_t>(offset.bits);
             if (plain >= -radius_ && plain <= radius_) return offset;
             throw UsageError(
-                join("stencil: the offset ", plain, " along axis ", axis, " is beyond the radius ", radius_));
+                fmt::format("stencil: the offset {} along axis {} is beyond the radius {}", plain, axis, radius_));
         }
         const Value shifted = calc.convert(Type::u64, calc.binary(Op::add, offset, known(radius_)));
         return require(*input_.node, calc.binary(Op::less, shifted, known(2 * radius_ + 1)), offset,
@@ -184,9 +185,10 @@ Value coordinate_of(const Surroundings& around, std::int64_t axis) { return arou
 NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, LambdaSite& site, std::size_t result_count,
                      const std::function<void(const Surroundings&, Value*)>& body) {
     if (radius < 0 || radius > std::numeric_limits<std::int32_t>::max())
-        throw UsageError(join("stencil: the radius must be from 0 to 2^31 - 1, but is ", radius));
+        throw UsageError(fmt::format("stencil: the radius must be from 0 to 2^31 - 1, but is {}", radius));
     if (input.extents.size() > 3)
-        throw UsageError(join("stencil: there may be up to three axes, but the shape is ", text_of(input.extents)));
+        throw UsageError(
+            fmt::format("stencil: there may be up to three axes, but the shape is {}", text_of(input.extents)));
     input.node = flat_node(input);
     const auto over = [&](const Shaped& table, const Extents& positions, std::optional<std::int64_t> first_row) {
         const graph::EnginePtr& engine = table.node->engine;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ir/analysis/monoid.hpp"
+#include "graph/algorithm_sinks.hpp"
+#include "ir/analysis/joins.hpp"
 
 #include <clcoll/detail/core.hpp>
 
@@ -21,9 +22,14 @@ struct Combiner {
 
     bool commutes(std::span<const Type> types) const { return holds_for_fields(types, ir::commutes); }
 
+    /// For totals of these types, in a stage over the positions of `over`.
+    graph::TracedOperator traced(std::span<const Type> types, const graph::Node& over) const;
+
     Callback apply;
     /// What `apply` does to each field, if it is built in.
     std::span<const Op> joins = {};
+    /// `apply` differs from the joins in stopping at a limit.
+    bool saturates = false;
 
 private:
     bool holds_for_fields(std::span<const Type> types, bool (*test)(Op, Type)) const {

@@ -31,16 +31,17 @@ void throw_mean_needs_division() {
                      "or take the mean of each field(...)");
 }
 
-graph::Closure exec::closure_of(const Combiner& op, const graph::Node& terms) {
-    const std::span<const Type> types = as_span(terms.types);
-    return op.is_built_in() ? graph::Closure{} : close_over(trace_on_two(op.apply, types, types, types.size()), terms);
+graph::TracedOperator exec::Combiner::traced(std::span<const Type> types, const graph::Node& over) const {
+    graph::TracedOperator op{{joins.begin(), joins.end()}};
+    if (!is_built_in() || saturates) op.closure = close_over(trace_on_two(apply, types, types, types.size()), over);
+    return op;
 }
 
 NodePtr exec::fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op) {
     if (graph::team_of(*terms) != nullptr) return split::fold(terms, init, op);
-    const graph::Closure closure = closure_of(op, *terms);
+    const graph::TracedOperator traced = op.traced(as_span(terms->types), *terms);
     return reduce_by(terms, [&](const graph::Node& node, const graph::Portion& portion) {
-        return graph::plan_fold(node, portion, op.joins, *init, closure);
+        return graph::plan_fold(node, portion, *init, traced);
     });
 }
 

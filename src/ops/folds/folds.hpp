@@ -7,8 +7,6 @@ namespace clcoll::detail::exec {
 
 /// `op(init, total)`, on any number of devices.
 NodePtr fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op);
-/// What `plan_fold` takes. An operator that is built in needs none.
-graph::Closure closure_of(const Combiner& op, const graph::Node& terms);
 
 /// Of a node that starts at position `first` of the whole.
 NodePtr count_bins(NodePtr input, std::int64_t bins, std::int64_t first);

@@ -74,9 +74,9 @@ NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op
         split.prepare(op.apply, types, types, types.size());
         const Locals inits = split.distributor.whole(init);
         return reduce_parts(split, [&](std::size_t k) {
-            return [&, k, closure = exec::closure_of(op, *split.parts[k])](const graph::Node& node,
-                                                                           const graph::Portion& portion) {
-                return graph::plan_fold(node, portion, op.joins, *inits[k], closure);
+            return [&, k, traced = op.traced(types, *split.parts[k])](const graph::Node& node,
+                                                                      const graph::Portion& portion) {
+                return graph::plan_fold(node, portion, *inits[k], traced);
             };
         });
     };

@@ -55,8 +55,7 @@ private:
 
     NodePtr guess_totals() const {
         const Combiner combiner = folding_.combiner();
-        const Accumulator accumulator(&combiner, folding_.op().total_types, Accumulator::Tally::segments,
-                                      Type::boolean);
+        const Accumulator accumulator(&combiner, folding_.op().total_types, graph::Counter::segments, Type::boolean);
         const NodePtr accumulators = map_rows(site_, {make_indexed(elements_)}, accumulator.width(), [&](RowView in) {
             const RowView x = in.first(in.size() - 1);
             const Value starts = is_start(in.back());

@@ -1,10 +1,10 @@
 #include "ops/folds/watching_calls.hpp"
 
 #include "exec/arrays.hpp"
-#include "exec/watching/watching.hpp"
+#include "inspect/watching/recorder.hpp"
+#include "inspect/watching/watching.hpp"
 #include "ops/folds/in_order.hpp"
 #include "ops/scans/scanning.hpp"
-#include "recorder/recorder.hpp"
 #include "split/parts.hpp"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace {
 
 /// The fibers of `calls` are whether there is one, and then its two operands.
 void watch_calls(const Callback& callback, const ir::Function& function, const std::function<NodePtr()>& calls) {
-    watch_map(*function.watches, [&] {
+    inspect::watch_map(*function.watches, [&] {
         return map_rows(&callback.site, {calls()}, 1, [&](RowView call) {
             if (decide(call[0])) invoke(callback, {call.subspan(1)}, function.results.size());
             return Row{call[0]};
@@ -43,7 +43,7 @@ NodePtr calls_in_parallel(const Folding& folding, Runs runs) {
     const NodePtr terms =
         folding.element_types().size() == folding.width() ? folding.terms(runs) : folding.keyed_terms(runs.elements, 0);
     const Combiner flagged{folding.combiner().apply};
-    const Accumulator accumulator(&flagged, as_span(terms->types), Accumulator::Tally::segments, Type::boolean);
+    const Accumulator accumulator(&flagged, as_span(terms->types), graph::Counter::segments, Type::boolean);
     const std::size_t count = folding.element_types().size();
     const NodePtr elements = runs.starts ? make_indexed(runs.elements) : runs.elements;
     const NodePtr accumulators = map_rows(nullptr, {terms, elements}, accumulator.width() + count, [&](RowView in) {
@@ -73,7 +73,7 @@ NodePtr calls_in_parallel(const Folding& folding, Runs runs) {
 } // namespace
 
 void watch_operator(const Folding& folding, const std::function<Runs()>& runs) {
-    if (!folding.function().watches || !report::is_open()) return;
+    if (!folding.function().watches || !inspect::is_open()) return;
     watch_calls(folding.op().apply, folding.function(), [&] {
         return folding.needs_order() ? calls_in_order(folding, runs()) : calls_in_parallel(folding, runs());
     });
@@ -84,7 +84,7 @@ void watch_operator(const Folding& folding, const NodePtr& input, const NodePtr&
     const runtime::Team* members = graph::team_of(*input);
     if (members == nullptr) return watch_operator(folding, [&] { return runs(input, init); });
     // Ranks must cut the input together, whether or not each has a report.
-    if (!folding.function().watches || (!report::is_open() && !members->transport)) return;
+    if (!folding.function().watches || (!inspect::is_open() && !members->transport)) return;
     split::Split split(input);
     split.prepare(folding.op().apply, folding.op().total_types, folding.element_types(), folding.width());
     const graph::Locals inits = split.distributor.whole(init);
@@ -95,7 +95,7 @@ void watch_operator(const Folding& folding, const NodePtr& input, const NodePtr&
 }
 
 void watch_comparator(const Order& order, std::span<const Type> types, const std::function<NodePtr()>& sorted) {
-    if (!order.precedes || !report::is_open()) return;
+    if (!order.precedes || !inspect::is_open()) return;
     const FunctionPtr function = trace_on_two(*order.precedes, types, types, 1);
     if (!function->watches) return;
     watch_calls(*order.precedes, *function, [&] {

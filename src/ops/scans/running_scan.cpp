@@ -74,7 +74,7 @@ void RunningScan::add(const NodePtr& total) {
     }));
 }
 
-StoredFibers RunningScan::operator()(const Chunk& chunk) {
+StoredFibers RunningScan::operator()(const split::Chunk& chunk) {
     StoredFibers piece = store_at_once(*chunk.node);
     if (piece.count) piece.bound = array::read_count(*chunk.node->engine, *piece.count);
     if (piece.bound == 0) return piece;

@@ -1,9 +1,9 @@
 #pragma once
 // A scan in chunks: each is scanned alone, and then folded onto the total of those before it.
 
-#include "exec/host_memory/chunks.hpp"
 #include "exec/store.hpp"
 #include "ops/scans/scans.hpp"
+#include "split/chunks/chunks.hpp"
 
 #include <vector>
 
@@ -25,7 +25,7 @@ public:
 
     RunningScan(const graph::Node& input, const Scan& scan);
 
-    StoredFibers operator()(const Chunk& chunk);
+    StoredFibers operator()(const split::Chunk& chunk);
 
 private:
     Row with_lost(RowView carry, RowView own) const;

@@ -1,8 +1,8 @@
 // A scan whose results go to the host chunk by chunk.
 
 #include "array/host_memory.hpp"
-#include "exec/host_memory/to_host.hpp"
 #include "ops/scans/running_scan.hpp"
+#include "split/chunks/to_host.hpp"
 #include "split/parts.hpp"
 
 #include <clcoll/detail/core/drop_in.hpp>
@@ -20,22 +20,23 @@ bool operator_reads(const Scan& scan, const graph::Node& input, const HostLayout
     const FunctionPtr function =
         trace_on_two(scan.op.apply, as_span(input.types), as_span(input.types), input.types.size());
     return std::ranges::any_of(function->captures, [&](const std::shared_ptr<const void>& capture) {
-        return overlap_of(*static_cast<const graph::Node*>(capture.get()), layout, elements, n) != Overlap::none;
+        return split::overlap_of(*static_cast<const graph::Node*>(capture.get()), layout, elements, n) !=
+               split::Overlap::none;
     });
 }
 
-std::int64_t send_scan(const graph::Node& node, const Scan& scan, const HostLayout& layout, const Sender& sender,
-                       Overlap overlap) {
+std::int64_t send_scan(const graph::Node& node, const Scan& scan, const HostLayout& layout, const split::Sender& sender,
+                       split::Overlap overlap) {
     const std::int64_t bytes = graph::element_bytes(node);
-    const Chunks whole = Chunks::in_place(node, bytes);
+    const split::Chunks whole = split::Chunks::in_place(node, bytes);
     // The scan of a CPU may read an element again after its result is written.
-    if (overlap == Overlap::none && array::is_one_run(layout) && !node.estimate.uploads && whole.count() == 1) {
-        return sender.write_in_place(whole, [&](const Chunk& chunk, const array::FiberPtr& output) {
+    if (overlap == split::Overlap::none && array::is_one_run(layout) && !node.estimate.uploads && whole.count() == 1) {
+        return sender.write_in_place(whole, [&](const split::Chunk& chunk, const array::FiberPtr& output) {
             scan_at_once(chunk.node, scan, {output});
         });
     }
     RunningScan running(node, scan);
-    return sender.send(Chunks::to_host(node, RunningScan::copies * bytes), std::ref(running));
+    return sender.send(split::Chunks::to_host(node, RunningScan::copies * bytes), std::ref(running));
 }
 
 } // namespace
@@ -56,13 +57,13 @@ void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init,
     }
     const exec::Scan scan{folding.combiner(), init};
     const NodePtr terms = folding.terms(exec::one_run(input, init));
-    const auto send = [&](const exec::Sender& sender, exec::Overlap overlap) {
+    const auto send = [&](const split::Sender& sender, split::Overlap overlap) {
         return exec::send_scan(*terms, scan, output.layout, sender, overlap);
     };
     const auto also_reads = [&](const std::byte* elements, std::int64_t n) {
         return exec::operator_reads(scan, *terms, output.layout, elements, n);
     };
-    exec::deliver(*terms, output, {send, also_reads, !scan.op.is_built_in()});
+    split::deliver(*terms, output, {send, also_reads, !scan.op.is_built_in()});
 }
 
 } // namespace clcoll::detail

@@ -2,7 +2,7 @@
 
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
-#include "exec/held_work.hpp"
+#include "exec/execute.hpp"
 #include "exec/statements.hpp"
 #include "exec/store.hpp"
 #include "skeletons/scan/scan.hpp"
@@ -29,9 +29,9 @@ Scanned unpack(RowView params, std::size_t width) {
 
 } // namespace
 
-Accumulator::Accumulator(const Combiner* op, std::span<const Type> types, Tally tally, Type tally_type)
-    : op_(op), tally_(tally) {
-    if (tally != Tally::none) identity_.push_back({0, 0, tally_type});
+Accumulator::Accumulator(const Combiner* op, std::span<const Type> types, graph::Counter counter, Type counter_type)
+    : op_(op), counter_(counter) {
+    if (counter != graph::Counter::none) identity_.push_back({0, 0, counter_type});
     if (!has_identity()) identity_.push_back(known(false));
     first_value_ = identity_.size();
     for (std::size_t k = 0; k < types.size(); ++k) {
@@ -40,18 +40,18 @@ Accumulator::Accumulator(const Combiner* op, std::span<const Type> types, Tally 
     }
 }
 
-Row Accumulator::of(RowView element, std::optional<Value> tally) const {
+Row Accumulator::of(RowView element, std::optional<Value> counter) const {
     Row row;
-    if (tally_ != Tally::none)
-        row.push_back(calc.convert(identity_[0].type, tally.value_or(calc.number(identity_[0].type, 1))));
+    if (counter_ != graph::Counter::none)
+        row.push_back(calc.convert(identity_[0].type, counter.value_or(calc.number(identity_[0].type, 1))));
     if (!has_identity()) row.push_back(calc.literal(true));
     return joined({as_span(row), element});
 }
 
-Row Accumulator::empty(Value tally) const {
+Row Accumulator::empty(Value counter) const {
     Row row;
     for (const Value& value : identity_) row.push_back(baked(value));
-    row[0] = calc.convert(row[0].type, tally);
+    row[0] = calc.convert(row[0].type, counter);
     return row;
 }
 
@@ -73,43 +73,19 @@ graph::TypeList Accumulator::value_types() const {
 }
 
 Value Accumulator::restarts(RowView accumulator) const {
-    return tally_ == Tally::segments ? calc.convert(Type::boolean, tally(accumulator)) : calc.literal(false);
+    return counter_ == graph::Counter::segments ? calc.convert(Type::boolean, counter(accumulator))
+                                                : calc.literal(false);
 }
 
 Value Accumulator::continues(RowView a, RowView b) const {
     return calc.binary(Op::bit_and, holds(a), calc.unary(Op::logical_not, restarts(b)));
 }
 
-Row Accumulator::combine(RowView a, RowView b) const {
-    Row result = joined({b});
-    if (has_identity()) {
-        const Row sums = apply(value(a), value(b));
-        for (std::size_t k = first_value_; k < width(); ++k)
-            result[k] = calc.select(restarts(b), b[k], sums[k - first_value_]);
-    } else if (decide(continues(a, b))) {
-        result = joined({a});
-        if (decide(holds(b))) std::ranges::copy(apply(value(a), value(b)), &result[first_value_]);
-    }
-    if (tally_ != Tally::none)
-        result[0] = calc.binary(tally(a).type == Type::boolean ? Op::bit_or : Op::add, tally(a), tally(b));
-    return result;
-}
-
-graph::Monoid Accumulator::monoid(const graph::Node& over, bool shows_each_total) const {
-    graph::TypeList params;
-    for (std::size_t k = 0; k < 2 * width(); ++k) params.push_back(identity_[k % width()].type);
-    FunctionPtr function = trace_rows(site(), as_span(params), width(), [this](RowView both) {
-        return combine(both.first(width()), both.last(width()));
-    });
+graph::Accumulation Accumulator::traced(const graph::Node& over, bool shows_each_total) const {
     const graph::TypeList types = value_types();
-    const bool restarts = tally_ == Tally::segments;
-    const bool is_sum = op_ == nullptr || op_->is_sum(as_span(types));
-    return {.identity = identity_,
-            .combine = close_over(std::move(function), over),
-            .commutes = !restarts && (op_ == nullptr || op_->commutes(as_span(types))),
-            .is_sum = is_sum,
-            .restarts = restarts,
-            .is_steady = shows_each_total && is_sum && std::ranges::any_of(types, ir::is_float)};
+    graph::TracedOperator op{SmallVector<Op>(types.size(), Op::add)};
+    if (op_ != nullptr) op = op_->traced(as_span(types), over);
+    return {counter_, std::move(op), types.size(), shows_each_total};
 }
 
 NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t result_count,
@@ -120,15 +96,12 @@ NodePtr scan_to_array(NodePtr input, const Accumulator& accumulator, std::size_t
         close_over(trace_rows(site, as_span(params), result_count,
                               [&](RowView all) { return emit(unpack(all, accumulator.width())); }),
                    *input);
-    const graph::Monoid monoid = accumulator.monoid(*input, true);
-    const graph::Stage stage = graph::plan_scan(*input, monoid, closure, {});
+    const graph::Accumulation accumulation = accumulator.traced(*input, true);
+    const graph::Stage stage = graph::plan_scan(*input, accumulation, closure, {});
     const BoundStage bound(*input, stage);
-    if (array::FiberList held = outputs.empty() ? hold_back(bound) : array::FiberList(); !held.empty())
-        return array_of(*input, std::move(held), input->length);
-    for (std::size_t k = outputs.size(); k < result_count; ++k)
-        outputs.push_back(array::make_fiber(*input->engine, stage.kernel.output_type(k), bound.bound()));
-    skeletons::scan(*input->engine, bound.job(), as_span(outputs));
-    return array_of(*input, std::move(outputs), input->length);
+    if (outputs.empty()) return array_of(*input, execute(bound), input->length);
+    const auto given = [&](std::size_t k) { return k < outputs.size() ? outputs[k] : nullptr; };
+    return array_of(*input, launch(*input->engine, bound.job(), given).outputs, input->length);
 }
 
 void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::function<void(const Scanned&)>& emit,
@@ -138,9 +111,9 @@ void scan_with_stores(NodePtr input, const Accumulator& accumulator, const std::
     const auto body = [&](const Value* in, Value* /*out*/) { emit(unpack({in, params.size()}, accumulator.width())); };
     Statements statements(site, as_span(params), Body(body));
     const graph::Closure closure = statements.close(input->length.bound);
-    const graph::Monoid monoid = accumulator.monoid(*input, shows_each_total);
+    const graph::Accumulation accumulation = accumulator.traced(*input, shows_each_total);
     const Statements::Targets targets = statements.own_targets();
-    const graph::Stage stage = graph::plan_scan(*input, monoid, closure, as_span(targets.arrays));
+    const graph::Stage stage = graph::plan_scan(*input, accumulation, closure, as_span(targets.arrays));
     const BoundStage bound(*input, stage);
     skeletons::scan(*input->engine, bound.job(), as_span(targets.fibers));
 }

@@ -8,31 +8,23 @@
 
 namespace clcoll::detail::exec {
 
-/// An operator made into a monoid. Its fields are a tally if it has one, whether it holds anything if the operator
-/// has no known identity, and then the element's.
+/// The accumulators of an operator, as functions see them. `graph::Accumulation` says what fields they have.
 class Accumulator {
 public:
-    enum class Tally : std::uint8_t {
-        none,
-        elements,
-        /// Counts the starts of segments, and folds only since the last.
-        segments
-    };
-
-    /// Without an operator there is only the tally, and `types` are further counts.
-    Accumulator(const Combiner* op, std::span<const Type> types, Tally tally = Tally::none,
-                Type tally_type = Type::u32);
+    /// Without an operator there is only the counter, and `types` are further counts.
+    Accumulator(const Combiner* op, std::span<const Type> types, graph::Counter counter = graph::Counter::none,
+                Type counter_type = Type::u32);
 
     std::size_t width() const { return identity_.size(); }
     bool has_identity() const { return op_ == nullptr || op_->is_built_in(); }
     graph::TypeList value_types() const;
     LambdaSite* site() const { return op_ != nullptr ? &op_->apply.site : nullptr; }
 
-    /// Of one element, and of none. `tally` is one if it is not given.
-    Row of(RowView element, std::optional<Value> tally = std::nullopt) const;
-    Row empty(Value tally) const;
+    /// Of one element, and of none. `counter` is one if it is not given.
+    Row of(RowView element, std::optional<Value> counter = std::nullopt) const;
+    Row empty(Value counter) const;
 
-    static Value tally(RowView accumulator) { return accumulator[0]; }
+    static Value counter(RowView accumulator) { return accumulator[0]; }
     RowView value(RowView accumulator) const { return accumulator.subspan(first_value_); }
     // Only for an operator with no identity.
     Value holds(RowView accumulator) const { return accumulator[first_value_ - 1]; }
@@ -41,16 +33,14 @@ public:
     /// `op(init, value)`, or `init` if it holds nothing.
     Row after(RowView init, RowView accumulator) const;
 
-    /// `shows_each_total` if the result has the total at every position, and not only those at the ends of runs.
-    graph::Monoid monoid(const graph::Node& over, bool shows_each_total) const;
+    graph::Accumulation traced(const graph::Node& over, bool shows_each_total) const;
 
 private:
     Value restarts(RowView accumulator) const;
     Row apply(RowView a, RowView b) const;
-    Row combine(RowView a, RowView b) const;
 
     const Combiner* op_;
-    Tally tally_;
+    graph::Counter counter_;
     std::size_t first_value_;
     Row identity_;
 };

@@ -1,13 +1,13 @@
 #include "ops/scans/scans.hpp"
 
 #include "exec/arrays.hpp"
-#include "exec/host_memory/collect.hpp"
 #include "graph/build.hpp"
 #include "ops/folds/in_order.hpp"
 #include "ops/folds/watching_calls.hpp"
 #include "ops/in_parts.hpp"
 #include "ops/scans/running_scan.hpp"
 #include "ops/scans/scanning.hpp"
+#include "split/chunks/collect.hpp"
 #include "split/parts.hpp"
 
 #include <utility>
@@ -40,10 +40,10 @@ NodePtr exec::scan_terms(NodePtr input, const Scan& scan) {
     if (graph::team_of(*input) != nullptr) return split::scan(input, scan);
     if (input->estimate.streamed_bytes > 0) {
         const std::int64_t bytes = graph::element_bytes(*input);
-        const Chunks chunks = Chunks::to_device(*input, bytes, RunningScan::copies * bytes);
+        const split::Chunks chunks = split::Chunks::to_device(*input, bytes, RunningScan::copies * bytes);
         if (chunks.count() > 1) {
             RunningScan running(*input, scan);
-            return stored_like(*input, collect(*input, chunks, std::ref(running)));
+            return stored_like(*input, split::collect(*input, chunks, std::ref(running)));
         }
     }
     return scan_at_once(std::move(input), scan);
@@ -59,7 +59,7 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
     input = with_room_for(std::move(input), 1);
     const std::size_t width = input->types.size();
     const Accumulator accumulator(&scan.op, as_span(input->types),
-                                  input->is_filtered() ? Accumulator::Tally::elements : Accumulator::Tally::none,
+                                  input->is_filtered() ? graph::Counter::elements : graph::Counter::none,
                                   graph::position_type(*input));
     const NodePtr accumulators =
         map_rows(nullptr, {input}, accumulator.width(), [&](RowView x) { return accumulator.of(x); });
@@ -76,9 +76,9 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
     NodePtr count = zeros(*input, Type::i64, 1);
     const auto place = [&](const Scanned& at) {
         if (decide(is_last(input, at.position))) store_row(count, calc.literal(0), at.after.first(1));
-        if (!decide(Accumulator::tally(at.own))) return;
+        if (!decide(Accumulator::counter(at.own))) return;
         const Row result = result_at(at);
-        store_row(results, Accumulator::tally(at.before), as_span(result));
+        store_row(results, Accumulator::counter(at.before), as_span(result));
     };
     scan_with_stores(accumulators, accumulator, place, site, true);
     return with_count(results, count);

@@ -109,7 +109,7 @@ private:
 NodePtr scan_in_parallel(const Folding& folding, const Runs& runs) {
     const Combiner combiner = folding.combiner();
     const NodePtr terms = folding.terms(runs);
-    const Accumulator accumulator(&combiner, as_span(terms->types), Accumulator::Tally::segments, Type::boolean);
+    const Accumulator accumulator(&combiner, as_span(terms->types), graph::Counter::segments, Type::boolean);
     const NodePtr accumulators = map_rows(nullptr, {make_indexed(terms)}, accumulator.width(), [&](RowView term) {
         return accumulator.of(term.first(terms->types.size()), runs.starts(term.back()));
     });
@@ -124,8 +124,8 @@ NodePtr reduce_in_parallel(const Folding& folding, const NodePtr& input, const S
     const NodePtr terms = folding.keyed_terms(input, 0);
     const std::size_t width = terms->types.size();
     const NodePtr& bounds = segments.offsets();
-    const Type tally_type = graph::position_type(*bounds);
-    const Accumulator accumulator(&op, as_span(terms->types), Accumulator::Tally::segments, tally_type);
+    const Type counter_type = graph::position_type(*bounds);
+    const Accumulator accumulator(&op, as_span(terms->types), graph::Counter::segments, counter_type);
     const NodePtr accumulators = map_rows(nullptr, {make_indexed(terms)}, accumulator.width(), [&](RowView term) {
         const Value is_marked = segments.is_marked(term.back());
         return decide(segments.covers(term.back())) ? accumulator.of(term.first(width), is_marked)
@@ -133,14 +133,14 @@ NodePtr reduce_in_parallel(const Folding& folding, const NodePtr& input, const S
     });
     NodePtr totals = fresh_array(*input, as_span(terms->types), bounds->length.bound + 1);
     scan_with_stores(accumulators, accumulator, [&](const Scanned& at) {
-        if (decide(Accumulator::tally(at.own)))
-            store_row(totals, Accumulator::tally(at.before), accumulator.value(at.before));
+        if (decide(Accumulator::counter(at.own)))
+            store_row(totals, Accumulator::counter(at.before), accumulator.value(at.before));
         if (decide(is_last(input, at.position)))
-            store_row(totals, Accumulator::tally(at.after), accumulator.value(at.after));
+            store_row(totals, Accumulator::counter(at.after), accumulator.value(at.after));
     });
 
     const NodePtr new_offsets = map_positions(nullptr, *input, segments.length(), 1, [&](Value number) {
-        return Row{calc.convert(tally_type, segments.is_new(number))};
+        return Row{calc.convert(counter_type, segments.is_new(number))};
     });
     const auto result_at = [&](const Scanned& at) {
         Row first = read_scalar_row(init);
@@ -151,7 +151,7 @@ NodePtr reduce_in_parallel(const Folding& folding, const NodePtr& input, const S
         result.resize(folding.width());
         return result;
     };
-    return scan_to_array(new_offsets, Accumulator(nullptr, std::array{tally_type}), folding.width(), result_at,
+    return scan_to_array(new_offsets, Accumulator(nullptr, std::array{counter_type}), folding.width(), result_at,
                          &op.apply.site);
 }
 

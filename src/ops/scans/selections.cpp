@@ -77,7 +77,7 @@ NodePtr flat_map(NodePtr input, const Callback& count, const Callback& element, 
     };
     static LambdaSite site;
     static constexpr std::array joins{Op::add};
-    const Combiner add{{site, Body(add_up_to_limit)}, joins};
+    const Combiner add{{site, Body(add_up_to_limit)}, joins, true};
     const NodePtr counts = map_rows(&count.site, {make_indexed(input)}, 1, [&](RowView x) {
         const Value n = invoke(count, {x.first(x.size() - 1)}, 1)[0];
         const Value valid =

@@ -60,8 +60,8 @@ Tabled fold_in_tables(const NodePtr& input, std::size_t key_count, const Combine
             const Row value = accumulator.of(element.subspan(key_count));
             return joined({element.first(key_count), as_span(value)});
         }));
-    const graph::Monoid monoid = accumulator.monoid(*input, false);
-    const graph::Stage stage = graph::plan_key_table(*keyed, key_count, monoid);
+    const graph::Accumulation accumulation = accumulator.traced(*input, false);
+    const graph::Stage stage = graph::plan_key_table(*keyed, key_count, accumulation);
     const BoundStage bound(*keyed, stage);
     skeletons::KeyTables tables = skeletons::fold_in_key_tables(*input->engine, bound.job());
 
@@ -99,15 +99,15 @@ NodePtr run_accumulators(const NodePtr& sorted, std::size_t key_count, const Acc
 /// Writes one key and value for each run of equal keys, and their number. An empty input writes nothing.
 void fold_runs(const NodePtr& sorted, std::size_t key_count, const Combiner& op, NodePtr& keys, NodePtr& values,
                NodePtr& count) {
-    const Accumulator accumulator(&op, as_span(sorted->types).subspan(key_count), Accumulator::Tally::segments,
+    const Accumulator accumulator(&op, as_span(sorted->types).subspan(key_count), graph::Counter::segments,
                                   graph::position_type(*sorted));
     scan_with_stores(run_accumulators(sorted, key_count, accumulator), accumulator, [&](const Scanned& at) {
         const auto close_run = [&](RowView run) {
-            store_row(values, calc.binary(Op::subtract, Accumulator::tally(run), 1), accumulator.value(run));
+            store_row(values, calc.binary(Op::subtract, Accumulator::counter(run), 1), accumulator.value(run));
         };
-        if (decide(Accumulator::tally(at.own))) {
-            store_row(keys, Accumulator::tally(at.before), at.rest);
-            if (decide(Accumulator::tally(at.before))) close_run(at.before);
+        if (decide(Accumulator::counter(at.own))) {
+            store_row(keys, Accumulator::counter(at.before), at.rest);
+            if (decide(Accumulator::counter(at.before))) close_run(at.before);
         }
         if (!decide(is_last(sorted, at.position))) return;
         close_run(at.after);

@@ -1,7 +1,8 @@
-#include "base/text.hpp"
 #include "ops/sparse/sparse.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@ namespace {
 
 template <std::integral Column>
 void check_with(const Csr& csr, std::span<const Column> columns) {
-    const auto refuse = [](const auto&... words) { throw UsageError(join("SparseMatrix: ", words...)); };
+    const auto refuse = [](const auto&... words) { throw UsageError(fmt::format("SparseMatrix: {}", words...)); };
     const std::span<const std::int64_t> offsets = csr.row_offsets;
     if (csr.rows < 0 || csr.cols < 0) refuse("the shape must not be negative, but is (", csr.rows, ", ", csr.cols, ")");
     if (std::ssize(offsets) - 1 != csr.rows)

@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "exec/store.hpp"
 #include "graph/build.hpp"
 #include "ops/axes/coordinates.hpp"
@@ -7,6 +6,8 @@
 #include "trace/sequence_walk.hpp"
 
 #include <clcoll/errors.hpp>
+
+#include <fmt/core.h>
 
 #include <array>
 
@@ -52,8 +53,8 @@ NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& mult
                        std::span<const Type> result_types) {
     const std::int64_t n = size_of(x);
     if (n != matrix.cols) {
-        throw UsageError(join("a SparseMatrix of shape (", matrix.rows, ", ", matrix.cols,
-                              ") cannot multiply a vector of shape (", n, ")"));
+        throw UsageError(fmt::format("a SparseMatrix of shape ({}, {}) cannot multiply a vector of shape ({})",
+                                     matrix.rows, matrix.cols, n));
     }
     Shaped vector{std::move(x), Shape<1>{n}};
     x = flat_node(vector);

@@ -8,7 +8,6 @@ struct _cl_device_id;
 
 namespace clcoll::detail::runtime {
 
-/// As in codegen/text/common.cl.
 inline constexpr std::int64_t most_groups_anywhere = 0x7fffffff;
 
 struct DeviceInfo {

@@ -1,8 +1,9 @@
 #include "runtime/devices/discovery.hpp"
 
-#include "base/text.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/process/fork.hpp"
+
+#include <fmt/core.h>
 
 #include <boost/compute/device.hpp>
 #include <boost/compute/platform.hpp>
@@ -121,8 +122,8 @@ const Discovery& discovery() {
 
 std::string flaw_of(const DeviceInfo& device) {
     if (device.language_level < 12) {
-        return join(device.name, " has only OpenCL ", device.language_level / 10, ".", device.language_level % 10,
-                    ", and clcoll needs 1.2");
+        return fmt::format("{} has only OpenCL {}.{}, and clcoll needs 1.2", device.name, device.language_level / 10,
+                           device.language_level % 10);
     }
     if (!device.has_int64) return device.name + " has no 64-bit integers, which clcoll needs";
     return device.is_little_endian ? "" : device.name + " is big-endian, which clcoll does not support";
@@ -148,8 +149,9 @@ std::string describe_available_devices() {
     std::string text;
     for (const Device& device : all_devices()) text += (text.empty() ? "available: " : ", ") + device.name();
     if (text.empty()) {
-        text = join(flaws_of_unlisted_devices().empty() ? "no OpenCL platform is installed" : "no device can be used",
-                    "; install your GPU's OpenCL driver, or PoCL to run on the CPU (apt install pocl-opencl-icd)");
+        text = fmt::format(
+            "{}; install your GPU's OpenCL driver, or PoCL to run on the CPU (apt install pocl-opencl-icd)",
+            flaws_of_unlisted_devices().empty() ? "no OpenCL platform is installed" : "no device can be used");
     }
     for (const std::string& flaw : flaws_of_unlisted_devices()) text += "; " + flaw;
     if (const std::string advice = unlisted_driver_advice(); !advice.empty()) text += "; " + advice;

@@ -52,8 +52,8 @@ KernelDescription describe_kernel(_cl_kernel* handle, _cl_device_id* id, const s
         description.max_group_size =
             to_signed(kernel.get_work_group_info<std::size_t>(device, CL_KERNEL_WORK_GROUP_SIZE));
         description.own_local_bytes = to_signed(kernel.get_work_group_info<cl_ulong>(device, CL_KERNEL_LOCAL_MEM_SIZE));
-        using Extents = std::array<std::size_t, 3>;
-        std::ranges::transform(kernel.get_work_group_info<Extents>(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+        using GroupSizes = std::array<std::size_t, 3>;
+        std::ranges::transform(kernel.get_work_group_info<GroupSizes>(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
                                description.required_group.begin(), to_signed);
         const auto limits = device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
         std::transform(limits.begin(), limits.begin() + 3, description.max_group_extents.begin(), to_signed);

@@ -27,11 +27,10 @@ std::string build_options(const DeviceInfo& device) {
 
 /// What the generated kernels need to know of the driver.
 std::string macro_options(const DeviceInfo& device) {
-    std::string options;
+    std::string options = " -D MAX_GROUPS=" + std::to_string(device.max_groups);
     if (needs_unoptimised_kernels(device)) options += " -D NO_INLINING";
     if (detects_races(device)) options += " -D DETECTS_RACES";
     if (rejects_required_group_size(device)) options += " -D ANY_GROUP_SIZE";
-    if (device.max_groups < most_groups_anywhere) options += " -D MAX_GROUPS=" + std::to_string(device.max_groups);
     return options;
 }
 

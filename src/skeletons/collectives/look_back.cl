@@ -4,8 +4,6 @@
 #define HAS_OWN_COUNT (1UL << 62)
 #define HAS_PREFIX (1UL << 63)
 #define COUNT_BITS (HAS_OWN_COUNT - 1)
-// A word has its 32-byte memory sector to itself; neighbours that poll a shared one slow its writers by a fifth.
-#define SPACING 4
 
 // Called by one whole warp. Publishes this tile's count, and returns the sum of all earlier ones.
 INLINE ulong look_back(global ulong* tiles, long tile, uint count, int lane) {

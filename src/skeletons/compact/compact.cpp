@@ -14,24 +14,21 @@ using runtime::writes;
 /// Enough for most filters whose input does not fit; the others run twice.
 constexpr std::int64_t trial_capacity = 1 << 16;
 
-/// As spaced in skeletons/collectives/look_back.cl.
-constexpr std::int64_t tile_state_bytes = 32;
-
-void launch_look_back(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+void launch_look_back(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const std::int64_t tiles = launcher.groups();
     const runtime::Buffer states = launcher.engine().allocate(tiles, tile_state_bytes);
     launcher.engine().fill_with_zeros(states, tiles * tile_state_bytes);
     launcher.launch(tiles, {writes(states), writes(count.buffer()), by_value(capacity)});
 }
 
-void launch_in_blocks(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+void launch_in_blocks(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const std::int64_t blocks = std::max<std::int64_t>(ceil_div(launcher.bound(), launcher.config().table_size), 1);
     const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
     launcher.launch(launcher.groups(), {writes(flags->buffer()), writes(count.buffer()), by_value(capacity),
                                         by_value(launcher.engine().info().compute_units)});
 }
 
-void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64_t capacity) {
+void launch_two_passes(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {
     const codegen::Config& config = launcher.config();
     const std::int64_t groups = launcher.groups();
     const std::int64_t words = ceil_div(launcher.bound(), config.tile()) * config.group_size;
@@ -47,7 +44,7 @@ void launch_two_passes(Launcher& launcher, const array::Fiber& count, std::int64
 }
 
 /// Counts every survivor, and writes those that fit.
-Compacted compact_into(Launcher& launcher, std::int64_t capacity) {
+Compacted compact_into(StageLauncher& launcher, std::int64_t capacity) {
     Compacted result{launcher.make_outputs(capacity), array::make_fiber(launcher.engine(), Type::i64, 1), capacity};
     launcher.bind(as_span(result.values));
     switch (launcher.config().strategy) {
@@ -71,7 +68,7 @@ bool fits_unsized(const runtime::Engine& engine, std::int64_t n, std::int64_t el
 bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n) {
     std::int64_t total = 1; // Covers the scratch.
     std::int64_t widest = 1;
-    for (const ir::Id value : kernel.values) {
+    for (const ir::Id value : kernel.values()) {
         total += ir::byte_size(kernel.nodes[value].type);
         widest = std::max(widest, ir::byte_size(kernel.nodes[value].type));
     }
@@ -79,7 +76,7 @@ bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::
 }
 
 Compacted compact(runtime::Engine& engine, const Job& job) {
-    Launcher launcher(engine, job);
+    StageLauncher launcher(engine, job);
     if (fits_unsized(engine, job.kernel, job.bound)) return compact_into(launcher, job.bound);
     Compacted trial = compact_into(launcher, trial_capacity);
     trial.bound = array::read_count(engine, *trial.count);

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "skeletons/launcher.hpp"
+#include "skeletons/stage_launcher.hpp"
 
 namespace clcoll::detail::skeletons {
+
+/// A look-back gives the state of each tile a memory sector of its own. Neighbours that poll a shared one slow its
+/// writers by a fifth.
+inline constexpr std::int64_t tile_state_bytes = 32;
 
 struct Compacted {
     array::FiberList values;

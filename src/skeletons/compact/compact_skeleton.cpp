@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
+#include "skeletons/compact/compact.hpp"
 #include "skeletons/skeleton.hpp"
 
 namespace clcoll::detail::skeletons {
@@ -31,15 +32,20 @@ std::string compact_text(const ir::Kernel& /*kernel*/, const codegen::Config& co
     using namespace kernels;
     switch (config.strategy) {
     case codegen::Strategy::cpu_in_one_pass:
-        return join(codegen::definition("BITS_SPACE", "private"), compact_chunk, blocks_cpu, compact_blocks_cpu);
-    case codegen::Strategy::cpu: return join(codegen::definition("BITS_SPACE", "global"), compact_chunk, compact_cpu);
-    case codegen::Strategy::look_back: return join(warp_ptx, look_back, compact_look_back);
-    default: return join(compact_gpu);
+        return concatenated(
+            {codegen::definition("BITS_SPACE", "private"), compact_chunk, blocks_cpu, compact_blocks_cpu});
+    case codegen::Strategy::cpu:
+        return concatenated({codegen::definition("BITS_SPACE", "global"), compact_chunk, compact_cpu});
+    case codegen::Strategy::look_back:
+        return concatenated(
+            {codegen::definition("SPACING", tile_state_bytes / 8), warp_ptx, look_back, compact_look_back});
+    default: return std::string(compact_gpu);
     }
 }
 
 } // namespace
 
-extern const Skeleton compact_skeleton{"compaction", compact_for_gpu, compact_for_cpu, compact_text, Groups::enough};
+extern const Skeleton compact_skeleton{
+    "compaction", has_output<ir::output::Survivors>, compact_for_gpu, compact_for_cpu, compact_text, Groups::enough};
 
 } // namespace clcoll::detail::skeletons

@@ -10,7 +10,7 @@ using runtime::by_value;
 /// Each chunk merges its private accumulators with atomics, so fewer and longer chunks are used with them.
 constexpr std::int64_t chunks_joined_for_accumulators = 8;
 
-void launch_on_cpu(Launcher& launcher, std::span<const array::FiberPtr> outputs, std::int64_t columns,
+void launch_on_cpu(StageLauncher& launcher, std::span<const array::FiberPtr> outputs, std::int64_t columns,
                    std::int64_t rows) {
     const std::int64_t fewer_chunks = ceil_div(launcher.groups(), chunks_joined_for_accumulators);
     // Clearing and merging a copy must cost less than the atomics that it spares.
@@ -33,7 +33,7 @@ void launch_on_cpu(Launcher& launcher, std::span<const array::FiberPtr> outputs,
 }
 
 /// In several launches, each over before a display's watchdog would stop it.
-void launch_in_order(Launcher& launcher, std::int64_t columns, std::int64_t rows) {
+void launch_in_order(StageLauncher& launcher, std::int64_t columns, std::int64_t rows) {
     const std::int64_t step = launcher.signature().has_loops ? 1 << 12 : 1 << 19;
     for (std::int64_t first = 0; first < launcher.bound(); first += step)
         launcher.launch(1, {by_value(columns), by_value(rows), by_value(first),
@@ -44,11 +44,11 @@ void launch_in_order(Launcher& launcher, std::int64_t columns, std::int64_t rows
 
 void run_each(runtime::Engine& engine, const Job& job, std::span<const std::int64_t> extents,
               std::span<const array::FiberPtr> outputs) {
-    Launcher launcher(engine, job, outputs);
+    StageLauncher launcher(engine, job, outputs);
     launcher.bind(outputs);
     const std::int64_t columns = extents.back();
     const std::int64_t rows = extents.size() > 1 ? extents[extents.size() - 2] : 1;
-    if (job.kernel.runs_in_order) {
+    if (job.kernel.find<ir::output::Updates>()->runs_in_order) {
         launch_in_order(launcher, columns, rows);
     } else if (launcher.config().is_cpu()) {
         launch_on_cpu(launcher, outputs, columns, rows);

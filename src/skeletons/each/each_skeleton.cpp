@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "kernels/kernels.hpp"
 #include "skeletons/skeleton.hpp"
 
@@ -13,14 +12,18 @@ codegen::Config each_for_gpu(const Sizer& sizer) { return sizer.tiled(each_tunin
 codegen::Config each_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::up_to_two_vectors, private_elements); }
 
 std::string each_text(const ir::Kernel& kernel, const codegen::Config& config) {
-    return join(kernel.runs_in_order ? kernels::each_in_order
-                : config.is_cpu()    ? kernels::each_cpu
-                                     : kernels::each_gpu);
+    return std::string(kernel.find<ir::output::Updates>()->runs_in_order ? kernels::each_in_order
+                       : config.is_cpu()                                 ? kernels::each_cpu
+                                                                         : kernels::each_gpu);
 }
 
 } // namespace
 
-extern const Skeleton each_skeleton{
-    .name = "parallel_for", .for_gpu = each_for_gpu, .for_cpu = each_for_cpu, .text = each_text, .can_idle = false};
+extern const Skeleton each_skeleton{.name = "parallel_for",
+                                    .takes = has_output<ir::output::Updates>,
+                                    .for_gpu = each_for_gpu,
+                                    .for_cpu = each_for_cpu,
+                                    .text = each_text,
+                                    .can_idle = false};
 
 } // namespace clcoll::detail::skeletons

@@ -4,6 +4,8 @@
 #include "skeletons/grid/halos.hpp"
 #include "skeletons/skeleton.hpp"
 
+#include <fmt/core.h>
+
 namespace clcoll::detail::skeletons {
 namespace {
 
@@ -27,14 +29,14 @@ codegen::Config over_grid(const Sizer& sizer) {
             config.unrolls = false;
         }
     }
-    if (sizer.kernel.rank == 1) config.packets = 1;
+    if (sizer.kernel.traversal.rank == 1) config.packets = 1;
     return config;
 }
 
 codegen::Config with_halo(const Sizer& sizer) {
-    const ir::Halo halo{sizer.kernel.rank, sizer.kernel.halo};
+    const ir::Halo halo{sizer.kernel.traversal.rank, sizer.kernel.traversal.halo};
     std::int64_t cell_bytes = 0;
-    for (const ir::Id id : sizer.kernel.cached) cell_bytes += ir::byte_size(sizer.kernel.nodes[id].type);
+    for (const ir::Id id : sizer.kernel.traversal.cached) cell_bytes += ir::byte_size(sizer.kernel.nodes[id].type);
     codegen::Config config =
         in_power_of_two({codegen::Strategy::gpu, narrow(allowed_group_size(sizer.engine, ir::Halo::group_size))});
     std::int64_t items = items_that_fit(sizer.engine, halo, cell_bytes);
@@ -60,32 +62,36 @@ std::optional<codegen::Config> transposing(const Sizer& sizer) {
 }
 
 codegen::Config grid_for_gpu(const Sizer& sizer) {
-    if (!sizer.kernel.cached.empty()) return with_halo(sizer);
-    return sizer.kernel.read_axis != ir::last_axis ? transposing(sizer).value_or(over_grid(sizer)) : over_grid(sizer);
+    if (!sizer.kernel.traversal.cached.empty()) return with_halo(sizer);
+    return sizer.kernel.traversal.read_axis != ir::last_axis ? transposing(sizer).value_or(over_grid(sizer))
+                                                             : over_grid(sizer);
 }
 
 codegen::Config grid_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::up_to_two_vectors); }
 
 std::string halo_text(const ir::Kernel& kernel, const codegen::Config& config) {
     std::string cached;
-    for (std::size_t k = 0; k < kernel.cached.size(); ++k)
-        cached += join(" X(cached", k, ", ", codegen::storage_name(kernel.nodes[kernel.cached[k]].type), ")");
-    return join(codegen::definition("CACHED(X)", cached), codegen::definition("HALO", kernel.halo),
-                codegen::definition("BLOCK_COLUMNS", ir::Halo::block_columns),
-                codegen::definition("BLOCK_ROWS", ir::Halo::block_rows), codegen::definition("UNROLLS", config.unrolls),
-                kernels::halo_gpu);
+    for (std::size_t k = 0; k < kernel.traversal.cached.size(); ++k)
+        cached +=
+            fmt::format(" X(cached{}, {})", k, codegen::storage_name(kernel.nodes[kernel.traversal.cached[k]].type));
+    return concatenated({codegen::definition("CACHED(X)", cached), codegen::definition("HALO", kernel.traversal.halo),
+                         codegen::definition("BLOCK_COLUMNS", ir::Halo::block_columns),
+                         codegen::definition("BLOCK_ROWS", ir::Halo::block_rows),
+                         codegen::definition("UNROLLS", config.unrolls), kernels::halo_gpu});
 }
 
 std::string grid_text(const ir::Kernel& kernel, const codegen::Config& config) {
     using namespace kernels;
-    if (!kernel.cached.empty()) return halo_text(kernel, config);
-    return config.is_cpu()         ? join(store_lanes, transposed, grid_cpu)
-           : config.table_size > 0 ? join(transposed, transposed_gpu)
-                                   : join(codegen::definition("UNROLLS_EDGES", config.unrolls), grid_gpu);
+    if (!kernel.traversal.cached.empty()) return halo_text(kernel, config);
+    return config.is_cpu()         ? concatenated({store_lanes, transposed, grid_cpu})
+           : config.table_size > 0 ? concatenated({transposed, transposed_gpu})
+                                   : concatenated({codegen::definition("UNROLLS_EDGES", config.unrolls), grid_gpu});
 }
+
+bool is_grid(const ir::Kernel& kernel) { return kernel.traversal.is_grid; }
 
 } // namespace
 
-extern const Skeleton grid_skeleton{"map over a grid", grid_for_gpu, grid_for_cpu, grid_text};
+extern const Skeleton grid_skeleton{"map over a grid", is_grid, grid_for_gpu, grid_for_cpu, grid_text};
 
 } // namespace clcoll::detail::skeletons

@@ -17,12 +17,13 @@ codegen::Config histogram_for_gpu(const Sizer& sizer) {
 codegen::Config histogram_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::vector, private_counts); }
 
 std::string histogram_text(const ir::Kernel& /*kernel*/, const codegen::Config& /*config*/) {
-    return join(kernels::wide_count, kernels::claim, kernels::histogram);
+    return concatenated({kernels::wide_count, kernels::claim, kernels::histogram});
 }
 
 } // namespace
 
 extern const Skeleton histogram_skeleton{.name = "histogram",
+                                         .takes = has_output<ir::output::Histogram>,
                                          .for_gpu = histogram_for_gpu,
                                          .for_cpu = histogram_for_cpu,
                                          .text = histogram_text,

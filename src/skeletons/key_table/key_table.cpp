@@ -15,7 +15,7 @@ bool fits_key_tables(const runtime::Engine& engine, std::int64_t element_bytes) 
 }
 
 KeyTables fold_in_key_tables(runtime::Engine& engine, const Job& job) {
-    Launcher launcher(engine, job);
+    StageLauncher launcher(engine, job);
     const codegen::Config& config = launcher.config();
     const std::int64_t tiles_each = std::max<std::int64_t>(elements_per_work_item / config.items(), 1);
     const std::int64_t groups = config.is_cpu() ? launcher.groups() : ceil_div(launcher.groups(), tiles_each);

@@ -1,7 +1,7 @@
 #pragma once
 // Folds the values of each key in a table near the work-items.
 
-#include "skeletons/launcher.hpp"
+#include "skeletons/stage_launcher.hpp"
 
 namespace clcoll::detail::skeletons {
 

@@ -2,7 +2,6 @@
 // The group agrees on a slot for each key through a hash table. Each work-item has an accumulator of its own in each
 // slot, so there are no atomics on values, and the order of a float sum is fixed. The operator must commute.
 
-#define TAGS 512
 #define NO_SLOT 255
 
 #define DECLARE_KEYS(name, type, carrier, is_aligned) local type keys_##name[TABLE_SIZE];

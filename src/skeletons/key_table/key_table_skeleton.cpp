@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
 #include "skeletons/skeleton.hpp"
 
@@ -9,17 +10,18 @@ constexpr GpuTuning key_table_tuning{128, 8, 96, 4};
 /// A work-item has an accumulator for each key. With fewer slots than the second number, the group shrinks instead.
 constexpr std::int64_t most_key_slots = 32;
 constexpr std::int64_t enough_key_slots = 8;
-/// As declared in key_table_gpu.cl.
-constexpr std::int64_t key_tag_bytes = 2560;
+/// Each tag takes a word and a byte of local memory.
+constexpr std::int64_t key_tags = 512;
+constexpr std::int64_t key_tag_bytes = 5 * key_tags;
 constexpr std::int64_t cpu_key_slots = 512;
 
 codegen::Config key_table_for_gpu(const Sizer& sizer) {
     codegen::Config config = sizer.tiled(key_table_tuning);
     std::int64_t key_bytes = 0;
     std::int64_t folded_bytes = 0;
-    for (std::size_t k = 1; k < sizer.kernel.values.size(); ++k)
-        (k <= sizer.kernel.key_count ? key_bytes : folded_bytes) +=
-            ir::byte_size(sizer.kernel.nodes[sizer.kernel.values[k]].type);
+    for (std::size_t k = 1; k < sizer.kernel.values().size(); ++k)
+        (k <= sizer.kernel.find<ir::output::KeyTable>()->key_count ? key_bytes : folded_bytes) +=
+            ir::byte_size(sizer.kernel.nodes[sizer.kernel.values()[k]].type);
     const auto slots = [&] {
         return (local_limit(sizer.engine) - key_tag_bytes) / (key_bytes + config.group_size * folded_bytes);
     };
@@ -32,11 +34,13 @@ codegen::Config key_table_for_cpu(const Sizer& sizer) { return sizer.chunked(Lan
 
 std::string key_table_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
     using namespace kernels;
-    return config.is_cpu() ? join(kernels::fold, keys, key_table_cpu) : join(claim, keys, key_table_gpu);
+    return config.is_cpu() ? concatenated({kernels::fold, keys, key_table_cpu})
+                           : concatenated({codegen::definition("TAGS", key_tags), claim, keys, key_table_gpu});
 }
 
 } // namespace
 
-extern const Skeleton key_table_skeleton{"fold by key", key_table_for_gpu, key_table_for_cpu, key_table_text};
+extern const Skeleton key_table_skeleton{"fold by key", has_output<ir::output::KeyTable>, key_table_for_gpu,
+                                         key_table_for_cpu, key_table_text};
 
 } // namespace clcoll::detail::skeletons

@@ -13,7 +13,7 @@ constexpr GpuTuning tallied_map_tuning{256, 8, 32, 16};
 constexpr GpuTuning tallied_loop_tuning{128, 1, 8, 1};
 
 codegen::Config map_for_gpu(const Sizer& sizer) {
-    if (sizer.kernel.has_tally())
+    if (sizer.kernel.has<ir::output::Tally>())
         return sizer.tiled(sizer.workload.has_loops ? tallied_loop_tuning : tallied_map_tuning);
     return sizer.tiled(sizer.workload.read <= sizer.workload.widest_access ? one_input_map_tuning : map_tuning);
 }
@@ -23,11 +23,11 @@ codegen::Config map_for_cpu(const Sizer& sizer) {
 }
 
 std::string map_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
-    return config.is_cpu() ? join(kernels::store_lanes, kernels::map_cpu) : join(kernels::map_gpu);
+    return config.is_cpu() ? concatenated({kernels::store_lanes, kernels::map_cpu}) : std::string(kernels::map_gpu);
 }
 
 } // namespace
 
-extern const Skeleton map_skeleton{"map", map_for_gpu, map_for_cpu, map_text};
+extern const Skeleton map_skeleton{"map", has_output<ir::output::Arrays>, map_for_gpu, map_for_cpu, map_text};
 
 } // namespace clcoll::detail::skeletons

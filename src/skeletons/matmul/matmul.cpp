@@ -1,9 +1,12 @@
 #include "skeletons/matmul/matmul.hpp"
 
+#include "base/text.hpp"
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
+#include "skeletons/launcher.hpp"
 #include "skeletons/sizer.hpp"
-#include "skeletons/status.hpp"
+
+#include <fmt/core.h>
 
 #include <array>
 #include <limits>
@@ -13,11 +16,9 @@ namespace {
 
 using codegen::definition;
 
-// As in skeletons/matmul/matmul_gpu.cl.
 constexpr std::int64_t product_group = 256;
 constexpr std::int64_t block_side = 64;
 constexpr std::int64_t most_tile_bytes = 36 << 10;
-// As in skeletons/matmul/matmul_cpu.cl.
 constexpr std::int64_t band_rows = 6;
 
 constexpr std::int64_t least_gpu_side = 24;
@@ -45,10 +46,11 @@ Tiling gpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& s
     const bool is_large = std::min(size.rows, size.columns) > block_side &&
                           count_tiles(size, 2 * block_side, 2 * block_side) >= engine.info().compute_units;
     const std::int64_t blocks = is_large ? 2 : 1;
-    return {join(definition("DOWN", blocks), definition("ACROSS", blocks),
-                 definition("STEP", is_large && ir::byte_size(type) == 8 ? 8 : 16),
-                 definition("IS_ALIGNED", size.depth % 4 == 0 && size.columns % 4 == 0)),
-            kernels::matmul_gpu, count_tiles(size, blocks * block_side, blocks * block_side), product_group};
+    return {
+        concatenated({definition("BLOCK_SIDE", block_side), definition("DOWN", blocks), definition("ACROSS", blocks),
+                      definition("STEP", is_large && ir::byte_size(type) == 8 ? 8 : 16),
+                      definition("IS_ALIGNED", size.depth % 4 == 0 && size.columns % 4 == 0)}),
+        kernels::matmul_gpu, count_tiles(size, blocks * block_side, blocks * block_side), product_group};
 }
 
 /// The accumulators fill three quarters of the vector registers, of which there are 32 with the widest vectors.
@@ -60,7 +62,7 @@ Tiling cpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& s
     std::int64_t height = most_band_rows;
     while (height > 8 * band_rows && count_tiles(size, height, lanes * vectors) < grid) height /= 2;
     const bool is_small = size.count * size.rows * size.columns < min_parallel_terms / size.depth;
-    return {join(definition("WIDTH", lanes), definition("VECTORS", vectors)),
+    return {concatenated({definition("BAND", band_rows), definition("WIDTH", lanes), definition("VECTORS", vectors)}),
             kernels::matmul_cpu,
             grid,
             1,
@@ -88,22 +90,22 @@ array::FiberPtr multiply(runtime::Engine& engine, const array::Fiber& a, const a
     // Unsigned arithmetic wraps, and gives the same bits.
     const Type type = ir::is_float(a.type) ? a.type : ir::unsigned_of_size(ir::byte_size(a.type));
     const Tiling tiling = runs_as_cpu(engine) ? cpu_tiling(engine, type, size) : gpu_tiling(engine, type, size);
-    const std::string key =
-        join("// matmul\n", type == Type::f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-             definition("Number", codegen::storage_name(type)), definition("GROUP", tiling.group_size), tiling.macros);
-    runtime::Program* program = engine.find_program(key);
-    if (program == nullptr) program = &engine.build(key, join(key, kernels::common, tiling.skeleton));
-
+    const std::string key = fmt::format(
+        "// matmul\n{}{}{}{}", type == Type::f64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+        definition("Number", codegen::storage_name(type)), definition("GROUP", tiling.group_size), tiling.macros);
+    Launcher launcher(engine);
+    runtime::Program& program = launcher.program(key, {kernels::common, tiling.skeleton});
+    launcher.inherit(a.statuses());
+    launcher.inherit(b.statuses());
+    launcher.merge_statuses();
     array::FiberPtr product = array::make_fiber(engine, a.type, size.count * size.rows * size.columns);
-    array::inherit(product->statuses(), a.statuses());
-    array::inherit(product->statuses(), b.statuses());
-    shorten(engine, product->statuses());
+    launcher.pass_statuses_to({&product, 1});
     SmallVector<runtime::Argument, 9> arguments{
         runtime::reads(a.buffer()), runtime::reads(b.buffer()), runtime::writes(product->buffer()),
         by_value(size.rows),        by_value(size.depth),       by_value(size.columns)};
     if (tiling.chunks > 0)
         arguments.insert(arguments.end(), {by_value(size.count), by_value(tiling.chunks), by_value(tiling.height)});
-    engine.launch(*program, as_span(arguments), tiling.groups, tiling.group_size);
+    launcher.launch(program, as_span(arguments), tiling.groups, tiling.group_size);
     return product;
 }
 

@@ -3,7 +3,6 @@
 
 #define Vector PASTE(Number, WIDTH)
 #define BREADTH (WIDTH * VECTORS)
-#define BAND 6
 #define STEP 256
 
 #ifdef __clang__

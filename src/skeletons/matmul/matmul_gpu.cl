@@ -2,8 +2,8 @@
 // operands pass through local memory STEP terms at a time, and the next are fetched while those are multiplied.
 
 #define Four PASTE(Number, 4)
-#define HEIGHT (64 * DOWN)
-#define BREADTH (64 * ACROSS)
+#define HEIGHT (BLOCK_SIDE * DOWN)
+#define BREADTH (BLOCK_SIDE * ACROSS)
 #define A_LOADS (HEIGHT * STEP / 4 / GROUP)
 #define B_LOADS (BREADTH * STEP / 4 / GROUP)
 
@@ -104,10 +104,10 @@ KERNEL void run(global const Number* restrict a, global const Number* restrict b
 
     UNROLL
     for (int i = 0; i < 4 * DOWN; ++i) {
-        const int row = top + i / 4 * 64 + y * 4 + i % 4;
+        const int row = top + i / 4 * BLOCK_SIDE + y * 4 + i % 4;
         UNROLL
         for (int j = 0; j < ACROSS; ++j) {
-            const int column = left + j * 64 + x * 4;
+            const int column = left + j * BLOCK_SIDE + x * 4;
             if (row < rows) store_four(c + (matrix * rows + row) * columns + column, columns - column, sums[i][j]);
         }
     }

@@ -10,7 +10,7 @@ namespace clcoll::detail::skeletons {
 array::FiberList merge_sort(runtime::Engine& engine, const Job& job) {
     using runtime::by_value;
     using runtime::writes;
-    Launcher launcher(engine, job);
+    StageLauncher launcher(engine, job);
     array::FiberList outputs = launcher.make_outputs(job.bound);
     launcher.bind(as_span(outputs));
     const codegen::Config& config = launcher.config();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skeletons/launcher.hpp"
+#include "skeletons/stage_launcher.hpp"
 
 namespace clcoll::detail::skeletons {
 

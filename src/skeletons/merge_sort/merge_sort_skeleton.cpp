@@ -30,12 +30,13 @@ codegen::Config merge_sort_for_gpu(const Sizer& sizer) {
 codegen::Config merge_sort_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::one, merge_block); }
 
 std::string merge_sort_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
-    return join(kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu);
+    return concatenated({kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu});
 }
 
 } // namespace
 
-extern const Skeleton merge_sort_skeleton{"merge sort",    merge_sort_for_gpu,        merge_sort_for_cpu,
-                                          merge_sort_text, Groups::one_for_each_tile, merge_passes};
+extern const Skeleton merge_sort_skeleton{
+    "merge sort",    has_output<ir::output::Sorted>, merge_sort_for_gpu, merge_sort_for_cpu,
+    merge_sort_text, Groups::one_for_each_tile,      merge_passes};
 
 } // namespace clcoll::detail::skeletons

@@ -5,7 +5,6 @@
 // The plan has DIGITS counts for each place, which then become where each digit's keys start, and then a route for
 // each place. A place at which all keys agree is skipped; the others alternate so that the last writes the output.
 
-#define DIGITS 256
 #define PLACES ((int)sizeof(Key))
 #define SIGN ((Key)((Key)1 << (8 * PLACES - 1)))
 

@@ -1,5 +1,6 @@
-// The whole radix sort, with a run of the keys for each of `runs` work-items. The steps are: 0 count the digits of
-// every place, 1 plan; and for each place, 2 count each run's digits, 3 work out where they go, 4 move the keys.
+// The whole radix sort, with a run of the keys for each of `runs` work-items. SURVEY counts the digits of every place,
+// and PLAN follows. Then for each place, COUNT counts each run's digits, OFFSETS works out where they go, and a last
+// step moves the keys.
 
 INLINE void survey(global const Key* keys, long begin, long end, global ulong* plan) {
     ulong tally[PLACES][DIGITS] = {{0}};
@@ -56,18 +57,18 @@ KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
     const long size = CEIL_DIV(RADIX_LENGTH, runs);
     const long begin = me * size;
     const long end = min(begin + size, RADIX_LENGTH);
-    if (step == 0) survey(input, begin, end, plan);
-    if (step == 1 && me == 0) make_plan(plan, RADIX_LENGTH);
-    if (step < 2) return;
+    if (step == SURVEY) survey(input, begin, end, plan);
+    if (step == PLAN && me == 0) make_plan(plan, RADIX_LENGTH);
+    if (step == SURVEY || step == PLAN) return;
     RADIX_ROUTE
     if (n == 0) return;
-    if (step == 3) {
+    if (step == OFFSETS) {
         for (long digit = me; digit < DIGITS; digit += runs) place_runs(plan, place, counts, runs, digit);
         return;
     }
     ulong next[DIGITS];
-    for (int digit = 0; digit < DIGITS; ++digit) next[digit] = step == 2 ? 0 : counts[me * DIGITS + digit];
-    if (step == 2) {
+    for (int digit = 0; digit < DIGITS; ++digit) next[digit] = step == COUNT ? 0 : counts[me * DIGITS + digit];
+    if (step == COUNT) {
         for (long i = begin; i < end; ++i) ++next[digit_of(from[i], place)];
         for (int digit = 0; digit < DIGITS; ++digit) counts[me * DIGITS + digit] = next[digit];
         return;

@@ -1,5 +1,5 @@
-// One place in standard OpenCL 1.2. Each group takes a run of the keys. STEP 0 counts each run's digits, 1 works out
-// where they go, and 2 moves the keys, one for each work-item at a time.
+// One place in standard OpenCL 1.2. Each group takes a run of the keys. The STEP COUNT counts each run's digits, OFFSETS
+// works out where they go, and the last moves the keys, one for each work-item at a time.
 
 #define WORDS CEIL_DIV(GROUP, 32)
 
@@ -10,14 +10,14 @@ KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs) {
     const long begin = get_group_id(0) * size;
     const long end = min(begin + size, n);
     global ulong* own_counts = counts + get_group_id(0) * DIGITS;
-#if STEP == 0
+#if STEP == COUNT
     local uint tally[DIGITS];
     for (int digit = me; digit < DIGITS; digit += GROUP) tally[digit] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (long i = begin + me; i < end; i += GROUP) atomic_inc(tally + digit_of(from[i], place));
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int digit = me; digit < DIGITS; digit += GROUP) own_counts[digit] = tally[digit];
-#elif STEP == 1
+#elif STEP == OFFSETS
     if (get_global_id(0) < DIGITS && n > 0) place_runs(plan, place, counts, runs, get_global_id(0));
 #else
     // For each digit, a bit for each work-item that holds it.

@@ -1,9 +1,12 @@
 #include "skeletons/radix_sort/radix_sort.hpp"
 
+#include "base/text.hpp"
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
-#include "skeletons/status.hpp"
+#include "skeletons/launcher.hpp"
 #include "skeletons/tuning.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -20,7 +23,6 @@ using runtime::writes;
 
 constexpr std::int64_t digits = 256;
 constexpr std::int64_t survey_group = 512;
-/// As in skeletons/radix_sort/radix_survey_gpu.cl.
 constexpr std::int64_t survey_loads = 8;
 constexpr std::int64_t survey_groups_per_unit = 4;
 constexpr std::int64_t portable_group = 256;
@@ -42,8 +44,13 @@ SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
     return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
 }
 
-/// Numbered as in skeletons/radix_sort/radix_cpu.cl.
 enum class Step : std::uint8_t { survey, plan, count, offsets, move };
+
+std::string step_macros() {
+    const auto macro = [](std::string_view name, Step step) { return definition(name, static_cast<int>(step)); };
+    return macro("SURVEY", Step::survey) + macro("PLAN", Step::plan) + macro("COUNT", Step::count) +
+           macro("OFFSETS", Step::offsets);
+}
 
 /// One kernel may take several steps, so its name alone would not tell them apart on the timeline.
 class RadixStep final : public runtime::Describer {
@@ -52,8 +59,8 @@ public:
 
     void describe(timeline::Span& launch) const override {
         constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
-        launch.name = join("radix sort: ", names.at(static_cast<std::size_t>(step_)));
-        if (step_ >= Step::count) launch.name += join(", byte ", place_);
+        launch.name = fmt::format("radix sort: {}", names.at(static_cast<std::size_t>(step_)));
+        if (step_ != Step::survey && step_ != Step::plan) launch.name += fmt::format(", byte {}", place_);
     }
 
 private:
@@ -64,7 +71,7 @@ private:
 class RadixSort {
 public:
     RadixSort(runtime::Engine& engine, const RadixInput& input)
-        : engine_(engine), input_(input), places_(ir::byte_size(input.keys->type)),
+        : engine_(engine), launcher_(engine), input_(input), places_(ir::byte_size(input.keys->type)),
           payload_type_(input.payload ? input.payload->type : input.positions), output_(make_pair()),
           spare_(places_ > 1 ? make_pair() : output_),
           plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1))) {}
@@ -79,13 +86,11 @@ public:
         } else {
             run_portably();
         }
-        array::StatusList statuses;
         for (const array::FiberPtr& fiber : {input_.keys, input_.payload, input_.count}) {
-            if (fiber) array::inherit(statuses, fiber->statuses());
+            if (fiber) launcher_.inherit(fiber->statuses());
         }
-        shorten(engine_, statuses);
-        output_.keys->statuses() = statuses;
-        if (output_.payload) output_.payload->statuses() = statuses;
+        launcher_.merge_statuses();
+        launcher_.pass_statuses_to(std::array{output_.keys, output_.payload});
         return output_;
     }
 
@@ -106,26 +111,26 @@ private:
 
     std::string key_macros() const {
         const Type key = input_.keys->type;
-        return join(definition("Key", bits_name(key)), definition("IS_SIGNED", ir::is_signed_integer(key)),
-                    definition("IS_FLOAT", ir::is_float(key)), definition("DESCENDS", input_.direction.descends),
-                    definition("PUTS_NAN_FIRST", input_.direction.puts_nan_first && ir::is_float(key)));
+        return concatenated({definition("Key", bits_name(key)), definition("IS_SIGNED", ir::is_signed_integer(key)),
+                             definition("IS_FLOAT", ir::is_float(key)),
+                             definition("DESCENDS", input_.direction.descends),
+                             definition("PUTS_NAN_FIRST", input_.direction.puts_nan_first && ir::is_float(key))});
     }
 
     /// Only the kernels that move keys differ by their payload.
     std::string payload_macros(bool moves) const {
-        return join(definition("Payload", bits_name(moves ? payload_type_.value_or(Type::u8) : Type::u8)),
-                    definition("HAS_PAYLOAD", moves && payload_type_),
-                    definition("ENUMERATES", moves && input_.positions));
+        return concatenated({definition("Payload", bits_name(moves ? payload_type_.value_or(Type::u8) : Type::u8)),
+                             definition("HAS_PAYLOAD", moves && payload_type_),
+                             definition("ENUMERATES", moves && input_.positions)});
     }
 
-    Program program(const char* name, std::initializer_list<std::string_view> files, std::int64_t group_size,
+    Program program(const char* name, std::string_view helpers, std::string_view text, std::int64_t group_size,
                     bool moves, const std::string& more_macros = "") const {
         const std::string key =
-            join("// ", name, "\n", definition("GROUP", group_size), key_macros(), payload_macros(moves), more_macros);
-        if (runtime::Program* found = engine_.find_program(key)) return {*found, group_size};
-        std::string source = join(key, kernels::common, kernels::radix);
-        for (const std::string_view file : files) source += file;
-        return {engine_.build(key, source, {}, idle_cpu_grid(engine_)), group_size};
+            fmt::format("// {}\n{}{}{}{}{}", name, definition("GROUP", group_size), definition("DIGITS", digits),
+                        key_macros(), payload_macros(moves), more_macros);
+        return {launcher_.program(key, {kernels::common, kernels::radix, helpers, text}, idle_cpu_grid(engine_)),
+                group_size};
     }
 
     void launch(const Program& program, std::int64_t groups, Step step, std::int64_t place,
@@ -140,11 +145,11 @@ private:
                                                      by_value(input_.bound),        by_value(place)};
         arguments.insert(arguments.end(), more);
         const RadixStep named(step, place);
-        engine_.launch(program.built, as_span(arguments), groups, program.group_size, &named);
+        launcher_.launch(program.built, as_span(arguments), groups, program.group_size, &named);
     }
 
     void run_on_cpu() const {
-        const Program all = program("radix_cpu", {kernels::wide_count, kernels::radix_cpu}, 1, true);
+        const Program all = program("radix_cpu", kernels::wide_count, kernels::radix_cpu, 1, true, step_macros());
         const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         const auto run_step = [&](std::int64_t place, Step step) {
@@ -160,24 +165,24 @@ private:
     void make_plan_on_gpu(const runtime::Argument& states, std::int64_t tile, std::int64_t words_per_tile) const {
         const std::int64_t table = std::max(counting_table_size(engine_), places_ * digits);
         const Program survey =
-            program("radix_survey", {kernels::wide_count, kernels::radix_survey_gpu},
+            program("radix_survey", kernels::wide_count, kernels::radix_survey_gpu,
                     allowed_group_size(engine_, may_use_ptx(engine_) ? survey_group : portable_group), false,
-                    definition("TABLE_SIZE", table));
+                    definition("TABLE_SIZE", table) + definition("LOADS", survey_loads));
         // A group's counts have 32 bits.
         const std::int64_t most =
             std::max(engine_.info().compute_units * survey_groups_per_unit, (input_.bound >> 31) + 1);
         launch(survey, std::clamp<std::int64_t>(ceil_div(input_.bound, survey.group_size * survey_loads), 1, most),
                Step::survey, 0, {states, by_value(tile), by_value(words_per_tile)});
-        launch(program("radix_plan", {kernels::radix_plan_gpu}, allowed_group_size(engine_, 128), false), 1, Step::plan,
-               0);
+        launch(program("radix_plan", "", kernels::radix_plan_gpu, allowed_group_size(engine_, 128), false), 1,
+               Step::plan, 0);
     }
 
     void run_sweeps(SweepTuning tuning) const {
         const std::int64_t state_bytes = input_.bound <= max_narrow_count ? 4 : 8;
         if (state_bytes == 8) --tuning.items; // Wider offsets need its local memory.
-        const Program sweep =
-            program("radix_sweep", {kernels::warp_ptx, kernels::radix_sweep}, tuning.group_size, true,
-                    join(definition("ITEMS", tuning.items), definition("State", state_bytes == 4 ? "uint" : "ulong")));
+        const Program sweep = program("radix_sweep", kernels::warp_ptx, kernels::radix_sweep, tuning.group_size, true,
+                                      concatenated({definition("ITEMS", tuning.items),
+                                                    definition("State", state_bytes == 4 ? "uint" : "ulong")}));
         const std::int64_t tile = tuning.group_size * tuning.items;
         const std::int64_t tiles = std::max<std::int64_t>(ceil_div(input_.bound, tile), 1);
         const runtime::Buffer states = engine_.allocate(2 * tiles * digits, state_bytes);
@@ -195,16 +200,16 @@ private:
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         for (std::int64_t place = 0; place < places_; ++place) {
             for (const Step step : {Step::count, Step::offsets, Step::move}) {
-                const int number = static_cast<int>(step) - static_cast<int>(Step::count);
-                launch(
-                    program("radix_gpu", {kernels::radix_gpu}, group, step == Step::move, definition("STEP", number)),
-                    step == Step::offsets ? ceil_div(digits, group) : runs, step, place,
-                    {writes(counts), by_value(runs)});
+                launch(program("radix_gpu", "", kernels::radix_gpu, group, step == Step::move,
+                               step_macros() + definition("STEP", static_cast<int>(step))),
+                       step == Step::offsets ? ceil_div(digits, group) : runs, step, place,
+                       {writes(counts), by_value(runs)});
             }
         }
     }
 
     runtime::Engine& engine_;
+    Launcher launcher_;
     const RadixInput& input_;
     std::int64_t places_;
     std::optional<Type> payload_type_;

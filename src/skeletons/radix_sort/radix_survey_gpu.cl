@@ -1,7 +1,6 @@
 // Counts the digits of every place. Also clears the first `words_per_tile` words of look-back state for each tile.
 
 #define COPIES (TABLE_SIZE / DIGITS / PLACES)
-#define LOADS 8
 
 KERNEL void run(RADIX_PARAMS, global uint* states, long tile, long words_per_tile) {
     local uint counts[PLACES * DIGITS * COPIES];

@@ -4,7 +4,7 @@ namespace clcoll::detail::skeletons {
 
 array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     using runtime::by_value;
-    Launcher launcher(engine, job);
+    StageLauncher launcher(engine, job);
     array::FiberList results = launcher.make_outputs(1);
     launcher.bind(as_span(results));
     const bool posts = launcher.config().posts_results;
@@ -22,7 +22,7 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
         launch(1, runtime::writes(results[0]->buffer()),
                0); // A single group touches no partial, so any buffer will do.
     } else {
-        const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel.values));
+        const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel.values()));
         launch(groups, runtime::writes(partials), 0);
         launch(1, runtime::reads(partials), groups);
     }

@@ -14,17 +14,18 @@ codegen::Config reduce_for_gpu(const Sizer& sizer) {
 }
 
 codegen::Config reduce_for_cpu(const Sizer& sizer) {
-    return sizer.chunked(sizer.kernel.fold.commutes ? Lanes::up_to_two_vectors : Lanes::one);
+    return sizer.chunked(sizer.kernel.laws().commutes ? Lanes::up_to_two_vectors : Lanes::one);
 }
 
 std::string reduce_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
     using namespace kernels;
-    return config.is_cpu() ? join(kernels::fold, fold_lanes, reduce_cpu)
-                           : join(kernels::fold, config.posts_results ? mailbox : "", reduce_gpu);
+    return config.is_cpu() ? concatenated({kernels::fold, fold_lanes, reduce_cpu})
+                           : concatenated({kernels::fold, config.posts_results ? mailbox : "", reduce_gpu});
 }
 
 } // namespace
 
-extern const Skeleton reduce_skeleton{"reduction", reduce_for_gpu, reduce_for_cpu, reduce_text, Groups::enough};
+extern const Skeleton reduce_skeleton{
+    "reduction", has_output<ir::output::Reduction>, reduce_for_gpu, reduce_for_cpu, reduce_text, Groups::enough};
 
 } // namespace clcoll::detail::skeletons

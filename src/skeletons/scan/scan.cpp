@@ -12,14 +12,14 @@ using runtime::writes;
 std::int64_t state_words(const ir::Kernel& kernel) {
     constexpr std::int64_t sector_words = 4;
     std::int64_t words = 0;
-    for (const ir::Id value : kernel.values) {
+    for (const ir::Id value : kernel.values()) {
         const Type type = kernel.nodes[value].type;
-        words += ceil_div(ir::byte_size(type), 4) * (kernel.fold.is_sum && ir::is_float(type) ? 2 : 1);
+        words += ceil_div(ir::byte_size(type), 4) * (kernel.laws().is_sum && ir::is_float(type) ? 2 : 1);
     }
     return ceil_div(words, sector_words) * sector_words;
 }
 
-void scan_looking_back(Launcher& launcher, const ir::Kernel& kernel) {
+void scan_looking_back(StageLauncher& launcher, const ir::Kernel& kernel) {
     const std::int64_t tiles = launcher.groups();
     const std::int64_t words = state_words(kernel);
     const array::FiberPtr states =
@@ -27,7 +27,7 @@ void scan_looking_back(Launcher& launcher, const ir::Kernel& kernel) {
     launcher.launch(tiles, {writes(states->buffer()), by_value(words)});
 }
 
-void scan_in_blocks(Launcher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
+void scan_in_blocks(StageLauncher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
     const std::int64_t blocks = ceil_div(launcher.bound(), launcher.config().table_size);
     const runtime::Buffer totals = launcher.engine().allocate(blocks, value_bytes(kernel));
     const array::FiberPtr flags = array::make_zeros(launcher.engine(), Type::u32, 1 + blocks);
@@ -36,7 +36,7 @@ void scan_in_blocks(Launcher& launcher, const ir::Kernel& kernel, const runtime:
                                         by_value(launcher.engine().info().compute_units), by_value(blocks)});
 }
 
-void scan_in_two_passes(Launcher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
+void scan_in_two_passes(StageLauncher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {
     const std::int64_t groups = launcher.groups();
     const runtime::Buffer partials = launcher.engine().allocate(groups, value_bytes(kernel));
     for (std::int64_t pass = groups > 1 ? 0 : 1; pass < 2; ++pass) {
@@ -51,7 +51,7 @@ void scan_in_two_passes(Launcher& launcher, const ir::Kernel& kernel, const runt
 } // namespace
 
 array::FiberList scan(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> outputs) {
-    Launcher launcher(engine, job, outputs);
+    StageLauncher launcher(engine, job, outputs);
     launcher.bind(outputs);
     const runtime::Argument bypasses_cache = by_value(launcher.bypasses_cache(outputs) ? 1 : 0);
     switch (launcher.config().strategy) {

@@ -10,30 +10,34 @@ constexpr GpuTuning tallied_look_back_tuning{256, 32, 128, 4};
 constexpr GpuTuning scan_tuning{256, 8, 32, 4};
 
 codegen::Config scan_for_gpu(const Sizer& sizer) {
-    return sizer.looking_back(sizer.tiled(sizer.kernel.has_tally() ? tallied_look_back_tuning : scan_look_back_tuning))
+    return sizer
+        .looking_back(
+            sizer.tiled(sizer.kernel.has<ir::output::Tally>() ? tallied_look_back_tuning : scan_look_back_tuning))
         .value_or(sizer.folding(scan_tuning));
 }
 
 // Across lanes an operator runs several times for each element, which only a sum is cheap enough for.
 codegen::Config scan_for_cpu(const Sizer& sizer) {
-    return sizer.in_one_pass(sizer.chunked(sizer.kernel.fold.is_sum ? Lanes::vector : Lanes::one));
+    return sizer.in_one_pass(sizer.chunked(sizer.kernel.laws().is_sum ? Lanes::vector : Lanes::one));
 }
 
 std::string scan_text(const ir::Kernel& kernel, const codegen::Config& config) {
     using namespace kernels;
-    const bool is_steady = kernel.fold.is_steady;
+    const bool is_steady = kernel.laws().is_steady;
     switch (config.strategy) {
     case codegen::Strategy::look_back:
-        return join(kernels::fold, scan_packet, warp_ptx, warp_values, look_back_values,
-                    is_steady ? steady_scan_look_back : scan_look_back);
-    case codegen::Strategy::gpu: return join(kernels::fold, scan_packet, is_steady ? steady_scan_gpu : scan_gpu);
-    case codegen::Strategy::cpu: return join(kernels::fold, fold_lanes, store_lanes, scan_chunk, scan_cpu);
-    default: return join(kernels::fold, fold_lanes, store_lanes, scan_chunk, blocks_cpu, scan_blocks_cpu);
+        return concatenated({kernels::fold, scan_packet, warp_ptx, warp_values, look_back_values,
+                             is_steady ? steady_scan_look_back : scan_look_back});
+    case codegen::Strategy::gpu:
+        return concatenated({kernels::fold, scan_packet, is_steady ? steady_scan_gpu : scan_gpu});
+    case codegen::Strategy::cpu: return concatenated({kernels::fold, fold_lanes, store_lanes, scan_chunk, scan_cpu});
+    default: return concatenated({kernels::fold, fold_lanes, store_lanes, scan_chunk, blocks_cpu, scan_blocks_cpu});
     }
 }
 
 } // namespace
 
-extern const Skeleton scan_skeleton{"scan", scan_for_gpu, scan_for_cpu, scan_text, Groups::enough};
+extern const Skeleton scan_skeleton{"scan",        has_output<ir::output::Scan>, scan_for_gpu, scan_for_cpu, scan_text,
+                                    Groups::enough};
 
 } // namespace clcoll::detail::skeletons

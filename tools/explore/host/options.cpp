@@ -1,9 +1,10 @@
 #include "options.hpp"
 
-#include <getopt.h>
+#include <CLI/CLI.hpp>
+
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <limits>
 
@@ -33,28 +34,14 @@ The exit status is 1 if a kernel, the script or the program fails, and 2 for a b
 
 namespace {
 
-constexpr std::array<option, 12> long_options{{{"output", required_argument, nullptr, 'o'},
-                                               {"follow", no_argument, nullptr, 'f'},
-                                               {"groups", required_argument, nullptr, 'G'},
-                                               {"group", required_argument, nullptr, 'g'},
-                                               {"launches", required_argument, nullptr, 'l'},
-                                               {"simulate", required_argument, nullptr, 's'},
-                                               {"warp", required_argument, nullptr, 'w'},
-                                               {"banks", required_argument, nullptr, 'b'},
-                                               {"max-instructions", required_argument, nullptr, 'm'},
-                                               {"help", no_argument, nullptr, 'h'},
-                                               {"version", no_argument, nullptr, 'v'},
-                                               {}}};
-
-/// The argument of the option just read.
-std::uint64_t whole_number(const std::string& name, std::uint64_t least,
+std::uint64_t whole_number(const std::string& name, std::string_view text, std::uint64_t least,
                            std::uint64_t most = std::numeric_limits<std::uint64_t>::max()) {
-    const std::string_view text = optarg;
     std::uint64_t value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
     const std::string upto = most < std::numeric_limits<std::uint64_t>::max() ? " to " + std::to_string(most) : " up";
-    throw BadOption(name + " needs a whole number from " + std::to_string(least) + upto + ", not '" + optarg + "'");
+    throw BadOption(name + " needs a whole number from " + std::to_string(least) + upto + ", not '" +
+                    std::string(text) + "'");
 }
 
 } // namespace
@@ -63,32 +50,51 @@ Options parse_options(int argc, char** argv) {
     Options options;
     Settings& settings = options.settings;
     bool limits_simulation = false;
-    int next = optind;
-    for (int key = 0; (key = getopt_long(argc, argv, "+:o:fh", long_options.data(), nullptr)) != -1; next = optind) {
-        switch (key) {
-        case 'o': options.page = optarg; break;
-        case 'f': options.follow = true; break;
-        case 'G': settings.groups = whole_number("--groups", 1, 256); break;
-        case 'g': settings.chosen_groups.push_back(whole_number("--group", 0)); break;
-        case 'l': settings.launches = whole_number("--launches", 1, 64); break;
-        case 'w': settings.warp = whole_number("--warp", 1, 1024); break;
-        case 'b': settings.banks = whole_number("--banks", 1, 1024); break;
-        case 'm': settings.max_instructions = whole_number("--max-instructions", 1); break;
-        case 's':
-            limits_simulation = std::string_view(optarg) != "all";
-            settings.simulated_items = limits_simulation ? whole_number("--simulate", 1) : 0;
-            break;
-        case 'h': options.action = Options::Action::help; return options;
-        case 'v': options.action = Options::Action::version; return options;
-        case ':': throw BadOption("'" + std::string(argv[next]) + "' needs a value");
-        default: throw BadOption("unknown option '" + std::string(argv[next]) + "'");
-        }
+    bool wants_help = false;
+    bool wants_version = false;
+    CLI::App app;
+    app.set_help_flag();
+    app.option_defaults()->take_last();
+    const auto add_number = [&](const std::string& name, auto& value, auto... range) {
+        app.add_option_function<std::string>(
+            name, [=, &value](const std::string& text) { value = whole_number(name, text, range...); });
+    };
+    app.add_option_function<std::string>("-o,--output", [&](const std::string& path) { options.page = path; });
+    app.add_flag("-f,--follow", options.follow);
+    add_number("--groups", settings.groups, 1U, 256U);
+    add_number("--launches", settings.launches, 1U, 64U);
+    add_number("--warp", settings.warp, 1U, 1024U);
+    add_number("--banks", settings.banks, 1U, 1024U);
+    add_number("--max-instructions", settings.max_instructions, 1U);
+    app.add_option("--group")->take_all()->each(
+        [&](const std::string& text) { settings.chosen_groups.push_back(whole_number("--group", text, 0)); });
+    app.add_option_function<std::string>("--simulate", [&](const std::string& text) {
+        limits_simulation = text != "all";
+        settings.simulated_items = limits_simulation ? whole_number("--simulate", text, 1) : 0;
+    });
+    app.add_flag("-h,--help", wants_help);
+    app.add_flag("--version", wants_version);
+    app.allow_extras()->prefix_command();
+    // What follows is a program's, and is passed on as it is.
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv, end, std::string_view("--"));
+    try {
+        app.parse(static_cast<int>(dashes - argv), argv);
+    } catch (const CLI::ParseError& error) {
+        throw BadOption(error.what());
     }
-    options.command.assign(argv + optind, argv + argc);
+    if (wants_help || wants_version) {
+        options.action = wants_help ? Options::Action::help : Options::Action::version;
+        return options;
+    }
+    options.command = app.remaining();
+    const bool is_program = options.command.empty();
+    if (!is_program && options.command.front().starts_with('-'))
+        throw BadOption("unknown option '" + options.command.front() + "'");
+    options.command.insert(options.command.end(), is_program && dashes != end ? dashes + 1 : dashes, end);
     if (options.command.empty()) throw BadOption("expected a script, or -- and a program");
 
-    // getopt steps over the `--` that ends the options, but not over a script.
-    if (optind > next) {
+    if (is_program) {
         if (limits_simulation) throw BadOption("--simulate is for scripts: a program needs all its kernels' results");
         options.action = Options::Action::program;
         settings.simulated_items = 0;

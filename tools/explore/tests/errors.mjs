@@ -88,7 +88,7 @@ Object.values(mistakes).forEach((text, k) =>
 
 for (const [words, expected] of [[[], /expected a script/], [["--wrap", "s.lua"], /unknown option '--wrap'/],
                                  [["--warp", "0", "s.lua"], /--warp needs a whole number from 1 to 1024, not '0'/],
-                                 [["--groups"], /'--groups' needs a value/], [["k.cl"], /give a Lua script/],
+                                 [["--groups"], /--groups: .* missing/], [["k.cl"], /give a Lua script/],
                                  [[process.execPath], /is a program; put -- before it/]])
     assert.match(run(words, {cwd, status: 2}), expected);
 for (const groups of ["2x", "2.5"])

@@ -1,0 +1,83 @@
+#pragma once
+// What a kernel makes of its positions. In these structs, every `Id` is a node that the kernel computes.
+
+#include "ir/monoid.hpp"
+
+#include <variant>
+
+namespace clcoll::detail::ir {
+namespace output {
+
+/// An element of each array for each position.
+struct Arrays {
+    IdList values;
+    /// They are written from an offset on, and the rest stays as it was.
+    bool is_shifted = false;
+    /// One for each value, if they are the fields of structs in one buffer.
+    SmallVector<Spacing, 2> spacings = {};
+};
+
+/// The elements that are present, side by side.
+struct Survivors {
+    Id presence = no_id;
+    IdList values;
+};
+
+/// `results` read the total as their first accumulator.
+struct Reduction {
+    Monoid monoid;
+    IdList results;
+};
+
+/// A reduction along the middle of three axes.
+struct AxisReduction {
+    Reduction reduction;
+    /// Whether the last axis has an extent of 1.
+    bool is_of_rows = false;
+};
+
+/// At each position, `results` or the `Updates` after it see the total before it and its own term as the two
+/// accumulators, and the total after it as a third: the first again, with a tag of 1.
+struct Scan {
+    Monoid monoid;
+    IdList results;
+};
+
+/// A reduction beside arrays or a scan, of values that are computed with those. It commutes, and gives one accumulator
+/// for each piece of the work, which a kernel of their own then reduces.
+struct Tally {
+    Monoid monoid;
+};
+
+/// Statements that write to arrays of these types, at positions of their own choosing.
+struct Updates {
+    Id statements = no_id;
+    SmallVector<Type> targets;
+    /// One work-item runs all positions, in order.
+    bool runs_in_order = false;
+};
+
+/// `precedes` compares two sets of `values` as the two accumulators, and `results` give what is kept of the first.
+struct Sorted {
+    IdList values;
+    Id precedes = no_id;
+    IdList results;
+};
+
+/// The monoid's fields are whether the element is present, its key, and then what is folded for each key.
+struct KeyTable {
+    Monoid monoid;
+    std::size_t key_count = 0;
+};
+
+/// The one value is a bin, or all ones for none.
+struct Histogram {
+    IdList values;
+};
+
+} // namespace output
+
+using Output = std::variant<output::Arrays, output::Survivors, output::Reduction, output::AxisReduction, output::Scan,
+                            output::Tally, output::Updates, output::Sorted, output::KeyTable, output::Histogram>;
+
+} // namespace clcoll::detail::ir
