@@ -199,7 +199,15 @@ private:
 
     void extreme(Op which) {
         const Fields fields = add_candidates(which);
-        choose(fields, which, graph_.literal(false));
+        if (const auto [a, b] = fields[0]; fields.size() == 1 && ir::is_float(graph_.type(a))) {
+            // Any NaN will do here. Testing `b` for it leaves one comparison between a total and the next.
+            const Id is_no_better =
+                graph_.unary(Op::logical_not, graph_.binary(which == Op::min ? Op::less : Op::greater, b, a));
+            monoid_.combine_by(
+                graph_.select(graph_.binary(Op::bit_and, graph_.binary(Op::equal, b, b), is_no_better), a, b));
+        } else {
+            choose(fields, which, graph_.literal(false));
+        }
         for (const Field& field : fields) results_.push_back(field.a);
     }
 

@@ -5,6 +5,14 @@
 
 DEFINE_ABSORB(absorb_tally, Tally, combine_tally, TALLIED_SUMS, MEASURE_LOST)
 
+// A CPU would wait for each carried error, so it first adds up a short run without one.
+#define ADD_TO_RUN(suffix, own)                                                                                        \
+    Tallies* const kept = env->tallies;                                                                                \
+    kept->run##suffix = combine_tally##suffix(env, kept->run##suffix, own);                                            \
+    if (++kept->steps##suffix % 16 != 0) return;                                                                       \
+    absorb_tally##suffix(env, &kept->total##suffix, &kept->lost##suffix, kept->run##suffix);                           \
+    kept->run##suffix = identity_tally##suffix();
+
 INLINE void tally_values(const Env* env, const Output* values, int count) {
     Tally run;
     UNROLL
@@ -14,14 +22,23 @@ INLINE void tally_values(const Env* env, const Output* values, int count) {
         TALLIED(TAKE_TALLIED)
         run = k == 0 ? own : combine_tally(env, run, own);
     }
+#if IS_CPU
+    ADD_TO_RUN(, run)
+#else
     absorb_tally(env, &env->tallies->total, &env->tallies->lost, run);
+#endif
 }
 
 INLINE Tallies no_tallies(void) {
     Tallies tallies;
     tallies.total = tallies.lost = identity_tally();
+#if IS_CPU
+    tallies.run = identity_tally();
+    tallies.steps = 0;
+#endif
 #if IS_CPU && WIDTH > 1
-    tallies.total_lanes = tallies.lost_lanes = identity_tally_lanes();
+    tallies.total_lanes = tallies.lost_lanes = tallies.run_lanes = identity_tally_lanes();
+    tallies.steps_lanes = 0;
 #endif
     return tallies;
 }
@@ -35,7 +52,7 @@ DEFINE_ABSORB(absorb_tally_lanes, TallyLanes, combine_tally_lanes, TALLIED_SUMS,
 INLINE void tally_lanes(const Env* env, OutputLanes value) {
     TallyLanes own;
     TALLIED(TAKE_TALLIED)
-    absorb_tally_lanes(env, &env->tallies->total_lanes, &env->tallies->lost_lanes, own);
+    ADD_TO_RUN(_lanes, own)
 }
 #endif
 
@@ -43,7 +60,9 @@ INLINE void tally_lanes(const Env* env, OutputLanes value) {
 #define TAKE_TALLIED_LANE(name, type, carrier, is_aligned) own.name = name.lane[lane];
 
 INLINE Tally whole_tally(const Env* env, Tallies tallies) {
+    absorb_tally(env, &tallies.total, &tallies.lost, tallies.run);
 #if WIDTH > 1
+    absorb_tally_lanes(env, &tallies.total_lanes, &tallies.lost_lanes, tallies.run_lanes);
     TALLIED(SPREAD_TALLIED)
     NO_UNROLL
     for (int lane = 0; lane < WIDTH; ++lane) {

@@ -12,7 +12,12 @@ typedef struct {
 
 typedef struct {
     Tally total, lost;
+#if IS_CPU
+    Tally run;
+    uint steps;
+#endif
 #if IS_CPU && WIDTH > 1
-    TallyLanes total_lanes, lost_lanes;
+    TallyLanes total_lanes, lost_lanes, run_lanes;
+    uint steps_lanes;
 #endif
 } Tallies;
