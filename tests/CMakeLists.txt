@@ -73,6 +73,7 @@ add_executable(clcoll_tests
     shared_updates_test.cpp
     sharing_test.cpp
     side_effects_test.cpp
+    small_calls_test.cpp
     sorts_test.cpp
     sparse_test.cpp
     steady_scans_test.cpp
@@ -86,6 +87,7 @@ add_executable(clcoll_tests
     watch_test.cpp
     oclgrind/detector_test.cpp
     oclgrind/exit_test.cpp
+    unit/build_notice_test.cpp
     unit/codegen_test.cpp
     unit/graph_test.cpp
     unit/ir_test.cpp
@@ -171,7 +173,7 @@ endforeach()
 foreach(area host_containers host_structs overlaps comparators)
     clcoll_add_suite(default ${area}.on_device "[${area}]" ${no_disk_cache} CLCOLL_REQUIRE_DEVICE=1)
 endforeach()
-foreach(area codegen graph ir schedule)
+foreach(area build_notice codegen graph ir schedule)
     clcoll_add_suite(no_device ${area} "[${area}]" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}/unit/)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})

@@ -63,6 +63,41 @@ struct Pixel {
 };
 CLCOLL_STRUCT(Pixel, shade, depth);
 
+/// Its operators lack their `const`.
+struct Peak {
+    // NOLINTBEGIN(readability-make-member-function-const)
+    Peak operator+(Peak other) { return {label, std::max(height, other.height)}; }
+    bool operator<(const Peak& other) { return height < other.height; }
+    bool operator==(const Peak& other) { return height == other.height; }
+    Peak operator-() { return {label, -height}; }
+    // NOLINTEND(readability-make-member-function-const)
+
+    int label, height;
+};
+CLCOLL_STRUCT(Peak, label, height);
+
+struct Rounded {
+    friend Rounded operator/(Rounded a, int n) { return {(a.value + n / 2) / n}; }
+    friend Rounded operator/(Rounded a, double x) { return {static_cast<int>(a.value / x)}; }
+    friend Rounded operator*(Rounded a, Rounded b) { return {a.value * b.value}; }
+
+    int value;
+};
+CLCOLL_STRUCT(Rounded, value);
+
+struct Reading {
+    Rounded level;
+    std::uint8_t shade;
+};
+CLCOLL_STRUCT(Reading, level, shade);
+
+struct Cents {
+    friend double operator/(Cents a, long n) { return a.amount / 100.0 / static_cast<double>(n); }
+
+    int amount;
+};
+CLCOLL_STRUCT(Cents, amount);
+
 int additions = 0;
 
 struct Audited {
@@ -103,6 +138,30 @@ TEST_CASE("a mean follows a type's own + and /", "[own_operators]") {
     const CLArray<Angle> angles{{0, 350}, {0, 20}};
     CHECK_ERROR(UsageError, "own + does not add field by field", angles.mean().get());
     CHECK_ERROR(UsageError, "own + does not add field by field", zip(angles, iota(2)).mean().get());
+}
+
+TEST_CASE("a mean uses a / of any overload, of any result, and of any part", "[own_operators]") {
+    const CLArray<Rounded> levels{{1}, {2}};
+    CHECK_RESULT(levels.mean().field(&Rounded::value), 2);
+    CHECK_RESULT(CLArray<Cents>{{100}, {250}}.mean(), 1.75);
+    const auto both = zip(levels, iota(2)).mean();
+    CHECK_RESULT(both.get<0>().field(&Rounded::value), 2);
+    CHECK_RESULT(both.get<1>(), 0.5);
+    const Reading reading = CLArray<Reading>{{{1}, 200}, {{2}, 100}}.mean().get();
+    CHECK(reading.level.value == 2);
+    CHECK(reading.shade == 150);
+    CHECK_ERROR(UsageError, "empty", levels.take(0).product().get());
+    CHECK_ERROR(UsageError, "empty", levels.filter([](auto x) { return x.value > 5; }).product().get());
+}
+
+TEST_CASE("an own operator without const is used too", "[own_operators]") {
+    const CLArray<Peak> peaks{{1, 9}, {2, 4}, {3, 4}};
+    CHECK_RESULT(peaks.sum().field(&Peak::height), 9);
+    CHECK_RESULT(peaks.map([](auto x) { return (x + x).height; }), {9, 4, 4});
+    CHECK_RESULT((-peaks).field(&Peak::label), {1, 2, 3});
+    CHECK_RESULT(peaks.sort().field(&Peak::label), {2, 3, 1});
+    CHECK_RESULT(peaks.min().field(&Peak::label), 2);
+    CHECK_RESULT(peaks.unique().field(&Peak::label), {1, 2});
 }
 
 TEST_CASE("orders use a type's own <, alone or in a pair", "[own_operators]") {

@@ -276,6 +276,24 @@ TEST_CASE("a second process loads its kernels from the disk cache", "[process]")
     CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
 }
 
+TEST_CASE("a program reads the cache that is shipped beside it, and writes nothing there", "[process]") {
+    const TemporaryFolder folder;
+    const fs::path program = folder.path() / "app";
+    const fs::path shipped = folder.path() / "app.clcoll-cache";
+    fs::copy_file("/proc/self/exe", program);
+    const auto run = [&] { return ChildProcess(sum_squares, cache_in(""), program).finish().output; };
+    fs::create_directory(shipped);
+    CHECK(run() == "built 328350\n");
+    CHECK(files_in(shipped).empty());
+    REQUIRE(output_of(sum_squares, cache_in(shipped)) == "built 328350\n");
+    // Another user has warmed it.
+    for (const fs::path& entry : files_in(shipped)) fs::rename(entry, shipped / (entry.stem().string() + "7.clcoll"));
+    CHECK(run() == "loaded 328350\n");
+    for (const fs::path& entry : files_in(shipped))
+        fs::permissions(entry, fs::perms::others_write, fs::perm_options::add);
+    CHECK(run() == "built 328350\n");
+}
+
 TEST_CASE("eight processes share a cold disk cache", "[process]") {
     const TemporaryFolder folder;
     std::list<ChildProcess> processes;

@@ -55,6 +55,20 @@ TEST_CASE("sort equals std::stable_sort", "[sorts][algorithms][kernels]") {
     CHECK_RESULT(WordArray{9, 9, 3, 1, 2}.slice(2, 5).sort(), {1, 2, 3});
 }
 
+TEST_CASE("the radix sort takes any length that only the device knows", "[sorts][algorithms][kernels]") {
+    // Small groups lower the bound above which it is used.
+    const FreshContext context({.max_group_size = 32});
+    Words values(600);
+    for (Word i = 0; i < values.size(); ++i) values[i] = scrambled(i);
+    for (const std::int64_t n : {0, 1, 67, 600}) {
+        const auto first =
+            WordArray(values).zip_with_index().filter([n](auto /*x*/, auto i) { return i < n; }).get<0>();
+        const Words expected = stably_sorted(Words(values.begin(), values.begin() + n));
+        CHECK_RESULT(first.sort(), expected);
+        CHECK_RESULT(first.gather(first.argsort()), expected);
+    }
+}
+
 TEST_CASE("argsort is stable, whichever bytes of the keys differ", "[sorts][algorithms][kernels]") {
     const Words masks = is_simulated() ? Words{0x0300} : Words{0, 0xff, 0xff00, 0x80000000, 0x03000300, 0x01010100};
     for (const Word mask : masks) {

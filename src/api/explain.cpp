@@ -3,6 +3,7 @@
 #include "codegen/emit.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/host_memory/borrowed.hpp"
+#include "exec/store.hpp"
 #include "graph/build.hpp"
 #include "graph/fuser.hpp"
 #include "skeletons/programs.hpp"
@@ -19,9 +20,9 @@ namespace {
 
 class Explainer {
 public:
-    void add_stages(const graph::Node& node, graph::Wanted wanted, std::string_view reason) {
+    void add_stages(const graph::Node& node, graph::Wanted wanted, std::string_view reason, bool is_limited = false) {
         const graph::Stage stage =
-            node.is_filtered() ? graph::plan_compaction(node, wanted) : graph::plan_store(node, wanted);
+            node.is_filtered() ? graph::plan_compaction(node, wanted, is_limited) : graph::plan_store(node, wanted);
         for (const graph::Source& source : stage.sources) {
             if (source.origin == nullptr || !seen_.insert(source.origin).second) continue;
             source.borrowed() != nullptr                     ? add_borrowed(source)
@@ -87,7 +88,8 @@ private:
                 wanted[source.origin_fiber] = 1;
         }
         add_stages(*barrier.inputs[0], wanted,
-                   fmt::format("not fused with the next: {}", barrier.as<graph::Barrier>()->reason));
+                   fmt::format("not fused with the next: {}", barrier.as<graph::Barrier>()->reason),
+                   exec::limit_of(barrier).has_value());
     }
 
     std::unordered_set<const graph::Node*> seen_;

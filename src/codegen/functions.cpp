@@ -60,9 +60,10 @@ public:
     std::string test_and_compute() const {
         BodyWriter body = start(false);
         body.compute(std::array{presence()});
-        body.line(fmt::format("if (!{}) return false;", expressions_.use(presence())));
+        if (!kernel_.find<ir::output::Survivors>()->keeps_rest())
+            body.line(fmt::format("if (!{}) return false;", expressions_.use(presence())));
         assign(body, kernel_.values(), "value->out", "");
-        body.line("return true;");
+        body.line(fmt::format("return {};", expressions_.use(presence())));
         return define(fmt::format("bool test_and_compute(const Env* env, {}, Value* value)", position_), body);
     }
 

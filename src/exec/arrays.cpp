@@ -51,6 +51,11 @@ NodePtr zeros(const graph::Node& context, Type type, std::int64_t n) {
     return array_of(context, {array::make_zeros(*context.engine, type, n)}, {n, nullptr});
 }
 
+NodePtr count_from_last(const graph::Node& over) {
+    const bool has_last = !over.length.count && over.length.bound > 0;
+    return has_last ? fresh_array(over, std::array{Type::i64}, 1) : zeros(over, Type::i64, 1);
+}
+
 NodePtr with_count(const NodePtr& stored, const NodePtr& count) {
     return array_of(*stored, fibers_of(stored),
                     {stored->length.bound, graph::stored_scalar(stored->engine, {fibers_of(count)[0]})});

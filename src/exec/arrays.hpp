@@ -24,6 +24,8 @@ const array::FiberList& fibers_of(const NodePtr& stored);
 NodePtr array_of(const graph::Node& context, array::FiberList fibers, graph::Length length);
 /// An array whose contents are undefined.
 NodePtr fresh_array(const graph::Node& context, std::span<const Type> types, std::int64_t n);
+/// Room for a count that the last position of `over` stores. It is zero if there may be none.
+NodePtr count_from_last(const graph::Node& over);
 NodePtr zeros(const graph::Node& context, Type type, std::int64_t n);
 /// The front of an array, as long as the one element of `count` says.
 NodePtr with_count(const NodePtr& stored, const NodePtr& count);

@@ -75,7 +75,7 @@ void BoundStage::store_barrier(const graph::Node& barrier) {
     }
     // All fibers come from one run, so that they agree on which elements passed.
     if (is_missing) {
-        StoredFibers stored = store_fibers(*barrier.inputs[0], as_span(wanted));
+        StoredFibers stored = store_input_of(barrier, as_span(wanted));
         cache.fibers = std::move(stored.fibers);
         cache.count = std::move(stored.count);
     }

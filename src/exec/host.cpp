@@ -27,7 +27,7 @@ bool is_finished(const graph::Node& node, std::unordered_set<const graph::Node*>
     if (!seen.insert(&node).second) return true;
     const auto input_is_finished = [&](const NodePtr& input) { return !input || is_finished(*input, seen); };
     const auto is_written = [&](const array::FiberPtr& fiber) {
-        return !fiber || node.engine->is_written(fiber->buffer());
+        return !fiber || node.engine->is_written(fiber->buffer(), fiber->ticket());
     };
     const graph::Stored* stored = node.as<graph::Stored>();
     if (stored != nullptr && !(std::ranges::all_of(stored->fibers, is_written) && is_written(stored->presence)))

@@ -74,11 +74,12 @@ StoredFibers map_fibers(const graph::Node& node, graph::Wanted wanted, const Nod
     return stored;
 }
 
-StoredFibers compact_fibers(const graph::Node& node, graph::Wanted wanted) {
-    const graph::Stage stage = graph::plan_compaction(node, wanted);
+StoredFibers compact_fibers(const graph::Node& node, graph::Wanted wanted,
+                            std::optional<std::int64_t> most = std::nullopt) {
+    const graph::Stage stage = graph::plan_compaction(node, wanted, most.has_value());
     BoundStage bound(node, stage);
-    bound.tighten_bound(node);
-    skeletons::Compacted compacted = skeletons::compact(*bound.engine(), bound.job());
+    if (!most) bound.tighten_bound(node);
+    skeletons::Compacted compacted = skeletons::compact(*bound.engine(), bound.job(), most.value_or(0));
     StoredFibers stored{bound.passed_through(), std::move(compacted.count), compacted.bound};
     bound.put_outputs(compacted.values, stored.fibers);
     return stored;
@@ -108,6 +109,20 @@ StoredFibers store_with_mask(const graph::Node& node) { return map_fibers(node, 
 StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted) {
     return node.estimate.streamed_bytes > 0 ? splitter_of(node)->store_fibers(node, wanted)
                                             : store_at_once(node, wanted);
+}
+
+std::optional<std::int64_t> limit_of(const graph::Node& barrier) {
+    const graph::Node& input = *barrier.inputs[0];
+    const std::optional<std::int64_t> most = barrier.as<graph::Barrier>()->most;
+    const std::int64_t bytes = graph::element_bytes(input);
+    const bool can_limit = most && input.estimate.streamed_bytes == 0 &&
+                           skeletons::fits_unsized(*input.engine, std::min(*most, input.length.bound), bytes, bytes);
+    return can_limit ? most : std::nullopt;
+}
+
+StoredFibers store_input_of(const graph::Node& barrier, graph::Wanted wanted) {
+    const std::optional<std::int64_t> most = limit_of(barrier);
+    return most ? compact_fibers(*barrier.inputs[0], wanted, most) : store_fibers(*barrier.inputs[0], wanted);
 }
 
 NodePtr settled(NodePtr node) {

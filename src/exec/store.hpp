@@ -15,7 +15,12 @@ struct StoredFibers {
 /// Computes the wanted fibers, compacted if the node is filtered.
 StoredFibers store_fibers(const graph::Node& node, graph::Wanted wanted = {});
 
-/// The same in one stage, however much borrowed memory that fetches.
+/// The same for a barrier.
+StoredFibers store_input_of(const graph::Node& barrier, graph::Wanted wanted);
+/// How many elements that keeps at most, if it stops there.
+std::optional<std::int64_t> limit_of(const graph::Node& barrier);
+
+/// As `store_fibers`, in one stage, however much borrowed memory that fetches.
 StoredFibers store_at_once(const graph::Node& node, graph::Wanted wanted = {});
 /// Every position and the mask, in one stage too.
 StoredFibers store_with_mask(const graph::Node& node);

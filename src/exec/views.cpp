@@ -27,7 +27,8 @@ void require_count(const char* operation, std::int64_t n) {
 NodePtr movable(NodePtr input) { return exec::within_limits(std::move(input), graph::Use::at_other_positions); }
 
 NodePtr sliced(NodePtr input, std::int64_t from, std::int64_t to, std::int64_t step, bool is_shifted) {
-    input = is_shifted ? graph::dense(movable(std::move(input))) : exec::positioned(std::move(input));
+    input =
+        is_shifted ? graph::dense(movable(std::move(input))) : graph::dense(exec::within_limits(std::move(input)), to);
     graph::SliceBounds bounds = graph::slice_bounds(input->length, from, to, step);
     return graph::window(std::move(input), {bounds.start, step, is_shifted}, std::move(bounds.device_start),
                          std::move(bounds.length));

@@ -257,12 +257,14 @@ NodePtr concat(NodePtr first, NodePtr second) {
     return publish(std::move(node));
 }
 
-NodePtr barrier(NodePtr input, const char* reason) { return publish(draft_over(std::move(input), Barrier{reason})); }
+NodePtr barrier(NodePtr input, const char* reason, std::optional<std::int64_t> most) {
+    return publish(draft_over(std::move(input), Barrier{reason, most}));
+}
 
-NodePtr dense(NodePtr input) {
+NodePtr dense(NodePtr input, std::optional<std::int64_t> most) {
     if (!input->is_filtered()) return input;
     NodePtr compacted =
-        barrier(std::move(input), "its filter is compacted, because positions among the survivors are needed");
+        barrier(std::move(input), "its filter is compacted, because positions among the survivors are needed", most);
     Draft count = draft(Survivors{});
     count->is_scalar = true;
     count->types.push_back(Type::i64);

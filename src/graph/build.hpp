@@ -31,9 +31,10 @@ NodePtr window(NodePtr input, Window window, NodePtr start, Length length);
 NodePtr element(NodePtr input, std::int64_t index);
 NodePtr concat(NodePtr first, NodePtr second);
 /// The same elements, stored when they are first needed.
-NodePtr barrier(NodePtr input, const char* reason);
+NodePtr barrier(NodePtr input, const char* reason, std::optional<std::int64_t> most = std::nullopt);
 /// The same elements with positions that count survivors.
-NodePtr dense(NodePtr input);
+/// With `most`, the result is good only for taking that many elements from its start.
+NodePtr dense(NodePtr input, std::optional<std::int64_t> most = std::nullopt);
 
 /// Takes a function's captures, ready to be read by index from `positions` places.
 NodeList take_captures(ir::Function& function, std::int64_t positions);

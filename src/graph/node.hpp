@@ -144,6 +144,8 @@ struct BarrierCache {
 /// Its input, stored and compacted when first needed: the end of one stage and the start of others.
 struct Barrier {
     const char* reason;
+    /// If only the first of its elements are ever read, the others need not be kept or counted.
+    std::optional<std::int64_t> most = std::nullopt;
     std::unique_ptr<BarrierCache> cache = std::make_unique<BarrierCache>();
 };
 

@@ -28,8 +28,8 @@ public:
         switch (kind) {
         case Reduction::sum: append_converted(totals(Op::add), result_types); break;
         case Reduction::product: append_converted(totals(Op::multiply), result_types); break;
-        case Reduction::any: results_.push_back(monoid_.add_join(row_.values[0], Op::bit_or)); break;
-        case Reduction::all: results_.push_back(monoid_.add_join(row_.values[0], Op::bit_and)); break;
+        case Reduction::any: quantify(Op::bit_or); break;
+        case Reduction::all: quantify(Op::bit_and); break;
         case Reduction::mean: mean(result_types); break;
         case Reduction::min: extreme(Op::min); break;
         case Reduction::max: extreme(Op::max); break;
@@ -92,6 +92,11 @@ private:
         fuser_->start(has_checks(node_));
         if (!portion_.extents.empty()) fuser_->locator().fold_along(portion_.extents, portion_.axis);
         return fuser_->row_of(node_);
+    }
+
+    void quantify(Op join) {
+        results_.push_back(monoid_.add_join(row_.values[0], join));
+        monoid_.laws().is_settled_by_one = true;
     }
 
     /// An extreme of floats keeps the first of 0 and -0. So that the fold may commute, a field of its own finds that.

@@ -92,7 +92,7 @@ Stage plan_overwrite(const Node& node) {
     return stage;
 }
 
-Stage plan_compaction(const Node& node, Wanted wanted) {
+Stage plan_compaction(const Node& node, Wanted wanted, bool is_limited) {
     Stage stage;
     StoreSink sink(node, stage);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
@@ -102,7 +102,17 @@ Stage plan_compaction(const Node& node, Wanted wanted) {
             sink.skip();
         }
     }
-    sink.finish(ir::output::Survivors{sink.row.presence, sink.values});
+    sink.finish(ir::output::Survivors{sink.row.presence, sink.values, sink.values, is_limited});
+    return stage;
+}
+
+Stage plan_partition(const Node& node) {
+    Stage stage;
+    StoreSink sink(node, stage);
+    const ir::IdList values(sink.row.values.begin() + 1, sink.row.values.end());
+    ir::IdList twice = values;
+    twice.insert(twice.end(), values.begin(), values.end());
+    sink.finish(ir::output::Survivors{sink.row.values[0], values, twice});
     return stage;
 }
 

@@ -70,8 +70,10 @@ using Wanted = std::span<const char>;
 Stage plan_store(const Node& node, Wanted wanted = {});
 /// Writes every fiber of an unfiltered node into another array, from an offset on.
 Stage plan_overwrite(const Node& node);
-/// Writes the elements that are present, side by side.
-Stage plan_compaction(const Node& node, Wanted wanted = {});
+/// Writes the elements that are present, side by side: all, or with `is_limited` as many as there is room for.
+Stage plan_compaction(const Node& node, Wanted wanted = {}, bool is_limited = false);
+/// The first fiber of an unfiltered node says which of two sides the others go to.
+Stage plan_partition(const Node& node);
 /// Runs `body` at every position of `extents`. `targets` are the arrays that it writes, in the order of its outputs.
 /// With `like`, it stops at that one's length, which may be on the device.
 Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,

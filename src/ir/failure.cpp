@@ -20,7 +20,8 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
         throw UsageError("zip and array expressions need equal lengths, but got " + to_string(a) + " and " +
                          to_string(b));
     case Failure::empty_input:
-        throw UsageError("min, max, minmax, argmin, argmax, mean and variance have no value for an empty collection");
+        throw UsageError("min, max, minmax, argmin, argmax, mean, variance and a product by a type's own * have no "
+                         "value for an empty collection");
     case Failure::bad_bin:
         throw EvaluationError("histogram: bin " + found + " is out of range for " + to_string(c) + " bins");
     case Failure::bad_scatter_index:

@@ -16,6 +16,8 @@ struct Laws {
     /// A scan of float sums whose totals are all seen. Each is then rounded as if it followed from the one before, so
     /// that it never falls after a positive term, and stays as it is after a zero.
     bool is_steady = false;
+    /// It has one field, and any total but the identity is final.
+    bool is_settled_by_one = false;
 };
 
 /// Field k of the two accumulators that `combine` reads are the params 2k and 2k + 1.

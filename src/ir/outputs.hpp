@@ -19,8 +19,14 @@ struct Arrays {
 
 /// The elements that are present, side by side.
 struct Survivors {
+    bool keeps_rest() const { return results.size() > values.size(); }
+
     Id presence = no_id;
     IdList values;
+    /// The values, and the same again if the other elements go to arrays of their own.
+    IdList results;
+    /// Only as many as there is room for are wanted, and counted.
+    bool is_limited = false;
 };
 
 /// `results` read the total as their first accumulator.

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 #include <utility>
 
@@ -166,6 +167,17 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
     }
 }
 
+Engine::Signals Engine::allocate_signals(std::int64_t words) {
+    constexpr std::int64_t last_tag = (1 << 30) - 1;
+    Buffer buffer = allocate(words, sizeof(std::uint64_t), FirstUse::signals);
+    Allocation& allocation = buffer.allocation();
+    if (allocation.tag == 0 || allocation.tag == last_tag) {
+        allocation.tag = 0;
+        fill_with_zeros(buffer, allocation.bytes);
+    }
+    return {std::move(buffer), ++allocation.tag};
+}
+
 void Engine::note_held_back(std::weak_ptr<HeldBack> work) {
     const std::lock_guard lock(parts_->mutex);
     std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& other) { return other.expired(); });
@@ -295,14 +307,24 @@ Argument Engine::mailbox() const {
 std::uint64_t Engine::take_tickets(std::uint64_t count) { return parts_->mailbox->take_tickets(count); }
 
 std::optional<std::uint64_t> Engine::collect(const Buffer& written, std::uint64_t ticket, std::int64_t bytes) {
-    wait_until_written(written);
-    const std::optional<std::uint64_t> value = parts_->mailbox->collect(ticket);
+    // The post of a short kernel arrives microseconds before the driver learns that it has ended.
+    constexpr std::chrono::microseconds longest_watch(50);
+    std::optional<std::uint64_t> value;
+    const auto deadline = std::chrono::steady_clock::now() + longest_watch;
+    parts_->require_driver();
+    while (!value && !timeline::is_on() && std::chrono::steady_clock::now() < deadline)
+        value = parts_->mailbox->collect(ticket);
+    if (!value) {
+        wait_until_written(written);
+        value = parts_->mailbox->collect(ticket);
+    }
     if (value) parts_->counters.bytes_downloaded += bytes;
     return value;
 }
 
-bool Engine::is_written(const Buffer& buffer) {
+bool Engine::is_written(const Buffer& buffer, std::uint64_t ticket) {
     parts_->require_driver();
+    if (ticket != 0 && parts_->mailbox->collect(ticket)) return true;
     const EventPtr write = parts_->unfinished_write(buffer);
     return !write || write->poll();
 }

@@ -102,7 +102,9 @@ protected:
 enum class FirstUse : std::uint8_t {
     on_device,
     /// The host fills it, and so should not get memory that queued kernels still use.
-    upload
+    upload,
+    /// Only for `Engine::allocate_signals`.
+    signals
 };
 
 /// The size of the pinned blocks that transfers pass through.
@@ -138,6 +140,14 @@ public:
 
     /// Throws `OutOfMemory`.
     Buffer allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use = FirstUse::on_device);
+    struct Signals {
+        Buffer buffer;
+        /// It has 30 bits, and is not zero.
+        std::int64_t tag;
+    };
+    /// Words of which none has the tag in its bits 32 to 61, so that a kernel needs no fill before it. The kernel may
+    /// put nothing else in those bits.
+    Signals allocate_signals(std::int64_t words);
     /// Before any thread is told that memory has run out, `work` is enqueued.
     void note_held_back(std::weak_ptr<HeldBack> work);
     std::int64_t memory_limit() const;
@@ -199,7 +209,8 @@ public:
     /// Waits for `written`'s kernel, and gives what it posted with `ticket` if that is still there.
     std::optional<std::uint64_t> collect(const Buffer& written, std::uint64_t ticket, std::int64_t bytes);
 
-    bool is_written(const Buffer& buffer);
+    /// With a ticket, a result that has been posted counts as written.
+    bool is_written(const Buffer& buffer, std::uint64_t ticket = 0);
     /// Counts one wait for a result, which may take several of the blocking calls.
     void count_host_wait();
     void count_host_function();

@@ -60,7 +60,7 @@ std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
 }
 
 std::unique_ptr<Allocation> Pool::reuse(std::int64_t bytes, FirstUse use) {
-    const auto found = shelves_.find(bytes);
+    const auto found = shelves_.find({bytes, use == FirstUse::signals});
     if (found == shelves_.end() || found->second.empty()) return nullptr;
     Shelf& shelf = found->second;
     std::unique_ptr<Allocation> allocation;
@@ -96,7 +96,7 @@ void Pool::release(std::unique_ptr<Allocation> allocation) {
     if (allocation->is_shared || allocation->host != nullptr) return;
     pooled_ += allocation->bytes;
     allocation->released_at = ++releases_;
-    Shelf& shelf = shelves_[allocation->bytes];
+    Shelf& shelf = shelves_[{allocation->bytes, allocation->tag != 0}];
     shelf.push_back(std::move(allocation));
 }
 
@@ -119,7 +119,7 @@ void Pool::trim() {
 }
 
 void Pool::drop_finished_events() {
-    for (auto& [bytes, shelf] : shelves_) {
+    for (auto& [kind, shelf] : shelves_) {
         for (const std::unique_ptr<Allocation>& allocation : shelf) scheduler_.settle(allocation->log, false);
     }
 }

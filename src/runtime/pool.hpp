@@ -24,6 +24,8 @@ struct Allocation {
     const void* host = nullptr;
     /// Other OpenCL code has its handle, so it is never used for anything else.
     std::atomic<bool> is_shared{false};
+    /// The last that it was given as signals, or 0. Such buffers are kept apart from others.
+    std::int64_t tag = 0;
     BufferLog log;
     std::uint64_t released_at = 0;
 };
@@ -59,7 +61,8 @@ private:
     Counters& counters_;
     std::int64_t limit_;
     bool has_user_limit_;
-    std::map<std::int64_t, Shelf> shelves_;
+    /// By size, and whether they hold signals.
+    std::map<std::pair<std::int64_t, bool>, Shelf> shelves_;
     std::int64_t in_use_ = 0;
     std::int64_t pooled_ = 0;
     std::int64_t peak_ = 0;

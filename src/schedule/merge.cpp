@@ -157,6 +157,7 @@ private:
             for (const Id id : from) to.push_back(ids_[id]);
         };
         whole.laws.commutes = whole.laws.commutes && part.laws.commutes;
+        whole.laws.is_settled_by_one = whole.terms.empty() && part.laws.is_settled_by_one;
         whole.laws.is_sum = whole.laws.is_sum && part.laws.is_sum;
         for (const std::size_t field : part.sums)
             whole.sums.push_back(static_cast<std::uint16_t>(whole.terms.size() + field));

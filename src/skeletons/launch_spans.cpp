@@ -1,5 +1,6 @@
 // What the timeline says of a stage's launch.
 
+#include "skeletons/signals.hpp"
 #include "skeletons/skeleton.hpp"
 #include "skeletons/stage_launcher.hpp"
 
@@ -35,7 +36,8 @@ void StageLauncher::describe(timeline::Span& launch) const {
     // Only the device knows how much these write, and a rate without that would be too low.
     const bool writes_some =
         kernel.has<ir::output::Survivors>() || (kernel.has<ir::output::Scan>() && !kernel.targets().empty());
-    if (!kernel.nodes[kernel.length].is_known() || reads_partials || writes_some || kernel.has<ir::output::Sorted>())
+    if (!kernel.nodes[kernel.length].is_known() || reads_partials || writes_some || stops_early(kernel) ||
+        kernel.has<ir::output::Sorted>())
         return;
 
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {

@@ -41,6 +41,7 @@ Workload measure(const ir::Kernel& kernel) {
             workload.kept_values = std::max(workload.kept_values, ir::loop_at(as_span(kernel.nodes), id).start.size());
         }
         const bool is_tap = node.op == Op::load && node.tap().is_tap;
+        workload.has_gathers = workload.has_gathers || (node.op == Op::load && !is_tap);
         if (is_tap) workload.widest_access = std::max(workload.widest_access, ir::byte_size(node.type));
         workload.operations += ir::cost_of(node).size;
         if (node.op != Op::stream) continue;

@@ -14,6 +14,7 @@ struct Workload {
     std::int64_t widest_access = 1;
     bool depends_on_position = false;
     bool has_loops = false;
+    bool has_gathers = false;
     bool has_handwritten_code = false;
     bool has_doubles = false;
     /// The most values that it gives, or that one of its loops carries.

@@ -50,7 +50,8 @@ struct ChildProcess::Running {
     boost::process::child child;
 };
 
-ChildProcess::ChildProcess(const ChildProgram& program, Environment changes) : running_(std::make_unique<Running>()) {
+ChildProcess::ChildProcess(const ChildProgram& program, Environment changes, const std::string& executable)
+    : running_(std::make_unique<Running>()) {
     namespace process = boost::process;
     changes[child_variable] = program.name();
     process::environment environment = boost::this_process::environment();
@@ -58,7 +59,7 @@ ChildProcess::ChildProcess(const ChildProgram& program, Environment changes) : r
         environment.erase(name);
         if (value) environment[name] = *value;
     }
-    running_->child = process::child(process::exe = "/proc/self/exe", environment,
+    running_->child = process::child(process::exe = executable, environment,
                                      (process::std_out & process::std_err) > running_->output);
 }
 

@@ -37,7 +37,8 @@ struct Outcome {
 
 class ChildProcess {
 public:
-    explicit ChildProcess(const ChildProgram& program, Environment changes = {});
+    explicit ChildProcess(const ChildProgram& program, Environment changes = {},
+                          const std::string& executable = "/proc/self/exe");
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;

@@ -16,56 +16,79 @@ namespace clcoll::detail {
 
 /// `op` as C++ applies it. Where `is_declared`, a function of the user's does that and not the language.
 template <Op op>
-struct Native {};
+struct Written {};
 
 // A call by the operator's name finds no built-in one.
-#define CLCOLL_DETAIL_NATIVE(name, symbol, other_name)                                                                 \
+#define CLCOLL_DETAIL_WRITTEN(name, symbol, other_name)                                                                \
     template <>                                                                                                        \
-    struct Native<Op::name> {                                                                                          \
+    struct Written<Op::name> {                                                                                         \
         template <class A, class B>                                                                                    \
-        static constexpr bool is_declared = requires(const A& a, const B& b) { operator symbol(a, b); } ||             \
-                                            requires(const A& a, const B& b) { operator other_name(a, b); };           \
+        static constexpr bool is_declared =                                                                            \
+            requires(A a, B b) { operator symbol(a, b); } || requires(A a, B b) { operator other_name(a, b); };        \
         template <class A, class B>                                                                                    \
-        auto operator()(const A& a, const B& b) const -> decltype(a symbol b) {                                        \
+        auto operator()(A& a, B& b) const -> decltype(a symbol b) {                                                    \
             return a symbol b;                                                                                         \
         }                                                                                                              \
     };
 
-CLCOLL_DETAIL_NATIVE(add, +, +)
-CLCOLL_DETAIL_NATIVE(subtract, -, -)
-CLCOLL_DETAIL_NATIVE(multiply, *, *)
-CLCOLL_DETAIL_NATIVE(divide, /, /)
-CLCOLL_DETAIL_NATIVE(modulo, %, %)
-CLCOLL_DETAIL_NATIVE(shift_left, <<, <<)
-CLCOLL_DETAIL_NATIVE(shift_right, >>, >>)
-CLCOLL_DETAIL_NATIVE(bit_and, &, &)
-CLCOLL_DETAIL_NATIVE(bit_or, |, |)
-CLCOLL_DETAIL_NATIVE(bit_xor, ^, ^)
-CLCOLL_DETAIL_NATIVE(equal, ==, ==)
-CLCOLL_DETAIL_NATIVE(not_equal, !=, ==)
-CLCOLL_DETAIL_NATIVE(less, <, <=>)
-CLCOLL_DETAIL_NATIVE(less_equal, <=, <=>)
-CLCOLL_DETAIL_NATIVE(greater, >, <=>)
-CLCOLL_DETAIL_NATIVE(greater_equal, >=, <=>)
+CLCOLL_DETAIL_WRITTEN(add, +, +)
+CLCOLL_DETAIL_WRITTEN(subtract, -, -)
+CLCOLL_DETAIL_WRITTEN(multiply, *, *)
+CLCOLL_DETAIL_WRITTEN(divide, /, /)
+CLCOLL_DETAIL_WRITTEN(modulo, %, %)
+CLCOLL_DETAIL_WRITTEN(shift_left, <<, <<)
+CLCOLL_DETAIL_WRITTEN(shift_right, >>, >>)
+CLCOLL_DETAIL_WRITTEN(bit_and, &, &)
+CLCOLL_DETAIL_WRITTEN(bit_or, |, |)
+CLCOLL_DETAIL_WRITTEN(bit_xor, ^, ^)
+CLCOLL_DETAIL_WRITTEN(equal, ==, ==)
+CLCOLL_DETAIL_WRITTEN(not_equal, !=, ==)
+CLCOLL_DETAIL_WRITTEN(less, <, <=>)
+CLCOLL_DETAIL_WRITTEN(less_equal, <=, <=>)
+CLCOLL_DETAIL_WRITTEN(greater, >, <=>)
+CLCOLL_DETAIL_WRITTEN(greater_equal, >=, <=>)
 
-#undef CLCOLL_DETAIL_NATIVE
+#undef CLCOLL_DETAIL_WRITTEN
 
-#define CLCOLL_DETAIL_NATIVE(name, symbol)                                                                             \
+#define CLCOLL_DETAIL_WRITTEN(name, symbol)                                                                            \
     template <>                                                                                                        \
-    struct Native<Op::name> {                                                                                          \
+    struct Written<Op::name> {                                                                                         \
         template <class A>                                                                                             \
-        static constexpr bool is_declared = requires(const A& a) { operator symbol(a); };                              \
+        static constexpr bool is_declared = requires(A a) { operator symbol(a); };                                     \
         template <class A>                                                                                             \
-        auto operator()(const A& a) const -> decltype(symbol a) {                                                      \
+        auto operator()(A& a) const -> decltype(symbol a) {                                                            \
             return symbol a;                                                                                           \
         }                                                                                                              \
     };
 
-CLCOLL_DETAIL_NATIVE(negate, -)
-CLCOLL_DETAIL_NATIVE(bit_not, ~)
-CLCOLL_DETAIL_NATIVE(logical_not, !)
+CLCOLL_DETAIL_WRITTEN(negate, -)
+CLCOLL_DETAIL_WRITTEN(bit_not, ~)
+CLCOLL_DETAIL_WRITTEN(logical_not, !)
 
-#undef CLCOLL_DETAIL_NATIVE
+#undef CLCOLL_DETAIL_WRITTEN
+
+/// `Written` on operands that are as const as it allows. An operator that lacks its `const` gets copies.
+template <Op op>
+struct Native : Written<op> {
+    template <class... X>
+        requires std::is_invocable_v<Written<op>, const X&...>
+    auto operator()(const X&... operands) const {
+        return Written<op>{}(operands...);
+    }
+
+    template <class A, class... B>
+        requires(!std::is_invocable_v<Written<op>, const A&, const B&...> &&
+                 std::is_invocable_v<Written<op>, A&, const B&...>)
+    auto operator()(A first, const B&... second) const {
+        return Written<op>{}(first, second...);
+    }
+
+    template <class A, class B>
+        requires(!std::is_invocable_v<Written<op>, A&, const B&> && std::is_invocable_v<Written<op>, A&, B&>)
+    auto operator()(A first, B second) const {
+        return Written<op>{}(first, second);
+    }
+};
 
 /// Whether the operands have the operator themselves, and not only in their parts.
 template <Op op, class... T>
@@ -137,10 +160,33 @@ private:
     }
 };
 
-/// Whether C++ says what `sum / count` is.
+template <class T, class Count = std::int64_t, class... Others>
+consteval auto find_divisor() {
+    if constexpr (DeclaresOwn<Op::divide, T, Count>) {
+        return Count{};
+    } else if constexpr (sizeof...(Others) > 0) {
+        return find_divisor<T, Others...>();
+    }
+}
+
+/// The type in which a type's own `/` takes a count, or void. Among several overloads, only an exact match is certain.
 template <class T>
-concept HasOwnMean = DeclaresOwn<Op::add, T, T> && DeclaresOwn<Op::divide, T, std::int64_t> &&
-                     std::same_as<std::invoke_result_t<Native<Op::divide>, const T&, const std::int64_t&>, T>;
+using Divisor = decltype(find_divisor<T, std::int64_t, int, std::uint64_t, unsigned, double, float>());
+
+template <class T>
+consteval bool has_own_mean() {
+    if constexpr (!std::is_void_v<Divisor<T>>) {
+        return true;
+    } else if constexpr (part_count<T> == 0 || is_complex<T>) {
+        return false;
+    } else if constexpr (is_array<T>) {
+        return has_own_mean<PartType<0, T>>();
+    } else {
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return (has_own_mean<PartType<I, T>>() || ...);
+        }(std::make_index_sequence<part_count<T>>{});
+    }
+}
 
 /// A type's own `+`, for a mean that divides field by field. That means something only if the `+` adds so too.
 struct CheckedSumOfFields {

@@ -4,6 +4,7 @@
 #include <clcoll/detail/lazy_members.hpp>
 #include <clcoll/detail/own_operators.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -55,20 +56,23 @@ public:
             return reduce(T{1}, [](const Expr<T>& a, const Expr<T>& b) { return a * b; });
         } else if constexpr (HasOwn<Op::multiply, T, T>) {
             // Such a type does not say what its one is.
-            return this->drop(1).reduce(CLScalar<T>(FromNode{}, make_element(this->node(), 0)), Own<Op::multiply>{});
+            return this->drop(1).reduce((*this)[zero_unless_empty()], Own<Op::multiply>{});
         } else {
             return builtin<Total<T>>(Reduction::product);
         }
     }
 
-    CLScalar<Mean<T>> mean() const {
-        if constexpr (HasOwnMean<T>) {
-            // The largest of no zeros fails, as the mean of nothing must.
-            const auto zeros = this->map([](const auto& /*element*/) { return std::int64_t{0}; });
-            return sum() / (count() + zeros.max());
+    auto mean() const {
+        if constexpr (!std::is_void_v<Divisor<T>>) {
+            return sum() / CLScalar<Divisor<T>>(FromNode{}, node_as<Divisor<T>>(count() + zero_unless_empty()));
         } else {
-            if constexpr (HasOwn<Op::add, T, T>) require_sums_of_fields();
-            return builtin<Mean<T>>(Reduction::mean);
+            if constexpr (DeclaresOwn<Op::add, T, T> || (HasOwn<Op::add, T, T> && !has_own_mean<T>()))
+                require_sums_of_fields();
+            if constexpr (has_own_mean<T>()) {
+                return mean_of_parts(std::make_index_sequence<part_count<T>>{});
+            } else {
+                return builtin<Mean<T>>(Reduction::mean);
+            }
         }
     }
 
@@ -140,6 +144,20 @@ protected:
     using LazyMembers<Self, T>::LazyMembers;
 
 private:
+    /// The largest of no zeros fails with the error for an empty collection.
+    CLScalar<std::int64_t> zero_unless_empty() const {
+        return this->map([](const auto& /*element*/) { return std::int64_t{0}; }).max();
+    }
+
+    template <std::size_t... I>
+    CLScalar<Mean<T>> mean_of_parts(std::index_sequence<I...> /*parts*/) const {
+        std::array means{node_as<Plain<PartType<I, Mean<T>>>>(
+            CLView<Plain<PartType<I, T>>>(FromNode{},
+                                          make_pick(this->node(), count_fibers<T>(I), fiber_count<PartType<I, T>>))
+                .mean())...};
+        return {FromNode{}, make_map(means, nullptr)};
+    }
+
     /// Where the own `+` cannot be seen to add the fields, its results are checked.
     void require_sums_of_fields() const {
         using R = Total<T>;

@@ -27,7 +27,7 @@ NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types
 }
 
 void throw_mean_needs_division() {
-    throw UsageError("mean: this type's own + does not add field by field, and it has no / by an integer; give it one, "
+    throw UsageError("mean: this type's own + does not add field by field, and it has no / by a number; give it one, "
                      "or take the mean of each field(...)");
 }
 

@@ -73,7 +73,7 @@ NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList out
         return scan_to_array(accumulators, accumulator, width, result_at, site, std::move(outputs));
 
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
-    NodePtr count = zeros(*input, Type::i64, 1);
+    NodePtr count = count_from_last(*input);
     const auto place = [&](const Scanned& at) {
         if (decide(is_last(input, at.position))) store_row(count, calc.literal(0), at.after.first(1));
         if (!decide(Accumulator::counter(at.own))) return;

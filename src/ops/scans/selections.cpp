@@ -1,11 +1,14 @@
 // The algorithms that place elements by counting.
 
 #include "exec/arrays.hpp"
+#include "exec/bound_stage.hpp"
+#include "exec/store.hpp"
 #include "graph/build.hpp"
 #include "ops/in_parts.hpp"
 #include "ops/scans/scanning.hpp"
 #include "ops/scans/scans.hpp"
 #include "ops/sorts/ordering.hpp"
+#include "skeletons/compact/compact.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -15,6 +18,24 @@
 namespace clcoll::detail {
 
 using namespace exec;
+
+namespace {
+
+std::pair<NodePtr, NodePtr> partition_by_compacting(const NodePtr& input, const Callback& test) {
+    const NodePtr tested = within_limits(map_rows(&test.site, {input}, 1 + input->types.size(), [&](RowView x) {
+        const Row passes = invoke(test, {x}, 1);
+        return joined({as_span(passes), x});
+    }));
+    const graph::Stage stage = graph::plan_partition(*tested);
+    const BoundStage bound(*tested, stage);
+    const auto [passed, failed] = skeletons::partition(*input->engine, bound.job());
+    const auto side = [&](const skeletons::Compacted& kept) {
+        return array_of(*input, kept.values, {kept.bound, graph::stored_scalar(input->engine, {kept.count})});
+    };
+    return {side(passed), side(failed)};
+}
+
+} // namespace
 
 // Both sides come from one test of each element, so none is lost to a test that rounds differently in two kernels.
 std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
@@ -28,6 +49,8 @@ std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
         return {std::move(passed), split::common_result(input->engine, failed, "partition")};
     }
     input = with_room_for(std::move(input), 2);
+    if (!input->is_filtered() && skeletons::can_partition(*input->engine, graph::element_bytes(*input)))
+        return partition_by_compacting(input, test);
     const Type type = graph::position_type(*input);
     const Accumulator counts(nullptr, std::array{type, type});
     const NodePtr sided = map_rows(&test.site, {input}, 2 + input->types.size(), [&](RowView x) {
@@ -36,7 +59,7 @@ std::pair<NodePtr, NodePtr> partition(NodePtr input, const Callback& test) {
             {std::array{calc.convert(type, passes), calc.convert(type, calc.unary(Op::logical_not, passes))}, x});
     });
     const auto make_side = [&] {
-        return std::pair(fresh_array(*input, as_span(input->types), input->length.bound), zeros(*input, Type::i64, 1));
+        return std::pair(fresh_array(*input, as_span(input->types), input->length.bound), count_from_last(*input));
     };
     std::array sides{make_side(), make_side()};
     scan_with_stores(sided, counts, [&](const Scanned& at) {

@@ -29,9 +29,6 @@ using namespace exec;
 
 namespace {
 
-/// Below this, the launches of two ways cost more than sorting.
-constexpr std::int64_t min_elements_for_tables = 4096;
-
 /// Gives each group of equal keys one form: +0 for both zeros, and one NaN for all.
 NodePtr with_canonical_keys(NodePtr input, std::size_t key_count) {
     if (std::ranges::none_of(as_span(input->types).first(key_count), ir::is_float)) return input;
@@ -181,7 +178,7 @@ NodePtr exec::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& 
     const runtime::Engine& engine = *input->engine;
     // A GPU's tables fold out of order.
     const bool tries_tables =
-        input->length.bound >= min_elements_for_tables &&
+        !is_sorted_in_one_launch(*input) &&
         (op.commutes(as_span(input->types).subspan(key_count)) || skeletons::runs_as_cpu(engine)) &&
         skeletons::fits_key_tables(engine, graph::element_bytes(*input));
     graph::NodeList ways{input};
@@ -196,7 +193,7 @@ NodePtr exec::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& 
     }
     NodePtr keys = fresh_array(*input, as_span(input->types).first(key_count), bound);
     NodePtr values = fresh_array(*input, as_span(input->types).subspan(key_count), bound);
-    NodePtr count = zeros(*input, Type::i64, 1);
+    NodePtr count = count_from_last(*ways[0]);
     for (const NodePtr& way : ways) fold_runs(way, key_count, op, keys, values, count);
     std::array both{std::move(keys), std::move(values)};
     return with_count(store(make_map(both, nullptr)), count);

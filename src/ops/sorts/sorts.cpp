@@ -1,4 +1,5 @@
-// Built-in orders go to the radix sort, one fiber of the key at a time, and comparators to the merge sort.
+// Built-in orders go to the radix sort, one fiber of the key at a time. Comparators and short inputs go to the merge
+// sort.
 
 #include "ops/sorts/sorts.hpp"
 
@@ -9,6 +10,7 @@
 #include "ops/sorts/ordering.hpp"
 #include "skeletons/merge_sort/merge_sort.hpp"
 #include "skeletons/radix_sort/radix_sort.hpp"
+#include "skeletons/tuning.hpp"
 
 #include <algorithm>
 #include <array>
@@ -49,7 +51,12 @@ NodePtr radix_positions(const NodePtr& stored, std::size_t key_count, Direction 
 }
 
 /// Gives the fibers from `first_wanted` on. With more than two fibers to move, they move once, by their positions.
-NodePtr radix_sorted(NodePtr input, std::size_t key_count, std::size_t first_wanted, Direction direction) {
+NodePtr sorted_by_fields(NodePtr input, std::size_t key_count, std::size_t first_wanted, Direction direction) {
+    if (is_sorted_in_one_launch(*input)) {
+        const std::size_t width = input->types.size();
+        return make_pick(merge_sorted(std::move(input), {direction}, false, key_count), first_wanted,
+                         width - first_wanted);
+    }
     const NodePtr stored = stored_for_sorting(std::move(input));
     const NodePtr wanted = make_pick(stored, first_wanted, stored->types.size() - first_wanted);
     array::FiberList distinct;
@@ -76,13 +83,22 @@ NodePtr radix_sorted(NodePtr input, std::size_t key_count, std::size_t first_wan
 
 } // namespace
 
-NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions) {
+bool is_sorted_in_one_launch(const graph::Node& input) {
+    constexpr std::int64_t largest_group = 256;
+    constexpr std::int64_t elements_each = 16;
+    return input.length.bound <= elements_each * skeletons::allowed_group_size(*input.engine, largest_group);
+}
+
+NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions, std::optional<std::size_t> key_count) {
     const std::int64_t bytes = copies_while_sorting * graph::element_bytes(*input);
     input = sized_to_fit(positioned(std::move(input)), bytes);
     const std::size_t width = input->types.size();
     graph::TypeList params = input->types;
     params.insert(params.end(), input->types.begin(), input->types.end());
-    const auto compare = [&](RowView both) { return Row{precedes(order, both.first(width), both.last(width))}; };
+    const std::size_t compared = key_count.value_or(width);
+    const auto compare = [&](RowView both) {
+        return Row{precedes(order, both.first(compared), both.subspan(width, compared))};
+    };
     const graph::Closure closure = close_over(trace_rows(comparator_site(order), as_span(params), 1, compare), *input);
     const graph::MergeSortPlan plan = graph::plan_merge_sort(*input, closure, wants_positions);
     const BoundStage bound(*input, plan.stage);
@@ -93,11 +109,11 @@ NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions) {
 }
 
 NodePtr sort_by_leading_fibers(NodePtr input, std::size_t key_count) {
-    return radix_sorted(std::move(input), key_count, 0, {});
+    return sorted_by_fields(std::move(input), key_count, 0, {});
 }
 
 NodePtr sorted_positions(NodePtr input, const Order& order) {
-    if (order.precedes) return merge_sorted(std::move(input), order, true);
+    if (order.precedes || is_sorted_in_one_launch(*input)) return merge_sorted(std::move(input), order, true);
     const NodePtr stored = stored_for_sorting(std::move(input));
     return radix_positions(stored, stored->types.size(), order.direction);
 }
@@ -108,14 +124,14 @@ NodePtr sort(NodePtr input, const Order& order) {
     if (graph::team_of(*input) != nullptr) return split::sort(input, order);
     if (order.precedes) return exec::merge_sorted(std::move(input), order, false);
     const std::size_t width = input->types.size();
-    return exec::radix_sorted(std::move(input), width, 0, order.direction);
+    return exec::sorted_by_fields(std::move(input), width, 0, order.direction);
 }
 
 NodePtr sort_by_keys(NodePtr input, NodePtr keys) {
     if (graph::team_of(*input) != nullptr) return split::sort_by_keys(input, keys);
     const std::size_t key_count = keys->types.size();
     std::array both{std::move(keys), std::move(input)};
-    return exec::radix_sorted(make_map(both, nullptr), key_count, key_count, {});
+    return exec::sorted_by_fields(make_map(both, nullptr), key_count, key_count, {});
 }
 
 NodePtr argsort(NodePtr input, const Order& order) {

@@ -63,7 +63,7 @@ int choose_block_shift(std::int64_t n, std::int64_t k) {
 
 NodePtr candidates_for(const NodePtr& input, std::int64_t k, const Order& order) {
     const int block = choose_block_shift(input->length.bound, k);
-    if (block < min_block_shift) return input;
+    if (block < min_block_shift || is_sorted_in_one_launch(*input)) return input;
     const NodePtr best =
         block > column_shift
             ? best_of_columns(best_of_columns(input, column_shift, block - column_shift, order), 0, column_shift, order)

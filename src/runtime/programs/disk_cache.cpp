@@ -1,6 +1,7 @@
 #include "runtime/programs/disk_cache.hpp"
 
 #include <boost/crc.hpp>
+#include <fmt/core.h>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -24,7 +25,7 @@ constexpr std::string_view draft_stem = "draft-XXXXXX";
 /// The folder may be shared with other files, which must never be removed.
 bool is_entry_name(const fs::path& path) {
     const std::string stem = path.stem().string();
-    const bool is_hash = stem.find_first_not_of("0123456789") == std::string::npos;
+    const bool is_hash = stem.find_first_not_of("0123456789-") == std::string::npos;
     const bool is_draft = stem.starts_with("draft-") && stem.size() == draft_stem.size();
     return path.extension() == extension && (is_hash || is_draft);
 }
@@ -49,15 +50,31 @@ File file_of(int descriptor, const char* mode) {
 }
 
 /// An entry is code that will run, so one that anyone else could have written counts as empty.
-std::string trusted_contents(std::FILE* file) {
+std::string trusted_contents(std::FILE* file, uid_t other_owner) {
     struct stat facts{};
-    if (fstat(fileno(file), &facts) != 0 || !is_own_file(facts) || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
+    if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        (facts.st_uid != geteuid() && facts.st_uid != other_owner) || (facts.st_mode & (S_IWGRP | S_IWOTH)) != 0 ||
         std::cmp_greater(facts.st_size, DiskCache::max_bytes))
         return {};
     std::string contents(static_cast<std::size_t>(facts.st_size), ' ');
     contents.resize(std::fread(contents.data(), 1, contents.size(), file));
     return contents;
 }
+
+std::optional<std::string> read_entry(const fs::path& path, std::string_view key, uid_t other_owner) {
+    // Opening a pipe would otherwise wait for a writer.
+    const File file = file_of(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), "rb");
+    if (!file) return std::nullopt;
+    const std::string contents = trusted_contents(file.get(), other_owner);
+    const std::string_view entry = contents;
+    const std::size_t key_start = entry.find('\n') + 1;
+    if (!entry.substr(key_start).starts_with(key)) return std::nullopt;
+    const std::string_view binary = entry.substr(key_start + key.size());
+    if (entry.substr(0, key_start) != header_of(key, binary)) return std::nullopt;
+    return std::string(binary);
+}
+
+std::string hash_of(std::string_view key) { return std::to_string(std::hash<std::string_view>{}(key)); }
 
 fs::path default_folder() {
     if (const char* chosen = std::getenv("CLCOLL_CACHE_DIR")) return chosen;
@@ -70,26 +87,33 @@ fs::path default_folder() {
 
 } // namespace
 
-DiskCache::DiskCache() : folder_(default_folder()) {}
+DiskCache::DiskCache() : folder_(default_folder()) {
+    std::error_code error;
+    const fs::path program = fs::read_symlink("/proc/self/exe", error);
+    struct stat facts{};
+    if (error || stat(program.c_str(), &facts) != 0) return;
+    programs_owner_ = facts.st_uid;
+    for (fs::directory_iterator at(fs::path(program) += ".clcoll-cache", error);
+         !error && at != fs::directory_iterator(); at.increment(error)) {
+        const std::string name = at->path().filename().string();
+        shipped_.emplace(name.substr(0, name.find('-')), at->path());
+    }
+}
 
 fs::path DiskCache::path_of(std::string_view key) const {
     // Users who share a folder cannot use each other's entries, and so must not take each other's names.
-    return folder_ / std::to_string(std::hash<std::string_view>{}(key) + geteuid()).append(extension);
+    return folder_ / fmt::format("{}-{}{}", hash_of(key), geteuid(), extension);
 }
 
 std::optional<std::string> DiskCache::load(std::string_view key) const {
-    if (!is_enabled()) return std::nullopt;
-    // Opening a pipe would otherwise wait for a writer.
-    const File file = file_of(open(path_of(key).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), "rb");
-    if (!file) return std::nullopt;
-    const std::string contents = trusted_contents(file.get());
-    const std::string_view entry = contents;
-    const std::size_t key_start = entry.find('\n') + 1;
-    if (!entry.substr(key_start).starts_with(key)) return std::nullopt;
-    const std::string_view binary = entry.substr(key_start + key.size());
-    if (entry.substr(0, key_start) != header_of(key, binary)) return std::nullopt;
-    futimens(fileno(file.get()), nullptr); // `trim` removes the least recently used.
-    return std::string(binary);
+    const auto [first, last] = shipped_.equal_range(hash_of(key));
+    for (auto entry = first; entry != last; ++entry) {
+        if (std::optional<std::string> binary = read_entry(entry->second, key, programs_owner_)) return binary;
+    }
+    std::optional<std::string> binary = is_enabled() ? read_entry(path_of(key), key, geteuid()) : std::nullopt;
+    // `trim` removes the least recently used.
+    if (binary) utimensat(AT_FDCWD, path_of(key).c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+    return binary;
 }
 
 void DiskCache::save(std::string_view key, std::string_view binary) const {

@@ -1,8 +1,11 @@
 #pragma once
 // Compiled kernels on disk, shared between one user's processes. A bad entry or folder is only a miss.
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +40,10 @@ private:
     void trim() const;
 
     std::filesystem::path folder_;
+    /// The entries in the folder `PROGRAM.clcoll-cache`, by their hashes. They are only read.
+    std::multimap<std::string, std::filesystem::path> shipped_;
+    /// Whoever could replace the program may also give it kernels.
+    uid_t programs_owner_ = 0;
 };
 
 } // namespace clcoll::detail::runtime

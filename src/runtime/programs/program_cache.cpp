@@ -5,6 +5,7 @@
 #include "runtime/devices/quirks.hpp"
 #include "runtime/process/shutdown.hpp"
 #include "runtime/programs/background_builds.hpp"
+#include "runtime/programs/build_notice.hpp"
 #include "runtime/programs/handwritten.hpp"
 
 #include <clcoll/errors.hpp>
@@ -17,6 +18,8 @@
 
 namespace clcoll::detail::runtime {
 namespace {
+
+thread_local bool is_background_thread = false;
 
 std::string build_options(const DeviceInfo& device) {
     std::string options = "-w -cl-std=CL1.2";
@@ -116,8 +119,10 @@ bool ProgramCache::builds_in_background(std::string_view key, std::function<void
     Program& program = programs_[std::string(key)];
     if (program.background.valid())
         return program.background.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-    program.background = std::async(std::launch::async,
-                                    [this, key = std::string(key), make = std::move(make)] { build_once(key, make); });
+    program.background = std::async(std::launch::async, [this, key = std::string(key), make = std::move(make)] {
+        is_background_thread = true;
+        build_once(key, make);
+    });
     background_.push_back(program.background);
     return true;
 }
@@ -183,7 +188,8 @@ void ProgramCache::compile(Program& program, const std::string& source, const st
         program.program =
             boost::compute::program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &code), false);
         check(code, "clCreateProgramWithSource");
-        code = build_for_device(program, options);
+        const auto build = [&] { code = build_for_device(program, options); };
+        !is_background_thread ? BuildNotice::of_process().during(build) : build();
     } while (code == CL_BUILD_PROGRAM_FAILURE && --attempts > 0 &&
              program.program.build_log().find("error") == std::string::npos);
     if (code == CL_BUILD_PROGRAM_FAILURE)

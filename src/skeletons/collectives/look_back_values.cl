@@ -1,59 +1,13 @@
 // Decoupled look-back, as in look_back.cl, for any monoid. Rounding must not depend on timing, so the order is fixed:
 // tiles form windows of a warp's size, which are scanned as a tree, and the windows are folded strictly from the left.
 // That fold has the same bits whichever published prefix it starts from.
-// A state is several words, each with 32 bits of the value beside a copy of the flag. A state whose flags differ is
-// half written, and is read again.
-
-#define IS_EMPTY 0
-#define HAS_OWN_TOTAL 1
-#define HAS_PREFIX 2
-
-typedef struct {
-    Value total;
-    Value lost;
-} Carry;
-
-#define PUBLISH(value, type)                                                                                           \
-    {                                                                                                                  \
-        IN_WORDS(type) parts = {{0}};                                                                                  \
-        parts.field = value;                                                                                           \
-        UNROLL                                                                                                         \
-        for (int w = 0; w < WORDS_OF(type); ++w) store_relaxed(state++, upsample(flag, parts.word[w]));                \
-    }
-#define PUBLISH_TOTAL(name, type, carrier, is_aligned) PUBLISH(carry.total.name, type)
-#define PUBLISH_LOST(name, type) PUBLISH(carry.lost.name, type)
-
-INLINE void publish(global ulong* state, uint flag, Carry carry) {
-    VALUES(PUBLISH_TOTAL)
-    FLOAT_SUMS(PUBLISH_LOST)
-}
-
-#define FETCH(value, type)                                                                                             \
-    {                                                                                                                  \
-        IN_WORDS(type) parts;                                                                                          \
-        UNROLL                                                                                                         \
-        for (int w = 0; w < WORDS_OF(type); ++w) {                                                                     \
-            const ulong word = load_relaxed(state++);                                                                  \
-            parts.word[w] = word;                                                                                      \
-            flag &= word >> 32;                                                                                        \
-        }                                                                                                              \
-        value = parts.field;                                                                                           \
-    }
-#define FETCH_TOTAL(name, type, carrier, is_aligned) FETCH(carry->total.name, type)
-#define FETCH_LOST(name, type) FETCH(carry->lost.name, type)
-
-INLINE uint fetch_state(global const ulong* state, Carry* carry) {
-    uint flag = HAS_OWN_TOTAL | HAS_PREFIX;
-    VALUES(FETCH_TOTAL)
-    FLOAT_SUMS(FETCH_LOST)
-    return flag;
-}
 
 // The fold of this window's tiles before `tile`.
-INLINE Value before_in_window(const Env* env, global const ulong* tiles, long spacing, long tile, int lane) {
+INLINE Value before_in_window(const Env* env, Signals signals, long spacing, long tile, int lane) {
     const int place = tile % WARP;
     Carry mine = {identity(), identity()};
-    while (ballot(lane < place && fetch_state(tiles + (tile - place + lane) * spacing, &mine) == IS_EMPTY) != 0)
+    while (ballot(lane < place &&
+                  fetch_state(state_of(signals, tile - place + lane, spacing), signals.tag, &mine) == IS_EMPTY) != 0)
         continue;
 #if STEADY
     Value total = identity();
@@ -65,13 +19,13 @@ INLINE Value before_in_window(const Env* env, global const ulong* tiles, long sp
 #endif
 }
 
-INLINE Carry before_window(const Env* env, global const ulong* windows, long spacing, long window, int lane) {
+INLINE Carry before_window(const Env* env, global const ulong* windows, uint tag, long spacing, long window, int lane) {
     const long earlier = window - WARP + lane;
     Carry mine = {identity(), identity()};
     int last_prefix;
     uint flag;
     do {
-        flag = earlier < 0 ? HAS_PREFIX : fetch_state(windows + earlier * spacing, &mine);
+        flag = earlier < 0 ? HAS_PREFIX : fetch_state(windows + earlier * spacing, tag, &mine);
         last_prefix = 31 - (int)clz(ballot(flag == HAS_PREFIX));
     } while (last_prefix < 0 || ballot(flag == IS_EMPTY && lane > last_prefix) != 0);
     Carry carry = {value_from(mine.total, last_prefix), value_from(mine.lost, last_prefix)};
@@ -87,20 +41,20 @@ typedef struct {
 
 // Called by one whole warp. Publishes this tile's total, and waits for those of all earlier ones. The windows' states
 // follow those of the tiles, and the last tile of a window keeps them.
-INLINE Earlier look_back(const Env* env, global ulong* tiles, long spacing, long tile, Value total, int lane) {
-    global ulong* windows = tiles + get_num_groups(0) * spacing;
+INLINE Earlier look_back(const Env* env, Signals signals, long spacing, long tile, Value total, int lane) {
+    global ulong* windows = state_of(signals, get_num_groups(0), spacing);
     const long window = tile / WARP;
     const bool closes_window = lane == 0 && tile % WARP == WARP - 1;
     Carry own = {total, identity()};
-    if (lane == 0) publish(tiles + tile * spacing, HAS_OWN_TOTAL, own);
-    const Value in_window = before_in_window(env, tiles, spacing, tile, lane);
+    if (lane == 0) publish(state_of(signals, tile, spacing), signals.tag, HAS_OWN_TOTAL, own);
+    const Value in_window = before_in_window(env, signals, spacing, tile, lane);
     own.total = combine(env, in_window, total);
-    if (closes_window) publish(windows + window * spacing, HAS_OWN_TOTAL, own);
-    Carry carry = before_window(env, windows, spacing, window, lane);
+    if (closes_window) publish(windows + window * spacing, signals.tag, HAS_OWN_TOTAL, own);
+    Carry carry = before_window(env, windows, signals.tag, spacing, window, lane);
     const Earlier earlier = {carry, in_window};
     if (closes_window) {
         absorb(env, &carry.total, &carry.lost, own.total);
-        publish(windows + window * spacing, HAS_PREFIX, carry);
+        publish(windows + window * spacing, signals.tag, HAS_PREFIX, carry);
     }
     return earlier;
 }

@@ -1,12 +1,5 @@
 // Whole values between the lanes of a warp.
 
-#define WORDS_OF(type) (sizeof(type) == 8 ? 2 : 1)
-#define IN_WORDS(type)                                                                                                 \
-    union {                                                                                                            \
-        uint word[WORDS_OF(type)];                                                                                     \
-        type field;                                                                                                    \
-    }
-
 #define SHUFFLE_FIELD(name, type, carrier, is_aligned)                                                                 \
     {                                                                                                                  \
         IN_WORDS(type) moved = {{0}};                                                                                  \

@@ -1,6 +1,8 @@
 #include "skeletons/compact/compact.hpp"
 
 #include "array/transfer.hpp"
+#include "skeletons/signals.hpp"
+#include "skeletons/sizer.hpp"
 #include "skeletons/tuning.hpp"
 
 #include <algorithm>
@@ -14,11 +16,17 @@ using runtime::writes;
 /// Enough for most filters whose input does not fit; the others run twice.
 constexpr std::int64_t trial_capacity = 1 << 16;
 
-void launch_look_back(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {
+void launch_look_back(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity,
+                      const runtime::Argument& rest_count = runtime::no_buffer()) {
     const std::int64_t tiles = launcher.groups();
-    const runtime::Buffer states = launcher.engine().allocate(tiles, tile_state_bytes);
-    launcher.engine().fill_with_zeros(states, tiles * tile_state_bytes);
-    launcher.launch(tiles, {writes(states), writes(count.buffer()), by_value(capacity)});
+    const std::int64_t words = signal_words(tiles, sector_words);
+    const auto launch = [&](const runtime::Buffer& states, std::int64_t tag) {
+        launcher.launch(tiles, {writes(states), by_value(tag), writes(count.buffer()), by_value(capacity), rest_count});
+    };
+    if (!std::in_range<std::uint32_t>(launcher.bound()))
+        return launch(array::make_zeros(launcher.engine(), Type::u64, words)->buffer(), 0);
+    const auto [states, tag] = launcher.engine().allocate_signals(words);
+    launch(states, tag);
 }
 
 void launch_in_blocks(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {
@@ -75,8 +83,27 @@ bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::
     return fits_unsized(engine, n, total, widest);
 }
 
-Compacted compact(runtime::Engine& engine, const Job& job) {
+bool can_partition(const runtime::Engine& engine, std::int64_t element_bytes) {
+    // The smallest group with a look-back must have room to pack its elements.
+    return may_use_ptx(engine) && !runs_as_cpu(engine) && allowed_group_size(engine, warp_size) == warp_size &&
+           2 * warp_size * element_bytes <= local_limit(engine);
+}
+
+std::array<Compacted, 2> partition(runtime::Engine& engine, const Job& job) {
     StageLauncher launcher(engine, job);
+    const array::FiberList outputs = launcher.make_outputs(job.bound);
+    const std::array counts{array::make_fiber(engine, Type::i64, 1), array::make_fiber(engine, Type::i64, 1)};
+    launcher.bind(as_span(outputs));
+    launch_look_back(launcher, *counts[0], job.bound, writes(counts[1]->buffer()));
+    launcher.pass_statuses_to(as_span(outputs));
+    launcher.pass_statuses_to(counts);
+    const auto middle = outputs.begin() + std::ssize(outputs) / 2;
+    return {{{{outputs.begin(), middle}, counts[0], job.bound}, {{middle, outputs.end()}, counts[1], job.bound}}};
+}
+
+Compacted compact(runtime::Engine& engine, const Job& job, std::int64_t most) {
+    StageLauncher launcher(engine, job);
+    if (job.kernel.find<ir::output::Survivors>()->is_limited) return compact_into(launcher, std::min(most, job.bound));
     if (fits_unsized(engine, job.kernel, job.bound)) return compact_into(launcher, job.bound);
     Compacted trial = compact_into(launcher, trial_capacity);
     trial.bound = array::read_count(engine, *trial.count);

@@ -4,10 +4,6 @@
 
 namespace clcoll::detail::skeletons {
 
-/// A look-back gives the state of each tile a memory sector of its own. Neighbours that poll a shared one slow its
-/// writers by a fifth.
-inline constexpr std::int64_t tile_state_bytes = 32;
-
 struct Compacted {
     array::FiberList values;
     array::FiberPtr count;
@@ -16,7 +12,12 @@ struct Compacted {
 };
 
 /// Keeps the elements that are present, in order. Waits only if room for all of them would not fit.
-Compacted compact(runtime::Engine& engine, const Job& job);
+/// A kernel that is limited keeps the first `most`.
+Compacted compact(runtime::Engine& engine, const Job& job, std::int64_t most);
+
+/// Only the look-back keeps both sides.
+bool can_partition(const runtime::Engine& engine, std::int64_t element_bytes);
+std::array<Compacted, 2> partition(runtime::Engine& engine, const Job& job);
 
 /// Whether outputs of `n` elements can be allocated on the chance that all are needed.
 bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::int64_t n);

@@ -24,7 +24,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global uint* flags, global long* cou
             for (uint flag; known < block && (flag = arrival(flags + 1 + known)) != 0; ++known) out += flag - 1;
             if (known == block) break;
         }
-        if (block == blocks - 1) *count = out + survivors;
+        const bool is_full = STOPS_EARLY && out + survivors >= capacity;
+        if (is_full) atomic_max(flags, (uint)blocks);
+        if (is_full || block == blocks - 1) *count = COUNTED(out + survivors);
         write_chunk(&env, block_of(block, n), own_bits, out, min(out + survivors, capacity), threads * TABLE_SIZE);
     }
 }

@@ -14,6 +14,6 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Bits* bits, global long* coun
     long out = 0;
     TAIL_LOOP
     for (int earlier = 0; earlier < me; ++earlier) out += counts[earlier];
-    if (me == chunks - 1) *count = out + counts[me];
+    if (me == chunks - 1) *count = COUNTED(out + counts[me]);
     write_chunk(&env, chunk, own_bits, out, min(out + counts[me], capacity), 0);
 }

@@ -58,7 +58,7 @@ KERNEL void run(KERNEL_PARAMS, global Bits* bits, global long* counts, global lo
     long out;
     exclusive_sum(sums, mine, &out);
     if (pass == 0 && me == 0) counts[group] = out;
-    if (pass == 1 && me == 0 && group == get_num_groups(0) - 1) *count = out + counts[group];
+    if (pass == 1 && me == 0 && group == get_num_groups(0) - 1) *count = COUNTED(out + counts[group]);
 
     for (long tile = first_tile; tile < (pass == 1 ? end_tile : 0); ++tile) {
         const long first = tile * TILE + me * ITEMS;

@@ -6,6 +6,7 @@ namespace clcoll::detail::skeletons {
 namespace {
 
 constexpr GpuTuning one_input_map_tuning{128, 16, 16, 16};
+constexpr GpuTuning byte_map_tuning{256, 32, 32, 16};
 constexpr GpuTuning map_tuning{256, 16, 16, 16};
 /// Each group ends by folding its tally, so it takes more elements.
 constexpr GpuTuning tallied_map_tuning{256, 8, 32, 16};
@@ -15,6 +16,7 @@ constexpr GpuTuning tallied_loop_tuning{128, 1, 8, 1};
 codegen::Config map_for_gpu(const Sizer& sizer) {
     if (sizer.kernel.has<ir::output::Tally>())
         return sizer.tiled(sizer.workload.has_loops ? tallied_loop_tuning : tallied_map_tuning);
+    if (sizer.workload.read == 1 && sizer.workload.widest_access == 1) return sizer.tiled(byte_map_tuning);
     return sizer.tiled(sizer.workload.read <= sizer.workload.widest_access ? one_input_map_tuning : map_tuning);
 }
 

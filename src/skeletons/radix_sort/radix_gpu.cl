@@ -1,5 +1,5 @@
-// One place in standard OpenCL 1.2. Each group takes a run of the keys. The STEP COUNT counts each run's digits, OFFSETS
-// works out where they go, and the last moves the keys, one for each work-item at a time.
+// One place in standard OpenCL 1.2. Each group takes a run of the keys. The STEP COUNT counts each run's digits,
+// OFFSETS works out where they go, and the last moves the keys, one for each work-item at a time.
 
 #define WORDS CEIL_DIV(GROUP, 32)
 

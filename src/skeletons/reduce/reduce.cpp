@@ -1,5 +1,7 @@
 #include "skeletons/reduce/reduce.hpp"
 
+#include "skeletons/signals.hpp"
+
 namespace clcoll::detail::skeletons {
 
 array::FiberList reduce(runtime::Engine& engine, const Job& job) {
@@ -9,18 +11,23 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     launcher.bind(as_span(results));
     const bool posts = launcher.config().posts_results;
     std::uint64_t ticket = posts ? engine.take_tickets(results.size()) : 0;
-    const auto launch = [&](std::int64_t groups, const runtime::Argument& partials, std::int64_t partial_count) {
+    const std::int64_t groups = launcher.groups();
+    const bool publishes = groups > 1 && launcher.config().has_ptx && !launcher.config().is_cpu();
+    std::optional<runtime::Engine::Signals> signals;
+    if (publishes || stops_early(job.kernel))
+        signals.emplace(engine.allocate_signals(signal_words(publishes ? groups : 0, accumulator_words(job.kernel))));
+    const runtime::Argument words = signals ? runtime::writes(signals->buffer) : runtime::no_buffer();
+    const runtime::Argument tag = by_value(signals ? signals->tag : 0);
+    const auto launch = [&](std::int64_t size, const runtime::Argument& partials, std::int64_t partial_count) {
         if (posts) {
-            launcher.launch(groups, {partials, by_value(partial_count), engine.mailbox(),
-                                     by_value(static_cast<std::int64_t>(ticket))});
+            launcher.launch(size, {partials, by_value(partial_count), words, tag, engine.mailbox(),
+                                   by_value(static_cast<std::int64_t>(ticket))});
         } else {
-            launcher.launch(groups, {partials, by_value(partial_count)});
+            launcher.launch(size, {partials, by_value(partial_count), words, tag});
         }
     };
-    const std::int64_t groups = launcher.groups();
-    if (groups == 1) {
-        launch(1, runtime::writes(results[0]->buffer()),
-               0); // A single group touches no partial, so any buffer will do.
+    if (groups == 1 || publishes) {
+        launch(groups, runtime::no_buffer(), 0);
     } else {
         const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel.values()));
         launch(groups, runtime::writes(partials), 0);

@@ -4,7 +4,7 @@
 
 namespace clcoll::detail::skeletons {
 
-/// One launch for a short input, else two. Gives fibers of one element.
+/// One launch with PTX or for a short input, else two. Gives fibers of one element.
 array::FiberList reduce(runtime::Engine& engine, const Job& job);
 
 } // namespace clcoll::detail::skeletons

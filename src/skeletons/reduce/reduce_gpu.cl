@@ -1,5 +1,6 @@
-// A fixed grid folds the elements into one partial for each group. If there are several, a second launch of one
-// group folds the `partial_count` partials. The order depends on the length alone, so results are repeatable.
+// A fixed grid folds the elements into one partial for each group, and one group then folds those. With PTX that is the
+// last group, which waits for them as a look-back does. Otherwise it is a second launch, with a `partial_count`. The
+// order depends on the length alone, so results are repeatable.
 
 // In work-item order, for a group of any size. Valid in work-item 0.
 INLINE Value fold_group(const Env* env, local Value* shared, Value mine) {
@@ -36,27 +37,57 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
     return run;
 }
 
-KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count
+INLINE Value partial_at(global const Value* partials, Signals signals, int number) {
+#if HAS_PTX
+    Carry partial;
+    while (fetch_state(state_of(signals, number, SPACING), signals.tag, &partial) == IS_EMPTY) continue;
+    return partial.total;
+#else
+    return partials[number];
+#endif
+}
+
+// This work-item's share of them.
+INLINE Value fold_partials(const Env* env, global const Value* partials, Signals signals, int count) {
+    const int me = get_local_id(0);
+    const int share = CEIL_DIV(count, GROUP);
+    Value total = identity();
+    Value lost = identity();
+    for (int k = me * share; k < min((me + 1) * share, count); ++k)
+        absorb(env, &total, &lost, partial_at(partials, signals, k));
+    return total;
+}
+
+KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, global ulong* words, long tag
 #if POSTS
                 ,
                 ulong mailbox, long ticket
 #endif
 ) {
     KERNEL_ENV
+    const Signals signals = {words, tag};
     local Value shared[GROUP];
     const int me = get_local_id(0);
     const long n = partial_count == 0 ? stage_length(&env) : 0;
     const long tiles = CEIL_DIV(n, TILE);
-    Value total = identity();
+    Value total = HAS_PTX ? identity() : fold_partials(&env, partials, signals, partial_count);
     Value lost = identity();
 
-    const int share = CEIL_DIV((int)partial_count, GROUP);
-    for (int k = me * share; k < min((me + 1) * share, (int)partial_count); ++k)
-        absorb(&env, &total, &lost, partials[k]);
-
 #if COMMUTES
-    for (long tile = get_group_id(0); tile < tiles; tile += get_num_groups(0)) {
+    local int is_over;
+    if (STOPS_EARLY) {
+        if (me == 0) is_over = has_stopped(signals);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    for (long tile = get_group_id(0); tile < tiles && !(STOPS_EARLY && is_over); tile += get_num_groups(0)) {
+        // Read beside the tile, so that it adds no wait, and by one work-item, since reads of one word take turns.
+        const bool is_known = me == 0 && has_stopped(signals);
         absorb(&env, &total, &lost, fold_items(&env, tile * TILE, me * WIDTH, GROUP * WIDTH, n));
+        if (!STOPS_EARLY) continue;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (is_known || total.out0 != identity().out0) is_over = true;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (me == 0 && is_over && !is_known) stop(signals);
     }
 #else
     // Groups take runs of tiles, and work-items runs of elements. Only work-item 0 keeps a total.
@@ -69,8 +100,16 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count
 #endif
 
     total = fold_group(&env, shared, total);
+#if HAS_PTX
+    if (get_num_groups(0) > 1) {
+        const Carry own = {total, identity()};
+        if (me == 0) publish(state_of(signals, get_group_id(0), SPACING), tag, HAS_OWN_TOTAL, own);
+        if (get_group_id(0) + 1 < get_num_groups(0)) return;
+        total = fold_group(&env, shared, fold_partials(&env, partials, signals, get_num_groups(0)));
+    }
+#endif
     if (me != 0) return;
-    if (get_num_groups(0) == 1) {
+    if (HAS_PTX || get_num_groups(0) == 1) {
         finish(&env, total);
 #if POSTS
         post_results(&env, (global ulong2*)mailbox, ticket);

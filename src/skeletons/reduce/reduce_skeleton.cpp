@@ -1,5 +1,7 @@
 #include "base/text.hpp"
+#include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
+#include "skeletons/signals.hpp"
 #include "skeletons/skeleton.hpp"
 
 namespace clcoll::detail::skeletons {
@@ -17,10 +19,13 @@ codegen::Config reduce_for_cpu(const Sizer& sizer) {
     return sizer.chunked(sizer.kernel.laws().commutes ? Lanes::up_to_two_vectors : Lanes::one);
 }
 
-std::string reduce_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+std::string reduce_text(const ir::Kernel& kernel, const codegen::Config& config) {
     using namespace kernels;
-    return config.is_cpu() ? concatenated({kernels::fold, fold_lanes, reduce_cpu})
-                           : concatenated({kernels::fold, config.posts_results ? mailbox : "", reduce_gpu});
+    if (config.is_cpu()) return concatenated({kernels::fold, fold_lanes, signals_text(kernel), reduce_cpu});
+    const std::string publishing =
+        concatenated({codegen::definition("SPACING", accumulator_words(kernel)), warp_ptx, published_values});
+    return concatenated({kernels::fold, signals_text(kernel), config.has_ptx ? publishing : "",
+                         config.posts_results ? mailbox : "", reduce_gpu});
 }
 
 } // namespace

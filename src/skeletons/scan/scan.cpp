@@ -1,5 +1,6 @@
 #include "skeletons/scan/scan.hpp"
 
+#include "skeletons/signals.hpp"
 #include "skeletons/workload.hpp"
 
 namespace clcoll::detail::skeletons {
@@ -8,23 +9,12 @@ namespace {
 using runtime::by_value;
 using runtime::writes;
 
-/// The 64-bit words that skeletons/collectives/look_back_values.cl publishes for a tile, in whole memory sectors.
-std::int64_t state_words(const ir::Kernel& kernel) {
-    constexpr std::int64_t sector_words = 4;
-    std::int64_t words = 0;
-    for (const ir::Id value : kernel.values()) {
-        const Type type = kernel.nodes[value].type;
-        words += ceil_div(ir::byte_size(type), 4) * (kernel.laws().is_sum && ir::is_float(type) ? 2 : 1);
-    }
-    return ceil_div(words, sector_words) * sector_words;
-}
-
 void scan_looking_back(StageLauncher& launcher, const ir::Kernel& kernel) {
     const std::int64_t tiles = launcher.groups();
-    const std::int64_t words = state_words(kernel);
-    const array::FiberPtr states =
-        array::make_zeros(launcher.engine(), Type::u64, (tiles + ceil_div(tiles, warp_size)) * words);
-    launcher.launch(tiles, {writes(states->buffer()), by_value(words)});
+    const std::int64_t words = accumulator_words(kernel);
+    const auto [states, tag] =
+        launcher.engine().allocate_signals(signal_words(tiles + ceil_div(tiles, warp_size), words));
+    launcher.launch(tiles, {writes(states), by_value(tag), by_value(words)});
 }
 
 void scan_in_blocks(StageLauncher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {

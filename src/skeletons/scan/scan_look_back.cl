@@ -4,8 +4,9 @@
 #define WARPS (GROUP / WARP)
 #define STRIDE (WARP * WIDTH)
 
-KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
+KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, long spacing) {
     KERNEL_ENV
+    const Signals signals = {words, tag};
     local Value warp_totals[WARPS];
     local Value before_tile;
     const long n = stage_length(&env);
@@ -50,7 +51,7 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
         tile_total = combine(&env, tile_total, warp_totals[w]);
     }
     if (warp == 0) {
-        const Earlier earlier = look_back(&env, tiles, spacing, tile, tile_total, lane);
+        const Earlier earlier = look_back(&env, signals, spacing, tile, tile_total, lane);
         if (lane == 0) before_tile = combine(&env, earlier.windows.total, earlier.in_window);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "kernels/kernels.hpp"
+#include "skeletons/signals.hpp"
 #include "skeletons/skeleton.hpp"
 
 namespace clcoll::detail::skeletons {
@@ -26,8 +27,8 @@ std::string scan_text(const ir::Kernel& kernel, const codegen::Config& config) {
     const bool is_steady = kernel.laws().is_steady;
     switch (config.strategy) {
     case codegen::Strategy::look_back:
-        return concatenated({kernels::fold, scan_packet, warp_ptx, warp_values, look_back_values,
-                             is_steady ? steady_scan_look_back : scan_look_back});
+        return concatenated({kernels::fold, scan_packet, warp_ptx, signals_text(kernel), published_values, warp_values,
+                             look_back_values, is_steady ? steady_scan_look_back : scan_look_back});
     case codegen::Strategy::gpu:
         return concatenated({kernels::fold, scan_packet, is_steady ? steady_scan_gpu : scan_gpu});
     case codegen::Strategy::cpu: return concatenated({kernels::fold, fold_lanes, store_lanes, scan_chunk, scan_cpu});

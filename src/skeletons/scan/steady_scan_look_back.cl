@@ -18,8 +18,9 @@ INLINE void scan_lanes(const Env* env, Value* totals, int lane) {
     }
 }
 
-KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
+KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, long spacing) {
     KERNEL_ENV
+    const Signals signals = {words, tag};
     local Value warp_totals[WARPS];
     local Earlier before_tile;
     const long n = stage_length(&env);
@@ -65,7 +66,7 @@ KERNEL void run(KERNEL_PARAMS, global ulong* tiles, long spacing) {
         tile_total = combine(&env, tile_total, warp_totals[w]);
     }
     if (warp == 0) {
-        const Earlier found = look_back(&env, tiles, spacing, tile, tile_total, lane);
+        const Earlier found = look_back(&env, signals, spacing, tile, tile_total, lane);
         if (lane == 0) before_tile = found;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <span>
 
 namespace clcoll::explore {
 
@@ -59,7 +60,11 @@ Options parse_options(int argc, char** argv) {
         app.add_option_function<std::string>(
             name, [=, &value](const std::string& text) { value = whole_number(name, text, range...); });
     };
-    app.add_option_function<std::string>("-o,--output", [&](const std::string& path) { options.page = path; });
+    app.add_option_function<std::string>("-o,--output", [&](const std::string& path) {
+        if (path.empty() || path.starts_with('-') || std::filesystem::is_directory(path))
+            throw BadOption("--output needs the name of a file, not '" + path + "'");
+        options.page = path;
+    });
     app.add_flag("-f,--follow", options.follow);
     add_number("--groups", settings.groups, 1U, 256U);
     add_number("--launches", settings.launches, 1U, 64U);
@@ -70,7 +75,7 @@ Options parse_options(int argc, char** argv) {
         [&](const std::string& text) { settings.chosen_groups.push_back(whole_number("--group", text, 0)); });
     app.add_option_function<std::string>("--simulate", [&](const std::string& text) {
         limits_simulation = text != "all";
-        settings.simulated_items = limits_simulation ? whole_number("--simulate", text, 1) : 0;
+        settings.simulated_items = limits_simulation ? whole_number("--simulate, unless it is all,", text, 1) : 0;
     });
     app.add_flag("-h,--help", wants_help);
     app.add_flag("--version", wants_version);
@@ -80,8 +85,15 @@ Options parse_options(int argc, char** argv) {
     char** const dashes = std::find(argv, end, std::string_view("--"));
     try {
         app.parse(static_cast<int>(dashes - argv), argv);
+    } catch (const CLI::ArgumentMismatch&) {
+        throw BadOption("'" + std::string(dashes[-1]) + "' needs a value");
     } catch (const CLI::ParseError& error) {
         throw BadOption(error.what());
+    }
+    // CLI11 takes the next word for the value of these, so `--output= a.lua` would overwrite a.lua.
+    for (const std::string_view word : std::span(argv + 1, dashes - app.remaining_size())) {
+        if (word.starts_with("--") && word.find('=') == word.size() - 1)
+            throw BadOption("'" + std::string(word) + "' needs a value");
     }
     if (wants_help || wants_version) {
         options.action = wants_help ? Options::Action::help : Options::Action::version;
@@ -96,6 +108,8 @@ Options parse_options(int argc, char** argv) {
 
     if (is_program) {
         if (limits_simulation) throw BadOption("--simulate is for scripts: a program needs all its kernels' results");
+        if (options.command.front().ends_with(".lua"))
+            throw BadOption("'" + options.command.front() + "' is a script; leave out the --");
         options.action = Options::Action::program;
         settings.simulated_items = 0;
     } else if (options.command.front().ends_with(".cl")) {

@@ -88,7 +88,10 @@ Object.values(mistakes).forEach((text, k) =>
 
 for (const [words, expected] of [[[], /expected a script/], [["--wrap", "s.lua"], /unknown option '--wrap'/],
                                  [["--warp", "0", "s.lua"], /--warp needs a whole number from 1 to 1024, not '0'/],
-                                 [["--groups"], /--groups: .* missing/], [["k.cl"], /give a Lua script/],
+                                 [["--groups"], /'--groups' needs a value/], [["k.cl"], /give a Lua script/],
+                                 [["--output=", "s.lua", "s.lua"], /'--output=' needs a value/],
+                                 [["-o", "--follow", "s.lua"], /--output needs the name of a file/],
+                                 [["--", "s.lua"], /is a script; leave out the --/],
                                  [[process.execPath], /is a program; put -- before it/]])
     assert.match(run(words, {cwd, status: 2}), expected);
 for (const groups of ["2x", "2.5"])

@@ -176,7 +176,8 @@ template <std::ranges::forward_range R>
 
 inline void note_unfit_elements() {
     if (may_require_device.load(std::memory_order_relaxed)) [[unlikely]]
-        api::note_host_only("its elements are not trivially copyable, are over 256 bytes, or can be read only once");
+        api::note_host_only("its elements are not trivially copyable or default constructible, are over 256 bytes, or "
+                            "can be read only once");
 }
 
 } // namespace clcoll::detail::drop_in
