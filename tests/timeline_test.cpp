@@ -84,7 +84,7 @@ const test::ChildProgram write_pages("write_pages", [] {
         }
         {
             Report report("Steps");
-            const CLArray<unsigned> sorted = CLArray<unsigned>{3, 1, 2}.sort();
+            const CLArray<unsigned> sorted = cast<unsigned>(iota(5000)).reverse().sort();
             // Element 1 doubles three times, and element 2 forty times.
             const auto doubled = [](auto n) {
                 return loop(n).fold(1.0f, [](auto x, auto) { return watch("doubled", x * 2); });
@@ -196,7 +196,8 @@ TEST_CASE("each launch of a radix sort is named for its step, on a GPU too", "[t
     for (const Device& device : {test::device_posing_as_cpu(), test::device_posing_as_gpu()}) {
         const ScopedContext use(Context(std::vector{device}, {.portable_kernels = true}));
         const Recording recording(100);
-        CHECK_RESULT(CLArray<std::uint8_t>{3, 1, 2}.sort(), {1, 2, 3});
+        const std::vector<std::uint8_t> bytes(5000, 7);
+        CHECK_RESULT(CLArray<std::uint8_t>(bytes).sort(), bytes);
         std::vector<std::string> names;
         for (const Span& launch : spans_of(recording, Kind::launch)) names.push_back(launch.name);
         CHECK(names == std::vector<std::string>{"radix sort: survey", "radix sort: plan", "radix sort: count, byte 0",

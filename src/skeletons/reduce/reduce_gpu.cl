@@ -37,15 +37,17 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
     return run;
 }
 
-INLINE Value partial_at(global const Value* partials, Signals signals, int number) {
 #if HAS_PTX
+// Inlined after some stages with branches, this loop crashes NVIDIA's compiler.
+static __attribute__((noinline)) Value await_partial(global const ulong* state, uint tag) {
     Carry partial;
-    while (fetch_state(state_of(signals, number, SPACING), signals.tag, &partial) == IS_EMPTY) continue;
+    while (fetch_state(state, tag, &partial) == IS_EMPTY) continue;
     return partial.total;
-#else
-    return partials[number];
-#endif
 }
+#define PARTIAL(number) await_partial(state_of(signals, number, SPACING), signals.tag)
+#else
+#define PARTIAL(number) partials[number]
+#endif
 
 // This work-item's share of them.
 INLINE Value fold_partials(const Env* env, global const Value* partials, Signals signals, int count) {
@@ -53,8 +55,7 @@ INLINE Value fold_partials(const Env* env, global const Value* partials, Signals
     const int share = CEIL_DIV(count, GROUP);
     Value total = identity();
     Value lost = identity();
-    for (int k = me * share; k < min((me + 1) * share, count); ++k)
-        absorb(env, &total, &lost, partial_at(partials, signals, k));
+    for (int k = me * share; k < min((me + 1) * share, count); ++k) absorb(env, &total, &lost, PARTIAL(k));
     return total;
 }
 
@@ -68,7 +69,7 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, globa
     const Signals signals = {words, tag};
     local Value shared[GROUP];
     const int me = get_local_id(0);
-    const long n = partial_count == 0 ? stage_length(&env) : 0;
+    const long n = HAS_PTX || partial_count == 0 ? stage_length(&env) : 0;
     const long tiles = CEIL_DIV(n, TILE);
     Value total = HAS_PTX ? identity() : fold_partials(&env, partials, signals, partial_count);
     Value lost = identity();
