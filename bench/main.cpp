@@ -40,6 +40,11 @@ const Setting& setting_of(const Row& row, DeviceClass device_class) {
     return device_class == DeviceClass::gpu ? row.gpu : row.cpu;
 }
 
+template <WholeProgram Program>
+std::vector<Measurement> heat(const Race& race) {
+    return race_heat(Program, race);
+}
+
 std::vector<Row> all_rows() {
     constexpr std::uint32_t gpu_size = 1U << 28;
     constexpr std::uint32_t cpu_size = 1U << 25;
@@ -83,6 +88,14 @@ std::vector<Row> all_rows() {
          {gpu_size, {against_compilers(0.97)}}, {}},
         {"drawdown", "a running maximum less x, and the largest of that", race_drawdown,
          {gpu_size, {against("jax", 0.35)}},    {}},
+        {"heat_256", "2,000 steps of 5 points on a torus", heat<WholeProgram::heat_2000_steps>,
+         {256 * 256, {against("plain-cuda", 1.30)}}, {256 * 256}},
+        {"heat_256", "the same under plain iterate", heat<WholeProgram::heat_from_host>,
+         {256 * 256},                           {256 * 256}},
+        {"heat_4096", "200 steps of 5 points on a torus", heat<WholeProgram::heat_200_steps>,
+         {4096 * 4096, {against("jax", 0.45)}}, {}},
+        {"cg_small", "200 iterations of conjugate gradients, 3 diagonals, floats", race_small_cg,
+         {1U << 14, {against("jax", 0.80)}},    {1U << 14}},
         {"kmeans", "one Lloyd step, points in 3-D to 256 centres", race_kmeans,
          {1U << 23, {plain_cuda}},              {1U << 21, {against_host(0.9)}}},
         {"nbody", "softened gravity, where an element is a pair of bodies", race_nbody,

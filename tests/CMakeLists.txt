@@ -44,6 +44,7 @@ add_executable(clcoll_tests
     host_algorithms_test.cpp
     host_containers_test.cpp
     host_structs_test.cpp
+    iterate_on_device_test.cpp
     iterate_test.cpp
     limits_test.cpp
     loop_faults_test.cpp

@@ -66,8 +66,19 @@ enum class WholeProgram : std::uint8_t {
     /// `sin(x) * x` and `cos(x) * x`.
     two_outputs,
     /// The most by which an element lies below the largest before it.
-    drawdown
+    drawdown,
+    /// `x` is a square on a torus. Each step gives a cell the mean of itself and its four neighbours.
+    heat_2000_steps,
+    heat_200_steps,
+    /// The first of those, where the host enqueues each step.
+    heat_from_host,
+    /// 200 steps of conjugate gradients towards `2.001 u[i] - u[i - 1] - u[i + 1] = x[i]`, where `u` is 0 outside.
+    cg_200_steps
 };
+
+inline int steps_of(WholeProgram program) {
+    return program == WholeProgram::heat_2000_steps || program == WholeProgram::heat_from_host ? 2000 : 200;
+}
 
 /// Overrides the rows that it takes part in. A library outlives its contenders.
 class Library {

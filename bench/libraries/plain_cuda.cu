@@ -97,6 +97,32 @@ __global__ void add_payoffs(CallOption option, int paths, double* __restrict__ t
     if (threadIdx.x == 0) atomicAdd(total, double{subtotal});
 }
 
+__global__ void diffuse(const float* __restrict__ in, int side, float* __restrict__ out) {
+    const int i = thread_index();
+    if (i >= side * side) return;
+    const int row = i / side;
+    const int column = i % side;
+    const int up = row == 0 ? side - 1 : row - 1;
+    const int down = row == side - 1 ? 0 : row + 1;
+    const int left = column == 0 ? side - 1 : column - 1;
+    const int right = column == side - 1 ? 0 : column + 1;
+    out[i] = 0.2F * (in[i] + in[up * side + column] + in[down * side + column] + in[row * side + left] +
+                     in[row * side + right]);
+}
+
+/// What `enqueue` puts in a stream, as a CUDA graph.
+template <class Enqueue>
+std::shared_ptr<CUgraphExec_st> capture(Enqueue enqueue) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
+    enqueue(cudaStreamPerThread);
+    check(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    check(cudaGraphInstantiate(&executable, graph));
+    check(cudaGraphDestroy(graph));
+    return {executable, cudaGraphExecDestroy};
+}
+
 template <class T>
 void clear(const std::shared_ptr<T>& array, int n) {
     check(cudaMemsetAsync(array.get(), 0, static_cast<std::size_t>(n) * sizeof(T)));
@@ -147,6 +173,22 @@ Contender<Point> points_contender(const Points& result, Enqueue enqueue) {
 class PlainCuda final : public Library {
 public:
     PlainCuda() : Library("plain-cuda") {}
+
+    Contender<float> whole_program(WholeProgram program, Input<float> x) override {
+        if (program != WholeProgram::heat_2000_steps) return {};
+        const std::shared_ptr<float> first = upload(x);
+        const std::shared_ptr<float> grids[]{device_array<float>(x.size), device_array<float>(x.size)};
+        const int side = static_cast<int>(std::lround(std::sqrt(x.size)));
+        const int steps = steps_of(program);
+        const auto graph = capture([&](cudaStream_t stream) {
+            for (int step = 0; step < steps; ++step) {
+                diffuse<<<blocks_for(side * side), block_size, 0, stream>>>((step == 0 ? first : grids[step % 2]).get(),
+                                                                            side, grids[(step + 1) % 2].get());
+            }
+        });
+        return array_contender(grids[steps % 2], x.size,
+                               [first, grids, graph] { check(cudaGraphLaunch(graph.get(), nullptr)); });
+    }
 
     Contender<Point> kmeans(Input<Point> point_input, Input<Point> centre_input) override {
         const Points points = upload_points(point_input);

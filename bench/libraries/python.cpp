@@ -29,7 +29,8 @@ public:
 
     Contender<float> whole_program(WholeProgram program, Input<float> x) override {
         // torch.compile leaves a running maximum to an eager kernel that is hundreds of times slower than JAX's.
-        if (name() == "torch" && program == WholeProgram::drawdown) return {};
+        // The programs after that one are loops, which it would unroll.
+        if (name() == "torch" && program >= WholeProgram::drawdown) return {};
         const std::string file = folder_.path() + "/floats";
         std::ofstream(file, std::ios::binary)
             .write(reinterpret_cast<const char*>(x.data), static_cast<std::streamsize>(x.size * sizeof(float)));

@@ -26,6 +26,30 @@ def programs(math, running_max):
     ]
 
 
+def loops(jax):
+    math = jax.numpy
+
+    def diffuse(_, grid):
+        return 0.2 * (grid + sum(math.roll(grid, shift, axis) for axis in (0, 1) for shift in (1, -1)))
+
+    def heat(steps):
+        return lambda x: (jax.lax.fori_loop(0, steps, diffuse, x.reshape(round(x.size**0.5), -1)),)
+
+    def descend(_, state):
+        u, r, p, rho = state
+        padded = math.pad(p, 1)
+        q = 2.001 * p - padded[:-2] - padded[2:]
+        alpha = rho / (p * q).sum()
+        r = r - alpha * q
+        next_rho = (r * r).sum()
+        return u + alpha * p, r, r + next_rho / rho * p, next_rho
+
+    def conjugate_gradients(x):
+        return jax.lax.fori_loop(0, 200, descend, (math.zeros_like(x), x, x, (x * x).sum()))[:1]
+
+    return [heat(2000), heat(200), heat(2000), conjugate_gradients]
+
+
 class Jax:
     def __init__(self):
         # It would otherwise take most of the memory that the other contenders need. It still pools what it has used.
@@ -33,7 +57,7 @@ class Jax:
         import jax
 
         self.device = jax.devices("gpu")[0].device_kind
-        self.programs = [jax.jit(program) for program in programs(jax.numpy, jax.lax.cummax)]
+        self.programs = [jax.jit(program) for program in programs(jax.numpy, jax.lax.cummax) + loops(jax)]
         self.upload = jax.numpy.asarray
         self.download = numpy.asarray
         self.finish = jax.block_until_ready

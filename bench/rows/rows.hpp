@@ -24,6 +24,8 @@ std::vector<Measurement> race_standardize(const Race& race);
 std::vector<Measurement> race_store_and_norm(const Race& race);
 std::vector<Measurement> race_two_outputs(const Race& race);
 std::vector<Measurement> race_drawdown(const Race& race);
+std::vector<Measurement> race_heat(WholeProgram program, const Race& race);
+std::vector<Measurement> race_small_cg(const Race& race);
 
 std::vector<Measurement> race_kmeans(const Race& race);
 std::vector<Measurement> race_nbody(const Race& race);

@@ -4,6 +4,7 @@
 #include "rows/workloads.hpp"
 
 #include <array>
+#include <numeric>
 
 namespace bench {
 namespace {
@@ -74,6 +75,52 @@ std::vector<Measurement> race_drawdown(const Race& race) {
         deepest = std::max(deepest, peak - x[i]);
     }
     return race_program(race, WholeProgram::drawdown, x, expect_value(deepest));
+}
+
+std::vector<Measurement> race_heat(WholeProgram program, const Race& race) {
+    const auto side = static_cast<std::uint32_t>(std::ceil(std::sqrt(race.size)));
+    const std::uint32_t n = side * side;
+    HostArray<float> grid = fractions_of_one(n);
+    HostArray<float> next(n);
+    for (int step = 0; step < steps_of(program); ++step) {
+        for_each_costly_index(side, [&](std::uint32_t row) {
+            const auto line = [&](std::uint32_t k) { return grid.data() + std::size_t{k % side} * side; };
+            const std::array lines{line(row), line(row + side - 1), line(row + 1)};
+            for (std::uint32_t k = 0; k < side; ++k) {
+                next.data()[row * side + k] =
+                    0.2F * (lines[0][k] + lines[1][k] + lines[2][k] + lines[0][k == 0 ? side - 1 : k - 1] +
+                            lines[0][k + 1 == side ? 0 : k + 1]);
+            }
+        });
+        std::swap(grid, next);
+    }
+    const auto last = [&](std::uint32_t i, std::int64_t /*runs*/) { return grid[i]; };
+    return race_program(race, program, fractions_of_one(n), expect_array(n, last, sum_tolerance));
+}
+
+std::vector<Measurement> race_small_cg(const Race& race) {
+    // A shorter system would be solved before the last step, which would then divide zero by zero.
+    const std::uint32_t n = std::max(race.size, 1024U);
+    const HostArray<float> x = fractions_of_one(n);
+    std::vector<double> u(n);
+    std::vector<double> r(x.data(), x.data() + n);
+    std::vector<double> p = r;
+    std::vector<double> q(n);
+    const auto dot = [](const auto& a, const auto& b) {
+        return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+    };
+    for (int step = 0; step < steps_of(WholeProgram::cg_200_steps); ++step) {
+        for (std::uint32_t i = 0; i < n; ++i)
+            q[i] = 2.001F * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0);
+        const double rho = dot(r, r);
+        const double alpha = rho / dot(p, q);
+        for (std::uint32_t i = 0; i < n; ++i) u[i] += alpha * p[i];
+        for (std::uint32_t i = 0; i < n; ++i) r[i] -= alpha * q[i];
+        const double beta = dot(r, r) / rho;
+        for (std::uint32_t i = 0; i < n; ++i) p[i] = r[i] + beta * p[i];
+    }
+    const auto solution = [&](std::uint32_t i, std::int64_t /*runs*/) { return u[i]; };
+    return race_program(race, WholeProgram::cg_200_steps, x, expect_array(n, solution, 1e-3 * std::ranges::max(u)));
 }
 
 } // namespace bench

@@ -12,6 +12,7 @@
 #include <clcoll/fuse.hpp>
 #include <clcoll/host_algorithms.hpp>
 #include <clcoll/iterate.hpp>
+#include <clcoll/iterate_on_device.hpp>
 #include <clcoll/kernel.hpp>
 #include <clcoll/loop.hpp>
 #include <clcoll/math.hpp>

@@ -70,10 +70,10 @@ auto call_on_state(F& f, State& state, Step... step) {
 }
 
 /// Offers argument `I` as an rvalue, if `f` takes it so.
-template <std::size_t I, class F, class... X>
+template <std::size_t I, class F, class Number, class... X>
 decltype(auto) as_rvalue_if_taken(const std::tuple<X&...>& arguments) {
     constexpr bool is_taken = []<std::size_t... K>(std::index_sequence<K...>) {
-        return std::is_invocable_v<F&, std::conditional_t<K == I, X&&, X&>..., std::int64_t&>;
+        return std::is_invocable_v<F&, std::conditional_t<K == I, X&&, X&>..., Number&>;
     }(std::index_sequence_for<X...>{});
     using Argument = std::tuple_element_t<I, std::tuple<X...>>;
     return static_cast<std::conditional_t<is_taken, Argument&&, Argument&>>(std::get<I>(arguments));
@@ -89,14 +89,14 @@ bool was_moved_from(const State& state) {
 }
 
 /// Calls a body that returns nothing. No trait tells `auto` from `auto&&`, but only the first empties an rvalue.
-template <class F, class State>
-void change_state(F& f, State& state, std::int64_t step) {
+template <class F, class State, class Number>
+void change_state(F& f, State& state, Number step) {
     const auto call_on = [&]<class... X>(const std::tuple<X&...>& arguments) {
         [&]<std::size_t... I>(std::index_sequence<I...>) {
-            f(as_rvalue_if_taken<I, F>(arguments)..., step);
+            f(as_rvalue_if_taken<I, F, Number>(arguments)..., step);
         }(std::index_sequence_for<X...>{});
     };
-    if constexpr (std::is_invocable_v<F&, State&, std::int64_t&>) {
+    if constexpr (std::is_invocable_v<F&, State&, Number&>) {
         call_on(std::tie(state));
     } else {
         call_on(spread(state));
@@ -107,6 +107,27 @@ void change_state(F& f, State& state, std::int64_t step) {
     }
 }
 
+template <class F, class State, class Number>
+void take_step(F& body, State& state, const Number& step) {
+    if constexpr (std::is_void_v<decltype(call_on_state(body, state, step))>) {
+        change_state(body, state, step);
+        store_state(state, state);
+    } else {
+        store_state(state, call_on_state(body, state, step));
+    }
+}
+
+template <class State>
+StoredState<State> first_state(const char* operation, State first, std::int64_t steps) {
+    if (steps < 0) {
+        throw UsageError(std::string(operation) + ": the number of steps must not be negative, but is " +
+                         std::to_string(steps));
+    }
+    StoredState<State> state;
+    store_state(state, std::move(first));
+    return state;
+}
+
 } // namespace detail
 
 /// Repeats `state = body(state, step)` while `cond(state)` holds, at most `max_steps` times, and gives the last state.
@@ -114,20 +135,9 @@ void change_state(F& f, State& state, std::int64_t step) {
 /// one `fuse`.
 template <detail::IterationState State, detail::Lambda Step, detail::Lambda Cond>
 detail::StoredState<State> iterate(State first, std::int64_t max_steps, Step body, Cond cond) {
-    if (max_steps < 0)
-        throw UsageError("iterate: the number of steps must not be negative, but is " + std::to_string(max_steps));
-    detail::StoredState<State> state;
-    detail::store_state(state, State(std::move(first)));
-    for (std::int64_t step = 0; step < max_steps && static_cast<bool>(detail::call_on_state(cond, state)); ++step) {
-        fuse([&] {
-            if constexpr (std::is_void_v<decltype(detail::call_on_state(body, state, step))>) {
-                detail::change_state(body, state, step);
-                detail::store_state(state, state);
-            } else {
-                detail::store_state(state, detail::call_on_state(body, state, step));
-            }
-        });
-    }
+    detail::StoredState<State> state = detail::first_state("iterate", std::move(first), max_steps);
+    for (std::int64_t step = 0; step < max_steps && static_cast<bool>(detail::call_on_state(cond, state)); ++step)
+        fuse([&] { detail::take_step(body, state, step); });
     return state;
 }
 

@@ -43,7 +43,7 @@ public:
     /// Waits for the value.
     T get() const& {
         T value{};
-        if (this->node_) detail::download(this->node_, {detail::host_layout<T>(), &value, 1});
+        if (this->node_) detail::download(detail::to_be_read(this->node_), {detail::host_layout<T>(), &value, 1});
         return value;
     }
 
@@ -62,6 +62,8 @@ public:
     CLScalar to(const Context& context) const {
         return {detail::FromNode{}, detail::copy_to_context(this->node(), context)};
     }
+
+    friend detail::NodePtr& clcoll_storage(CLScalar& scalar) { return scalar.node_to_change(); }
 
     friend std::ostream& operator<<(std::ostream& out, const CLScalar& scalar) {
         detail::print_element(out, scalar.get());

@@ -50,6 +50,8 @@ struct Config {
     bool posts_results = false;
     /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
     bool outlines_math = false;
+    /// It is part of a recorded step, and does nothing once the steps have ended.
+    bool is_guarded = false;
 
     bool is_cpu() const { return strategy == Strategy::cpu || strategy == Strategy::cpu_in_one_pass; }
     bool is_packed() const { return direct_buffers != all_buffers; }

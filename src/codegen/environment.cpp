@@ -40,8 +40,9 @@ public:
 
     std::string text() const {
         return fmt::format("typedef struct {{\n{}}} Env;\n#define KERNEL_PARAMS{}\n#define KERNEL_ENV \\\n    "
-                           "START_TALLY Env env;{}\n",
-                           fields_, params_, assignments_);
+                           "{}START_TALLY Env env;{}\n",
+                           fields_, params_, config_.is_guarded ? "if (has_ended != 0 && *has_ended) return; " : "",
+                           assignments_);
     }
 
 private:
@@ -83,6 +84,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.param("global const Status* input_status");
         env.field("bool", "inputs_failed", "input_status != 0 && input_status->failure != 0");
     }
+    if (config.is_guarded) env.param("global const long* has_ended");
     for (const Accumulator& accumulator : signature.accumulators)
         env.field(fmt::format("{}*", storage_name(kernel.targets()[accumulator.output])),
                   fmt::format("own_out{}", accumulator.output), "0");

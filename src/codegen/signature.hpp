@@ -1,7 +1,7 @@
 #pragma once
 // A stage's kernel arguments. The emitter and the launcher both follow this order:
-// input buffers, output buffers, the statuses, that of the inputs, numbers (offsets, the output offset, constants), and
-// last a buffer for each field of the tally.
+// input buffers, output buffers, the statuses, that of the inputs, any guard, numbers (offsets, the output offset,
+// constants), and last a buffer for each field of the tally.
 
 #include "ir/kernel.hpp"
 

@@ -3,6 +3,7 @@
 #include "base/environment.hpp"
 #include "exec/fusing/held_work.hpp"
 #include "exec/host.hpp"
+#include "exec/repeating/reads.hpp"
 #include "runtime/devices/choice.hpp"
 #include "runtime/devices/discovery.hpp"
 #include "runtime/engine.hpp"
@@ -99,6 +100,7 @@ Stats Context::stats() const { return engine_->stats(); }
 
 void Context::finish() const {
     detail::refuse_while_tracing();
+    detail::exec::refuse_in_step();
     detail::exec::enqueue_held_work();
     engine_->count_host_wait();
     engine_->finish();

@@ -2,6 +2,7 @@
 #include "runtime/devices/quirks.hpp"
 #include "runtime/engine_parts.hpp"
 #include "runtime/process/shutdown.hpp"
+#include "runtime/replay/recorder.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -81,8 +82,19 @@ Buffer::~Buffer() {
         for (const EventPtr& event : engine_->parts_->uses_of(*allocation_)) event->try_wait();
     }
     const std::lock_guard lock(engine_->parts_->mutex);
-    engine_->parts_->pool.release(std::unique_ptr<Allocation>(allocation_));
+    if (is_only_owner()) {
+        engine_->parts_->pool.release(std::unique_ptr<Allocation>(allocation_));
+    } else {
+        --allocation_->other_owners;
+    }
 }
+
+Buffer Buffer::another_owner() const {
+    ++allocation_->other_owners;
+    return {engine_, allocation_};
+}
+
+bool Buffer::is_only_owner() const { return allocation_->other_owners == 0; }
 
 const void* Buffer::host_address() const { return allocation_->host; }
 bool Buffer::is_shared() const { return allocation_->is_shared; }
@@ -153,7 +165,10 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
     std::unique_lock lock(parts_->mutex);
     for (;;) {
         try {
-            return {shared_from_this(), parts_->pool.acquire(bytes, use).release()};
+            Buffer buffer(shared_from_this(), parts_->pool.acquire(bytes, use).release());
+            lock.unlock();
+            if (Recorder* recorder = Recorder::current()) recorder->note_fresh(buffer);
+            return buffer;
         } catch (const OutOfMemory&) {
             std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& work) { return work.expired(); });
             if (parts_->held_back.empty()) throw;
@@ -168,14 +183,20 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
 }
 
 Engine::Signals Engine::allocate_signals(std::int64_t words) {
-    constexpr std::int64_t last_tag = (1 << 30) - 1;
     Buffer buffer = allocate(words, sizeof(std::uint64_t), FirstUse::signals);
-    Allocation& allocation = buffer.allocation();
+    const std::int64_t tag = next_tag(buffer);
+    return {std::move(buffer), tag};
+}
+
+std::int64_t Engine::next_tag(const Buffer& signals) {
+    constexpr std::int64_t last_tag = (1 << 30) - 1;
+    Allocation& allocation = signals.allocation();
     if (allocation.tag == 0 || allocation.tag == last_tag) {
+        const Recorder::Pause only_this_once;
         allocation.tag = 0;
-        fill_with_zeros(buffer, allocation.bytes);
+        fill_with_zeros(signals, allocation.bytes);
     }
-    return {std::move(buffer), ++allocation.tag};
+    return ++allocation.tag;
 }
 
 void Engine::note_held_back(std::weak_ptr<HeldBack> work) {
@@ -226,6 +247,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, std::
 void Engine::launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
                     const Describer* describer) {
     parts_->require_driver();
+    if (Recorder* recorder = Recorder::current()) recorder->note_launch(program, arguments, grid, describer);
     Accesses accesses;
     if (program.launches) accesses.push_back({&*program.launches, true});
     const std::lock_guard lock(parts_->mutex);
@@ -267,6 +289,8 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
                   std::int64_t bytes) {
     parts_->require_driver();
     if (bytes == 0) return;
+    if (Recorder* recorder = Recorder::current())
+        recorder->note(Command::Copy{from_offset, to_offset, bytes}, std::array{reads(from), writes(to)});
     const std::array accesses{from.allocation().access(false), to.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
     const auto enqueue = [&](const Placement& at, cl_event* done) {
@@ -279,6 +303,7 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
 
 void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     parts_->require_driver();
+    if (Recorder* recorder = Recorder::current()) recorder->note(Command::Fill{bytes}, std::array{writes(buffer)});
     const std::array accesses{buffer.allocation().access(true)};
     const std::lock_guard lock(parts_->mutex);
     const auto enqueue = [&](const Placement& at, cl_event* done) {
@@ -292,6 +317,7 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
 
 void Engine::wait_until_written(const Buffer& buffer) {
     parts_->require_driver();
+    Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     parts_->wait(parts_->unfinished_write(buffer));
     parts_->programs.save_launched();
@@ -312,6 +338,7 @@ std::optional<std::uint64_t> Engine::collect(const Buffer& written, std::uint64_
     std::optional<std::uint64_t> value;
     const auto deadline = std::chrono::steady_clock::now() + longest_watch;
     parts_->require_driver();
+    Recorder::note_host_work();
     while (!value && !timeline::is_on() && std::chrono::steady_clock::now() < deadline)
         value = parts_->mailbox->collect(ticket);
     if (!value) {
@@ -324,6 +351,7 @@ std::optional<std::uint64_t> Engine::collect(const Buffer& written, std::uint64_
 
 bool Engine::is_written(const Buffer& buffer, std::uint64_t ticket) {
     parts_->require_driver();
+    Recorder::note_host_work();
     if (ticket != 0 && parts_->mailbox->collect(ticket)) return true;
     const EventPtr write = parts_->unfinished_write(buffer);
     return !write || write->poll();
@@ -355,7 +383,11 @@ void Engine::finish() {
 
 void Engine::abandon() { parts_->is_abandoned = true; }
 
-void Engine::count_host_function() { parts_->counters.host_functions.fetch_add(1, std::memory_order_relaxed); }
+void Engine::count_host_function() {
+    Recorder::note_host_work();
+    parts_->counters.host_functions.fetch_add(1, std::memory_order_relaxed);
+}
+
 void Engine::count_host_wait() { parts_->counters.host_waits.fetch_add(1, std::memory_order_relaxed); }
 
 } // namespace clcoll::detail::runtime

@@ -47,10 +47,25 @@ public:
     const void* host_address() const;
     /// Whether other OpenCL code has its handle.
     bool is_shared() const;
+    /// The memory goes back to the pool with the last of its owners.
+    Buffer another_owner() const;
+    bool is_only_owner() const;
+    const Engine& engine() const { return *engine_; }
 
 private:
     std::shared_ptr<Engine> engine_;
     Allocation* allocation_;
+};
+
+/// What a recorded launch must know of an argument, to be repeated.
+enum class Role : std::uint8_t {
+    data,
+    /// All the kernels of a repeated step share one.
+    status,
+    /// Says whether the repetition has ended, after which the kernel does nothing.
+    guard,
+    /// The tag of the signals in the argument before it, which is new at each launch.
+    tag
 };
 
 /// A kernel argument: a buffer with the way it is used, or else the low `size` bytes of `bits`.
@@ -59,6 +74,7 @@ struct Argument {
     bool is_written = false;
     /// The bytes are at `address` instead. A null address asks for local memory.
     bool is_indirect = false;
+    Role role = Role::data;
     std::size_t size = 0;
     std::uint64_t bits = 0;
     const void* address = nullptr;
@@ -72,6 +88,11 @@ inline Argument by_value(std::int64_t value) {
     return {.size = sizeof value, .bits = static_cast<std::uint64_t>(value)};
 }
 
+inline Argument in_role(Role role, Argument argument) {
+    argument.role = role;
+    return argument;
+}
+
 /// The work-items of a launch and of each of its groups.
 struct NdRange {
     std::size_t rank;
@@ -80,10 +101,13 @@ struct NdRange {
     std::array<std::size_t, 3> offset{};
 };
 
-/// Whoever knows more of a launch than its kernel's name. It is asked only while the timeline is on.
+/// Whoever knows more of a launch than its kernel's name. It is asked only while the timeline is on, or a step is
+/// recorded.
 class Describer {
 public:
     virtual void describe(timeline::Span& launch) const = 0;
+    /// What a recording keeps with the launch.
+    virtual std::any notes() const { return {}; }
 
 protected:
     ~Describer() = default;
@@ -141,6 +165,8 @@ public:
     /// Throws `OutOfMemory`.
     Buffer allocate(std::int64_t count, std::int64_t element_bytes, FirstUse use = FirstUse::on_device);
     struct Signals {
+        Argument tag_argument() const { return in_role(Role::tag, by_value(tag)); }
+
         Buffer buffer;
         /// It has 30 bits, and is not zero.
         std::int64_t tag;
@@ -148,6 +174,8 @@ public:
     /// Words of which none has the tag in its bits 32 to 61, so that a kernel needs no fill before it. The kernel may
     /// put nothing else in those bits.
     Signals allocate_signals(std::int64_t words);
+    /// A tag that no word of these signals has.
+    std::int64_t next_tag(const Buffer& signals);
     /// Before any thread is told that memory has run out, `work` is enqueued.
     void note_held_back(std::weak_ptr<HeldBack> work);
     std::int64_t memory_limit() const;

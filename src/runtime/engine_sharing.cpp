@@ -2,6 +2,7 @@
 
 #include "runtime/devices/discovery.hpp"
 #include "runtime/engine_parts.hpp"
+#include "runtime/replay/recorder.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -30,6 +31,7 @@ cl_command_queue Engine::shared_queue() {
 
 cl_mem Engine::share(const Buffer& buffer) {
     parts_->require_driver();
+    Recorder::note_host_work();
     buffer.allocation().is_shared = true;
     parts_->fence_if_shared(buffer);
     return memory_of(buffer);

@@ -3,6 +3,7 @@
 
 #include "runtime/devices/device_memory.hpp"
 #include "runtime/engine_parts.hpp"
+#include "runtime/replay/recorder.hpp"
 
 namespace clcoll::detail::runtime {
 namespace {
@@ -15,6 +16,7 @@ constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
 void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
     parts_->require_driver();
     if (bytes == 0) return;
+    if (Recorder* recorder = Recorder::current()) recorder->note_upload(buffer);
     parts_->wait_for_uses(buffer.allocation());
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
@@ -32,6 +34,7 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
 void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination) {
     parts_->require_driver();
     if (bytes == 0) return;
+    Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
     std::unique_lock lock(parts_->mutex);
@@ -61,6 +64,7 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 
 Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
     parts_->require_driver();
+    if (Recorder* recorder = Recorder::current(); recorder != nullptr && is_written) recorder->note_upload(buffer);
     const EventPtr write = !is_written && timeline::is_on() ? parts_->unfinished_write(buffer) : nullptr;
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();

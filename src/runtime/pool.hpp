@@ -27,6 +27,7 @@ struct Allocation {
     /// The last that it was given as signals, or 0. Such buffers are kept apart from others.
     std::int64_t tag = 0;
     BufferLog log;
+    std::atomic<int> other_owners{0};
     std::uint64_t released_at = 0;
 };
 

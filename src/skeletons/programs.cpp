@@ -17,13 +17,15 @@ std::string source_of(const ir::Kernel& kernel, const codegen::Config& config) {
 
 } // namespace
 
-runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel) {
+runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel, bool is_guarded) {
     ir::KernelKey bytes;
     ir::write_key(kernel, bytes);
+    bytes.push_back(is_guarded ? 1 : 0);
     const std::string_view key(bytes.data(), bytes.size());
     if (runtime::Program* program = engine.find_program(key)) return *program;
 
     Specialization specialization = choose_specialization(engine, kernel);
+    specialization.config.is_guarded = is_guarded;
     if (specialization.signature.uses_doubles && !engine.info().has_fp64) {
         throw BuildError("this computes in double, which " + engine.info().name +
                          " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function");

@@ -7,7 +7,7 @@
 
 namespace clcoll::detail::skeletons {
 
-runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel);
+runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel, bool is_guarded = false);
 const Specialization& specialization_of(const runtime::Program& program);
 
 /// The text that `program_for` would build.

@@ -1,5 +1,6 @@
 #include "skeletons/stage_launcher.hpp"
 
+#include "runtime/replay/recorder.hpp"
 #include "skeletons/programs.hpp"
 #include "skeletons/status.hpp"
 
@@ -13,8 +14,8 @@ constexpr std::int64_t pack_alignment = 128;
 } // namespace
 
 StageLauncher::StageLauncher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read)
-    : Launcher(engine), job_(job), program_(program_for(engine, job.kernel)),
-      specialization_(specialization_of(program_)) {
+    : Launcher(engine), job_(job), guard_(runtime::Recorder::guard_for(engine)),
+      program_(program_for(engine, job.kernel, guard_ != nullptr)), specialization_(specialization_of(program_)) {
     for (const Input& input : job.inputs) inherit(input.fiber->statuses());
     for (const array::FiberPtr& fiber : also_read) inherit(fiber->statuses());
     merge_statuses(specialization_.signature.needs_input_status ? 1 : max_statuses);
@@ -70,9 +71,14 @@ void StageLauncher::bind(std::span<const array::FiberPtr> outputs, std::int64_t 
     pack_bytes_ = 0;
     for (const Input& input : job_.inputs) add_buffer(*input.fiber, false);
     for (const array::FiberPtr& output : outputs) add_buffer(*output, true);
-    for (const array::StatusPtr& status : own_statuses_) arguments_.push_back(runtime::writes(status->buffer));
-    if (specialization_.signature.needs_input_status)
-        arguments_.push_back(input_status_ != nullptr ? runtime::reads(input_status_->buffer) : runtime::no_buffer());
+    for (const array::StatusPtr& status : own_statuses_)
+        arguments_.push_back(in_role(runtime::Role::status, runtime::writes(status->buffer)));
+    if (specialization_.signature.needs_input_status) {
+        arguments_.push_back(in_role(runtime::Role::status, input_status_ != nullptr
+                                                                ? runtime::reads(input_status_->buffer)
+                                                                : runtime::no_buffer()));
+    }
+    if (guard_ != nullptr) arguments_.push_back(in_role(runtime::Role::guard, runtime::reads(*guard_)));
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
         if (specialization_.signature.inputs[k].tag != 0)
             add_number(static_cast<std::uint64_t>(job_.inputs[k].offset), 8);

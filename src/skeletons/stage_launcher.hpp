@@ -28,6 +28,15 @@ struct Job {
     std::span<const array::StatusPtr> statuses = {};
 };
 
+/// What a recording keeps of the launch of a stage.
+struct RecordedStage {
+    ir::Kernel kernel;
+    std::int64_t bound;
+    ir::Grid grid;
+    /// Whether an earlier launch began the same stage.
+    bool is_later_pass;
+};
+
 class StageLauncher final : public Launcher, runtime::Describer {
 public:
     /// Builds the kernel if need be, before any output is touched. `also_read` are outputs whose contents matter.
@@ -61,8 +70,10 @@ private:
     void add_number(std::uint64_t bits, std::int64_t bytes);
     void upload_pack();
     void describe(timeline::Span& launch) const override;
+    std::any notes() const override { return RecordedStage{job_.kernel, job_.bound, job_.grid, passes_ > 1}; }
 
     Job job_;
+    const runtime::Buffer* guard_;
     runtime::Program& program_;
     const Specialization& specialization_;
     array::StatusList own_statuses_;

@@ -1,6 +1,7 @@
 #include "skeletons/status.hpp"
 
 #include "kernels/kernels.hpp"
+#include "runtime/replay/recorder.hpp"
 #include "skeletons/launcher.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@ namespace clcoll::detail::skeletons {
 
 void shorten(runtime::Engine& engine, array::StatusList& statuses, std::size_t most) {
     const Launcher launcher(engine);
+    const runtime::Recorder::Pause repeated_steps_have_one_status;
     while (statuses.size() > most) {
         runtime::Program& program = launcher.program("// merge_status\n", {kernels::merge_status});
         const auto merged = std::make_shared<array::Status>(engine.allocate(1, sizeof(array::StatusRecord)));

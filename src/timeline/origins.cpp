@@ -24,6 +24,7 @@ using Calls = std::vector<Origin>;
 
 /// Empty if the command cannot be run.
 std::string output_of(const std::string& command) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the caller quotes the one argument that is not a number
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "re"), pclose);
     std::string output;
     std::array<char, 4096> block{};

@@ -69,8 +69,8 @@ void strike_everywhere(const Call& call, Index length) {
 
 TEST_CASE("a failure in a common operation loses and leaks nothing", "[injection]") {
     SKIP_UNLESS(faulty_driver::is_loaded(), faulty_driver::why_not_loaded);
-    const std::set<std::string> common{"upload",           "map in place", "filter in place",
-                                       "write an element", "sum",          "Kernel"};
+    const std::set<std::string> common{"upload", "map in place", "filter in place",  "write an element",
+                                       "sum",    "Kernel",       "iterate_on_device"};
     for (const Step& step : all_steps()) {
         if (common.contains(step.name)) strike_everywhere({&step, 1}, test::affordable(20'000));
     }

@@ -116,6 +116,20 @@ std::vector<Step> writing_steps() {
                     for (Index step = 0; step < steps; ++step)
                         host = mapped(host, [&](Word x) { return x * 3U + static_cast<Word>(host.size() + step); });
                 }),
+        writing("iterate_on_device", words,
+                [](Machine& m, CLArray<Word>& a, std::vector<Word>& host) {
+                    const Index steps = m.below(6);
+                    const auto body = [](const auto& x, auto step) { return x.reverse() + x.sum() + cast<Word>(step); };
+                    const bool may_stop = m.below(2) == 0;
+                    a = may_stop ? iterate_on_device(a, steps, body, [](const auto& x) { return x.sum() % 7U != 0U; })
+                                 : iterate_on_device(a, steps, body);
+                    for (Index step = 0; step < steps; ++step) {
+                        const Word total = std::accumulate(host.begin(), host.end(), 0U);
+                        if (may_stop && total % 7U == 0U) break;
+                        std::ranges::reverse(host);
+                        host = mapped(host, [&](Word x) { return x + total + static_cast<Word>(step); });
+                    }
+                }),
         writing("fuse", words,
                 [](Machine&, CLArray<Word>& a, std::vector<Word>& host) {
                     a = fuse([&] {

@@ -1,5 +1,5 @@
-#include "runtime/programs/build_notice.hpp"
 #include "programs.hpp"
+#include "runtime/programs/build_notice.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -32,7 +32,7 @@ template <class Self, Element T, int Rank = 1>
 class CollectionMembers : public AxisMembers<Self, T, Rank> {
 public:
     /// Waits if the length is still on the device; `count()` does not.
-    std::int64_t size() const { return this->node_ ? size_of(this->node()) : 0; }
+    std::int64_t size() const { return this->node_ ? read_size(this->node()) : 0; }
     bool empty() const { return size() == 0; }
     Shape<1> shape() const { return {{size()}}; }
 
@@ -55,17 +55,17 @@ public:
                 elements.resize(size);
                 return elements.data();
             };
-            if (this->node_) download(this->node(), {.layout = host_layout<T>(), .grow = grow});
+            if (this->node_) download(to_be_read(this->node()), {.layout = host_layout<T>(), .grow = grow});
             return elements;
         }
     }
 
     /// The elements as a contiguous range on the host. It skips the zeroing that a `std::vector` needs.
-    HostRange<T> host() const { return this->node_ ? download_range<T>(this->node()) : HostRange<T>(); }
+    HostRange<T> host() const { return this->node_ ? download_range<T>(to_be_read(this->node())) : HostRange<T>(); }
 
     /// Writes the elements to the start of `out`. If they do not fit, throws and writes nothing.
     void copy_to(std::span<T> out) const {
-        if (this->node_) download(this->node(), {host_layout<T>(), out.data(), std::ssize(out)});
+        if (this->node_) download(to_be_read(this->node()), {host_layout<T>(), out.data(), std::ssize(out)});
     }
 
     /// Calls `visit` on the host, with each element in order. The elements are const, since they are copies.

@@ -144,6 +144,9 @@ std::int64_t download(NodePtr input, const HostOutput& output);
 void prepare_fresh_memory(void* memory, std::size_t bytes);
 NodePtr copy_to_context(NodePtr input, const Context& context);
 std::int64_t size_of(const NodePtr& input);
+// The user's own reads pass through these two, which refuse them in a step of `iterate_on_device`.
+NodePtr to_be_read(NodePtr input);
+std::int64_t read_size(const NodePtr& input);
 bool is_ready(const NodePtr& input);
 void wait_for(NodePtr input);
 Context context_of(const NodePtr& input);

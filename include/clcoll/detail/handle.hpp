@@ -85,7 +85,7 @@ public:
 
     /// Waits for the result, and throws if computing it failed.
     void wait() const {
-        if (node_) wait_for(node());
+        if (node_) wait_for(to_be_read(node()));
     }
 
     /// The stages that compute this, why each is separate, and their source.

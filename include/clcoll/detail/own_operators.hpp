@@ -3,6 +3,7 @@
 
 #include <clcoll/detail/compiled.hpp>
 
+#include <cmath>
 #include <compare>
 #include <concepts>
 #include <cstdint>
@@ -194,11 +195,11 @@ struct CheckedSumOfFields {
     T operator()(const T& a, const T& b) const {
         const T sum = Own<Op::add>{}(a, b);
         const auto check = []<class Leaf>(const Leaf& own, const Leaf& x, const Leaf& y) {
-            if constexpr (std::is_enum_v<Leaf>) {
-                throw_mean_needs_division();
-            } else if (const auto plain = static_cast<Leaf>(x + y); own != plain && plain == plain) {
-                throw_mean_needs_division();
+            if constexpr (!std::is_enum_v<Leaf>) {
+                const auto plain = static_cast<Leaf>(x + y);
+                if (own == plain || std::isnan(static_cast<double>(plain))) return;
             }
+            throw_mean_needs_division();
         };
         for_each_leaf(check, sum, a, b);
         return sum;

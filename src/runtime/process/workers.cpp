@@ -1,6 +1,7 @@
 #include "runtime/process/workers.hpp"
 
 #include "runtime/process/fork.hpp"
+#include "runtime/replay/recorder.hpp"
 #include "timeline/timeline.hpp"
 
 #include <boost/asio/post.hpp>
@@ -93,6 +94,7 @@ void in_parallel(std::int64_t count, std::int64_t threads, const std::function<v
         for (std::int64_t number = 0; number < count; ++number) work(number);
         return;
     }
+    Recorder::note_host_work(); // What the helpers enqueue would be missing from a recording.
     const auto batch = std::make_shared<Batch>(count, work);
     for (std::int64_t k = 1; k < threads; ++k) boost::asio::post(helpers(), [batch] { batch->help(); });
     batch->help();

@@ -20,13 +20,13 @@ void launch_look_back(StageLauncher& launcher, const array::Fiber& count, std::i
                       const runtime::Argument& rest_count = runtime::no_buffer()) {
     const std::int64_t tiles = launcher.groups();
     const std::int64_t words = signal_words(tiles, sector_words);
-    const auto launch = [&](const runtime::Buffer& states, std::int64_t tag) {
-        launcher.launch(tiles, {writes(states), by_value(tag), writes(count.buffer()), by_value(capacity), rest_count});
+    const auto launch = [&](const runtime::Buffer& states, const runtime::Argument& tag) {
+        launcher.launch(tiles, {writes(states), tag, writes(count.buffer()), by_value(capacity), rest_count});
     };
     if (!std::in_range<std::uint32_t>(launcher.bound()))
-        return launch(array::make_zeros(launcher.engine(), Type::u64, words)->buffer(), 0);
-    const auto [states, tag] = launcher.engine().allocate_signals(words);
-    launch(states, tag);
+        return launch(array::make_zeros(launcher.engine(), Type::u64, words)->buffer(), by_value(0));
+    const runtime::Engine::Signals states = launcher.engine().allocate_signals(words);
+    launch(states.buffer, states.tag_argument());
 }
 
 void launch_in_blocks(StageLauncher& launcher, const array::Fiber& count, std::int64_t capacity) {

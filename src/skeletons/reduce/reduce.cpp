@@ -17,7 +17,7 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     if (publishes || stops_early(job.kernel))
         signals.emplace(engine.allocate_signals(signal_words(publishes ? groups : 0, accumulator_words(job.kernel))));
     const runtime::Argument words = signals ? runtime::writes(signals->buffer) : runtime::no_buffer();
-    const runtime::Argument tag = by_value(signals ? signals->tag : 0);
+    const runtime::Argument tag = signals ? signals->tag_argument() : by_value(0);
     const auto launch = [&](std::int64_t size, const runtime::Argument& partials, std::int64_t partial_count) {
         if (posts) {
             launcher.launch(size, {partials, by_value(partial_count), words, tag, engine.mailbox(),

@@ -12,9 +12,9 @@ using runtime::writes;
 void scan_looking_back(StageLauncher& launcher, const ir::Kernel& kernel) {
     const std::int64_t tiles = launcher.groups();
     const std::int64_t words = accumulator_words(kernel);
-    const auto [states, tag] =
+    const runtime::Engine::Signals states =
         launcher.engine().allocate_signals(signal_words(tiles + ceil_div(tiles, warp_size), words));
-    launcher.launch(tiles, {writes(states), by_value(tag), by_value(words)});
+    launcher.launch(tiles, {writes(states.buffer), states.tag_argument(), by_value(words)});
 }
 
 void scan_in_blocks(StageLauncher& launcher, const ir::Kernel& kernel, const runtime::Argument& bypasses_cache) {

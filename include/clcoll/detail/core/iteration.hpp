@@ -1,0 +1,30 @@
+#pragma once
+// The core's side of `iterate_on_device`.
+
+#include <clcoll/detail/core.hpp>
+#include <clcoll/detail/core/shapes.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace clcoll::detail {
+
+struct Iteration {
+    struct Part {
+        NodePtr* handle;
+        /// Null for a scalar.
+        std::function<Extents()> shape;
+    };
+
+    std::vector<Part> state;
+    std::int64_t max_steps = 0;
+    /// Takes the number of the step, and stores the next state in the same handles.
+    std::function<void(NodePtr)> step;
+    /// Gives a scalar, which says whether to go on. It may be null.
+    std::function<NodePtr()> condition;
+};
+
+void repeat(const Iteration& iteration);
+
+} // namespace clcoll::detail

@@ -1,0 +1,13 @@
+#pragma once
+// A step of `iterate_on_device` is recorded once, so the user's code must not depend on anything that it reads there.
+
+#include "base/restore.hpp"
+
+namespace clcoll::detail::exec {
+
+inline constinit thread_local bool is_in_step = false;
+
+/// Throws `TraceError` while `is_in_step`.
+void refuse_in_step();
+
+} // namespace clcoll::detail::exec

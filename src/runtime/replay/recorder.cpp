@@ -1,0 +1,159 @@
+#include "runtime/replay/recorder.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace clcoll::detail::runtime {
+namespace {
+
+/// A longer step has nothing to gain from being recorded.
+constexpr std::size_t most_commands = 1024;
+
+bool is_among(std::span<const Slot> slots, Slot slot) { return std::ranges::count(slots, slot) > 0; }
+
+/// Each slot of the state takes over the buffer in which the step left that fiber. A slot whose buffer is taken so, and
+/// that is not of the state, gets the one that has become free.
+std::vector<Slot> successors_of(std::size_t slots, std::span<const Slot> state, std::span<const Slot> next_state) {
+    std::vector<Slot> successors(slots);
+    std::iota(successors.begin(), successors.end(), Slot{0});
+    for (std::size_t k = 0; k < state.size(); ++k) successors[state[k]] = next_state[k];
+    for (const Slot freed : state) {
+        if (is_among(next_state, freed)) continue;
+        Slot last = freed;
+        while (is_among(state, last)) last = successors[last];
+        successors[last] = freed;
+    }
+    return successors;
+}
+
+} // namespace
+
+Recorder::Recorder(const Engine& engine, std::span<const Buffer* const> state, const Buffer& counter,
+                   const Buffer* guard)
+    : engine_(engine), guard_(guard) {
+    for (const Buffer* fiber : state) step_.state.push_back(slot_of(*fiber));
+    step_.counter = slot_of(counter);
+}
+
+void Recorder::give_up() {
+    const std::lock_guard lock(mutex_);
+    forget();
+}
+
+void Recorder::forget() {
+    is_recording_ = false;
+    step_.buffers.clear();
+}
+
+Slot Recorder::slot_of(const Buffer& buffer) {
+    const auto [entry, is_new] = slots_.try_emplace(&buffer.allocation(), uses_.size());
+    if (!is_new) return entry->second;
+    uses_.emplace_back();
+    step_.buffers.push_back(buffer.another_owner());
+    return entry->second;
+}
+
+void Recorder::note_fresh(const Buffer& buffer) {
+    const std::lock_guard lock(mutex_);
+    if (is_recording_) uses_[slot_of(buffer)].is_fresh = true;
+}
+
+void Recorder::note_upload(const Buffer& buffer) {
+    const std::lock_guard lock(mutex_);
+    if (is_recording_) uses_[slot_of(buffer)].is_uploaded = true;
+}
+
+void Recorder::note(Command::Action action, std::span<const Argument> arguments) {
+    const auto is_foreign = [this](const Argument& argument) {
+        const Buffer* buffer = argument.buffer;
+        return buffer != nullptr &&
+               (&buffer->engine() != &engine_ || buffer->is_shared() || buffer->host_address() != nullptr);
+    };
+    const std::lock_guard lock(mutex_);
+    if (!is_recording_ || commands_.size() == most_commands || std::ranges::any_of(arguments, is_foreign))
+        return forget();
+    Command& command = commands_.emplace_back(std::move(action));
+    for (const Argument& argument : arguments) {
+        Command::Operand& operand = command.operands.emplace_back(argument);
+        if (argument.buffer != nullptr && argument.role != Role::status) operand.slot = slot_of(*argument.buffer);
+        if (operand.slot && argument.is_written) uses_[*operand.slot].last_write = commands_.size();
+        if (argument.address != nullptr)
+            operand.indirect_bytes.assign(static_cast<const char*>(argument.address), argument.size);
+        operand.argument.buffer = nullptr;
+        operand.argument.address = nullptr;
+    }
+}
+
+void Recorder::note_launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
+                           const Describer* describer) {
+    Command::Launch launch{&program, grid, {}, {}};
+    if (describer != nullptr) {
+        describer->describe(launch.description);
+        launch.notes = describer->notes();
+    }
+    note(std::move(launch), arguments);
+}
+
+void Recorder::end_condition(const Buffer& verdict) {
+    const std::lock_guard lock(mutex_);
+    if (!is_recording_) return;
+    condition_length_ = commands_.size();
+    step_.verdict = slot_of(verdict);
+}
+
+/// The others need not be repeated. Among them is whatever fills a cache, which other threads may be reading by now.
+std::vector<char> Recorder::find_varying_commands() {
+    std::vector<char> varies(commands_.size());
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+        for (std::size_t k = 0; k < commands_.size(); ++k) {
+            const auto brings_change = [this](const Command::Operand& operand) {
+                return operand.is_data() && uses_[*operand.slot].varies;
+            };
+            if (varies[k] != 0 || std::ranges::none_of(commands_[k].operands, brings_change)) continue;
+            varies[k] = 1;
+            has_grown = true;
+            for (const Command::Operand& operand : commands_[k].operands) {
+                if (operand.is_data() && uses_[*operand.slot].last_write > k) uses_[*operand.slot].varies = true;
+            }
+        }
+    }
+    return varies;
+}
+
+/// Whether the step has changed nothing but its state, and nothing but the state has kept a result of it.
+bool Recorder::leaves_all_else_alone(std::span<const Slot> next_state) const {
+    for (Slot slot = 0; slot < uses_.size(); ++slot) {
+        const Use& use = uses_[slot];
+        const bool is_kept = !step_.buffers[slot].is_only_owner();
+        const bool is_own = use.is_fresh || is_among(step_.state, slot) || slot == step_.counter;
+        const bool is_changed = use.last_write != 0 || use.is_uploaded || use.varies;
+        if (!is_own && (is_changed || !is_kept)) return false;
+        if (use.varies && (use.is_uploaded || (is_kept && !is_among(next_state, slot)))) return false;
+    }
+    return true;
+}
+
+std::optional<RecordedStep> Recorder::finish(std::span<const Buffer* const> next_state) {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(is_recording_, false)) return std::nullopt;
+    std::vector<Slot> next;
+    for (const Buffer* fiber : next_state) next.push_back(slot_of(*fiber));
+    for (const Slot slot : next) uses_[slot].varies = true;
+    for (const Slot slot : step_.state) uses_[slot].varies = true;
+    uses_[step_.counter].varies = true;
+    // The body might overwrite a verdict that does not vary itself.
+    if (step_.verdict && uses_[*step_.verdict].last_write > condition_length_) uses_[*step_.verdict].varies = true;
+    const std::vector<char> varies = find_varying_commands();
+    if (!leaves_all_else_alone(next)) {
+        forget();
+        return std::nullopt;
+    }
+    for (std::size_t k = 0; k < commands_.size(); ++k) {
+        if (varies[k] != 0) (k < condition_length_ ? step_.condition : step_.body).push_back(std::move(commands_[k]));
+    }
+    step_.successors = successors_of(uses_.size(), step_.state, next);
+    return std::move(step_);
+}
+
+} // namespace clcoll::detail::runtime
