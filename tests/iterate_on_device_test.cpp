@@ -182,7 +182,8 @@ TEST_CASE("a failure at any step fails the result, and no input", "[iterate_on_d
         CHECK_RESULT(iterate_on_device(first, 3, step).min(), n);
         CHECK_ERROR(EvaluationError, std::to_string(n), iterate_on_device(first, 6, step).to_vector());
         const auto always = [](const auto& x) { return x.min() > -1; };
-        CHECK_ERROR(EvaluationError, std::to_string(n), iterate_on_device(first, Long{1} << 40, step, always).wait());
+        const Long endless = is_simulated() ? 20 : Long{1} << 40;
+        CHECK_ERROR(EvaluationError, std::to_string(n), iterate_on_device(first, endless, step, always).wait());
         // No step runs beyond the last, where it would fail.
         CHECK_RESULT(iterate_on_device(first, 100, step, [n](const auto& x) { return x.max() < n; }).min(), n);
         CHECK_RESULT(first.max(), n - 3);

@@ -87,6 +87,10 @@ cl_int clGetEventInfo(cl_event event, cl_event_info what, size_t size, void* val
     FORWARD(clGetEventInfo, event, what, size, value, size_out);
 }
 
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+    FORWARD(clEnqueueMarkerWithWaitList, queue, wait_count, waits, event);
+}
+
 cl_int clWaitForEvents(cl_uint count, const cl_event* events) { FORWARD(clWaitForEvents, count, events); }
 cl_int clRetainEvent(cl_event event) { FORWARD(clRetainEvent, event); }
 cl_int clReleaseEvent(cl_event event) { FORWARD(clReleaseEvent, event); }

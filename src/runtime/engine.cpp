@@ -16,6 +16,9 @@
 namespace clcoll::detail::runtime {
 namespace {
 
+/// Of a copy or fill.
+constexpr std::int64_t most_brief_bytes = 1 << 20;
+
 using Accesses = boost::container::small_vector<Access, 16>;
 
 boost::compute::context make_context(const DeviceInfo& device, cl_command_queue shared) {
@@ -276,11 +279,15 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, const
         if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) blame_limits(program, info(), grid);
         return code;
     };
-    EventPtr event = parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", enqueue, [&] {
-        timeline::Span span{.kind = timeline::Kind::launch, .name = program.listing->name, .kernel = program.listing};
-        if (describer != nullptr) describer->describe(span);
-        return span;
-    });
+    // The first launch of a new program is polled, to save its binary.
+    const bool is_brief = describer != nullptr && describer->is_brief() && program.disk_key.empty();
+    EventPtr event =
+        parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", enqueue, is_brief, [&] {
+            timeline::Span span{
+                .kind = timeline::Kind::launch, .name = program.listing->name, .kernel = program.listing};
+            if (describer != nullptr) describer->describe(span);
+            return span;
+        });
     ++parts_->launches;
     if (!program.disk_key.empty()) parts_->programs.save_after(program, std::move(event));
 }
@@ -297,7 +304,7 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
         return clEnqueueCopyBuffer(at.queue, memory_of(from), memory_of(to), to_size(from_offset), to_size(to_offset),
                                    to_size(bytes), at.wait_count(), at.wait_list(), done);
     };
-    parts_->submit(accesses, "clEnqueueCopyBuffer", enqueue,
+    parts_->submit(accesses, "clEnqueueCopyBuffer", enqueue, bytes <= most_brief_bytes,
                    [&] { return timeline::Span{timeline::Kind::copy, "copy", bytes}; });
 }
 
@@ -311,7 +318,7 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
         return clEnqueueFillBuffer(at.queue, memory_of(buffer), &zero, sizeof zero, 0, to_size(bytes), at.wait_count(),
                                    at.wait_list(), done);
     };
-    parts_->submit(accesses, "clEnqueueFillBuffer", enqueue,
+    parts_->submit(accesses, "clEnqueueFillBuffer", enqueue, bytes <= most_brief_bytes,
                    [&] { return timeline::Span{timeline::Kind::fill, "fill with zeros", bytes}; });
 }
 
@@ -354,7 +361,10 @@ bool Engine::is_written(const Buffer& buffer, std::uint64_t ticket) {
     Recorder::note_host_work();
     if (ticket != 0 && parts_->mailbox->collect(ticket)) return true;
     const EventPtr write = parts_->unfinished_write(buffer);
-    return !write || write->poll();
+    if (!write) return true;
+    const std::lock_guard lock(parts_->mutex);
+    parts_->scheduler.mark(*write);
+    return parts_->scheduler.is_finished(*write);
 }
 
 void Engine::finish() {

@@ -101,10 +101,12 @@ struct NdRange {
     std::array<std::size_t, 3> offset{};
 };
 
-/// Whoever knows more of a launch than its kernel's name. It is asked only while the timeline is on, or a step is
-/// recorded.
+/// Whoever knows more of a launch than its kernel's name.
 class Describer {
 public:
+    /// Whether it is sure to take only microseconds.
+    virtual bool is_brief() const { return false; }
+    /// Called only while the timeline is on, or a step is recorded.
     virtual void describe(timeline::Span& launch) const = 0;
     /// What a recording keeps with the launch.
     virtual std::any notes() const { return {}; }
@@ -112,6 +114,14 @@ public:
 protected:
     ~Describer() = default;
 };
+
+/// For a launch of which no more is to be said.
+struct Brief final : Describer {
+    bool is_brief() const override { return true; }
+    void describe(timeline::Span& /*launch*/) const override {}
+};
+
+inline constexpr Brief brief;
 
 /// Work that is held back, and so keeps memory that it would have freed by now.
 class HeldBack {

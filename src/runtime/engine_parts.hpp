@@ -37,20 +37,21 @@ struct Engine::Parts {
 
     /// Call with the lock held.
     template <std::invocable<const Placement&, cl_event*> Enqueue>
-    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue) {
+    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue, bool is_brief = false) {
         cl_event event = nullptr;
-        Placement placement = scheduler.place(accesses);
-        check(retry_with_room([&] { return enqueue(placement, &event); }, [&] { pool.trim(); }), call);
+        Placement placement = scheduler.place(accesses, is_brief);
+        cl_event* done = placement.takes_event ? &event : nullptr;
+        check(retry_with_room([&] { return enqueue(placement, done); }, [&] { pool.trim(); }), call);
         return scheduler.commit(placement, accesses, event);
     }
 
     /// The same for a command that the timeline shows, as what `describe` gives.
     template <std::invocable<const Placement&, cl_event*> Enqueue, std::invocable Describe>
-    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue,
+    EventPtr submit(std::span<const Access> accesses, const char* call, const Enqueue& enqueue, bool is_brief,
                     const Describe& describe) {
         if (timeline::is_on() || scheduler.is_profiling()) [[unlikely]]
             return submit_timed(accesses, call, enqueue, describe());
-        return submit(accesses, call, enqueue);
+        return submit(accesses, call, enqueue, is_brief);
     }
 
     EventPtr submit_timed(std::span<const Access> accesses, const char* call,

@@ -29,7 +29,7 @@ EventPtr Engine::Parts::submit_timed(std::span<const Access> accesses, const cha
         return code;
     });
     span.row = static_cast<int>(event->queue);
-    event->span = timer.add(std::move(span), queue, event->handle.get());
+    event->span = timer.add(std::move(span), queue, event->handle());
     return event;
 }
 

@@ -69,6 +69,9 @@ std::unique_ptr<Allocation> Pool::reuse(std::int64_t bytes, FirstUse use) {
         shelf.pop_back();
     } else {
         const bool prefers_new = use == FirstUse::upload || (bytes <= small_bytes && shelf.size() < busy_small_buffers);
+        // There is no limit to how many are made for uploads, so the older ones must come to be seen as idle.
+        if (use == FirstUse::upload)
+            shelf.front()->log.before_write([this](const EventPtr& event) { scheduler_.mark(*event); });
         if (prefers_new && !scheduler_.settle(shelf.front()->log, true)) return nullptr;
         allocation = std::move(shelf.front());
         shelf.pop_front();

@@ -11,6 +11,8 @@ namespace {
 
 // A queue holds at most twice this many commands, or a host that never reads would fill its memory with them.
 constexpr std::uint64_t backlog = 1024;
+/// Every so many commands take an event, which bounds what a wait for one of the others waits for too.
+constexpr std::uint64_t longest_unmarked_run = 64;
 
 boost::compute::command_queue make_queue(const boost::compute::context& context, const boost::compute::device& device,
                                          bool profiles = false) {
@@ -23,25 +25,40 @@ boost::compute::command_queue make_queue(const boost::compute::context& context,
 
 } // namespace
 
-Event::Event(cl_event event, std::size_t queue_index, std::uint64_t number, Counters& counters)
-    : handle(event, false), queue(queue_index), serial(number), counters_(counters) {
+Event::Event(cl_event event, const Placement& placement, std::uint64_t number, Counters& counters)
+    : queue(placement.queue_index), serial(number), handle_(event), queue_handle_(placement.queue),
+      counters_(counters) {
     counters_.live_events.fetch_add(1, std::memory_order_relaxed);
 }
 
-Event::~Event() { counters_.live_events.fetch_sub(1, std::memory_order_relaxed); }
+Event::~Event() {
+    if (handle() != nullptr) clReleaseEvent(handle());
+    counters_.live_events.fetch_sub(1, std::memory_order_relaxed);
+}
+
+void Event::cover_with(cl_event later) const {
+    check(clRetainEvent(later), "clRetainEvent");
+    handle_ = later;
+}
+
+cl_int Event::wait_in_driver() const {
+    cl_event event = handle();
+    return event != nullptr ? clWaitForEvents(1, &event) : clFinish(queue_handle_);
+}
 
 void Event::wait() const { check(try_wait(), "waiting for a kernel"); }
 
 cl_int Event::try_wait() const {
-    if (!timeline::is_on()) return clWaitForEvents(1, &handle.get());
+    if (!timeline::is_on()) return wait_in_driver();
     const timeline::HostSpan waiting(
         {.kind = timeline::Kind::wait, .name = "wait for queue " + std::to_string(queue + 1), .after = {span}});
-    return clWaitForEvents(1, &handle.get());
+    return wait_in_driver();
 }
 
 bool Event::poll() const {
+    if (handle() == nullptr) return false;
     cl_int status = CL_QUEUED;
-    check(clGetEventInfo(handle.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
+    check(clGetEventInfo(handle(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr),
           "clGetEventInfo");
     if (status < 0) throw_failed_command(status);
     return status == CL_COMPLETE;
@@ -49,8 +66,9 @@ bool Event::poll() const {
 
 Scheduler::Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters,
                      cl_command_queue shared)
-    : context_(std::move(context)), device_(device.id), overlaps_(device.overlaps_kernels), counters_(counters),
-      uploads_(make_queue(context_, device_)), downloads_(overlaps_ ? make_queue(context_, device_) : uploads_) {
+    : context_(std::move(context)), device_(device.id), overlaps_(device.overlaps_kernels),
+      needs_events_(device.needs_events), counters_(counters), uploads_(make_queue(context_, device_)),
+      downloads_(overlaps_ ? make_queue(context_, device_) : uploads_) {
     if (shared != nullptr) queues_[shared_index].handle = boost::compute::command_queue(shared);
     queues_[shared_index].is_handed_out = shared != nullptr;
 }
@@ -65,11 +83,12 @@ void Scheduler::set_profiling(bool is_wanted) {
     if (is_profiling_ == is_wanted) return;
     // All that can fail comes before any queue gives way.
     for (Queue& queue : queues_) {
-        if (queue.is_handed_out || !queue.tail) continue;
+        if (queue.is_handed_out || !queue.tail || is_known_finished(*queue.tail)) continue;
+        mark(*queue.tail);
         if (queue.twin.get() == nullptr) queue.twin = make_queue(context_, device_, is_wanted);
         // The two are then as one in-order queue.
-        check(clEnqueueBarrierWithWaitList(queue.twin.get(), 1, &queue.tail->handle.get(), nullptr),
-              "clEnqueueBarrierWithWaitList");
+        cl_event last = queue.tail->handle();
+        check(clEnqueueBarrierWithWaitList(queue.twin.get(), 1, &last, nullptr), "clEnqueueBarrierWithWaitList");
     }
     for (Queue& queue : queues_) {
         if (!queue.is_handed_out) std::swap(queue.handle, queue.twin);
@@ -77,7 +96,7 @@ void Scheduler::set_profiling(bool is_wanted) {
     is_profiling_ = is_wanted;
 }
 
-Placement Scheduler::place(std::span<const Access> accesses) {
+Placement Scheduler::place(std::span<const Access> accesses, bool is_brief) {
     std::array<const Event*, queue_count> latest{};
     const auto depend_on = [&](const EventPtr& event) {
         const Event*& known = latest[event->queue];
@@ -101,25 +120,54 @@ Placement Scheduler::place(std::span<const Access> accesses) {
     const bool has_choice = overlaps_ && std::ranges::none_of(accesses, &Access::is_shared);
     placement.queue_index = !has_choice ? shared_index : followed != nullptr ? followed->queue : least_busy_queue();
     for (const Event* event : latest) {
-        if (event != nullptr && event->queue != placement.queue_index) placement.waits.push_back(event->handle.get());
+        if (event == nullptr || event->queue == placement.queue_index) continue;
+        mark(*event);
+        placement.waits.push_back(event->handle());
     }
     placement.queue = queue_at(placement.queue_index);
+    const Queue& queue = queues_[placement.queue_index];
+    if (is_brief && !needs_events_ && placement.waits.empty() && !queue.is_handed_out && !is_profiling_) {
+        placement.takes_event = (queue.commands + 1) % longest_unmarked_run == 0;
+    } else {
+        mark_tail(placement.queue_index);
+    }
     return placement;
+}
+
+void Scheduler::mark(const Event& event) {
+    if (event.handle() == nullptr && !is_known_finished(event)) mark_tail(event.queue);
+}
+
+void Scheduler::mark_tail(std::size_t index) {
+    Queue& queue = queues_[index];
+    if (queue.unmarked.empty()) return;
+    boost::compute::event marker;
+    check(clEnqueueMarkerWithWaitList(queue.handle.get(), 0, nullptr, &marker.get()), "clEnqueueMarkerWithWaitList");
+    check(clFlush(queue.handle.get()), "clFlush");
+    cover_unmarked(queue, marker.get());
+}
+
+void Scheduler::cover_unmarked(Queue& queue, cl_event later) {
+    for (; !queue.unmarked.empty(); queue.unmarked.pop_back()) {
+        // Most are no longer in any log.
+        if (queue.unmarked.back().use_count() > 1) queue.unmarked.back()->cover_with(later);
+    }
+    queue.marked = queue.tail;
 }
 
 std::size_t Scheduler::least_busy_queue() {
     std::size_t oldest = 0;
     for (std::size_t i = 0; i < queue_count; ++i) {
-        const EventPtr tail = queues_[i].tail;
-        if (!tail || is_finished(*tail)) return i;
-        if (tail->serial < queues_[oldest].tail->serial) oldest = i;
+        // What follows the last marked command is too brief to count.
+        if (!queues_[i].marked || is_finished(*queues_[i].marked)) return i;
+        if (queues_[i].tail->serial < queues_[oldest].tail->serial) oldest = i;
     }
     return oldest;
 }
 
 EventPtr Scheduler::commit(const Placement& placement, std::span<const Access> accesses, cl_event event) {
     Queue& queue = queues_[placement.queue_index];
-    EventPtr command = std::make_shared<const Event>(event, placement.queue_index, ++serial_, counters_);
+    EventPtr command = std::make_shared<const Event>(event, placement, ++serial_, counters_);
     queue.tail = command;
     for (const Access& access : accesses) {
         if (access.is_write) {
@@ -128,8 +176,13 @@ EventPtr Scheduler::commit(const Placement& placement, std::span<const Access> a
             access.log->record_read(command);
         }
     }
-    // Starts the work, and lets other queues wait for it.
-    check(clFlush(placement.queue), "clFlush");
+    if (placement.takes_event) {
+        cover_unmarked(queue, event);
+        // Starts the work, and lets other queues wait for it.
+        check(clFlush(placement.queue), "clFlush");
+    } else {
+        queue.unmarked.push_back(command);
+    }
     limit_backlog(queue);
     return command;
 }
@@ -163,6 +216,7 @@ bool Scheduler::is_finished(const Event& event) {
 void Scheduler::note_finished(const Event& event) {
     Queue& queue = queues_[event.queue];
     queue.finished = std::max(queue.finished, event.serial);
+    std::erase_if(queue.unmarked, [this](const EventPtr& brief) { return is_known_finished(*brief); });
 }
 
 bool Scheduler::settle(BufferLog& log, bool may_poll) {

@@ -1,5 +1,7 @@
 #pragma once
 // Places commands on a few in-order queues: dependent work stays on one, independent work spreads out.
+// An event and a flush cost a brief command as much again, so it goes without. If another queue or a poll turns out to
+// need one, or longer work is to follow, a marker gives an event to all the commands before it.
 // Not thread-safe; the engine's lock guards it and every access log.
 
 #include "runtime/access_log.hpp"
@@ -10,17 +12,22 @@
 #include <boost/container/small_vector.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace clcoll::detail::runtime {
 
 inline constexpr std::size_t queue_count = 4;
 
+struct Placement;
+
 class Event {
 public:
-    Event(cl_event event, std::size_t queue_index, std::uint64_t number, Counters& counters);
+    /// `event` may be null.
+    Event(cl_event event, const Placement& placement, std::uint64_t number, Counters& counters);
     Event(const Event&) = delete;
     Event& operator=(const Event&) = delete;
     ~Event();
@@ -29,9 +36,13 @@ public:
     void wait() const;
     /// The same, but gives the driver's code.
     cl_int try_wait() const;
+    /// False while it has no handle.
     bool poll() const;
+    /// Null until `cover_with`, if the command was enqueued without one.
+    cl_event handle() const { return handle_; }
+    /// That of a later command on the same queue.
+    void cover_with(cl_event later) const;
 
-    const boost::compute::event handle;
     const std::size_t queue;
     /// Rises with each command, over all queues.
     const std::uint64_t serial;
@@ -39,6 +50,10 @@ public:
     mutable std::uint64_t span = 0;
 
 private:
+    cl_int wait_in_driver() const;
+
+    mutable std::atomic<cl_event> handle_;
+    cl_command_queue queue_handle_;
     Counters& counters_;
 };
 
@@ -57,6 +72,7 @@ struct Placement {
     std::size_t queue_index = 0;
     cl_command_queue queue = nullptr;
     boost::container::small_vector<cl_event, queue_count> waits;
+    bool takes_event = true;
 
     cl_uint wait_count() const { return static_cast<cl_uint>(waits.size()); }
     const cl_event* wait_list() const { return waits.empty() ? nullptr : waits.data(); }
@@ -68,15 +84,19 @@ public:
     Scheduler(boost::compute::context context, const DeviceInfo& device, Counters& counters,
               cl_command_queue shared = nullptr);
 
-    Placement place(std::span<const Access> accesses);
-    /// Takes over `event`, the command that was enqueued as placed.
+    /// A command `is_brief` if nobody would mind waiting for some dozens of its kind.
+    Placement place(std::span<const Access> accesses, bool is_brief = false);
+    /// Takes over `event`, that of the command that was enqueued as placed, if it took one.
     EventPtr commit(const Placement& placement, std::span<const Access> accesses, cl_event event);
+    /// Gives it a handle, unless it has one or is known to have finished.
+    void mark(const Event& event);
 
     /// For the host's transfers, which should never sit behind a kernel they do not need.
     cl_command_queue upload_queue() const { return uploads_.get(); }
     cl_command_queue download_queue() const { return downloads_.get(); }
     /// The one queue that other OpenCL code may use too.
     cl_command_queue shared_queue() {
+        mark_tail(shared_index);
         queues_[shared_index].is_handed_out = true;
         return queue_at(shared_index);
     }
@@ -104,6 +124,9 @@ private:
         bool is_handed_out = false;
         std::uint64_t finished = 0;
         EventPtr tail;
+        /// The last command that has a handle, and those since.
+        EventPtr marked;
+        std::vector<EventPtr> unmarked;
         std::uint64_t commands = 0;
         EventPtr milestone;
     };
@@ -112,11 +135,14 @@ private:
 
     cl_command_queue queue_at(std::size_t index);
     std::size_t least_busy_queue();
+    void mark_tail(std::size_t index);
+    static void cover_unmarked(Queue& queue, cl_event later);
     void limit_backlog(Queue& queue);
 
     boost::compute::context context_;
     boost::compute::device device_;
     bool overlaps_;
+    bool needs_events_;
     bool is_profiling_ = false;
     Counters& counters_;
     boost::compute::command_queue uploads_;

@@ -10,6 +10,7 @@ namespace clcoll::detail::skeletons {
 namespace {
 
 constexpr std::int64_t pack_alignment = 128;
+constexpr std::int64_t most_brief_operations = 1 << 26;
 
 } // namespace
 
@@ -99,6 +100,10 @@ void StageLauncher::upload_pack() {
     }
     arguments_.push_back(runtime::writes(*pack_));
     arguments_.push_back(runtime::reads(*table_buffer_));
+}
+
+bool StageLauncher::is_brief() const {
+    return specialization_.has_known_cost && job_.bound <= most_brief_operations / (specialization_.operations + 1);
 }
 
 void StageLauncher::tally_in(std::int64_t pieces) {

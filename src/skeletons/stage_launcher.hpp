@@ -69,6 +69,7 @@ private:
     void add_buffer(const array::Fiber& fiber, bool is_output);
     void add_number(std::uint64_t bits, std::int64_t bytes);
     void upload_pack();
+    bool is_brief() const override;
     void describe(timeline::Span& launch) const override;
     std::any notes() const override { return RecordedStage{job_.kernel, job_.bound, job_.grid, passes_ > 1}; }
 

@@ -19,7 +19,7 @@ void shorten(runtime::Engine& engine, array::StatusList& statuses, std::size_t m
         const std::size_t last = std::min<std::size_t>(3, statuses.size() - 1);
         const auto input = [&](std::size_t k) { return runtime::reads(statuses[std::min(k, last)]->buffer); };
         launcher.launch(program, std::array{input(0), input(1), input(2), input(3), runtime::writes(merged->buffer)}, 1,
-                        1);
+                        1, &runtime::brief);
         statuses.erase(statuses.begin(), statuses.begin() + static_cast<std::ptrdiff_t>(last));
         statuses.front() = merged;
     }

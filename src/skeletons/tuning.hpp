@@ -27,6 +27,8 @@ struct Specialization {
     /// The work of one element.
     std::int64_t operations;
     Groups groups;
+    /// Whether its time follows from `operations` and the length.
+    bool has_known_cost;
 };
 
 /// Depends on the graph and the device, never on a length, so that a new length builds nothing.

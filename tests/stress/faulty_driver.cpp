@@ -162,7 +162,8 @@ void intercept_kernels() {
                                       cl_event* done) {
         note_launch(kernel);
         if (group_limit > 0 && local[0] > group_limit) return CL_INVALID_WORK_GROUP_SIZE;
-        if (!strikes(Fault::execution)) {
+        // A driver that is asked for no event fails all later calls instead, which is not imitated.
+        if (done == nullptr || !strikes(Fault::execution)) {
             return enqueue<&cl_icd_dispatch::clEnqueueNDRangeKernel, true>(queue, kernel, rank, offset, global, local,
                                                                            count, waits, done);
         }

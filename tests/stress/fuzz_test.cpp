@@ -18,8 +18,9 @@ struct Setting {
 
 /// What went wrong, or nothing.
 std::string run(const std::vector<Call>& program, const Setting& setting) {
-    const ScopedContext use(
-        device_count() > 1 ? new_context() : Context(std::vector(setting.devices, profile_device()), setting.options));
+    const Device device = setting.length % 2 == 0 ? profile_device() : device_that_needs_no_events();
+    const ScopedContext use(device_count() > 1 ? new_context()
+                                               : Context(std::vector(setting.devices, device), setting.options));
     try {
         Machine machine(setting.length);
         const auto run_all = [&] {

@@ -69,6 +69,10 @@ Device profile_device() {
 
 Device device_posing_as_gpu() { return as_gpu(profile_device()); }
 
+Device device_that_needs_no_events() {
+    return changed(profile_device(), [](DeviceInfo& info) { info.needs_events = false; });
+}
+
 Device device_without_fp64() {
     return changed(profile_device(), [](DeviceInfo& info) { info.has_fp64 = false; });
 }

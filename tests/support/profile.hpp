@@ -35,6 +35,7 @@ clcoll::Device device_with_argument_bytes(std::int64_t bytes);
 clcoll::Device device_with_local_memory(std::int64_t bytes);
 clcoll::Device device_with_float_lanes(int lanes);
 clcoll::Device device_without_cache();
+clcoll::Device device_that_needs_no_events();
 clcoll::Device device_posing_as_cpu();
 clcoll::Device device_posing_as_gpu();
 

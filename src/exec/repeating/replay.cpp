@@ -73,7 +73,7 @@ private:
         launcher.launch(launcher.program("// begin a step\n", {kernels::begin_step}),
                         std::array{writes(progress_), writes(step_.buffers[step_.counter]), verdict, reads(status_),
                                    by_value(number)},
-                        1, 1);
+                        1, 1, &brief);
     }
 
     Progress read_progress() {

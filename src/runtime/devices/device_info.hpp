@@ -30,6 +30,8 @@ struct DeviceInfo {
     bool has_int64_atomics = true;
     /// Whether to spread independent work over several queues. A simulator runs one kernel at a time anyway.
     bool overlaps_kernels = true;
+    /// False where work starts unflushed, and a failure fails all later waits, so that a command can do without one.
+    bool needs_events = true;
     bool rounds_divide_and_sqrt = false;
     /// NVIDIA's compute capability times ten, or 0.
     int ptx_level = 0;

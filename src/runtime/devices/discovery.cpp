@@ -67,6 +67,7 @@ Device describe(const compute::platform& platform, const compute::device& device
     info->rounds_divide_and_sqrt =
         (device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     info->ptx_level = ptx_level_of(device);
+    info->needs_events = info->ptx_level == 0;
     info->compute_units = static_cast<int>(device.compute_units());
     info->unit_width = info->is_gpu ? unit_width_of(device) : 1;
     info->float_lanes = static_cast<int>(device.get_info<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));

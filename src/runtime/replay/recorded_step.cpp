@@ -9,16 +9,19 @@ namespace {
 
 class AsRecorded final : public Describer {
 public:
-    explicit AsRecorded(const timeline::Span& recorded) : recorded_(recorded) {}
+    explicit AsRecorded(const Command::Launch& recorded) : recorded_(recorded) {}
+
+    bool is_brief() const override { return recorded_.is_brief; }
 
     void describe(timeline::Span& launch) const override {
-        if (!recorded_.name.empty()) launch.name = recorded_.name;
-        launch.plan = recorded_.plan;
-        launch.bytes = recorded_.bytes;
+        const timeline::Span& first = recorded_.description;
+        if (!first.name.empty()) launch.name = first.name;
+        launch.plan = first.plan;
+        launch.bytes = first.bytes;
     }
 
 private:
-    const timeline::Span& recorded_;
+    const Command::Launch& recorded_;
 };
 
 } // namespace
@@ -59,7 +62,7 @@ void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, st
             arguments.push_back(argument);
         }
         if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {
-            const AsRecorded describer(launch->description);
+            const AsRecorded describer(*launch);
             engine.launch(*launch->program, {arguments.data(), arguments.size()}, launch->grid, &describer);
         } else if (const auto* copy = std::get_if<Command::Copy>(&command.action)) {
             engine.copy(*arguments[0].buffer, copy->from_offset, *arguments[1].buffer, copy->to_offset, copy->bytes);

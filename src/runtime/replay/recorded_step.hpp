@@ -20,6 +20,7 @@ struct Command {
         NdRange grid;
         timeline::Span description;
         std::any notes;
+        bool is_brief = false;
     };
 
     struct Copy {

@@ -91,6 +91,7 @@ void Recorder::note_launch(Program& program, std::span<const Argument> arguments
     if (describer != nullptr) {
         describer->describe(launch.description);
         launch.notes = describer->notes();
+        launch.is_brief = describer->is_brief();
     }
     note(std::move(launch), arguments);
 }

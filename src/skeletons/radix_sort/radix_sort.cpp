@@ -55,7 +55,9 @@ std::string step_macros() {
 /// One kernel may take several steps, so its name alone would not tell them apart on the timeline.
 class RadixStep final : public runtime::Describer {
 public:
-    RadixStep(Step step, std::int64_t place) : step_(step), place_(place) {}
+    RadixStep(Step step, std::int64_t place, std::int64_t keys) : step_(step), place_(place), keys_(keys) {}
+
+    bool is_brief() const override { return keys_ <= 1 << 20; }
 
     void describe(timeline::Span& launch) const override {
         constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
@@ -66,6 +68,7 @@ public:
 private:
     Step step_;
     std::int64_t place_;
+    std::int64_t keys_;
 };
 
 class RadixSort {
@@ -144,7 +147,7 @@ private:
                                                      writes(plan_->buffer()),       pass(input_.count, reads),
                                                      by_value(input_.bound),        by_value(place)};
         arguments.insert(arguments.end(), more);
-        const RadixStep named(step, place);
+        const RadixStep named(step, place, input_.bound);
         launcher_.launch(program.built, as_span(arguments), groups, program.group_size, &named);
     }
 

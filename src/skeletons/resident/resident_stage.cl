@@ -98,12 +98,8 @@ INLINE void store_pieces(PHASE_PARAMS) {
 #else
     // The first is the same at every step, so the compiler can work out its addresses once.
     const uint first = member * GROUP + get_local_id(0);
-#ifdef PEEL
     if (first < n) store_at(&env, extents, first);
     for (uint i = first + members * GROUP; i < n; i += members * GROUP) store_at(&env, extents, i);
-#else
-    for (uint i = first; i < n; i += members * GROUP) store_at(&env, extents, i);
-#endif
 #endif
 }
 #endif

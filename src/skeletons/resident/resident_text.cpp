@@ -147,7 +147,6 @@ std::string resident_source(const runtime::Engine& engine, const ResidentPlan& p
                                  .has_ptx = may_use_ptx(engine)};
     // What a stage only reads, another writes in the same launch.
     std::string source = definition("restrict", "");
-    if (const char* extra = std::getenv("CLCOLL_TRY")) source += definition(extra, 1);
     if (plan.group_size == 1) source += "#undef barrier\n" + definition("barrier(flags)", "");
     for (std::size_t number = 0; const ResidentStage& stage : plan.stages) {
         const ir::Kernel& kernel = stage.recorded->kernel;
