@@ -22,10 +22,12 @@ std::vector<Long> lengths() {
     return is_simulated() ? std::vector<Long>{5, 600, 3000} : std::vector<Long>{5, 600, 3000, 70'001, 600'001};
 }
 
+int calls = 0; // Not captured, since a step that changes a capture is not recorded.
+
 /// Gives how often the body was called.
 template <class Step, class... Cond>
 int compare_with_iterate(const Words& first, Long steps, const Step& step, const Cond&... cond) {
-    int calls = 0;
+    calls = 0;
     const auto counted = [&](const Words& x, const CLScalar<Long>& k) { return ++calls, step(x, k); };
     const Words last = iterate_on_device(first, steps, counted, cond...);
     const auto plain = [&](const Words& x, Long k) { return step(x, CLScalar<Long>(k)); };
@@ -56,8 +58,8 @@ const ChildProgram long_iteration("long_iteration", iterate_for_long);
 TEST_CASE("a step is recorded once, and the host does not wait", "[iterate_on_device][kernels]") {
     for (const Long n : lengths()) {
         for (const Long steps : {1, 2, 7}) {
-            const int calls = compare_with_iterate(noise(n), steps, mix_neighbours);
-            CHECK_ON_ONE_DEVICE(calls == 1);
+            const int called = compare_with_iterate(noise(n), steps, mix_neighbours);
+            CHECK_ON_ONE_DEVICE(called == 1);
         }
     }
     const Words first = noise(100);
@@ -114,8 +116,8 @@ TEST_CASE("reductions, grids and the step's number reach the next stage", "[iter
         return y - y.sum() + x.max() + cast<Word>(x.count([](auto v) { return v % 3U == 0U; }));
     };
     for (const Long n : lengths()) {
-        const int calls = compare_with_iterate(noise(n), 5, centre);
-        CHECK_ON_ONE_DEVICE(calls == 1);
+        const int called = compare_with_iterate(noise(n), 5, centre);
+        CHECK_ON_ONE_DEVICE(called == 1);
     }
 
     const CLArray<Word, 2> grid = noise(Long{37} * 41).reshape({37, 41});
@@ -130,6 +132,9 @@ TEST_CASE("a body that returns nothing changes the state in place on the device"
     const auto step = [](CLArray<Long>& x, const auto& k) { parallel_for(2, [&](auto i) { x[i] = x[i] * 10 + k; }); };
     CHECK_RESULT(iterate_on_device(first, 4, step), {10123, 20123});
     CHECK_RESULT(iterate_on_device(first, 4, [](auto& x, const auto& k) { x += k; }), {7, 8});
+    calls = 0;
+    CHECK_RESULT(iterate_on_device(first, 4, [&first](auto& x, const auto&) { ++calls, x += first; }), {5, 10});
+    CHECK_ON_ONE_DEVICE(calls == 1);
     CHECK_RESULT(first, {1, 2});
 }
 
@@ -145,8 +150,8 @@ TEST_CASE("scans, sorts, filters and histograms are replayed", "[iterate_on_devi
     };
     const auto goes_on = [](const Words& x) { return x.sum() % 5U != 0U; };
     for (const Long n : {300, 70'001}) {
-        const int calls = compare_with_iterate(noise(n), 6, scan) + compare_with_iterate(noise(n), 6, compact);
-        CHECK_ON_ONE_DEVICE(calls == 2);
+        const int called = compare_with_iterate(noise(n), 6, scan) + compare_with_iterate(noise(n), 6, compact);
+        CHECK_ON_ONE_DEVICE(called == 2);
         compare_with_iterate(noise(n), 6, sort);
         compare_with_iterate(noise(n), 6, count);
         compare_with_iterate(noise(n), 40, scan, goes_on);
@@ -215,10 +220,11 @@ TEST_CASE("a step that cannot stand for the others is called each time", "[itera
     CHECK_RESULT(iterate_on_device(first, 4, adds_outside), {16, 32, 48});
     CHECK_RESULT(outside, {15, 30, 45});
 
-    std::vector<CLScalar<Word>> history;
-    const auto keeps_sums = [&](const Words& x, const auto&) { return history.push_back(x.sum()), x * 2U; };
+    static std::vector<CLScalar<Word>> history;
+    const auto keeps_sums = [](const Words& x, const auto&) { return history.push_back(x.sum()), x * 2U; };
     CHECK_RESULT(iterate_on_device(first, 4, keeps_sums), {16, 32, 48});
     CHECK(mapped(history, [](const CLScalar<Word>& sum) { return sum.get(); }) == std::vector<Word>{6, 12, 24, 48});
+    history.clear();
 
     compare_with_iterate(first, 4, [](const Words& x, const auto&) {
         return x.map([](Word v) { return static_cast<Word>(std::stoul(std::to_string(v) + "1")); });
@@ -226,6 +232,23 @@ TEST_CASE("a step that cannot stand for the others is called each time", "[itera
     compare_with_iterate(first, 4, [](const Words& x, const auto&) {
         return iterate_on_device(x, 3, [](const Words& y, const auto& k) { return y * 3U + cast<Word>(k); });
     });
+}
+
+TEST_CASE("so is a step that changes what it captures", "[iterate_on_device]") {
+    const CLArray<float> zero(1);
+    CLScalar<float> dt = CLArray<float>{1}.max();
+    CHECK_RESULT(iterate_on_device(zero, 4, [&](auto x, auto) { return dt = dt / 2, x + dt; }), {0.9375F});
+    float time = 0;
+    CHECK_RESULT(iterate_on_device(zero, 4, [&](auto x, auto) { return x + ++time; }), {10});
+    CHECK(time == 4);
+    CHECK_RESULT(iterate_on_device(zero, 4, [k = 0.0F](auto x, auto) mutable { return x + ++k; }), {10});
+    std::vector<float> rates{1};
+    CHECK_RESULT(iterate_on_device(zero, 4, [&](auto x, auto) { return x + (rates[0] *= 2); }), {30});
+    CLArray<float> p{1}, q{10};
+    CHECK_RESULT(iterate_on_device(zero, 4, [&](auto x, auto) { return std::swap(p, q), x + p; }), {22});
+    int tests = 0;
+    CHECK_RESULT(
+        iterate_on_device(zero, 9, [](auto x, auto) { return x + 1; }, [&](auto) { return ++tests < 4; }), {3});
 }
 
 TEST_CASE("what a step uploads or captures serves every step", "[iterate_on_device]") {

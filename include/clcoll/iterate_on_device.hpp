@@ -4,6 +4,8 @@
 #include <clcoll/iterate.hpp>
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -22,15 +24,23 @@ void list_parts(State& state, Iteration& iteration) {
     }
 }
 
-template <class State, class Step>
-Iteration iteration_of(State& state, std::int64_t max_steps, Step& body) {
+/// `cond` is one function, or none.
+template <class State, class Step, class... Cond>
+StoredState<State> repeat_steps(State first, std::int64_t max_steps, Step& body, Cond&... cond) {
+    // Away from the stack, where its changes would be taken for those of a captured variable.
+    const auto state =
+        std::make_unique<StoredState<State>>(first_state("iterate_on_device", std::move(first), max_steps));
     Iteration iteration;
-    list_parts(state, iteration);
+    list_parts(*state, iteration);
     iteration.max_steps = max_steps;
     iteration.step = [&](NodePtr number) {
-        take_step(body, state, CLScalar<std::int64_t>(FromNode{}, std::move(number)));
+        take_step(body, *state, CLScalar<std::int64_t>(FromNode{}, std::move(number)));
     };
-    return iteration;
+    if constexpr (sizeof...(Cond) > 0)
+        iteration.condition = [&] { return scalar_node<bool>(call_on_state(cond..., *state)); };
+    iteration.closures = {std::as_bytes(std::span(&body, 1)), std::as_bytes(std::span(&cond, 1))...};
+    repeat(iteration);
+    return std::move(*state);
 }
 
 } // namespace detail
@@ -39,19 +49,13 @@ Iteration iteration_of(State& state, std::int64_t max_steps, Step& body) {
 /// `CLScalar<std::int64_t>`. The state must keep its shape, and `body` and `cond` must read nothing on the host.
 template <detail::IterationState State, detail::Lambda Step, detail::Lambda Cond>
 detail::StoredState<State> iterate_on_device(State first, std::int64_t max_steps, Step body, Cond cond) {
-    detail::StoredState<State> state = detail::first_state("iterate_on_device", std::move(first), max_steps);
-    detail::Iteration iteration = detail::iteration_of(state, max_steps, body);
-    iteration.condition = [&] { return detail::scalar_node<bool>(detail::call_on_state(cond, state)); };
-    detail::repeat(iteration);
-    return state;
+    return detail::repeat_steps(std::move(first), max_steps, body, cond);
 }
 
 /// The same for exactly `steps` steps.
 template <detail::IterationState State, detail::Lambda Step>
 detail::StoredState<State> iterate_on_device(State first, std::int64_t steps, Step body) {
-    detail::StoredState<State> state = detail::first_state("iterate_on_device", std::move(first), steps);
-    detail::repeat(detail::iteration_of(state, steps, body));
-    return state;
+    return detail::repeat_steps(std::move(first), steps, body);
 }
 
 } // namespace clcoll

@@ -9,6 +9,7 @@
 #include "graph/build.hpp"
 #include "runtime/replay/recorder.hpp"
 #include "skeletons/status.hpp"
+#include "trace/watched_memory.hpp"
 
 #include <clcoll/detail/core/iteration.hpp>
 #include <clcoll/detail/host_layout.hpp>
@@ -17,6 +18,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 
 namespace clcoll::detail {
 namespace exec {
@@ -44,8 +46,9 @@ void make_private(NodePtr& part, bool is_first) {
 
 class Iterator {
 public:
-    explicit Iterator(const Iteration& iteration)
-        : iteration_(iteration), engine_((*iteration.state[0].handle)->engine) {
+    /// The stack below `frame` is the library's own.
+    Iterator(const Iteration& iteration, const void* frame)
+        : iteration_(iteration), frame_(frame), engine_((*iteration.state[0].handle)->engine) {
         for (const Iteration::Part& part : iteration.state) shapes_.push_back(part.shape ? part.shape() : Extents());
     }
 
@@ -110,6 +113,17 @@ private:
         return buffers;
     }
 
+    /// A step that changes a variable of the host might do something else the next time.
+    std::list<ir::WatchedMemory> watch_captures() const {
+        std::list<ir::WatchedMemory> captures;
+        for (const std::span<const std::byte> closure : iteration_.closures) {
+            ir::WatchedMemory& memory = captures.emplace_back(closure, frame_, true);
+            memory.watch_vectors(closure);
+            memory.remember();
+        }
+        return captures;
+    }
+
     /// False if only the first step has run, and the others are still to come.
     bool run_recorded() const {
         const array::FiberPtr progress = array::make_zeros(*engine_, Type::i64, sizeof(Progress) / 8);
@@ -119,11 +133,13 @@ private:
                                                 iteration_.condition ? &progress->buffer() : nullptr);
         engine_->note_held_back(recorder);
         std::vector<const runtime::Buffer*> next_state;
+        const std::list<ir::WatchedMemory> captures = watch_captures();
         {
             const runtime::Recorder::Scope recording(recorder.get());
             if (iteration_.condition && !record_condition(*recorder)) return true;
             take_step(counter);
-            if (!is_on_one_engine()) return false;
+            const auto has_changed = [](const ir::WatchedMemory& memory) { return memory.has_changed(); };
+            if (!is_on_one_engine() || std::ranges::any_of(captures, has_changed)) return false;
             next_state = private_buffers(false);
         }
         counter = nullptr;
@@ -168,6 +184,7 @@ private:
     }
 
     const Iteration& iteration_;
+    const void* frame_;
     graph::EnginePtr engine_;
     std::vector<Extents> shapes_;
 };
@@ -175,11 +192,11 @@ private:
 } // namespace
 } // namespace exec
 
-void repeat(const Iteration& iteration) {
+[[gnu::noinline]] void repeat(const Iteration& iteration) {
     if (current_tracer() != nullptr)
         throw_trace_error("iterate_on_device cannot run inside a function; use loop or while_loop there");
     const exec::LaunchAtOnce each_step_is_a_scope;
-    if (!iteration.state.empty()) exec::Iterator(iteration).run();
+    if (!iteration.state.empty()) exec::Iterator(iteration, __builtin_frame_address(0)).run();
 }
 
 } // namespace clcoll::detail

@@ -6,8 +6,9 @@ namespace clcoll::detail {
 
 void exec::refuse_in_step() {
     if (is_in_step && current_tracer() == nullptr) {
-        throw_trace_error("the body and the condition of iterate_on_device cannot wait for the device; use the "
-                          "CLScalar itself instead of get(), or else use iterate");
+        throw_trace_error("a step of iterate_on_device cannot wait for the device, as it must for get(), the size of "
+                          "something filtered, or a CLScalar such as the step's number in place of a plain number; "
+                          "compute with the CLScalar itself, or else use iterate");
     }
 }
 

@@ -4,8 +4,10 @@
 #include <clcoll/detail/core.hpp>
 #include <clcoll/detail/core/shapes.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace clcoll::detail {
@@ -23,6 +25,8 @@ struct Iteration {
     std::function<void(NodePtr)> step;
     /// Gives a scalar, which says whether to go on. It may be null.
     std::function<NodePtr()> condition;
+    /// The user's body and condition, whose captures may be changed by a step.
+    std::vector<std::span<const std::byte>> closures;
 };
 
 void repeat(const Iteration& iteration);
