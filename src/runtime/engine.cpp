@@ -202,6 +202,10 @@ std::int64_t Engine::next_tag(const Buffer& signals) {
     return ++allocation.tag;
 }
 
+Argument Engine::next_turn() {
+    return in_role(Role::turn, by_value(parts_->turns.fetch_add(1, std::memory_order_relaxed) % 2));
+}
+
 void Engine::note_held_back(std::weak_ptr<HeldBack> work) {
     const std::lock_guard lock(parts_->mutex);
     std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& other) { return other.expired(); });

@@ -65,7 +65,9 @@ enum class Role : std::uint8_t {
     /// Says whether the repetition has ended, after which the kernel does nothing.
     guard,
     /// The tag of the signals in the argument before it, which is new at each launch.
-    tag
+    tag,
+    /// A zero or one from `Engine::next_turn`, which flips at each step.
+    turn
 };
 
 /// A kernel argument: a buffer with the way it is used, or else the low `size` bytes of `bits`.
@@ -186,6 +188,8 @@ public:
     Signals allocate_signals(std::int64_t words);
     /// A tag that no word of these signals has.
     std::int64_t next_tag(const Buffer& signals);
+    /// Zero and one in turn.
+    Argument next_turn();
     /// Before any thread is told that memory has run out, `work` is enqueued.
     void note_held_back(std::weak_ptr<HeldBack> work);
     std::int64_t memory_limit() const;

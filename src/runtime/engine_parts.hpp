@@ -136,6 +136,7 @@ struct Engine::Parts {
     std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
     std::vector<std::weak_ptr<HeldBack>> held_back;
     std::int64_t launches = 0;
+    std::atomic<std::int64_t> turns{0};
     std::atomic<bool> is_abandoned{false};
 };
 

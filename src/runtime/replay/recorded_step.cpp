@@ -59,6 +59,7 @@ void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, st
             if (!operand.indirect_bytes.empty()) argument.address = operand.indirect_bytes.data();
             if (argument.role == Role::status) argument.buffer = &status;
             if (argument.role == Role::tag) argument = by_value(engine.next_tag(*arguments.back().buffer));
+            if (argument.role == Role::turn) argument.bits ^= static_cast<std::uint64_t>(step % 2);
             arguments.push_back(argument);
         }
         if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {

@@ -56,8 +56,9 @@ void launch_grid(StageLauncher& launcher, const Job& job, std::span<const array:
     const std::int64_t groups = ceil_div(across, std::int64_t{1} << shift_x) *
                                 ceil_div(down, std::int64_t{1} << shift_y) *
                                 ceil_div(planes, group >> (shift_x + shift_y));
-    launcher.launch(groups, {by_value(planes), by_value(sheets), by_value(rows), by_value(columns),
-                             by_value(job.grid.radius), by_value(shift_x), by_value(shift_y)});
+    launcher.launch(groups,
+                    {by_value(planes), by_value(sheets), by_value(rows), by_value(columns), by_value(job.grid.radius),
+                     by_value(shift_x), by_value(shift_y), by_value(groups), launcher.engine().next_turn()});
 }
 
 } // namespace clcoll::detail::skeletons

@@ -36,17 +36,19 @@ INLINE bool keeps_distance(long first, long count, long distance, long extent) {
 }
 
 KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns, long radius, long shift_x,
-                long shift_y) {
+                long shift_y, long groups, long runs_backwards) {
     KERNEL_ENV
+    // In a chain of stencils, each then begins with what the one before has left in the cache.
+    const uint group = runs_backwards ? groups - 1 - GROUP_ID : GROUP_ID;
     const int me = get_local_id(0);
     const int span_x = RANK > 1 ? 1 << shift_x : GROUP;
     const int span_y = RANK > 1 ? 1 << shift_y : 1;
     const int span_z = RANK > 2 ? GROUP >> (shift_x + shift_y) : 1;
     const uint across = ((columns + WIDTH - 1) / WIDTH + span_x - 1) >> shift_x;
     const uint down = ((rows + PACKETS - 1) / PACKETS + span_y - 1) >> shift_y;
-    const uint line = RANK > 1 ? (uint)GROUP_ID / across : 0;
+    const uint line = RANK > 1 ? group / across : 0;
     const uint layer = RANK > 2 ? line / down : 0;
-    const long left = (long)((uint)GROUP_ID - line * across) * (span_x * WIDTH);
+    const long left = (long)(group - line * across) * (span_x * WIDTH);
     const long top = (long)(line - layer * down) * (span_y * PACKETS);
     const long front = (long)layer * span_z;
 
@@ -74,5 +76,5 @@ KERNEL void run(KERNEL_PARAMS, long planes, long sheets, long rows, long columns
             store_spaced(&env, start + k * columns, column, is_aligned ? 1 : span_x, columns);
         }
     }
-    FINISH_TALLY(GROUP_ID)
+    FINISH_TALLY(group)
 }
