@@ -88,11 +88,12 @@ private:
         return value;
     }
 
-    void take_step(NodePtr number) const {
+    void take_step(const NodePtr& number) const {
         {
             const Restore<bool> in_step(is_in_step, true);
+            const Restore<const graph::Node*> known(step_number, number.get());
             FuseScope scope;
-            iteration_.step(std::move(number));
+            iteration_.step(number);
             scope.enqueue();
         }
         for (std::size_t k = 0; k < shapes_.size(); ++k) {

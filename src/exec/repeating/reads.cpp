@@ -1,7 +1,5 @@
 #include "exec/repeating/reads.hpp"
 
-#include "graph/node.hpp"
-
 namespace clcoll::detail {
 
 void exec::refuse_in_step() {
@@ -13,7 +11,7 @@ void exec::refuse_in_step() {
 }
 
 NodePtr to_be_read(NodePtr input) {
-    if (input->as<graph::Constant>() == nullptr) exec::refuse_in_step();
+    if (input->as<graph::Constant>() == nullptr || input.get() == exec::step_number) exec::refuse_in_step();
     return input;
 }
 
