@@ -120,6 +120,16 @@ TEST_CASE("reductions, grids and the step's number reach the next stage", "[iter
         CHECK_ON_ONE_DEVICE(called == 1);
     }
 
+    // NVIDIA's compiler has crashed on a waiting loop after such branches.
+    compare_with_iterate(noise(3000), 3, [](const Words& x, const auto&) {
+        const CLArray<Long> wide = cast<Long>(x % 4U);
+        const auto differs = [&](auto i) -> Expr<bool> {
+            if (i == 0) return false;
+            return !(wide[i] == wide[i - 1] * 10 + 1);
+        };
+        return x + cast<Word>(iota(x.size()).count(differs));
+    });
+
     const CLArray<Word, 2> grid = noise(Long{37} * 41).reshape({37, 41});
     const auto spread = [](const auto& g, const auto&) {
         return g.stencil(1, Boundary::clamp, [](auto at) { return at(-1, 0) + 3U * at(0, 1) + (at(1, -1) >> 2); });

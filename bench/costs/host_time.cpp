@@ -10,7 +10,7 @@
 namespace bench {
 namespace {
 
-constexpr double target_microseconds = 3;
+constexpr double target_microseconds = 1.5;
 constexpr int runs_per_repeat = 200;
 constexpr int length = 1024;
 

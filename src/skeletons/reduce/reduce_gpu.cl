@@ -1,6 +1,6 @@
 // A fixed grid folds the elements into one partial for each group, and one group then folds those. With PTX that is the
-// last group, which waits for them as a look-back does. Otherwise it is a second launch, with a `partial_count`. The
-// order depends on the length alone, so results are repeatable.
+// last group to finish. Otherwise it is a second launch, with a `partial_count`. The order depends on the length
+// alone, so results are repeatable.
 
 // In work-item order, for a group of any size. Valid in work-item 0.
 INLINE Value fold_group(const Env* env, local Value* shared, Value mine) {
@@ -38,13 +38,24 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
 }
 
 #if HAS_PTX
-// Inlined after some stages with branches, this loop crashes NVIDIA's compiler.
-static __attribute__((noinline)) Value await_partial(global const ulong* state, uint tag) {
+// The count lies after the first word of the signals, and is zero again once all groups have arrived. No group waits
+// in a loop, since NVIDIA's compiler crashes on one after some stages with branches.
+INLINE bool arrives_last(Signals signals) {
+    const uint others = get_num_groups(0) - 1;
+    uint earlier;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(signals.words + 1), "r"(others)
+                 : "memory");
+    return earlier == others;
+}
+
+INLINE Value published_partial(Signals signals, int number) {
     Carry partial;
-    while (fetch_state(state, tag, &partial) == IS_EMPTY) continue;
+    fetch_state(state_of(signals, number, SPACING), signals.tag, &partial);
     return partial.total;
 }
-#define PARTIAL(number) await_partial(state_of(signals, number, SPACING), signals.tag)
+#define PARTIAL(number) published_partial(signals, number)
 #else
 #define PARTIAL(number) partials[number]
 #endif
@@ -102,10 +113,15 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, globa
 
     total = fold_group(&env, shared, total);
 #if HAS_PTX
+    local int is_last;
     if (get_num_groups(0) > 1) {
         const Carry own = {total, identity()};
-        if (me == 0) publish(state_of(signals, get_group_id(0), SPACING), tag, HAS_OWN_TOTAL, own);
-        if (get_group_id(0) + 1 < get_num_groups(0)) return;
+        if (me == 0) {
+            publish(state_of(signals, get_group_id(0), SPACING), tag, HAS_OWN_TOTAL, own);
+            is_last = arrives_last(signals);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        if (!is_last) return;
         total = fold_group(&env, shared, fold_partials(&env, partials, signals, get_num_groups(0)));
     }
 #endif
