@@ -304,6 +304,7 @@ TEST_CASE("threads and processes that iterate on one device all finish", "[itera
     std::array<int, 3> statuses{1, 1, 1};
     {
         std::vector<std::jthread> threads;
+        threads.reserve(statuses.size());
         for (int& status : statuses) threads.emplace_back([&status] { status = iterate_for_long(); });
     }
     CHECK(statuses == std::array{0, 0, 0});

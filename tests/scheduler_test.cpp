@@ -138,7 +138,7 @@ TEST_CASE("results without events can be polled, waited for and read", "[schedul
     for (int k = 1; k <= 200; ++k) {
         a = a.reverse() + clcoll::CLArray<int>(std::vector(100, 1));
         if (k % 50 == 10) a.wait();
-        if (k % 50 == 20) CHECK_RESULT(a.sum(), 100 * k);
+        if (k % 50 == 20) CHECK_RESULT(a.sum(), std::int64_t{100} * k);
         while (k % 50 == 30 && !a.ready()) continue;
     }
     CHECK_RESULT(a, std::vector(100, 200));
