@@ -23,14 +23,7 @@ public:
         : consumers_(std::move(consumers)), is_kept_(is_kept), most_arguments_(most_arguments) {}
 
     std::vector<Step> run() {
-        drop_unread();
-        for (std::size_t k = 0; k < consumers_.size(); ++k) {
-            if (is_live(k) && is_better_recomputed(k)) copy_into_readers(k);
-        }
-        place_all();
-        std::vector<Step> steps;
-        steps.reserve(groups_.size());
-        for (std::size_t group = 0; group < groups_.size(); ++group) steps.push_back(step_of(group));
+        std::vector<Step> steps = has_nothing_to_fuse() ? as_it_is() : fused();
         choose_overwrites(steps);
         return steps;
     }
@@ -47,6 +40,29 @@ private:
         Demands demands;
         Numbers members;
     };
+
+    /// As in most steps of an `iterate`.
+    bool has_nothing_to_fuse() const {
+        return consumers_.size() == 1 && !consumers_[0].results.empty() &&
+               std::ranges::all_of(consumers_[0].results, is_kept_, &Result::fiber);
+    }
+
+    std::vector<Step> as_it_is() {
+        consumers_[0].consumers = {0};
+        return std::move(consumers_);
+    }
+
+    std::vector<Step> fused() {
+        drop_unread();
+        for (std::size_t k = 0; k < consumers_.size(); ++k) {
+            if (is_live(k) && is_better_recomputed(k)) copy_into_readers(k);
+        }
+        place_all();
+        std::vector<Step> steps;
+        steps.reserve(groups_.size());
+        for (std::size_t group = 0; group < groups_.size(); ++group) steps.push_back(step_of(group));
+        return steps;
+    }
 
     bool is_live(std::size_t k) const { return demands_[k].has_value(); }
 
