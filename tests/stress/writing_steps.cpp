@@ -124,10 +124,10 @@ std::vector<Step> writing_steps() {
                     a = may_stop ? iterate_on_device(a, steps, body, [](const auto& x) { return x.sum() % 7U != 0U; })
                                  : iterate_on_device(a, steps, body);
                     for (Index step = 0; step < steps; ++step) {
-                        const Word total = std::accumulate(host.begin(), host.end(), 0U);
+                        const std::uint64_t total = std::accumulate(host.begin(), host.end(), std::uint64_t{0});
                         if (may_stop && total % 7U == 0U) break;
                         std::ranges::reverse(host);
-                        host = mapped(host, [&](Word x) { return x + total + static_cast<Word>(step); });
+                        host = mapped(host, [&](Word x) { return static_cast<Word>(x + total + step); });
                     }
                 }),
         writing("fuse", words,
