@@ -48,10 +48,10 @@ codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const c
     return way;
 }
 
-bool has_known_cost(const ir::Kernel& kernel) {
+bool has_known_cost(const ir::Kernel& kernel, const Workload& workload) {
     const auto* updates = kernel.find<ir::output::Updates>();
     return (updates == nullptr || !updates->runs_in_order) && !kernel.has<ir::output::AxisReduction>() &&
-           std::ranges::count(kernel.nodes, Op::external, &ir::Node::op) == 0;
+           !workload.has_loops && !workload.has_handwritten_code;
 }
 
 } // namespace
@@ -91,7 +91,7 @@ Specialization choose_specialization(const runtime::Engine& engine, const ir::Ke
     const std::int64_t repeats = workload.has_loops ? assumed_trips : skeleton.passes;
     return {signature, config, workload.operations * repeats,
             config.strategy == Strategy::look_back ? Groups::one_for_each_tile : skeleton.groups,
-            !workload.has_loops && has_known_cost(kernel)};
+            has_known_cost(kernel, workload)};
 }
 
 std::int64_t cpu_grid(const runtime::Engine& engine) { return engine.info().compute_units * chunks_per_core; }

@@ -35,8 +35,7 @@ bool can_be_resident(const Command& command) {
     const ir::Kernel& kernel = stage->kernel;
     const codegen::Config& config = specialization_for(command).config;
     return (kernel.has<ir::output::Arrays>() || kernel.is_reduction()) && kernel.traversal.cached.empty() &&
-           !config.is_packed() && !config.outlines_math &&
-           std::ranges::count(kernel.nodes, Op::external, &ir::Node::op) == 0;
+           !config.is_packed() && !config.outlines_math && !measure(kernel).has_handwritten_code;
 }
 
 class Planner {
