@@ -55,11 +55,11 @@ const ChildProgram long_iteration("long_iteration", iterate_for_long);
 
 } // namespace
 
-TEST_CASE("a step is recorded once, and the host does not wait", "[iterate_on_device][kernels]") {
+TEST_CASE("only two steps are called, and the host does not wait", "[iterate_on_device][kernels]") {
     for (const Long n : lengths()) {
         for (const Long steps : {1, 2, 7}) {
             const int called = compare_with_iterate(noise(n), steps, mix_neighbours);
-            CHECK_ON_ONE_DEVICE(called == 1);
+            CHECK_ON_ONE_DEVICE(called == std::min<Long>(steps, 2));
         }
     }
     const Words first = noise(100);
@@ -117,7 +117,7 @@ TEST_CASE("reductions, grids and the step's number reach the next stage", "[iter
     };
     for (const Long n : lengths()) {
         const int called = compare_with_iterate(noise(n), 5, centre);
-        CHECK_ON_ONE_DEVICE(called == 1);
+        CHECK_ON_ONE_DEVICE(called == 2);
     }
 
     // NVIDIA's compiler has crashed on a waiting loop after such branches.
@@ -144,7 +144,7 @@ TEST_CASE("a body that returns nothing changes the state in place on the device"
     CHECK_RESULT(iterate_on_device(first, 4, [](auto& x, const auto& k) { x += k; }), {7, 8});
     calls = 0;
     CHECK_RESULT(iterate_on_device(first, 4, [&first](auto& x, const auto&) { ++calls, x += first; }), {5, 10});
-    CHECK_ON_ONE_DEVICE(calls == 1);
+    CHECK_ON_ONE_DEVICE(calls == 2);
     CHECK_RESULT(first, {1, 2});
 }
 
@@ -161,7 +161,7 @@ TEST_CASE("scans, sorts, filters and histograms are replayed", "[iterate_on_devi
     const auto goes_on = [](const Words& x) { return x.sum() % 5U != 0U; };
     for (const Long n : {300, 70'001}) {
         const int called = compare_with_iterate(noise(n), 6, scan) + compare_with_iterate(noise(n), 6, compact);
-        CHECK_ON_ONE_DEVICE(called == 2);
+        CHECK_ON_ONE_DEVICE(called == 4);
         compare_with_iterate(noise(n), 6, sort);
         compare_with_iterate(noise(n), 6, count);
         compare_with_iterate(noise(n), 40, scan, goes_on);
@@ -259,6 +259,25 @@ TEST_CASE("so is a step that changes what it captures", "[iterate_on_device]") {
     int tests = 0;
     CHECK_RESULT(
         iterate_on_device(zero, 9, [](auto x, auto) { return x + 1; }, [&](auto) { return ++tests < 4; }), {3});
+}
+
+TEST_CASE("and one whose work depends on a global that it changes", "[iterate_on_device]") {
+    static int time = 0;
+    static std::vector<CLArray<int>> sides;
+    const CLArray<int> zero(1);
+    const auto from_start = [&](const auto& step, const auto&... cond) {
+        time = 0;
+        return iterate_on_device(zero, 6, step, cond...);
+    };
+    CHECK_RESULT(from_start([](auto x, auto) { return x + ++time; }), {21});
+    CHECK(time == 6);
+    CHECK_RESULT(from_start([](auto x, auto) { return x + CLArray<int>(1, ++time); }), {21});
+    CHECK_RESULT(from_start([](auto x, auto) { return x + CLArray<int>(std::vector{++time}); }), {21});
+    CHECK_RESULT(from_start([](auto x, auto) -> CLArray<int> { return ++time % 2 == 1 ? x + 1 : x * 3; }), {39});
+    CHECK_RESULT(from_start([](auto x, auto) { return x + 1; }, [](auto) { return ++time < 5; }), {4});
+    sides = {CLArray<int>{1}, CLArray<int>{10}};
+    CHECK_RESULT(from_start([](auto x, auto) { return x + sides[++time % 2]; }), {33});
+    sides.clear();
 }
 
 TEST_CASE("what a step uploads or captures serves every step", "[iterate_on_device]") {

@@ -1,5 +1,5 @@
-// `iterate_on_device`. The first step runs as it would under `iterate`, and is recorded meanwhile. If that recording
-// cannot stand for the later steps, they are run in the same way as the first.
+// `iterate_on_device`. The first steps run as they would under `iterate`, and are recorded meanwhile. Once two in a row
+// are alike, the second stands for the later ones. Otherwise those are run in the same way as the first.
 
 #include "exec/arrays.hpp"
 #include "exec/fusing/held_work.hpp"
@@ -23,6 +23,9 @@
 namespace clcoll::detail {
 namespace exec {
 namespace {
+
+/// The first may differ from the second by filling a cache.
+constexpr std::int64_t most_recordings = 3;
 
 NodePtr with_fibers(const graph::Node& part, array::FiberList fibers) {
     const std::int64_t length = fibers[0]->capacity;
@@ -54,10 +57,7 @@ public:
 
     void run() {
         std::int64_t number = 0;
-        if (can_record()) {
-            if (run_recorded()) return;
-            ++number;
-        }
+        if (can_record() && run_recorded(number)) return;
         for (; number < iteration_.max_steps && (!iteration_.condition || is_true(verdict())); ++number)
             take_step(make_constant(std::array{Value{static_cast<std::uint64_t>(number), 0, Type::i64}}));
     }
@@ -65,7 +65,7 @@ public:
 private:
     /// A team's step takes the host's help to move data, and a report watches each launch.
     bool can_record() const {
-        return iteration_.max_steps > 1 && engine_->team() == nullptr && observer.load() == nullptr &&
+        return iteration_.max_steps > 2 && engine_->team() == nullptr && observer.load() == nullptr &&
                runtime::Recorder::current() == nullptr && is_on_one_engine();
     }
 
@@ -77,7 +77,10 @@ private:
     NodePtr verdict() const {
         const Restore<bool> in_step(is_in_step, true);
         FuseScope scope;
-        NodePtr stored = store(iteration_.condition());
+        NodePtr asked = iteration_.condition();
+        // A plain bool, such as whether a deadline has passed, is the host's answer for this step only.
+        if (asked->as<graph::Constant>() != nullptr) runtime::Recorder::note_host_work();
+        NodePtr stored = store(std::move(asked));
         scope.enqueue();
         return stored;
     }
@@ -125,28 +128,51 @@ private:
         return captures;
     }
 
-    /// False if only the first step has run, and the others are still to come.
-    bool run_recorded() const {
+    /// False if the steps from `number` on are still to come. A step may depend on what no closure shows, such as a
+    /// global or `rand()`, and only a second recording can tell.
+    bool run_recorded(std::int64_t& number) const {
         const array::FiberPtr progress = array::make_zeros(*engine_, Type::i64, sizeof(Progress) / 8);
-        NodePtr counter = graph::stored_scalar(engine_, {array::make_zeros(*engine_, Type::i64, 1)});
+        std::optional<std::vector<std::uint64_t>> earlier;
+        while (number < most_recordings) {
+            Recording recording = record_step(number++, progress->buffer());
+            if (!recording.step) return recording.has_ended;
+            if (recording.step->host_choices == earlier) {
+                replay_after(*recording.step, progress->buffer());
+                return true;
+            }
+            earlier = std::move(recording.step->host_choices);
+        }
+        return false;
+    }
+
+    struct Recording {
+        /// Empty if it cannot be repeated.
+        std::optional<runtime::RecordedStep> step;
+        bool has_ended = false;
+    };
+
+    Recording record_step(std::int64_t number, const runtime::Buffer& progress) const {
+        NodePtr counter =
+            graph::stored_scalar(engine_, {array::make_fiber(*engine_, Type::i64, 1, runtime::FirstUse::upload)});
+        engine_->upload(fibers_of(counter)[0]->buffer(), 0, sizeof number, &number);
         const auto recorder =
             std::make_shared<runtime::Recorder>(*engine_, private_buffers(true), fibers_of(counter)[0]->buffer(),
-                                                iteration_.condition ? &progress->buffer() : nullptr);
+                                                iteration_.condition ? &progress : nullptr);
         engine_->note_held_back(recorder);
         std::vector<const runtime::Buffer*> next_state;
         const std::list<ir::WatchedMemory> captures = watch_captures();
         {
             const runtime::Recorder::Scope recording(recorder.get());
-            if (iteration_.condition && !record_condition(*recorder)) return true;
+            if (iteration_.condition && !record_condition(*recorder)) return {std::nullopt, true};
             take_step(counter);
             const auto has_changed = [](const ir::WatchedMemory& memory) { return memory.has_changed(); };
-            if (!is_on_one_engine() || std::ranges::any_of(captures, has_changed)) return false;
+            if (!is_on_one_engine() || std::ranges::any_of(captures, has_changed)) return {};
             next_state = private_buffers(false);
         }
         counter = nullptr;
-        const std::optional<runtime::RecordedStep> step = recorder->finish(next_state);
-        if (step) replay_after_first(*step, progress->buffer());
-        return step.has_value();
+        std::optional<runtime::RecordedStep> step = recorder->finish(next_state);
+        if (step) step->number = number;
+        return {std::move(step)};
     }
 
     bool record_condition(runtime::Recorder& recorder) const {
@@ -161,7 +187,7 @@ private:
     }
 
     /// From step to step, a failure may reach any part of the state. So all have one status, with the first failure.
-    void replay_after_first(const runtime::RecordedStep& step, const runtime::Buffer& progress) const {
+    void replay_after(const runtime::RecordedStep& step, const runtime::Buffer& progress) const {
         array::StatusList earlier;
         for (const Iteration::Part& part : iteration_.state) {
             for (const array::FiberPtr& fiber : fibers_of(*part.handle)) array::inherit(earlier, fiber->statuses());

@@ -67,7 +67,9 @@ enum class Role : std::uint8_t {
     /// The tag of the signals in the argument before it, which is new at each launch.
     tag,
     /// A zero or one from `Engine::next_turn`, which flips at each step.
-    turn
+    turn,
+    /// Under which a result is posted. Nobody collects those of repeated steps.
+    ticket
 };
 
 /// A kernel argument: a buffer with the way it is used, or else the low `size` bytes of `bits`.

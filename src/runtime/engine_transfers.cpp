@@ -16,7 +16,7 @@ constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
 void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source) {
     parts_->require_driver();
     if (bytes == 0) return;
-    if (Recorder* recorder = Recorder::current()) recorder->note_upload(buffer);
+    Recorder::note_host_work();
     parts_->wait_for_uses(buffer.allocation());
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
@@ -64,7 +64,7 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
 
 Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
     parts_->require_driver();
-    if (Recorder* recorder = Recorder::current(); recorder != nullptr && is_written) recorder->note_upload(buffer);
+    Recorder::note_host_work();
     const EventPtr write = !is_written && timeline::is_on() ? parts_->unfinished_write(buffer) : nullptr;
     is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();

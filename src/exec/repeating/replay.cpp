@@ -35,7 +35,7 @@ public:
         constexpr std::chrono::milliseconds short_launch(5);
         const std::int64_t most = kernel.steps_of_launch();
         std::int64_t count = kernel.has_loops() ? 1 : most;
-        for (std::int64_t first = 1; first < max_steps;) {
+        for (std::int64_t first = step_.number + 1; first < max_steps;) {
             const std::int64_t end = first + std::min(count, max_steps - first);
             const auto start = std::chrono::steady_clock::now();
             kernel.launch(std::exchange(first, end), end, status_, progress_);
@@ -52,8 +52,8 @@ public:
         const bool runs_ahead =
             std::ranges::all_of(step_.condition, is_safe) && std::ranges::all_of(step_.body, is_safe);
         const bool is_counted = step_.verdict || step_.reads_step_number();
-        std::int64_t next_check = runs_ahead ? first_steps_ahead : 1;
-        for (std::int64_t number = 1; number < max_steps; ++number) {
+        std::int64_t next_check = step_.number + (runs_ahead ? first_steps_ahead : 1);
+        for (std::int64_t number = step_.number + 1; number < max_steps; ++number) {
             step_.enqueue(engine_, step_.condition, number, status_);
             if (is_counted) begin_step(number);
             if (step_.verdict && (number == next_check || number + 1 == max_steps)) {

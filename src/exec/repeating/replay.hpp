@@ -11,7 +11,7 @@ struct Progress {
     std::int64_t steps = 0;
 };
 
-/// Runs the steps after the first, and gives the number of all that have run or are enqueued.
+/// Runs the steps after the recorded one, and gives the number of all that have run or are enqueued.
 std::int64_t replay(runtime::Engine& engine, const runtime::RecordedStep& step, std::int64_t max_steps,
                     const runtime::Buffer& status, const runtime::Buffer& progress);
 

@@ -29,7 +29,7 @@ private:
 const Buffer& RecordedStep::buffer(Slot slot, std::int64_t step) const {
     std::int64_t cycle = 1;
     for (Slot other = successors[slot]; other != slot; other = successors[other]) ++cycle;
-    for (std::int64_t moves = step % cycle; moves > 0; --moves) slot = successors[slot];
+    for (std::int64_t moves = (step - number) % cycle; moves > 0; --moves) slot = successors[slot];
     return buffers[slot];
 }
 
@@ -59,7 +59,7 @@ void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, st
             if (!operand.indirect_bytes.empty()) argument.address = operand.indirect_bytes.data();
             if (argument.role == Role::status) argument.buffer = &status;
             if (argument.role == Role::tag) argument = by_value(engine.next_tag(*arguments.back().buffer));
-            if (argument.role == Role::turn) argument.bits ^= static_cast<std::uint64_t>(step % 2);
+            if (argument.role == Role::turn) argument.bits ^= static_cast<std::uint64_t>((step - number) % 2);
             arguments.push_back(argument);
         }
         if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {

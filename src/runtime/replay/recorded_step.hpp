@@ -50,7 +50,7 @@ struct Command {
 };
 
 struct RecordedStep {
-    /// What lies in the slot during that step. The one that was recorded is step 0.
+    /// What lies in the slot during that step.
     const Buffer& buffer(Slot slot, std::int64_t step) const;
     bool moves(Slot slot) const { return successors[slot] != slot; }
     /// Whether any command has an operand that passes the test.
@@ -60,6 +60,10 @@ struct RecordedStep {
     /// Every kernel records its failures in `status`.
     void enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step, const Buffer& status) const;
 
+    /// That of the step which was recorded.
+    std::int64_t number = 0;
+    /// Its kernels, plain numbers and outside buffers: whatever a variable of the host could make differ between steps.
+    std::vector<std::uint64_t> host_choices;
     std::vector<Buffer> buffers;
     /// A slot takes over the buffer of this other one at the next step.
     std::vector<Slot> successors;

@@ -59,11 +59,6 @@ void Recorder::note_fresh(const Buffer& buffer) {
     if (is_recording_) uses_[slot_of(buffer)].is_fresh = true;
 }
 
-void Recorder::note_upload(const Buffer& buffer) {
-    const std::lock_guard lock(mutex_);
-    if (is_recording_) uses_[slot_of(buffer)].is_uploaded = true;
-}
-
 void Recorder::note(Command::Action action, std::span<const Argument> arguments) {
     const auto is_foreign = [this](const Argument& argument) {
         const Buffer* buffer = argument.buffer;
@@ -103,6 +98,33 @@ void Recorder::end_condition(const Buffer& verdict) {
     step_.verdict = slot_of(verdict);
 }
 
+bool Recorder::is_own(Slot slot) const {
+    return uses_[slot].is_fresh || is_among(step_.state, slot) || slot == step_.counter;
+}
+
+std::vector<std::uint64_t> Recorder::host_choices() const {
+    std::vector<std::uint64_t> words;
+    const auto add = [&](auto... numbers) { (words.push_back(static_cast<std::uint64_t>(numbers)), ...); };
+    for (const Command& command : commands_) {
+        if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {
+            add(reinterpret_cast<std::uintptr_t>(launch->program));
+            for (const std::size_t size : launch->grid.global) add(size);
+        } else if (const auto* copy = std::get_if<Command::Copy>(&command.action)) {
+            add(copy->from_offset, copy->to_offset, copy->bytes);
+        } else {
+            add(std::get<Command::Fill>(command.action).bytes);
+        }
+        for (const Command::Operand& operand : command.operands) {
+            if (operand.argument.role != Role::data) continue;
+            add(operand.argument.bits);
+            for (const char byte : operand.indirect_bytes) add(byte);
+            if (operand.slot && !is_own(*operand.slot))
+                add(reinterpret_cast<std::uintptr_t>(&step_.buffers[*operand.slot].allocation()));
+        }
+    }
+    return words;
+}
+
 /// The others need not be repeated. Among them is whatever fills a cache, which other threads may be reading by now.
 std::vector<char> Recorder::find_varying_commands() {
     std::vector<char> varies(commands_.size());
@@ -127,10 +149,9 @@ bool Recorder::leaves_all_else_alone(std::span<const Slot> next_state) const {
     for (Slot slot = 0; slot < uses_.size(); ++slot) {
         const Use& use = uses_[slot];
         const bool is_kept = !step_.buffers[slot].is_only_owner();
-        const bool is_own = use.is_fresh || is_among(step_.state, slot) || slot == step_.counter;
-        const bool is_changed = use.last_write != 0 || use.is_uploaded || use.varies;
-        if (!is_own && (is_changed || !is_kept)) return false;
-        if (use.varies && (use.is_uploaded || (is_kept && !is_among(next_state, slot)))) return false;
+        const bool is_changed = use.last_write != 0 || use.varies;
+        if (!is_own(slot) && (is_changed || !is_kept)) return false;
+        if (use.varies && is_kept && !is_among(next_state, slot)) return false;
     }
     return true;
 }
@@ -150,6 +171,7 @@ std::optional<RecordedStep> Recorder::finish(std::span<const Buffer* const> next
         forget();
         return std::nullopt;
     }
+    step_.host_choices = host_choices();
     for (std::size_t k = 0; k < commands_.size(); ++k) {
         if (varies[k] != 0) (k < condition_length_ ? step_.condition : step_.body).push_back(std::move(commands_[k]));
     }

@@ -1,5 +1,5 @@
 #pragma once
-// Notes what one thread enqueues during the first step of an iteration. That step really runs, so the recorder can give
+// Notes what one thread enqueues during a step of an iteration. That step really runs, so the recorder can give
 // up at any point, and does so as soon as repeating the commands might differ from calling the step again.
 
 #include "base/restore.hpp"
@@ -32,13 +32,12 @@ public:
     static const Buffer* guard_for(const Engine& engine) {
         return current_ != nullptr && &current_->engine_ == &engine ? current_->guard_ : nullptr;
     }
-    /// The host takes part in the step, by waiting or reading.
+    /// The host takes part in the step, by waiting, reading or uploading.
     static void note_host_work() {
         if (current_ != nullptr) current_->give_up();
     }
 
     void note_fresh(const Buffer& buffer);
-    void note_upload(const Buffer& buffer);
     void note(Command::Action action, std::span<const Argument> arguments);
     void note_launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
                      const Describer* describer);
@@ -53,7 +52,6 @@ public:
 private:
     struct Use {
         bool is_fresh = false;
-        bool is_uploaded = false;
         /// The number of the last command that writes it, counted from 1.
         std::size_t last_write = 0;
         /// Whether it holds something else at each step, or at some time within one.
@@ -63,7 +61,9 @@ private:
     void give_up();
     void forget();
     Slot slot_of(const Buffer& buffer);
+    std::vector<std::uint64_t> host_choices() const;
     std::vector<char> find_varying_commands();
+    bool is_own(Slot slot) const;
     bool leaves_all_else_alone(std::span<const Slot> next_state) const;
 
     static inline constinit thread_local Recorder* current_ = nullptr;

@@ -21,7 +21,7 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     const auto launch = [&](std::int64_t size, const runtime::Argument& partials, std::int64_t partial_count) {
         if (posts) {
             launcher.launch(size, {partials, by_value(partial_count), words, tag, engine.mailbox(),
-                                   by_value(static_cast<std::int64_t>(ticket))});
+                                   in_role(runtime::Role::ticket, by_value(static_cast<std::int64_t>(ticket)))});
         } else {
             launcher.launch(size, {partials, by_value(partial_count), words, tag});
         }
