@@ -14,19 +14,25 @@
 
 #include <boost/algorithm/string/join.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace clcoll::detail::codegen {
+namespace {
+
+bool goes_by_lane(const ir::Node& node) { return node.op == Op::load || node.op == Op::fail || node.touches_output(); }
+
+} // namespace
 
 std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::string_view skeleton) {
     const Signature signature(kernel);
     const bool has_lanes = config.is_cpu() && config.width > 1;
-    std::string text =
-        signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_DOUBLES\n" : "";
+    std::string text = signature.uses_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "";
     // First, where none of the macros can reach them.
     text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
     text += concatenated({macros_text(kernel, signature, config), kernels::common, kernels::prelude});
-    if (has_lanes) text += concatenated({kernels::lanes, kernels::access_lanes});
+    if (has_lanes) text += kernels::lanes;
+    if (has_lanes && std::ranges::any_of(kernel.nodes, goes_by_lane)) text += kernels::access_lanes;
     if (kernel.has_coordinates()) text += kernels::grid;
     text += kernel.has<ir::output::Tally>() ? kernels::tally_types : kernels::no_tally;
     text += fmt::format("\n// The stage.\n\n{}", environment_text(kernel, signature, config));
@@ -35,8 +41,9 @@ std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::s
     if (has_lanes) text += functions_text(kernel, signature, config, config.width);
     if (kernel.monoid() != nullptr || kernel.has<ir::output::Tally>()) text += kernels::absorb;
     if (kernel.has<ir::output::Tally>()) text += kernels::tally;
-    return fmt::format("{}\n{}{}{}", text, kernels::element, config.is_cpu() ? kernels::chunk : kernels::tile,
-                       skeleton);
+    if (!config.is_cpu()) return concatenated({text, "\n", kernels::element, kernels::tile, skeleton});
+    // Another kernel may follow in the same program.
+    return concatenated({text, "\n", kernels::element, kernels::chunk, skeleton, "#pragma OPENCL FP_CONTRACT ON\n"});
 }
 
 std::string function_source(const ir::Kernel& kernel, std::span<const Type> params,

@@ -31,6 +31,7 @@ public:
 
     void param(const std::string& declaration) {
         params_ += fmt::format("{} \\\n    {}", params_.empty() ? "" : ",", declaration);
+        names_ += concatenated({names_.empty() ? "" : ",", declaration.substr(declaration.rfind(' '))});
     }
 
     void field(const std::string& type, const std::string& name, const std::string& value) {
@@ -39,16 +40,18 @@ public:
     }
 
     std::string text() const {
-        return fmt::format("typedef struct {{\n{}}} Env;\n#define KERNEL_PARAMS{}\n#define KERNEL_ENV \\\n    "
+        return fmt::format("typedef struct {{\n{}}} Env;\n#define KERNEL_PARAMS{}\n#define KERNEL_ARGUMENTS{}\n#define "
+                           "KERNEL_ENV \\\n    "
                            "{}START_TALLY Env env;{}\n",
-                           fields_, params_, config_.is_guarded ? "if (has_ended != 0 && *has_ended) return; " : "",
-                           assignments_);
+                           fields_, params_, names_,
+                           config_.is_guarded ? "if (has_ended != 0 && *has_ended) return; " : "", assignments_);
     }
 
 private:
     const Config& config_;
     std::string fields_;
     std::string params_;
+    std::string names_;
     std::string assignments_;
     int buffers_ = 0;
     int table_size_ = 0;

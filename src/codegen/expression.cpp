@@ -112,6 +112,24 @@ std::string Expressions::function_name(const ir::Node& node) const {
     return concatenated({is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op)});
 }
 
+std::string Expressions::lane_functions(std::span<const Type> targets) const {
+    std::set<std::string> reads;
+    std::set<std::string> others;
+    const auto add_read = [&](Type of) {
+        reads.insert(fmt::format("DEFINE_READ_RUN(read_run_{0}, {0})\nDEFINE_READ(read_{0}, {0})\n", storage_name(of)));
+    };
+    for (const ir::Node& node : nodes_) {
+        if (node.op == Op::load) add_read(node.type);
+        if (node.op == Op::fetch) add_read(targets[node.tag]);
+        if (node.op == Op::store)
+            others.insert(fmt::format("DEFINE_WRITE(write_{0}, {0})\n", storage_name(nodes_[node.words[1]].type)));
+        if (!is_library_call(node.op) || function_name(node) == op_text(node.op)) continue;
+        others.insert(fmt::format("DEFINE_{}({}, {})\n", node.type == Type::f32 ? "GUARDED" : "SPLIT",
+                                  function_name(node), op_text(node.op)));
+    }
+    return boost::algorithm::join(reads, "") + boost::algorithm::join(others, "");
+}
+
 std::string Expressions::outlined_name(const ir::Node& node) const {
     return fmt::format("{}_of_{}", op_text(node.op), type(node.type));
 }
@@ -122,9 +140,9 @@ std::string Expressions::outlined_functions() const {
         if (!config_.outlines_math || !is_library_call(node.op)) continue;
         const std::string of = type(node.type);
         const bool is_binary = ir::arity(node.op) == 2;
-        definitions.insert(fmt::format("static __attribute__((noinline)) {} {}({} a{}) {{ return {}{}; }}\n", of,
-                                       outlined_name(node), of, is_binary ? fmt::format(", {} b", of) : "",
-                                       function_name(node), is_binary ? "(a, b)" : "(a)"));
+        definitions.insert(fmt::format("OUTLINED {} {}({} a{}) {{ return {}{}; }}\n", of, outlined_name(node), of,
+                                       is_binary ? fmt::format(", {} b", of) : "", function_name(node),
+                                       is_binary ? "(a, b)" : "(a)"));
     }
     return boost::algorithm::join(definitions, "");
 }

@@ -31,7 +31,10 @@ public:
           suffix_(lanes > 1 ? "_lanes" : ""), value_(lanes > 1 ? "ValueLanes" : "Value"),
           position_(lanes > 1 ? "long i, const ItemLanes* item" : "long i, const Item* item") {}
 
-    std::string helpers() const { return expressions_.outlined_functions(); }
+    std::string helpers() const {
+        return (expressions_.is_vector() ? expressions_.lane_functions(kernel_.targets()) : "") +
+               expressions_.outlined_functions();
+    }
 
     std::string length() const { return returning("long stage_length(const Env* env)", kernel_.length); }
 

@@ -6,8 +6,6 @@
 
 #include <clcoll/errors.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
 #include <mutex>
@@ -16,11 +14,6 @@
 namespace clcoll::detail::runtime {
 namespace {
 
-/// Of a copy or fill.
-constexpr std::int64_t most_brief_bytes = 1 << 20;
-
-using Accesses = boost::container::small_vector<Access, 16>;
-
 boost::compute::context make_context(const DeviceInfo& device, cl_command_queue shared) {
     if (shared != nullptr) return boost::compute::command_queue(shared).get_context();
     const KeepDivisionTrap keep;
@@ -28,27 +21,6 @@ boost::compute::context make_context(const DeviceInfo& device, cl_command_queue 
     cl_context context = clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &code);
     check(code, "clCreateContext");
     return boost::compute::context(context, false);
-}
-
-/// A kernel's own limits may be below the device's. They are asked only after a refusal, as drivers understate them.
-void blame_limits(const Program& program, const DeviceInfo& device, const NdRange& grid) {
-    std::size_t group_size = 1;
-    for (std::size_t axis = 0; axis < grid.rank; ++axis) group_size *= grid.local[axis];
-    std::size_t largest = group_size;
-    cl_ulong local_bytes = 0;
-    clGetKernelWorkGroupInfo(program.kernel, device.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof largest, &largest, nullptr);
-    clGetKernelWorkGroupInfo(program.kernel, device.id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes,
-                             nullptr);
-    if (group_size > largest) {
-        throw DeviceError(fmt::format(
-            "{} runs this kernel in groups of at most {}, not {}; make the Context with max_group_size = {}",
-            device.name, largest, group_size, largest));
-    }
-    if (std::cmp_greater(local_bytes, device.local_memory_bytes)) {
-        throw DeviceError(fmt::format("this kernel needs {} bytes of local memory, and {} has {}; make the Context "
-                                      "with a max_group_size under {}",
-                                      local_bytes, device.name, device.local_memory_bytes, group_size));
-    }
 }
 
 Stats total_stats(const Team& team) {
@@ -65,8 +37,8 @@ Stats total_stats(const Team& team) {
 
 } // namespace
 
-Engine::Parts::Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared)
-    : context(make_context(device, shared)), scheduler(context, device, counters, shared),
+Engine::Parts::Parts(const DeviceInfo& facts, const ContextOptions& options, cl_command_queue shared)
+    : device(facts), context(make_context(device, shared)), scheduler(context, device, counters, shared),
       pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters),
       timer(context, device) {
     if (addresses_pinned_memory(device) && !options.portable_kernels)
@@ -144,6 +116,7 @@ Engine::~Engine() {
 Stats Engine::stats() const {
     refuse_in_forked_child();
     if (team_) return total_stats(*team_);
+    wait_for_builds();
     const std::lock_guard lock(parts_->mutex);
     const Counters& counters = parts_->counters;
     return {.builds = counters.builds,
@@ -166,6 +139,7 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
                           " bytes: no device has that much memory");
     }
     std::unique_lock lock(parts_->mutex);
+    if (parts_->pool.needs_parked_memory(bytes)) parts_->backlog.enqueue_what_can_be(lock);
     for (;;) {
         try {
             Buffer buffer(shared_from_this(), parts_->pool.acquire(bytes, use).release());
@@ -226,10 +200,9 @@ Program* Engine::find_program(std::string_view key) {
     return parts_->programs.find(key);
 }
 
-Program& Engine::build(std::string_view key, const std::string& source, std::any notes,
-                       const std::optional<NdRange>& idle_grid) {
+Program& Engine::request_program(std::string_view key, KernelText text, std::any notes) {
     parts_->require_driver();
-    return parts_->programs.build(key, source, std::move(notes), idle_grid);
+    return parts_->programs.request(key, std::move(text), std::move(notes));
 }
 
 Program& Engine::build_handwritten(const std::string& source, const std::string& name) {
@@ -239,99 +212,12 @@ Program& Engine::build_handwritten(const std::string& source, const std::string&
 
 const std::any& notes_of(const Program& program) { return program.notes; }
 
-void Engine::launch(Program& program, std::span<const Argument> arguments, std::int64_t groups, std::int64_t group_size,
-                    const Describer* describer) {
-    const std::size_t size = to_size(group_size);
-    const std::int64_t most = info().max_groups;
-    launch(program, arguments, {1, {to_size(std::min(groups, most)) * size}, {size}}, describer);
-    // A piece's number is its offset along a second axis, since one along the first would itself pass 32 bits.
-    for (std::int64_t piece = 1; piece * most < groups; ++piece) {
-        const std::size_t work_items = to_size(std::min(groups - piece * most, most)) * size;
-        launch(program, arguments, {2, {work_items, 1}, {size, 1}, {0, to_size(piece)}}, describer);
-    }
-}
-
-void Engine::launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
-                    const Describer* describer) {
-    parts_->require_driver();
-    if (Recorder* recorder = Recorder::current()) recorder->note_launch(program, arguments, grid, describer);
-    Accesses accesses;
-    if (program.launches) accesses.push_back({&*program.launches, true});
-    const std::lock_guard lock(parts_->mutex);
-    cl_uint position = 0;
-    for (const Argument& argument : arguments) {
-        if (argument.buffer == nullptr) {
-            const cl_int code = clSetKernelArg(program.kernel, position++, argument.size,
-                                               argument.is_indirect ? argument.address : &argument.bits);
-            if (code == CL_INVALID_ARG_SIZE) {
-                throw UsageError("Kernel " + program.kernel.name() + ": parameter " + std::to_string(position) +
-                                 " does not take a value of " + std::to_string(argument.size) + " bytes");
-            }
-            check(code, "clSetKernelArg");
-            continue;
-        }
-        Allocation& allocation = argument.buffer->allocation();
-        accesses.push_back(allocation.access(argument.is_written));
-        const void* memory = static_cast<const void*>(&allocation.memory.get());
-        check(clSetKernelArg(program.kernel, position++, sizeof(cl_mem), memory), "clSetKernelArg");
-    }
-    const auto enqueue = [&](const Placement& at, cl_event* done) {
-        const cl_int code =
-            clEnqueueNDRangeKernel(at.queue, program.kernel, static_cast<cl_uint>(grid.rank),
-                                   grid.offset[1] != 0 ? grid.offset.data() : nullptr, grid.global.data(),
-                                   grid.local.data(), at.wait_count(), at.wait_list(), done);
-        if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) blame_limits(program, info(), grid);
-        return code;
-    };
-    // The first launch of a new program is polled, to save its binary.
-    const bool is_brief = describer != nullptr && describer->is_brief() && program.disk_key.empty();
-    EventPtr event =
-        parts_->submit({accesses.data(), accesses.size()}, "clEnqueueNDRangeKernel", enqueue, is_brief, [&] {
-            timeline::Span span{
-                .kind = timeline::Kind::launch, .name = program.listing->name, .kernel = program.listing};
-            if (describer != nullptr) describer->describe(span);
-            return span;
-        });
-    ++parts_->launches;
-    if (!program.disk_key.empty()) parts_->programs.save_after(program, std::move(event));
-}
-
-void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
-                  std::int64_t bytes) {
-    parts_->require_driver();
-    if (bytes == 0) return;
-    if (Recorder* recorder = Recorder::current())
-        recorder->note(Command::Copy{from_offset, to_offset, bytes}, std::array{reads(from), writes(to)});
-    const std::array accesses{from.allocation().access(false), to.allocation().access(true)};
-    const std::lock_guard lock(parts_->mutex);
-    const auto enqueue = [&](const Placement& at, cl_event* done) {
-        return clEnqueueCopyBuffer(at.queue, memory_of(from), memory_of(to), to_size(from_offset), to_size(to_offset),
-                                   to_size(bytes), at.wait_count(), at.wait_list(), done);
-    };
-    parts_->submit(accesses, "clEnqueueCopyBuffer", enqueue, bytes <= most_brief_bytes,
-                   [&] { return timeline::Span{timeline::Kind::copy, "copy", bytes}; });
-}
-
-void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
-    parts_->require_driver();
-    if (Recorder* recorder = Recorder::current()) recorder->note(Command::Fill{bytes}, std::array{writes(buffer)});
-    const std::array accesses{buffer.allocation().access(true)};
-    const std::lock_guard lock(parts_->mutex);
-    const auto enqueue = [&](const Placement& at, cl_event* done) {
-        const cl_uint zero = 0;
-        return clEnqueueFillBuffer(at.queue, memory_of(buffer), &zero, sizeof zero, 0, to_size(bytes), at.wait_count(),
-                                   at.wait_list(), done);
-    };
-    parts_->submit(accesses, "clEnqueueFillBuffer", enqueue, bytes <= most_brief_bytes,
-                   [&] { return timeline::Span{timeline::Kind::fill, "fill with zeros", bytes}; });
-}
-
 void Engine::wait_until_written(const Buffer& buffer) {
     parts_->require_driver();
     Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     parts_->wait(parts_->unfinished_write(buffer));
-    parts_->programs.save_launched();
+    parts_->programs.binaries().save_launched();
 }
 
 bool Engine::has_mailbox() const { return parts_->mailbox.has_value(); }
@@ -364,9 +250,12 @@ bool Engine::is_written(const Buffer& buffer, std::uint64_t ticket) {
     parts_->require_driver();
     Recorder::note_host_work();
     if (ticket != 0 && parts_->mailbox->collect(ticket)) return true;
+    std::unique_lock lock(parts_->mutex);
+    if (parts_->backlog.will_write(buffer.allocation())) return false;
+    lock.unlock();
     const EventPtr write = parts_->unfinished_write(buffer);
     if (!write) return true;
-    const std::lock_guard lock(parts_->mutex);
+    lock.lock();
     parts_->scheduler.mark(*write);
     return parts_->scheduler.is_finished(*write);
 }
@@ -379,6 +268,7 @@ void Engine::finish() {
     if (parts_->is_abandoned) return;
     parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
+    parts_->backlog.enqueue_what_can_be(lock);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();
     lock.unlock();
     // One queue's failure must not leave the others running.
@@ -390,9 +280,16 @@ void Engine::finish() {
         if (failure == CL_SUCCESS) failure = code;
     }
     check(failure, "waiting for a kernel");
-    parts_->programs.save_launched();
+    parts_->programs.binaries().save_launched();
     lock.lock();
     parts_->pool.drop_finished_events();
+    parts_->backlog.throw_any_error();
+}
+
+void Engine::wait_for_builds() const {
+    if (!parts_->may_call_driver()) return;
+    std::unique_lock lock(parts_->mutex);
+    parts_->backlog.enqueue_what_can_be(lock);
 }
 
 void Engine::abandon() { parts_->is_abandoned = true; }

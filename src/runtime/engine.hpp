@@ -105,6 +105,22 @@ struct NdRange {
     std::array<std::size_t, 3> offset{};
 };
 
+enum class Building : std::uint8_t {
+    with_others,
+    /// Its pragmas would reach other kernels in its program.
+    alone,
+    /// It holds the user's text, whose errors belong to the call.
+    at_once
+};
+
+struct KernelText {
+    /// It defines one kernel, named `run`, and declares its names as programs/scoped_text.hpp says.
+    std::string source;
+    Building building = Building::with_others;
+    /// On this grid, it does nothing if all its arguments are zero.
+    std::optional<NdRange> idle_grid = std::nullopt;
+};
+
 /// Whoever knows more of a launch than its kernel's name.
 class Describer {
 public:
@@ -197,12 +213,11 @@ public:
     std::int64_t memory_limit() const;
     std::int64_t free_bytes() const;
 
-    /// Null until `build` has been called with an equal key.
+    /// Null until `request_program` has been called with an equal key.
     Program* find_program(std::string_view key);
-    /// From the disk cache if it is there. The source defines one kernel, named `run`. On `idle_grid`, it does nothing
-    /// if all its arguments are zero. May throw `BuildPending`.
-    Program& build(std::string_view key, const std::string& source, std::any notes = {},
-                   const std::optional<NdRange>& idle_grid = std::nullopt);
+    /// From the disk cache if it is there. Otherwise it is built once it is launched; see backlog.hpp. May throw
+    /// `BuildPending`.
+    Program& request_program(std::string_view key, KernelText text, std::any notes = {});
     /// A user's kernel, built once. Its notes are a `KernelDescription`.
     Program& build_handwritten(const std::string& source, const std::string& name);
 
@@ -222,6 +237,8 @@ public:
     void wait_until_written(const Buffer& buffer);
     /// Waits for background builds too.
     void finish();
+    /// Keeps any error for whoever needs the result.
+    void wait_for_builds() const;
     /// From now on, neither `finish` nor the end of a buffer calls the driver.
     void abandon();
 
@@ -265,6 +282,11 @@ private:
 
     Engine(const Device& device, const ContextOptions& options, cl_command_queue shared);
     Engine(const Engine& home, Team team);
+
+    bool may_put_off_commands() const;
+    template <class Enqueue>
+    void submit(Program* program, std::span<const Argument> arguments, const Describer* describer,
+                const Enqueue& enqueue);
 
     Device device_;
     ContextOptions options_;

@@ -1,6 +1,7 @@
 #pragma once
 // The engine's state, for the files that define its members.
 
+#include "runtime/backlog.hpp"
 #include "runtime/check.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/mailbox.hpp"
@@ -33,7 +34,7 @@ cl_int retry_with_room(const Enqueue& enqueue, const MakeRoom& make_room) {
 }
 
 struct Engine::Parts {
-    Parts(const DeviceInfo& device, const ContextOptions& options, cl_command_queue shared);
+    Parts(const DeviceInfo& facts, const ContextOptions& options, cl_command_queue shared);
 
     /// Call with the lock held.
     template <std::invocable<const Placement&, cl_event*> Enqueue>
@@ -56,6 +57,8 @@ struct Engine::Parts {
 
     EventPtr submit_timed(std::span<const Access> accesses, const char* call,
                           const std::function<cl_int(const Placement&, cl_event*)>& enqueue, timeline::Span span);
+
+    void launch(Program& program, std::span<const Argument> arguments, const NdRange& grid, const Describer* describer);
 
     bool may_call_driver() const { return !is_abandoned.load(std::memory_order_relaxed) && !is_forked_child(); }
 
@@ -94,7 +97,8 @@ struct Engine::Parts {
     }
 
     EventPtr unfinished_write(const Buffer& buffer) {
-        const std::lock_guard lock(mutex);
+        std::unique_lock lock(mutex);
+        backlog.clear_way(lock, nullptr, std::array{reads(buffer)});
         EventPtr write;
         scheduler.settle(buffer.allocation().log, false);
         buffer.allocation().log.before_read([&](const EventPtr& event) { write = event; });
@@ -120,10 +124,19 @@ struct Engine::Parts {
         return events;
     }
 
-    void wait_for_uses(const Allocation& allocation) {
-        for (const EventPtr& event : uses_of(allocation)) wait(event);
+    /// Before anything but a command of the library writes it.
+    void hand_over(const Buffer& buffer) {
+        std::unique_lock lock(mutex);
+        backlog.clear_way(lock, nullptr, std::array{writes(buffer)});
+        buffer.allocation().holds_data = true;
     }
 
+    void wait_for_uses(const Buffer& buffer) {
+        hand_over(buffer);
+        for (const EventPtr& event : uses_of(buffer.allocation())) wait(event);
+    }
+
+    const DeviceInfo& device;
     Counters counters;
     boost::compute::context context;
     /// Guards the scheduler, the pool, every access log and kernel arguments. The cache's lock may be taken inside it.
@@ -138,6 +151,8 @@ struct Engine::Parts {
     std::int64_t launches = 0;
     std::atomic<std::int64_t> turns{0};
     std::atomic<bool> is_abandoned{false};
+    /// Last, since its thread uses the others.
+    Backlog backlog{mutex, programs, pool};
 };
 
 } // namespace clcoll::detail::runtime

@@ -32,6 +32,7 @@ cl_command_queue Engine::shared_queue() {
 cl_mem Engine::share(const Buffer& buffer) {
     parts_->require_driver();
     Recorder::note_host_work();
+    parts_->hand_over(buffer);
     buffer.allocation().is_shared = true;
     parts_->fence_if_shared(buffer);
     return memory_of(buffer);

@@ -17,7 +17,7 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     parts_->require_driver();
     if (bytes == 0) return;
     Recorder::note_host_work();
-    parts_->wait_for_uses(buffer.allocation());
+    parts_->wait_for_uses(buffer);
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
     TimedTransfer timed(parts_->timer, timeline::Kind::upload, bytes);
@@ -59,14 +59,14 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
         write->poll(); // Throws if it failed, which a read behind it need not show.
         parts_->note_finished(*write);
     }
-    parts_->programs.save_launched();
+    parts_->programs.binaries().save_launched();
 }
 
 Mapping Engine::map(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, bool is_written) {
     parts_->require_driver();
     Recorder::note_host_work();
     const EventPtr write = !is_written && timeline::is_on() ? parts_->unfinished_write(buffer) : nullptr;
-    is_written ? parts_->wait_for_uses(buffer.allocation()) : wait_until_written(buffer);
+    is_written ? parts_->wait_for_uses(buffer) : wait_until_written(buffer);
     cl_command_queue queue = is_written ? parts_->scheduler.upload_queue() : parts_->scheduler.download_queue();
     // The host does the copying, so the transfer lasts as long as the mapping.
     std::optional<timeline::Span> span;

@@ -20,6 +20,8 @@ constexpr std::int64_t small_bytes = 1 << 20;
 constexpr std::size_t busy_small_buffers = 16;
 // The share of the device's memory that may lie idle when more is asked of the driver.
 constexpr std::int64_t idle_share = 4;
+// The share that commands in the backlog may keep from being reused.
+constexpr std::int64_t parked_share = 16;
 
 } // namespace
 
@@ -54,6 +56,7 @@ std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
     }
     std::unique_ptr<Allocation> allocation = reuse(size, use);
     if (!allocation) allocation = create(size);
+    allocation->holds_data = false;
     in_use_ += size;
     peak_ = std::max(peak_, in_use_);
     return allocation;
@@ -81,7 +84,7 @@ std::unique_ptr<Allocation> Pool::reuse(std::int64_t bytes, FirstUse use) {
 }
 
 std::unique_ptr<Allocation> Pool::create(std::int64_t bytes) {
-    while (pooled_ > limit_ - in_use_ - bytes) evict_oldest(true);
+    while (pooled_ > 0 && pooled_ + parked_bytes_ > limit_ - in_use_ - bytes) evict_oldest(true);
     while (pooled_ > device_.memory_bytes / idle_share) evict_oldest(false);
     auto allocation = std::make_unique<Allocation>();
     allocation->bytes = bytes;
@@ -97,6 +100,28 @@ std::unique_ptr<Allocation> Pool::create(std::int64_t bytes) {
 void Pool::release(std::unique_ptr<Allocation> allocation) {
     in_use_ -= allocation->bytes;
     if (allocation->is_shared || allocation->host != nullptr) return;
+    if (!allocation->is_awaited()) return shelve(std::move(allocation));
+    allocation->is_parked = true;
+    parked_bytes_ += allocation->bytes;
+    parked_.push_back(std::move(allocation));
+}
+
+bool Pool::needs_parked_memory(std::int64_t bytes) const {
+    return parked_bytes_ > 0 &&
+           (parked_bytes_ > device_.memory_bytes / parked_share || bytes > (limit_ - in_use_ - parked_bytes_) / 2);
+}
+
+void Pool::take_back_parked() {
+    for (std::unique_ptr<Allocation>& allocation : parked_) {
+        if (allocation->is_awaited()) continue;
+        allocation->is_parked = false;
+        parked_bytes_ -= allocation->bytes;
+        shelve(std::move(allocation));
+    }
+    std::erase(parked_, nullptr);
+}
+
+void Pool::shelve(std::unique_ptr<Allocation> allocation) {
     pooled_ += allocation->bytes;
     allocation->released_at = ++releases_;
     Shelf& shelf = shelves_[{allocation->bytes, allocation->tag != 0}];

@@ -11,11 +11,13 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <vector>
 
 namespace clcoll::detail::runtime {
 
 struct Allocation {
     Access access(bool is_write) { return {&log, is_write, is_shared}; }
+    bool is_awaited() const { return waiting_reads + waiting_writes > 0; }
 
     boost::compute::buffer memory;
     /// What it counts against the limit: nothing if the memory is someone else's.
@@ -29,6 +31,13 @@ struct Allocation {
     BufferLog log;
     std::atomic<int> other_owners{0};
     std::uint64_t released_at = 0;
+    /// Whether anything but a fill has written it for its present owner.
+    bool holds_data = false;
+    /// By the commands in the backlog.
+    int waiting_reads = 0;
+    int waiting_writes = 0;
+    /// Its owner has dropped it, and only those commands keep it from the next.
+    bool is_parked = false;
 };
 
 class Pool {
@@ -43,6 +52,9 @@ public:
     /// Gives every idle buffer back to the driver.
     void trim();
     void drop_finished_events();
+    /// Whether the backlog should be enqueued before so much more is acquired.
+    bool needs_parked_memory(std::int64_t bytes) const;
+    void take_back_parked();
 
     std::int64_t limit() const { return limit_; }
     std::int64_t bytes_in_use() const { return in_use_; }
@@ -54,6 +66,7 @@ private:
     std::int64_t size_class(std::int64_t bytes) const;
     std::unique_ptr<Allocation> reuse(std::int64_t bytes, FirstUse use);
     std::unique_ptr<Allocation> create(std::int64_t bytes);
+    void shelve(std::unique_ptr<Allocation> allocation);
     void evict_oldest(bool must_be_gone);
 
     boost::compute::context context_;
@@ -64,6 +77,8 @@ private:
     bool has_user_limit_;
     /// By size, and whether they hold signals.
     std::map<std::pair<std::int64_t, bool>, Shelf> shelves_;
+    std::vector<std::unique_ptr<Allocation>> parked_;
+    std::int64_t parked_bytes_ = 0;
     std::int64_t in_use_ = 0;
     std::int64_t pooled_ = 0;
     std::int64_t peak_ = 0;

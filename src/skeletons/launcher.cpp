@@ -7,7 +7,7 @@ runtime::Program& Launcher::program(const std::string& macros, std::initializer_
     if (runtime::Program* found = engine_.find_program(macros)) return *found;
     std::string source = macros;
     for (const std::string_view text : texts) source += text;
-    return engine_.build(macros, source, {}, idle_grid);
+    return engine_.request_program(macros, {.source = std::move(source), .idle_grid = idle_grid});
 }
 
 void Launcher::pass_statuses_to(std::span<const array::FiberPtr> outputs) const {

@@ -15,6 +15,12 @@ std::string source_of(const ir::Kernel& kernel, const codegen::Config& config) {
     return codegen::kernel_source(kernel, config, skeleton_of(kernel).text(kernel, config));
 }
 
+runtime::Building building_of(const ir::Kernel& kernel, const codegen::Config& config) {
+    if (measure(kernel).has_handwritten_code) return runtime::Building::at_once;
+    // A GPU's compiler may take the pragma that forbids multiply-adds for the whole program.
+    return kernel.rounds_each_operation && !config.is_cpu() ? runtime::Building::alone : runtime::Building::with_others;
+}
+
 } // namespace
 
 runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel, bool is_guarded) {
@@ -30,10 +36,10 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel,
         throw BuildError("this computes in double, which " + engine.info().name +
                          " does not have; write 0.5f instead of 0.5, and cast<float>(i) before a math function");
     }
-    const std::string source = source_of(kernel, specialization.config);
+    runtime::KernelText text{source_of(kernel, specialization.config), building_of(kernel, specialization.config),
+                             skeleton_of(kernel).can_idle ? idle_cpu_grid(engine) : std::nullopt};
     try {
-        const bool can_idle = skeleton_of(kernel).can_idle;
-        return engine.build(key, source, std::move(specialization), can_idle ? idle_cpu_grid(engine) : std::nullopt);
+        return engine.request_program(key, std::move(text), std::move(specialization));
     } catch (const BuildError&) {
         // NVIDIA ignores `#line`, so only a function that is built alone gets its errors in the user's own lines.
         for (const std::string& function : codegen::handwritten_functions(as_span(kernel.nodes)))

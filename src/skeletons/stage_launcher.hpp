@@ -39,7 +39,7 @@ struct RecordedStage {
 
 class StageLauncher final : public Launcher, runtime::Describer {
 public:
-    /// Builds the kernel if need be, before any output is touched. `also_read` are outputs whose contents matter.
+    /// `also_read` are outputs whose contents matter.
     StageLauncher(runtime::Engine& engine, const Job& job, std::span<const array::FiberPtr> also_read = {});
 
     const codegen::Config& config() const { return specialization_.config; }

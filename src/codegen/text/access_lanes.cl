@@ -11,20 +11,24 @@ INLINE bool is_one_run(LANES(long) indices, Mask mask, bool rises) {
     return rises && bits_of_mask(mask) == (1U << WIDTH) - 1 && at.lane[WIDTH - 1] == at.lane[0] + (WIDTH - 1);
 }
 
-// In a gather, the other lanes read element 0, which even an empty buffer has room for.
-#define GATHER_LANE(number) buffer[at.lane[number]]
-#define DEFINE_ACCESS(type)                                                                                            \
-    INLINE LANES(type) read_run_##type(global const type* first) {                                                     \
+#define DEFINE_READ_RUN(function, type)                                                                                \
+    INLINE LANES(type) function(global const type* first) {                                                            \
         LANES(type) values;                                                                                            \
         LOAD_LANES(type, values, first)                                                                                \
         return values;                                                                                                 \
-    }                                                                                                                  \
-    INLINE LANES(type) read_##type(global const type* buffer, LANES(long) indices, Mask mask, bool rises) {            \
+    }
+
+// In a gather, the other lanes read element 0, which even an empty buffer has room for.
+#define GATHER_LANE(number) buffer[at.lane[number]]
+#define DEFINE_READ(function, type)                                                                                    \
+    INLINE LANES(type) function(global const type* buffer, LANES(long) indices, Mask mask, bool rises) {               \
         if (is_one_run(indices, mask, rises)) return read_run_##type(buffer + indices.s0);                             \
         const SPREAD(long) at = {indices & CONVERT(LANES(long), mask)};                                                \
         return (LANES(type))(EACH_LANE(GATHER_LANE));                                                                  \
-    }                                                                                                                  \
-    INLINE void write_##type(global type* buffer, LANES(long) indices, Mask mask, bool rises, LANES(type) values) {    \
+    }
+
+#define DEFINE_WRITE(function, type)                                                                                   \
+    INLINE void function(global type* buffer, LANES(long) indices, Mask mask, bool rises, LANES(type) values) {        \
         if (is_one_run(indices, mask, rises)) {                                                                        \
             STORE_LANES(type, values, buffer + indices.s0)                                                             \
             return;                                                                                                    \
@@ -33,19 +37,6 @@ INLINE bool is_one_run(LANES(long) indices, Mask mask, bool rises) {
         const SPREAD(type) each = {values};                                                                            \
         FOR_RUNNING_LANES(lane, mask) buffer[at.lane[lane]] = each.lane[lane];                                         \
     }
-
-DEFINE_ACCESS(char)
-DEFINE_ACCESS(uchar)
-DEFINE_ACCESS(short)
-DEFINE_ACCESS(ushort)
-DEFINE_ACCESS(int)
-DEFINE_ACCESS(uint)
-DEFINE_ACCESS(long)
-DEFINE_ACCESS(ulong)
-DEFINE_ACCESS(float)
-#ifdef USES_DOUBLES
-DEFINE_ACCESS(double)
-#endif
 
 INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b, LANES(long) c) {
     const uint bits = bits_of_mask(mask);

@@ -1,5 +1,5 @@
 
-// Atomic updates, each giving the old value. DEFINE_ATOMIC(op, type) makes atomic_op_type, and DEFINE_UPDATE the
+// Atomic updates, each giving the old value. DEFINE_ATOMIC makes atomic_OP_TYPE, and DEFINE_UPDATE the
 // function that a stage calls for one output.
 
 #ifdef cl_khr_int64_base_atomics
@@ -84,8 +84,8 @@
 #define ATOMIC_double(op, type) DOUBLE##op(op, type)
 
 // The operation is passed on with an underscore before it, because PoCL defines `min` and `max` as macros.
-#define DEFINE_ATOMIC(op, type)                                                                                        \
-    INLINE type atomic_##op##_##type(global type* address, type value) { ATOMIC_##type(_##op, type) }
+#define DEFINE_ATOMIC(function, op, type)                                                                              \
+    INLINE type function(global type* address, type value) { ATOMIC_##type(_##op, type) }
 
 // `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
 #define DEFINE_UPDATE(function, op, type, output, own)                                                                 \
@@ -96,8 +96,8 @@
         return 0;                                                                                                      \
     }
 
-#define DEFINE_UPDATE_LANES(function, type, own)                                                                       \
-    INLINE LANES(type) function##_lanes(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {          \
+#define DEFINE_UPDATE_LANES(name, function, type, own)                                                                 \
+    INLINE LANES(type) name(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {                      \
         const SPREAD(long) at = {indices};                                                                             \
         SPREAD(type) each = {values};                                                                                  \
         if (own != 0 && bits_of_mask(mask) == (1U << WIDTH) - 1) {                                                     \

@@ -15,14 +15,12 @@ INLINE Chunk chunk_between(long begin, long end) {
     return chunk;
 }
 
+// The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
 INLINE Chunk chunk_of(long n, long chunks, long number) {
     const long size = CEIL_DIV(CEIL_DIV(n, CHUNK_STEP), chunks) * CHUNK_STEP;
     const long begin = min(number * size, n);
     return chunk_between(begin, begin + min(size, n - begin));
 }
-
-// The grid never changes size; `chunks` says whether all of it works, or only the first work-item.
-INLINE Chunk my_chunk(long n, long chunks) { return chunk_of(n, chunks, get_global_id(0)); }
 
 // The same for a number of larger pieces of work.
 typedef struct {
@@ -30,8 +28,7 @@ typedef struct {
     long end;
 } Share;
 
-INLINE Share my_share(long pieces, long chunks) {
-    const long me = get_global_id(0);
+INLINE Share share_of(long pieces, long chunks, long me) {
     const Share share = {pieces / chunks * me + pieces % chunks * me / chunks,
                          pieces / chunks * (me + 1) + pieces % chunks * (me + 1) / chunks};
     return share;

@@ -5,6 +5,8 @@
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
+// Also for the body of a CPU's kernel, which PoCL would otherwise compile into each of the kernel's entry points.
+#define OUTLINED static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #ifdef ANY_GROUP_SIZE

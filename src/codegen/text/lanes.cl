@@ -95,8 +95,8 @@ INLINE Mask mask_of_bits(uint bits) { return ((Mask)(bits) & (Mask)(EACH_LANE(LA
 INLINE bool any_lane(Mask mask) { return bits_of_mask(mask) != 0; }
 
 // For drivers whose vector form goes wrong in every lane when one lane is large.
-#define DEFINE_GUARDED(function)                                                                                       \
-    INLINE LANES(float) guarded_##function(LANES(float) x) {                                                           \
+#define DEFINE_GUARDED(name, function)                                                                                 \
+    INLINE LANES(float) name(LANES(float) x) {                                                                         \
         if (!any_lane((PASTE(as_, LANES(int))(x) & 0x7fffffff) >= as_int(0x1p23f))) return function(x);                \
         SPREAD(float) each = {x};                                                                                      \
         NO_UNROLL                                                                                                      \
@@ -104,21 +104,11 @@ INLINE bool any_lane(Mask mask) { return bits_of_mask(mask) != 0; }
         return each.all;                                                                                               \
     }
 
-DEFINE_GUARDED(sin)
-DEFINE_GUARDED(cos)
-DEFINE_GUARDED(tan)
-
 // For drivers whose vector form is wrong where the scalar one is right.
-#define DEFINE_SPLIT(function)                                                                                         \
-    INLINE LANES(double) split_##function(LANES(double) x, LANES(double) y) {                                          \
+#define DEFINE_SPLIT(name, function)                                                                                   \
+    INLINE LANES(double) name(LANES(double) x, LANES(double) y) {                                                      \
         SPREAD(double) a = {x}, b = {y};                                                                               \
         NO_UNROLL                                                                                                      \
         for (int lane = 0; lane < WIDTH; ++lane) a.lane[lane] = function(a.lane[lane], b.lane[lane]);                  \
         return a.all;                                                                                                  \
     }
-
-#ifdef USES_DOUBLES
-DEFINE_SPLIT(pow)
-DEFINE_SPLIT(fmod)
-DEFINE_SPLIT(remainder)
-#endif

@@ -21,7 +21,7 @@
 //                                                a faster form away from the edges
 //   CACHED(X), HALO                              for a grid with a halo: X(name, type) for each fiber in local memory;
 //                                                the halo's width
-// Below it come Env, KERNEL_PARAMS, KERNEL_ENV and the stage's functions, and then a skeleton.
+// Below it come Env, KERNEL_PARAMS, KERNEL_ARGUMENTS, KERNEL_ENV and the stage's functions, and then a skeleton.
 
 // Oclgrind ignores -w, and would count the warnings aloud.
 #pragma clang diagnostic ignored "-Weverything"

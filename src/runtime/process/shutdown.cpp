@@ -36,14 +36,19 @@ void drain(const std::shared_ptr<Engine>& engine) {
     registry().abandoned.insert(engine);
 }
 
+std::vector<std::weak_ptr<Engine>> all_engines() {
+    const std::lock_guard lock(registry().mutex);
+    return registry().engines;
+}
+
+constinit std::atomic<bool> is_exiting{false};
+
 void drain_all() {
     if (is_forked_child()) return;
+    is_exiting = true;
     // These waits are not the program's, and would have each call write the trace again.
     const timeline::OnBehalfOf muted({.is_muted = true});
-    std::unique_lock lock(registry().mutex);
-    const std::vector<std::weak_ptr<Engine>> engines = registry().engines;
-    lock.unlock();
-    for (const std::weak_ptr<Engine>& entry : engines) {
+    for (const std::weak_ptr<Engine>& entry : all_engines()) {
         try {
             if (const std::shared_ptr<Engine> engine = entry.lock()) drain(engine);
         } catch (const Error&) {
@@ -64,6 +69,15 @@ struct DrainWithThread {
     return true;
 }();
 
+struct AwaitBuildsWithThread {
+    ~AwaitBuildsWithThread() {
+        if (is_forked_child()) return;
+        for (const std::weak_ptr<Engine>& entry : all_engines()) {
+            if (const std::shared_ptr<Engine> engine = entry.lock()) engine->wait_for_builds();
+        }
+    }
+};
+
 constinit std::atomic<bool> are_drivers_exiting{false};
 
 /// Registered after the first driver's own handlers, and so run before them.
@@ -80,6 +94,10 @@ void refuse_too_late(const DeviceInfo& device) {
         "the driver has shut down, so a global's destructor can neither make a context nor build a kernel; "
         "do this before main returns, or link clcoll to a program that does not link LLVM");
 }
+
+bool has_exit_begun() { return is_exiting; }
+
+void await_builds_when_thread_ends() { thread_local const AwaitBuildsWithThread guard; }
 
 void drain_at_exit(const std::shared_ptr<Engine>& engine) {
     [[maybe_unused]] static const int registered = std::atexit(before_drivers_exit);

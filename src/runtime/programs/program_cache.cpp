@@ -7,19 +7,19 @@
 #include "runtime/programs/background_builds.hpp"
 #include "runtime/programs/build_notice.hpp"
 #include "runtime/programs/handwritten.hpp"
+#include "runtime/programs/scoped_text.hpp"
 
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <iterator>
 #include <utility>
 
 namespace clcoll::detail::runtime {
 namespace {
 
-thread_local bool is_background_thread = false;
+thread_local bool on_background_thread = false;
 
 std::string build_options(const DeviceInfo& device) {
     std::string options = "-w -cl-std=CL1.2";
@@ -37,9 +37,9 @@ std::string macro_options(const DeviceInfo& device) {
     return options;
 }
 
-cl_int find_kernel(Program& program, const char* name) {
+cl_int find_kernel(Program& program, const boost::compute::program& built, const std::string& name) {
     cl_int code = CL_SUCCESS;
-    program.kernel = boost::compute::kernel(clCreateKernel(program.program.get(), name, &code), false);
+    program.kernel = boost::compute::kernel(clCreateKernel(built.get(), name.c_str(), &code), false);
     return code;
 }
 
@@ -61,67 +61,110 @@ timeline::Span build_span(const Program& program) {
 
 ProgramCache::ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters)
     : context_(std::move(context)), device_(device), counters_(counters),
-      options_(build_options(device) + macro_options(device)) {}
+      options_(build_options(device) + macro_options(device)), binaries_(context_, device, options_) {}
 
 Program* ProgramCache::find(std::string_view key) {
     const std::lock_guard lock(mutex_);
     const auto found = programs_.find(key);
-    return found != programs_.end() && found->second.is_built ? &found->second : nullptr;
+    if (found == programs_.end()) return nullptr;
+    Program& program = found->second;
+    if (program.is_built) return &program;
+    const bool can_wait = program.is_known && program.text.building != Building::at_once && !BackgroundBuilds::is_on();
+    return can_wait ? &program : nullptr;
 }
 
-Program& ProgramCache::build_once(std::string_view key, const std::function<void(Program&)>& make) {
-    std::unique_lock lock(mutex_);
-    Program& program = programs_[std::string(key)];
-    lock.unlock();
+Program& ProgramCache::entry(std::string_view key) {
+    const std::lock_guard lock(mutex_);
+    return programs_[std::string(key)];
+}
 
-    const std::lock_guard building(program.building);
+Program& ProgramCache::request(std::string_view key, KernelText text, std::any notes) {
+    Program& program = entry(key);
+    if (!program.is_known) {
+        const std::lock_guard building(program.building);
+        if (!program.is_known) {
+            refuse_too_late(device_);
+            show_if_asked(text.source);
+            program.listing = timeline::new_kernel(name_in_key(key), text.source);
+            program.text = std::move(text);
+            program.notes = std::move(notes);
+            program.is_built = binaries_.load(program);
+            if (program.is_built) ++counters_.cache_loads;
+            program.is_known = true;
+        }
+    }
     if (program.is_built) return program;
-    refuse_too_late(device_);
-    make(program);
-    program.is_built = true;
+    if (BackgroundBuilds::is_on() && builds_in_background(program)) throw BuildPending{};
+    if (program.text.building != Building::at_once) return program;
+    BuildNotice::of_process().during([&] {
+        if (const std::exception_ptr error = build(std::array{&program})[&program]) std::rethrow_exception(error);
+    });
     return program;
 }
 
-Program& ProgramCache::build(std::string_view key, const std::string& source, std::any notes,
-                             const std::optional<NdRange>& idle_grid) {
-    // The text, not the graph: an entry must not outlive a change to clcoll's code generator.
-    const std::string disk_key =
-        device_.platform + '\n' + device_.name + '\n' + device_.driver_version + '\n' + options_ + '\n' + source;
-    const auto make = [this, source, disk_key, name = name_in_key(key), notes = std::move(notes)](Program& program) {
-        show_if_asked(source);
-        program.listing = timeline::new_kernel(name, source);
-        timeline::HostSpan building(build_span(program));
-        if (load(program, disk_key)) {
-            building.span.kind = timeline::Kind::cache_load;
-            building.span.name = "load from the cache";
-            ++counters_.cache_loads;
-        } else {
-            compile(program, source, options_, "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
-            check(find_kernel(program, "run"), "clCreateKernel");
-            if (disk_.is_enabled()) program.disk_key = disk_key;
-        }
-        program.notes = notes;
-    };
-    if (BackgroundBuilds::is_on() && !disk_.load(disk_key)) {
-        // Saved at once, or a program that ends before its next call would start on the host every time.
-        const auto make_and_save = [this, make, idle_grid](Program& program) {
-            make(program);
-            if (idle_grid && compiles_at_first_launch(device_)) launch_idle(program, *idle_grid);
-            if (!program.disk_key.empty()) save(program.program, std::exchange(program.disk_key, {}));
-        };
-        if (builds_in_background(key, make_and_save)) throw BuildPending{};
+ProgramCache::Errors ProgramCache::build(std::span<Program* const> programs) {
+    std::vector<std::unique_lock<std::mutex>> locks;
+    std::vector<Program*> together;
+    for (Program* program : programs) {
+        locks.emplace_back(program->building);
+        if (!program->is_built && program->text.building == Building::with_others) together.push_back(program);
     }
-    return build_once(key, make);
+    const auto error_of = [this](std::span<Program* const> some) -> std::exception_ptr {
+        try {
+            build_as_one(some);
+            return nullptr;
+        } catch (...) {
+            return std::current_exception();
+        }
+    };
+    // If that fails, building each alone shows which is to blame.
+    if (together.size() > 1) error_of(together);
+    Errors errors;
+    for (Program* program : programs) {
+        if (!program->is_built) errors[program] = error_of({&program, 1});
+    }
+    return errors;
 }
 
-bool ProgramCache::builds_in_background(std::string_view key, std::function<void(Program&)> make) {
+void ProgramCache::build_as_one(std::span<Program* const> programs) {
+    refuse_too_late(device_);
+    const bool is_shared = programs.size() > 1;
+    const timeline::HostSpan building(build_span(*programs[0]));
+    std::string source;
+    for (const Program* program : programs) {
+        const std::string& own = program->text.source;
+        // Two graphs may give one text.
+        if (*std::ranges::find(programs, own, [](const Program* other) { return other->text.source; }) != program)
+            continue;
+        source += is_shared ? scoped_text(own, suffix_in_shared_program(*program)) : own;
+    }
+    const boost::compute::program built = compile(source, options_, "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
+    for (Program* program : programs) {
+        check(find_kernel(*program, built, is_shared ? "run_" + suffix_in_shared_program(*program) : "run"),
+              "clCreateKernel");
+    }
+    binaries_.save_once_launched(built, programs);
+    counters_.builds += std::ssize(programs);
+    for (Program* program : programs) {
+        if (on_background_thread) prepare_for_exit(*program);
+        program->is_built = true;
+    }
+}
+
+/// Saves it at once, or a program that ends before its next call would start on the host every time.
+void ProgramCache::prepare_for_exit(Program& program) {
+    if (program.text.idle_grid && compiles_at_first_launch(device_)) launch_idle(program, *program.text.idle_grid);
+    if (program.unsaved) binaries_.note_first_launch(program, nullptr);
+    binaries_.save_launched();
+}
+
+bool ProgramCache::builds_in_background(Program& program) {
     const std::lock_guard lock(mutex_);
-    Program& program = programs_[std::string(key)];
     if (program.background.valid())
         return program.background.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-    program.background = std::async(std::launch::async, [this, key = std::string(key), make = std::move(make)] {
-        is_background_thread = true;
-        build_once(key, make);
+    program.background = std::async(std::launch::async, [this, &program] {
+        on_background_thread = true;
+        build(std::array{&program});
     });
     background_.push_back(program.background);
     return true;
@@ -148,83 +191,44 @@ void ProgramCache::launch_idle(Program& program, const NdRange& grid) {
 }
 
 Program& ProgramCache::build_handwritten(const std::string& source, const std::string& name) {
-    return build_once("handwritten " + name + '\n' + source, [&](Program& program) {
-        show_if_asked(source);
-        program.listing = timeline::new_kernel(name, source);
-        const timeline::HostSpan building(build_span(program));
-        compile(program, source, build_options(device_) + " -cl-kernel-arg-info", "Kernel " + name);
-        if (find_kernel(program, name.c_str()) != CL_SUCCESS) {
-            const auto names = program.program.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES);
-            throw BuildError("Kernel " + name +
-                             ": the source has no kernel of that name; it has: " + (names.empty() ? "none" : names));
-        }
-        program.notes = describe_kernel(program.kernel, device_.id, source);
-        if (aborts_on_overlapping_grids(device_)) program.launches.emplace();
-    });
+    Program& program = entry("handwritten " + name + '\n' + source);
+    const std::lock_guard lock(program.building);
+    if (program.is_built) return program;
+    refuse_too_late(device_);
+    show_if_asked(source);
+    program.listing = timeline::new_kernel(name, source);
+    const timeline::HostSpan building(build_span(program));
+    boost::compute::program built;
+    BuildNotice::of_process().during(
+        [&] { built = compile(source, build_options(device_) + " -cl-kernel-arg-info", "Kernel " + name); });
+    ++counters_.builds;
+    if (find_kernel(program, built, name) != CL_SUCCESS) {
+        const auto names = built.get_info<std::string>(CL_PROGRAM_KERNEL_NAMES);
+        throw BuildError("Kernel " + name +
+                         ": the source has no kernel of that name; it has: " + (names.empty() ? "none" : names));
+    }
+    program.notes = describe_kernel(program.kernel, device_.id, source);
+    if (aborts_on_overlapping_grids(device_)) program.launches.emplace();
+    program.is_built = true;
+    return program;
 }
 
-cl_int ProgramCache::build_for_device(Program& program, const std::string& options) {
-    return clBuildProgram(program.program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
-}
-
-bool ProgramCache::load(Program& program, const std::string& disk_key) {
-    const std::optional<std::string> binary = disk_.load(disk_key);
-    if (!binary) return false;
-    const std::size_t size = binary->size();
-    const auto* bytes = reinterpret_cast<const unsigned char*>(binary->data());
-    cl_int code = CL_SUCCESS;
-    program.program = boost::compute::program(
-        clCreateProgramWithBinary(context_.get(), 1, &device_.id, &size, &bytes, nullptr, &code), false);
-    return code == CL_SUCCESS && build_for_device(program, options_) == CL_SUCCESS &&
-           find_kernel(program, "run") == CL_SUCCESS;
-}
-
-void ProgramCache::compile(Program& program, const std::string& source, const std::string& options,
-                           const std::string& subject) {
+boost::compute::program ProgramCache::compile(const std::string& source, const std::string& options,
+                                              const std::string& subject) {
     const char* text = source.c_str();
     cl_int code = CL_SUCCESS;
     int attempts = races_in_its_cache(device_) ? 4 : 1;
+    boost::compute::program program;
     do {
-        program.program =
-            boost::compute::program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &code), false);
+        program = boost::compute::program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &code), false);
         check(code, "clCreateProgramWithSource");
-        const auto build = [&] { code = build_for_device(program, options); };
-        !is_background_thread ? BuildNotice::of_process().during(build) : build();
+        code = clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
     } while (code == CL_BUILD_PROGRAM_FAILURE && --attempts > 0 &&
-             program.program.build_log().find("error") == std::string::npos);
+             program.build_log().find("error") == std::string::npos);
     if (code == CL_BUILD_PROGRAM_FAILURE)
-        throw BuildError(subject + " failed to build on " + device_.name + ":\n" + program.program.build_log());
+        throw BuildError(subject + " failed to build on " + device_.name + ":\n" + program.build_log());
     check(code, "clBuildProgram");
-    ++counters_.builds;
-}
-
-void ProgramCache::save_after(Program& program, EventPtr first_launch) {
-    const std::lock_guard lock(mutex_);
-    unsaved_.push_back({program.program, std::exchange(program.disk_key, {}), std::move(first_launch)});
-    has_unsaved_ = true;
-}
-
-void ProgramCache::save_launched() {
-    if (!has_unsaved_) return;
-    std::vector<Unsaved> ready;
-    {
-        const std::lock_guard lock(mutex_);
-        const auto launched =
-            std::ranges::partition(unsaved_, [](const Unsaved& u) { return !u.first_launch->poll(); });
-        std::ranges::move(launched, std::back_inserter(ready));
-        unsaved_.erase(launched.begin(), launched.end());
-        has_unsaved_ = !unsaved_.empty();
-    }
-    for (const Unsaved& entry : ready) save(entry.program, entry.disk_key);
-}
-
-void ProgramCache::save(const boost::compute::program& program, const std::string& disk_key) {
-    try {
-        const std::vector<unsigned char> binary = program.binary();
-        if (!binary.empty()) disk_.save(disk_key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
-    } catch (const boost::compute::opencl_error&) {
-        return; // The cache is never a reason to fail.
-    }
+    return program;
 }
 
 } // namespace clcoll::detail::runtime

@@ -42,11 +42,10 @@ DEFINE_FOLD_BLOCK(fold_vector_columns, WIDTH, TABLE_SIZE / WIDTH, ValueLanes, It
                   store_totals)
 #endif
 
-KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long n, long columns, long segments, long length) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long planes, long n, long columns, long segments, long length) {
     KERNEL_ENV
     const long across = CEIL_DIV(columns, TABLE_SIZE);
-    const Share share = my_share(planes * segments * across, chunks);
+    const Share share = share_of(planes * segments * across, chunks, me);
     for (long block = share.begin; block < share.end; ++block) {
         const long result = quotient(block, across);
         const long left = (block - result * across) * TABLE_SIZE;
@@ -62,4 +61,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long n, long columns, l
         if (done < width)
             fold_single_columns(&env, start, begin, end, columns, left + done, width - done, result * columns);
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long n, long columns, long segments, long length) {
+    if (get_global_id(0) < chunks)
+        work(get_global_id(0), KERNEL_ARGUMENTS, chunks, planes, n, columns, segments, length);
 }

@@ -61,10 +61,9 @@ INLINE Value fold_run(Env* env, long start, long k, long end) {
     return run;
 }
 
-KERNEL void run(KERNEL_PARAMS, long chunks, long rows, long n, long segments, long length) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long rows, long n, long segments, long length) {
     KERNEL_ENV
-    const Share share = my_share(rows * segments, chunks);
+    const Share share = share_of(rows * segments, chunks, me);
     const Item none = {0};
     if (n <= RUN * WIDTH && segments == 1) {
         for (long row = share.begin; row < share.end; ++row) {
@@ -88,4 +87,8 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long rows, long n, long segments, lo
             absorb(&env, &total, &lost, fold_run(&env, env.axis2 * n, k, min(k + RUN * WIDTH, end)));
         store_value(&env, result, emit(&env, result, &none, total, total, total));
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long rows, long n, long segments, long length) {
+    if (get_global_id(0) < chunks) work(get_global_id(0), KERNEL_ARGUMENTS, chunks, rows, n, segments, length);
 }

@@ -1,8 +1,7 @@
 // A work-item tests its block, publishes one more than its count as the flag, adds up the counts of the blocks since
 // its last, and writes the survivors while they are still in its cache.
 
-KERNEL void run(KERNEL_PARAMS, long chunks, global uint* flags, global long* count, long capacity, long threads) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(KERNEL_PARAMS, long chunks, global uint* flags, global long* count, long capacity, long threads) {
     KERNEL_ENV
     const long n = stage_length(&env);
     const long blocks = max(CEIL_DIV(n, TABLE_SIZE), 1L);
@@ -29,4 +28,8 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global uint* flags, global long* cou
         if (is_full || block == blocks - 1) *count = COUNTED(out + survivors);
         write_chunk(&env, block_of(block, n), own_bits, out, min(out + survivors, capacity), threads * TABLE_SIZE);
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global uint* flags, global long* count, long capacity, long threads) {
+    if (get_global_id(0) < chunks) work(KERNEL_ARGUMENTS, chunks, flags, count, capacity, threads);
 }

@@ -16,12 +16,10 @@
         }                                                                                                              \
     }
 
-KERNEL void run(KERNEL_PARAMS, long chunks, long columns, long rows, long private_outputs, long private_size) {
-    // Drivers give each thread a run of work-items, so those with work are spread evenly.
-    const long spacing = get_global_size(0) / chunks;
-    if (get_global_id(0) % spacing != spacing - 1) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long columns, long rows, long private_outputs,
+                   long private_size) {
     KERNEL_ENV
-    const Chunk chunk = chunk_of(stage_length(&env), chunks, get_global_id(0) / spacing);
+    const Chunk chunk = chunk_of(stage_length(&env), chunks, me);
     if (chunk.begin == chunk.end) return;
     ACCUMULATORS(OPEN)
     long i = chunk.begin % columns;
@@ -41,4 +39,11 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long columns, long rows, long privat
         }
     }
     ACCUMULATORS(CLOSE)
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long columns, long rows, long private_outputs, long private_size) {
+    // Drivers give each thread a run of work-items, so those with work are spread evenly.
+    const long spacing = get_global_size(0) / chunks;
+    if (get_global_id(0) % spacing != spacing - 1) return;
+    work(get_global_id(0) / spacing, KERNEL_ARGUMENTS, chunks, columns, rows, private_outputs, private_size);
 }

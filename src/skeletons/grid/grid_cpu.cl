@@ -33,9 +33,9 @@ INLINE void store_row(Env* env, long start, long column, long end, long inside, 
 }
 
 #if READ_AXIS == 3
-INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius,
+INLINE void store_chunk(Env* env, long me, long chunks, long planes, long sheets, long rows, long columns, long radius,
                         bool bypasses_cache) {
-    const Chunk chunk = my_chunk(planes * rows * columns, chunks);
+    const Chunk chunk = chunk_of(planes * rows * columns, chunks, me);
     long line = chunk.begin / columns;
     long row = line % rows;
     long plane = line / rows;
@@ -58,12 +58,12 @@ INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long ro
 #define TILE_COLUMNS 16
 #define TILE_ROWS 256
 
-INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long rows, long columns, long radius,
+INLINE void store_chunk(Env* env, long me, long chunks, long planes, long sheets, long rows, long columns, long radius,
                         bool bypasses_cache) {
     const Transposed extents = transposed_extents(planes, sheets, rows, columns);
     const long across = CEIL_DIV(columns, TILE_COLUMNS);
     const long down = CEIL_DIV(extents.transposed, TILE_ROWS);
-    const Share share = my_share(extents.outer * extents.middle * down * across, chunks);
+    const Share share = share_of(extents.outer * extents.middle * down * across, chunks, me);
     for (long tile = share.begin; tile < share.end; ++tile) {
         const long left = tile % across * TILE_COLUMNS;
         const long top = tile / across % down * TILE_ROWS;
@@ -79,11 +79,16 @@ INLINE void store_chunk(Env* env, long chunks, long planes, long sheets, long ro
 }
 #endif
 
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long planes, long sheets, long rows, long columns, long radius,
+                   long bypasses_cache) {
+    KERNEL_ENV
+    store_chunk(&env, me, chunks, planes, sheets, rows, columns, radius, bypasses_cache);
+    FINISH_STORES();
+    FINISH_TALLY(me)
+}
+
 KERNEL void run(KERNEL_PARAMS, long chunks, long planes, long sheets, long rows, long columns, long radius,
                 long bypasses_cache) {
-    if (get_global_id(0) >= chunks) return;
-    KERNEL_ENV
-    store_chunk(&env, chunks, planes, sheets, rows, columns, radius, bypasses_cache);
-    FINISH_STORES();
-    FINISH_TALLY(get_global_id(0))
+    if (get_global_id(0) < chunks)
+        work(get_global_id(0), KERNEL_ARGUMENTS, chunks, planes, sheets, rows, columns, radius, bypasses_cache);
 }

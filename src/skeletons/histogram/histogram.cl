@@ -60,10 +60,9 @@ INLINE void close_table(Table table, int me) {
 }
 
 #if IS_CPU
-KERNEL void run(KERNEL_PARAMS, long chunks, long bins) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long bins) {
     KERNEL_ENV
-    const Chunk chunk = my_chunk(stage_length(&env), chunks);
+    const Chunk chunk = chunk_of(stage_length(&env), chunks, me);
     Cell cells[TABLE_SIZE];
     const Table table = open_table(cells, env.out0, bins, 0);
 #if WIDTH > 1
@@ -79,6 +78,10 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long bins) {
         count_bin(table, table.copies > 0, compute(&env, i, &item).out0, i);
     }
     close_table(table, 0);
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long bins) {
+    if (get_global_id(0) < chunks) work(get_global_id(0), KERNEL_ARGUMENTS, chunks, bins);
 }
 #else
 KERNEL void run(KERNEL_PARAMS, long bins) {

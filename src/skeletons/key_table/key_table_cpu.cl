@@ -5,10 +5,9 @@
 
 INLINE bool has_key(const Value* total, Value value) { return true KEYS(AND_HAS_KEY); }
 
-KERNEL void run(KERNEL_PARAMS, long chunks, global int* overflowed) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, global int* overflowed) {
     KERNEL_ENV
-    const Chunk chunk = my_chunk(stage_length(&env), chunks);
+    const Chunk chunk = chunk_of(stage_length(&env), chunks, me);
     short slots[PLACES];
     Value totals[TABLE_SIZE];
     Value lost[TABLE_SIZE];
@@ -32,5 +31,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global int* overflowed) {
         }
     }
     for (int slot = 0; slot < TABLE_SIZE; ++slot)
-        store_value(&env, get_global_id(0) * (long)TABLE_SIZE + slot, slot < used ? totals[slot] : identity());
+        store_value(&env, me * (long)TABLE_SIZE + slot, slot < used ? totals[slot] : identity());
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global int* overflowed) {
+    if (get_global_id(0) < chunks) work(get_global_id(0), KERNEL_ARGUMENTS, chunks, overflowed);
 }

@@ -1,7 +1,6 @@
-KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, long bypasses_cache) {
     KERNEL_ENV
-    const Chunk chunk = my_chunk(stage_length(&env), chunks);
+    const Chunk chunk = chunk_of(stage_length(&env), chunks, me);
 #if WIDTH > 1
     for (long i = chunk.begin; i < chunk.vector_end; i += WIDTH) {
         const ItemLanes items = load_lanes(&env, i);
@@ -14,5 +13,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
         const Item item = load_item(&env, i);
         store_value(&env, i, compute(&env, i, &item));
     }
-    FINISH_TALLY(get_global_id(0))
+    FINISH_TALLY(me)
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, long bypasses_cache) {
+    if (get_global_id(0) < chunks) work(get_global_id(0), KERNEL_ARGUMENTS, chunks, bypasses_cache);
 }

@@ -60,9 +60,8 @@ INLINE void multiply_band(global const Number* a, const Strip* panel, global Num
     }
 }
 
-KERNEL void run(global const Number* restrict a, global const Number* restrict b, global Number* restrict c, long rows,
-                long depth, long columns, long count, long chunks, long height) {
-    const long me = get_global_id(0);
+OUTLINED void work(long me, global const Number* restrict a, global const Number* restrict b, global Number* restrict c,
+                   long rows, long depth, long columns, long count, long chunks, long height) {
     if (me >= chunks) return;
     Strip panel[STEP];
     const long across = CEIL_DIV(columns, BREADTH);
@@ -84,4 +83,9 @@ KERNEL void run(global const Number* restrict a, global const Number* restrict b
             }
         }
     }
+}
+
+KERNEL void run(global const Number* restrict a, global const Number* restrict b, global Number* restrict c, long rows,
+                long depth, long columns, long count, long chunks, long height) {
+    work(get_global_id(0), a, b, c, rows, depth, columns, count, chunks, height);
 }

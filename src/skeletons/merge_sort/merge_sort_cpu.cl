@@ -58,14 +58,13 @@ INLINE void insert_all(const Env* env, global Value* to, long begin, long end) {
 }
 
 // TABLE_SIZE, the length of a block, is FIRST_RUN times a power of four, so that a block ends up in `to`.
-KERNEL void run(KERNEL_PARAMS, long chunks, global Value* from, global Value* to, long span, long is_last) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, global Value* from, global Value* to, long span, long is_last) {
     KERNEL_ENV
     const long n = stage_length(&env);
     const long size = CEIL_DIV(CEIL_DIV(n, TABLE_SIZE), chunks) * TABLE_SIZE;
-    const long end = min(((long)get_global_id(0) + 1) * size, n);
+    const long end = min((me + 1) * size, n);
     const long step = span == 0 ? TABLE_SIZE : size;
-    for (long begin = get_global_id(0) * size; begin < end; begin += step) {
+    for (long begin = me * size; begin < end; begin += step) {
         const long stop = min(begin + step, end);
         if (span == 0) insert_all(&env, to, begin, stop);
         bool goes_back = span == 0;
@@ -75,4 +74,8 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* from, global Value* to
         }
         for (long i = begin; is_last && i < stop; ++i) write_sorted(&env, i, to[i]);
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* from, global Value* to, long span, long is_last) {
+    if (get_global_id(0) < chunks) work(get_global_id(0), KERNEL_ARGUMENTS, chunks, from, to, span, is_last);
 }

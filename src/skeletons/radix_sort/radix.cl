@@ -17,6 +17,7 @@
     global const Key *input, global Key *output, global Key *spare, global const Payload *input_payload,               \
         global Payload *output_payload, global Payload *spare_payload, global ulong *plan, global const long *count,   \
         long bound, long place
+#define RADIX_ARGUMENTS input, output, spare, input_payload, output_payload, spare_payload, plan, count, bound, place
 #define RADIX_LENGTH (count != 0 ? min(*count, bound) : bound)
 #define RADIX_ROUTE                                                                                                    \
     const uint route = plan[PLACES * DIGITS + place];                                                                  \

@@ -51,8 +51,7 @@ DEFINE_FLUSH(flush_payloads, Payload)
         flushed[digit] = next[digit];                                                                                  \
     }
 
-KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
-    const long me = get_global_id(0);
+OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, long runs, long step) {
     if (me >= runs) return;
     const long size = CEIL_DIV(RADIX_LENGTH, runs);
     const long begin = me * size;
@@ -86,4 +85,8 @@ KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
         if (slot == LINE - 1) FLUSH(digit)
     }
     for (int digit = 0; digit < DIGITS; ++digit) FLUSH(digit)
+}
+
+KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
+    work(get_global_id(0), RADIX_ARGUMENTS, counts, runs, step);
 }

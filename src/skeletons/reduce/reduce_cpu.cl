@@ -19,10 +19,10 @@ INLINE void fold_chunk(const Env* env, Chunk chunk, Value* total, Value* lost) {
     }
 }
 
-KERNEL void run(KERNEL_PARAMS, long chunks, global Value* partials, long partial_count, global ulong* words, long tag) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(long me, KERNEL_PARAMS, long chunks, global Value* partials, long partial_count, global ulong* words,
+                   long tag) {
     KERNEL_ENV
-    const Chunk chunk = my_chunk(partial_count == 0 ? stage_length(&env) : 0, chunks);
+    const Chunk chunk = chunk_of(partial_count == 0 ? stage_length(&env) : 0, chunks, me);
     Value total = identity();
     Value lost = identity();
     TAIL_LOOP
@@ -39,6 +39,11 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* partials, long partial
     if (chunks == 1) {
         finish(&env, total);
     } else {
-        partials[get_global_id(0)] = total;
+        partials[me] = total;
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* partials, long partial_count, global ulong* words, long tag) {
+    if (get_global_id(0) < chunks)
+        work(get_global_id(0), KERNEL_ARGUMENTS, chunks, partials, partial_count, words, tag);
 }

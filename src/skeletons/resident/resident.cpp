@@ -26,7 +26,9 @@ ResidentKernel::ResidentKernel(runtime::Engine& engine, const runtime::RecordedS
         key.append(bytes.begin(), bytes.end());
     }
     program_ = engine.find_program(key);
-    if (program_ == nullptr) program_ = &engine.build(key, resident_source(engine, plan_, text.macros));
+    if (program_ == nullptr)
+        program_ =
+            &engine.request_program(key, {resident_source(engine, plan_, text.macros), runtime::Building::alone});
     for (const auto& [slot, bytes] : plan_.own_buffers) own_buffers_.emplace(slot, engine.allocate(bytes, 1));
 }
 

@@ -4,40 +4,15 @@
 #include "codegen/emit.hpp"
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
+#include "runtime/programs/scoped_text.hpp"
 #include "skeletons/sizer.hpp"
 
 #include <fmt/format.h>
-
-#include <regex>
-#include <set>
-#include <sstream>
 
 namespace clcoll::detail::skeletons {
 namespace {
 
 using codegen::definition;
-
-/// OpenCL C has no namespaces, so macros give the text's functions and types a suffix, and all macros end with it.
-std::string in_namespace(const std::string& text, std::size_t number) {
-    const std::regex declaration(
-        R"(^(?:(?:INLINE|static) [^(]*?(\w+)\(|\} (\w+);|typedef \w+ (\w+);|DEFINE_ABSORB\((\w+)))");
-    const std::regex macro(R"(^#define (\w+))");
-    std::set<std::string> names;
-    std::set<std::string> macros;
-    std::istringstream lines(text);
-    std::smatch found;
-    for (std::string line; std::getline(lines, line);) {
-        line.resize(std::min<std::size_t>(line.size(), 120)); // The matcher recurses for each character.
-        if (std::regex_search(line, found, declaration)) names.insert(found.format("$1$2$3$4"));
-        if (std::regex_search(line, found, macro)) macros.insert(found[1]);
-    }
-    std::string scoped = "#pragma OPENCL FP_CONTRACT ON\n";
-    for (const std::string& name : names) scoped += fmt::format("#define {0} {0}_{1}\n", name, number);
-    scoped += text;
-    macros.merge(names);
-    for (const std::string& name : macros) scoped += fmt::format("#undef {}\n", name);
-    return scoped;
-}
 
 class StepWriter {
 public:
@@ -154,7 +129,8 @@ std::string resident_source(const runtime::Engine& engine, const ResidentPlan& p
             {definition("PIECE", fmt::format("{}U", plan.piece)), definition("IS_REDUCTION", kernel.is_reduction()),
              definition("IS_GRID", kernel.traversal.is_grid), kernel.is_reduction() ? kernels::fold : "",
              kernels::resident_stage});
-        source += in_namespace(codegen::kernel_source(kernel, config, skeleton), number++);
+        source += "#pragma OPENCL FP_CONTRACT ON\n" +
+                  runtime::scoped_text(codegen::kernel_source(kernel, config, skeleton), std::to_string(number++));
     }
     return concatenated(
         {source, macros, definition("HAS_PTX", config.has_ptx), kernels::common, kernels::crew, kernels::resident});

@@ -1,9 +1,8 @@
 // A work-item folds its block, publishes the total, adds up those of the blocks since its last, and scans the block
 // while that is still in its cache.
 
-KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache, long threads,
-                long room) {
-    if (get_global_id(0) >= chunks) return;
+OUTLINED void work(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache,
+                   long threads, long room) {
     KERNEL_ENV
     const long n = stage_length(&env);
     const long blocks = CEIL_DIV(n, TABLE_SIZE);
@@ -37,4 +36,9 @@ KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* f
     for (; block < room; block = atomic_inc(flags)) {
         FINISH_TALLY(block)
     }
+}
+
+KERNEL void run(KERNEL_PARAMS, long chunks, global Value* totals, global uint* flags, long bypasses_cache, long threads,
+                long room) {
+    if (get_global_id(0) < chunks) work(KERNEL_ARGUMENTS, chunks, totals, flags, bypasses_cache, threads, room);
 }
