@@ -29,16 +29,16 @@ public:
             : source.origin->as<graph::Sharded>() != nullptr ? add_sharded(source)
                                                              : add_barrier(*source.origin, stage);
         }
-        if (!node.is_filtered() && stage.kernel.values().empty()) return;
+        if (!node.is_filtered() && stage.kernel->values().empty()) return;
         const std::size_t number = ++stage_count_;
         summary_ +=
             fmt::format("stage {}: {} of {}{} elements; reads {} and writes {} buffers; {}{}{}\n", number,
                         node.is_filtered() ? "compaction" : "map", node.length.count ? "up to " : "", node.length.bound,
-                        stage.buffer_count, stage.kernel.values().size(),
-                        stage.kernel.traversal.cached.empty() ? "" : "uses local memory; ",
+                        stage.buffer_count, stage.kernel->values().size(),
+                        stage.kernel->traversal.cached.empty() ? "" : "uses local memory; ",
                         graph::team_of(node) != nullptr && !node.is_scalar ? "runs on all parts; " : "", reason);
         sources_ += fmt::format("\n// ---- stage {} ----\n{}", number,
-                                skeletons::source_for(*exec::engine_of(node), stage.kernel));
+                                skeletons::source_for(*exec::engine_of(node), *stage.kernel));
     }
 
     void add_cuts(const graph::Node& node) {
@@ -119,10 +119,11 @@ std::string source_of(const FunctionPtr& function, std::span<const Type> params)
     for (const Type type : params)
         arguments.push_back(fuser.graph().leaf(Op::param, type, static_cast<ir::Id>(arguments.size())));
     graph::Stage stage;
-    stage.kernel.outputs.emplace_back(ir::output::Arrays{fuser.call(*function, as_span(arguments), as_span(captures))});
-    stage.kernel.length = stage.kernel.values()[0];
-    fuser.finish(stage);
-    return codegen::function_source(stage.kernel, params, as_span(stage.constants));
+    ir::Kernel kernel;
+    kernel.outputs.emplace_back(ir::output::Arrays{fuser.call(*function, as_span(arguments), as_span(captures))});
+    kernel.length = kernel.values()[0];
+    fuser.finish(std::move(kernel), stage);
+    return codegen::function_source(*stage.kernel, params, as_span(stage.constants));
 }
 
 } // namespace clcoll::detail

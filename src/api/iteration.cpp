@@ -192,11 +192,10 @@ private:
         for (const Iteration::Part& part : iteration_.state) {
             for (const array::FiberPtr& fiber : fibers_of(*part.handle)) array::inherit(earlier, fiber->statuses());
         }
-        skeletons::shorten(*engine_, earlier, 1);
-        const array::StatusPtr status = array::make_status(*engine_);
-        if (!earlier.empty()) engine_->copy(earlier[0]->buffer, 0, status->buffer, 0, sizeof(array::StatusRecord));
+        skeletons::shorten(*engine_, earlier, skeletons::merged_at_once);
+        const array::StatusPtr status = skeletons::merged(*engine_, as_span(earlier));
 
-        const std::int64_t steps = replay(*engine_, step, iteration_.max_steps, status->buffer, progress);
+        const std::int64_t steps = replay(*engine_, step, iteration_.max_steps, *status, progress);
         const bool may_have_failed = !earlier.empty() || step.can_fail();
         auto slot = step.state.begin();
         for (const Iteration::Part& part : iteration_.state) {

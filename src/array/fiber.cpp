@@ -7,9 +7,7 @@
 namespace clcoll::detail::array {
 
 StatusPtr make_status(runtime::Engine& engine) {
-    StatusPtr status = std::make_shared<Status>(engine.allocate(1, sizeof(StatusRecord)));
-    engine.fill_with_zeros(status->buffer, sizeof(StatusRecord));
-    return status;
+    return std::make_shared<Status>(engine.allocate_signals(sizeof(StatusRecord) / 8, runtime::FirstUse::status));
 }
 
 void inherit(StatusList& into, const StatusList& from) {

@@ -17,17 +17,18 @@ namespace clcoll::detail::array {
 
 /// What a kernel leaves in a status buffer; codegen/text/prelude.cl has its twin.
 struct StatusRecord {
-    std::int64_t failure = 0;
+    std::int32_t failure = 0;
+    /// Unless it is that of the status, the record is from an earlier use of the memory, which so needs no fill.
+    std::int32_t tag = 0;
     std::int64_t a = 0;
     std::int64_t b = 0;
     std::int64_t c = 0;
 };
 
 /// Whether one kernel failed. A kernel that cannot fail has none.
-struct Status {
-    explicit Status(runtime::Buffer record) : buffer(std::move(record)) {}
+struct Status : runtime::Engine::Signals {
+    explicit Status(runtime::Engine::Signals record) : Signals(std::move(record)) {}
 
-    runtime::Buffer buffer;
     /// Read once and found empty; it is then neither read nor passed on again.
     std::atomic<bool> is_clean{false};
 };

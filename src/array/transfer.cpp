@@ -129,14 +129,14 @@ void download_unchecked(runtime::Engine& engine, std::span<const FiberPtr> fiber
 }
 
 StatusRecord first_failure(runtime::Engine& engine, const Fiber& fiber) {
-    StatusRecord record;
     for (const StatusPtr& status : fiber.statuses()) {
         if (status->is_clean) continue;
+        StatusRecord record;
         engine.download(status->buffer, 0, sizeof record, &record);
-        if (record.failure != 0) break;
+        if (record.tag == status->tag) return record;
         status->is_clean = true;
     }
-    return record;
+    return {};
 }
 
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) {

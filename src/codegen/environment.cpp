@@ -80,12 +80,14 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
     for (std::size_t k = 0; k < signature.output_count; ++k)
         buffers.push_back(env.buffer(output_type(k), fmt::format("out{}", k), !kernel.targets().empty()));
     for (std::size_t k = 0; k < signature.status_count; ++k) {
-        env.param(fmt::format("global Status* status{}", k));
-        env.field("global Status*", fmt::format("status{}", k), fmt::format("status{}", k));
+        env.param(fmt::format("global StatusRecord* status{}", k));
+        env.param(fmt::format("long status_tag{}", k));
+        env.field("Status", fmt::format("status{}", k), fmt::format("(Status){{status{0}, status_tag{0}}}", k));
     }
     if (signature.needs_input_status) {
-        env.param("global const Status* input_status");
-        env.field("bool", "inputs_failed", "input_status != 0 && input_status->failure != 0");
+        env.param("global const StatusRecord* input_status");
+        env.param("long input_tag");
+        env.field("bool", "inputs_failed", "input_status != 0 && input_status->tag == input_tag");
     }
     if (config.is_guarded) env.param("global const long* has_ended");
     for (const Accumulator& accumulator : signature.accumulators)

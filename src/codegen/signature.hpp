@@ -1,7 +1,7 @@
 #pragma once
 // A stage's kernel arguments. The emitter and the launcher both follow this order:
-// input buffers, output buffers, the statuses, that of the inputs, any guard, numbers (offsets, the output offset,
-// constants), and last a buffer for each field of the tally.
+// input buffers, output buffers, the statuses and that of the inputs, each with its tag, any guard, numbers (offsets,
+// the output offset, constants), and last a buffer for each field of the tally.
 
 #include "ir/kernel.hpp"
 
@@ -32,7 +32,7 @@ struct Signature {
 
     std::size_t buffer_count() const { return inputs.size() + output_count; }
     std::size_t argument_count() const {
-        return buffer_count() + status_count + (needs_input_status ? 1 : 0) + offset_count + constants.size() +
+        return buffer_count() + 2 * (status_count + (needs_input_status ? 1 : 0)) + offset_count + constants.size() +
                tally_count;
     }
 };

@@ -35,7 +35,7 @@ BoundStage::BoundStage(const graph::Node& node, const graph::Stage& stage, const
     for (const OverlappingRead& read : overlapping) {
         if (read.offset == 0) continue;
         inputs_[read.source].offset = read.offset;
-        if (!shifted_kernel_) shifted_kernel_ = std::make_unique<ir::Kernel>();
+        is_shifted_ = true;
     }
     if (!stage.fused) return;
     plan_text_ = fusion_text(stage);
@@ -91,20 +91,21 @@ bool BoundStage::reads_foreign_memory() const {
 }
 
 void BoundStage::tighten_bound(const graph::Node& node) {
-    if (!node.length.count || skeletons::fits_unsized(*engine_, stage_.kernel, bound_)) return;
+    if (!node.length.count || skeletons::fits_unsized(*engine_, *stage_.kernel, bound_)) return;
     bound_ = std::min(bound_, array::read_count(*engine_, *store_fibers(*node.length.count).fibers[0]));
 }
 
 skeletons::Job BoundStage::job() const {
-    if (shifted_kernel_) {
-        *shifted_kernel_ = stage_.kernel; // Only now, since a caller may change the stage once it is bound.
-        for (ir::Node& node : shifted_kernel_->nodes) {
+    if (is_shifted_) {
+        ir::Kernel kernel = *stage_.kernel; // Only now, since a caller may change the stage once it is bound.
+        for (ir::Node& node : kernel.nodes) {
             if (node.reads_buffer() && stage_.sources[node.slot()].borrowed() != nullptr &&
                 inputs_[node.slot()].offset != 0)
                 node.tag = 1;
         }
+        shifted_kernel_ = ir::SharedKernel(std::move(kernel));
     }
-    return {shifted_kernel_ ? *shifted_kernel_ : stage_.kernel,
+    return {is_shifted_ ? shifted_kernel_ : stage_.kernel,
             as_span(inputs_),
             as_span(stage_.constants),
             bound_,

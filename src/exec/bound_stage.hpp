@@ -38,8 +38,9 @@ private:
     array::FiberList held_;
     SmallVector<const array::FiberPtr*> sources_;
     SmallVector<skeletons::Input> inputs_;
-    /// The stage's kernel with offsets for borrowed ranges that share a buffer. Null if none needs one.
-    std::unique_ptr<ir::Kernel> shifted_kernel_;
+    /// Whether borrowed ranges share a buffer, so that the kernel needs offsets for them.
+    bool is_shifted_ = false;
+    mutable ir::SharedKernel shifted_kernel_;
     std::string plan_text_;
 };
 

@@ -10,15 +10,15 @@
 namespace clcoll::detail::exec {
 
 Launched launch(runtime::Engine& engine, const skeletons::Job& job, const Reuse& reuse) {
-    if (job.kernel.is_reduction()) return {skeletons::reduce(engine, job), {}};
+    if (job.kernel->is_reduction()) return {skeletons::reduce(engine, job), {}};
     Launched launched;
-    for (std::size_t k = 0; k < job.kernel.output_count(); ++k) {
+    for (std::size_t k = 0; k < job.kernel->output_count(); ++k) {
         array::FiberPtr old = reuse ? reuse(k) : nullptr;
         launched.outputs.push_back(old ? std::move(old)
-                                       : array::make_fiber(engine, job.kernel.output_type(k), job.bound));
+                                       : array::make_fiber(engine, job.kernel->output_type(k), job.bound));
     }
-    launched.tally = job.kernel.has<ir::output::Scan>() ? skeletons::scan(engine, job, as_span(launched.outputs))
-                                                        : skeletons::map(engine, job, as_span(launched.outputs));
+    launched.tally = job.kernel->has<ir::output::Scan>() ? skeletons::scan(engine, job, as_span(launched.outputs))
+                                                         : skeletons::map(engine, job, as_span(launched.outputs));
     return launched;
 }
 

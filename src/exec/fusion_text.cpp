@@ -63,7 +63,7 @@ std::string fusion_text(const graph::Stage& stage) {
         text += fmt::format("{}{}\n", step, use.walk == graph::Walk::scattered ? ", at computed positions" : "");
     }
     if (steps > most_steps_told) text += fmt::format("and {} more steps\n", steps - most_steps_told);
-    const bool is_known = stage.kernel.nodes[stage.kernel.length].is_known();
+    const bool is_known = stage.kernel->nodes[stage.kernel->length].is_known();
     return fmt::format("{}all in one kernel, over {}{}{}", text, is_known ? "" : "up to ", stage.bound,
                        stage.bound == 1 ? " position" : " positions");
 }

@@ -101,9 +101,8 @@ Statements::Targets Statements::own_targets() {
 
 void run_body(const ir::Function& body, const graph::NodeList& captures, const Statements::Targets& targets,
               std::span<const std::int64_t> extents, const graph::Node* like, ItemOrder order) {
-    graph::Stage stage = graph::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like);
-    if (order == ItemOrder::serial)
-        stage.kernel.main<ir::output::Updates>().runs_in_order = stage.kernel.prefers_scalars = true;
+    const graph::Stage stage = graph::plan_statements(body, extents, as_span(captures), as_span(targets.arrays), like,
+                                                      order == ItemOrder::serial);
     const BoundStage bound(*targets.arrays[0], stage);
     skeletons::run_each(*bound.engine(), bound.job(), extents, as_span(targets.fibers));
 }

@@ -33,7 +33,7 @@ SmallVector<const array::FiberPtr*> reusable_fibers(const NodePtr& destination, 
         for (std::size_t k = stage.buffer_count; k < stage.sources.size(); ++k) {
             if (bound.source(k) == fiber) return true;
         }
-        return std::ranges::any_of(stage.kernel.nodes, out_of_step);
+        return std::ranges::any_of(stage.kernel->nodes, out_of_step);
     };
     for (const array::FiberPtr& fiber : destination->as<graph::Stored>()->fibers) {
         const bool is_listed =
@@ -55,7 +55,7 @@ StoredFibers map_fibers(const graph::Node& node, graph::Wanted wanted, const Nod
                         const NodePtr* destination = nullptr) {
     const graph::Stage stage = graph::plan_store(node, wanted);
     BoundStage bound(node, stage);
-    if (stage.kernel.values().empty()) return {bound.passed_through(), nullptr, bound.bound()};
+    if (stage.kernel->values().empty()) return {bound.passed_through(), nullptr, bound.bound()};
     bound.tighten_bound(node);
     // Nothing may fail once the destination is overwritten.
     StoredFibers stored{bound.passed_through(), nullptr, bound.bound()};
@@ -63,7 +63,7 @@ StoredFibers map_fibers(const graph::Node& node, graph::Wanted wanted, const Nod
     const auto reuse = [&](std::size_t output) -> array::FiberPtr {
         if (output == 0 && destination != nullptr && *destination && (*destination)->engine == bound.engine())
             reusable = reusable_fibers(*destination, *source, stage, bound);
-        const auto found = std::ranges::find(reusable, stage.kernel.output_type(output),
+        const auto found = std::ranges::find(reusable, stage.kernel->output_type(output),
                                              [](const array::FiberPtr* fiber) { return (*fiber)->type; });
         if (found == reusable.end()) return nullptr;
         const array::FiberPtr& fiber = **found;

@@ -1,6 +1,7 @@
 #include "graph/algorithm_sinks.hpp"
 
 #include "graph/monoid_builder.hpp"
+#include "graph/plan_cache.hpp"
 #include "ir/scratch.hpp"
 
 #include <optional>
@@ -21,7 +22,7 @@ public:
     explicit AlgorithmSink(const Node& node) {
         fuser->start(has_checks(node));
         row = fuser->row_of(node);
-        stage_.kernel.length = fuser->length_of(node);
+        kernel_.length = fuser->length_of(node);
         stage_.bound = node.length.bound;
     }
 
@@ -64,13 +65,14 @@ public:
 
     template <std::convertible_to<ir::Output>... Outputs>
     Stage finish(Outputs... outputs) {
-        (stage_.kernel.outputs.emplace_back(std::move(outputs)), ...);
-        fuser->finish(stage_);
+        (kernel_.outputs.emplace_back(std::move(outputs)), ...);
+        fuser->finish(std::move(kernel_), stage_);
         return std::move(stage_);
     }
 
 private:
     Stage stage_;
+    ir::Kernel kernel_;
 
 public:
     ir::Scratch<Fuser> fuser;
@@ -93,11 +95,28 @@ std::vector<char> fibers_read_by(const ir::Function& function, std::size_t fiber
     return is_read;
 }
 
-} // namespace
+Stage fuse_merge_sort(const Node& node, const Closure& precedes, bool gives_positions) {
+    const std::size_t fibers = node.types.size();
+    const std::vector<char> moves =
+        gives_positions ? fibers_read_by(*precedes.function, fibers) : std::vector<char>(fibers, 1);
+    AlgorithmSink sink(node);
+    IdList values;
+    for (std::size_t k = 0; k < fibers; ++k) {
+        if (moves[k] != 0) values.push_back(sink.row.values[k]);
+    }
+    if (gives_positions) values.push_back(sink.graph.convert(position_type(node), sink.position()));
+    IdList arguments;
+    for (const Which which : {Which::first, Which::second}) {
+        const IdList moved = sink.params(values, which);
+        for (std::size_t k = 0, next = 0; k < fibers; ++k)
+            arguments.push_back(moves[k] != 0 ? moved[next++] : sink.graph.literal(node.types[k], 0));
+    }
+    const Id is_before = sink.call(precedes, arguments)[0];
+    const IdList sorted = sink.params(values, Which::first);
+    return sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted});
+}
 
-Type position_type(const Node& node) { return std::in_range<std::uint32_t>(node.length.bound) ? Type::u32 : Type::i64; }
-
-Stage plan_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,
+Stage fuse_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,
                 std::span<const NodePtr> targets) {
     AlgorithmSink sink(node);
     const ir::Monoid monoid = sink.monoid_of(accumulation);
@@ -113,38 +132,12 @@ Stage plan_scan(const Node& node, const Accumulation& accumulation, const Closur
     return sink.finish(ir::output::Scan{monoid, {}}, ir::output::Updates{emitted[0], types});
 }
 
-MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions) {
-    const std::size_t fibers = node.types.size();
-    std::vector<char> moves = fibers_read_by(*precedes.function, fibers);
-    std::int64_t carried_bytes = 0;
-    for (std::size_t k = 0; k < fibers; ++k) carried_bytes += moves[k] != 0 ? 0 : ir::byte_size(node.types[k]);
-    const bool gives_positions = wants_positions || carried_bytes > max_carried_bytes;
-    if (!gives_positions) moves.assign(fibers, 1);
-
-    AlgorithmSink sink(node);
-    IdList values;
-    for (std::size_t k = 0; k < fibers; ++k) {
-        if (moves[k] != 0) values.push_back(sink.row.values[k]);
-    }
-    if (gives_positions) values.push_back(sink.graph.convert(position_type(node), sink.position()));
-    IdList arguments;
-    for (const Which which : {Which::first, Which::second}) {
-        const IdList moved = sink.params(values, which);
-        for (std::size_t k = 0, next = 0; k < fibers; ++k)
-            arguments.push_back(moves[k] != 0 ? moved[next++] : sink.graph.literal(node.types[k], 0));
-    }
-    const Id is_before = sink.call(precedes, arguments)[0];
-    const IdList sorted = sink.params(values, Which::first);
-    return {sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted}),
-            gives_positions};
-}
-
-Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {
+Stage fuse_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {
     AlgorithmSink sink(node);
     return sink.finish(ir::output::KeyTable{sink.monoid_of(accumulation, key_count), key_count});
 }
 
-Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
+Stage fuse_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
     AlgorithmSink sink(node);
     ir::Graph& graph = sink.graph;
     const Id found = sink.row.values[0];
@@ -161,6 +154,32 @@ Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
             : none;
     const Id bin = sink.if_present(graph.branch(is_valid, graph.convert(Type::u32, found), if_invalid), none);
     return sink.finish(ir::output::Histogram{{bin}});
+}
+
+} // namespace
+
+Type position_type(const Node& node) { return std::in_range<std::uint32_t>(node.length.bound) ? Type::u32 : Type::i64; }
+
+Stage plan_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,
+                std::span<const NodePtr> targets) {
+    return planned<fuse_scan>(node, accumulation, emit, targets);
+}
+
+MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions) {
+    const std::vector<char> is_read = fibers_read_by(*precedes.function, node.types.size());
+    std::int64_t carried_bytes = 0;
+    for (std::size_t k = 0; k < is_read.size(); ++k)
+        carried_bytes += is_read[k] != 0 ? 0 : ir::byte_size(node.types[k]);
+    const bool gives_positions = wants_positions || carried_bytes > max_carried_bytes;
+    return {planned<fuse_merge_sort>(node, precedes, gives_positions), gives_positions};
+}
+
+Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {
+    return planned<fuse_key_table>(node, key_count, accumulation);
+}
+
+Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
+    return planned<fuse_histogram>(node, bins, first);
 }
 
 } // namespace clcoll::detail::graph

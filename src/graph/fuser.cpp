@@ -41,6 +41,8 @@ void Fuser::start(bool checks) {
     slots_.clear();
     lengths_.clear();
     chains_.clear();
+    copied_constants_.clear();
+    depends_on_integers_ = false;
 }
 
 FusedElement Fuser::row_of(const Node& node) {
@@ -67,6 +69,10 @@ FusedElement Fuser::visit(const Node& node, const Position& asked) {
     FusedElement row = std::visit([&](const auto& kind) { return expand(node, kind, at); }, node.kind);
     visits_.push_back({&node, at.index, at.walk, first_free_level_, at.offset, row});
     return row;
+}
+
+Id Fuser::copy_constant(Type type, std::uint64_t bits, const void* origin) {
+    return copied_constants_.emplace_back(graph_.constant(type, bits), origin).first;
 }
 
 Id Fuser::read(Source source, Type type, const Position& at) {
@@ -98,7 +104,7 @@ FusedElement Fuser::expand(const Node& /*node*/, const Stored& stored, const Pos
 FusedElement Fuser::expand(const Node& /*node*/, const Constant& constant, const Position& /*at*/) {
     if (constant.is_traced()) throw_value_is_traced();
     FusedElement row;
-    for (const Value& value : constant.values) row.values.push_back(graph_.constant(value.type, value.bits));
+    for (const Value& value : constant.values) row.values.push_back(copy_constant(value.type, value.bits, &value));
     return row;
 }
 
@@ -107,6 +113,7 @@ FusedElement Fuser::expand(const Node& /*node*/, const Indices& /*indices*/, con
 }
 
 FusedElement Fuser::expand(const Node& /*node*/, const Coordinates& coordinates, const Position& at) {
+    depends_on_integers_ = true;
     return {locator_.locate(at.index, coordinates)};
 }
 
@@ -197,15 +204,20 @@ std::optional<Source> Fuser::copied_source(Id value) const {
     return slots_[node.slot()].source;
 }
 
-void Fuser::finish(Stage& stage) {
-    ir::Kernel& kernel = stage.kernel;
+void Fuser::finish(ir::Kernel&& kernel, Stage& stage) {
     locator_.finish(kernel.traversal, stage.grid);
-    kernel.prefers_scalars = prefers_scalars_;
+    kernel.prefers_scalars = kernel.prefers_scalars || prefers_scalars_;
     kernel.rounds_each_operation = rounds_each_operation_;
     ir::Arguments arguments = ir::extract_kernel(graph_, kernel);
     stage.constants = std::move(arguments.constants);
     for (const Id slot : arguments.slots) stage.sources.push_back(slots_[slot].source);
     stage.buffer_count = stage.sources.size();
+    Origins origins{std::vector<const void*>(stage.constants.size()), depends_on_integers_ || ranges_.has_been_asked()};
+    for (const auto& [id, origin] : copied_constants_) {
+        if (graph_.extracted_as(id) != ir::no_id) origins.copied[kernel.nodes[graph_.extracted_as(id)].slot()] = origin;
+    }
+    stage.origins = std::make_shared<Origins>(std::move(origins));
+    stage.kernel = ir::SharedKernel(std::move(kernel));
     if (!timeline::is_on()) return;
     stage.fused = std::make_shared<Fused>();
     for (const Visit& visit : visits_) stage.fused->uses.push_back({visit.node, visit.walk, visit.offset});

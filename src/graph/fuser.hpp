@@ -41,8 +41,8 @@ public:
     std::int64_t repeats() const;
     /// The source that `value` is a plain copy of, if it is one.
     std::optional<Source> copied_source(ir::Id value) const;
-    /// Completes a stage whose kernel holds roots in this graph.
-    void finish(Stage& stage);
+    /// Completes a stage with a kernel that holds roots in this graph.
+    void finish(ir::Kernel&& kernel, Stage& stage);
 
 private:
     struct Position {
@@ -85,6 +85,7 @@ private:
     FusedElement read_unstored(const Node& node, const Position& at);
     ir::Id read(Source source, Type type, const Position& at);
     ir::Id look_up(const Node& table, const ir::Node& lookup);
+    ir::Id copy_constant(Type type, std::uint64_t bits, const void* origin);
     ir::Id inline_operation(ir::Node node);
     ir::Id inline_access(ir::Node statement);
     ir::Id variable_for(const ir::Node& variable);
@@ -104,6 +105,9 @@ private:
     std::vector<Slot> slots_;
     std::vector<std::pair<const Node*, ir::Id>> lengths_;
     ir::ChainBreaker chains_;
+    std::vector<std::pair<ir::Id, const void*>> copied_constants_;
+    /// Whatever looks at the value of a constant must set this, or a plan would be used again for other values.
+    bool depends_on_integers_ = false;
 };
 
 /// Whether the node's context checks indices and divisors.

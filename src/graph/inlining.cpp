@@ -37,6 +37,9 @@ Id Fuser::inline_operation(ir::Node node) {
     const auto [a, b, c] = node.words;
     if (ir::is_integer_division(node)) return ir::safe_division(graph_, node.op, a, b, checks_);
     if (node.op == Op::equal || node.op == Op::not_equal) {
+        const auto is_constant = [this](Id id) { return graph_[id].op == Op::constant; };
+        const auto is_remainder = [this](Id id) { return graph_[id].op == Op::modulo; };
+        if ((is_remainder(a) && is_constant(b)) || (is_remainder(b) && is_constant(a))) depends_on_integers_ = true;
         const Id test =
             graph_[a].op == Op::modulo ? ir::remainder_test(graph_, a, b) : ir::remainder_test(graph_, b, a);
         if (test != ir::no_id) return node.op == Op::equal ? test : graph_.unary(Op::logical_not, test);
@@ -65,7 +68,7 @@ ir::IdList Fuser::call(const ir::Function& function, std::span<const Id> argumen
         if (level > 0 && node.has_level()) node.tag = static_cast<std::uint16_t>(node.tag + level);
         switch (node.op) {
         case Op::param: ids[i] = arguments[node.slot()]; break;
-        case Op::constant: ids[i] = graph_.constant(node.type, node.bits()); break;
+        case Op::constant: ids[i] = copy_constant(node.type, node.bits(), &function.nodes[i]); break;
         case Op::place: ids[i] = locator_.lower_place(node); break;
         case Op::variable: ids[i] = variable_for(node); break;
         case Op::captured: ids[i] = visit_scalar(*captures[node.slot()]).values[node.fiber()]; break;

@@ -147,7 +147,7 @@ bool reads_its_stores(const ir::Function& function) {
 
 Stage plan_recording(const Watching& watching, std::span<const Keeping> keepings) {
     Stage stage;
-    ir::Kernel& kernel = stage.kernel;
+    ir::Kernel kernel;
     ir::output::Updates updates;
     kernel.traversal.rank = static_cast<Id>(watching.extents.size());
     stage.bound = watching.like.length.bound;
@@ -176,7 +176,7 @@ Stage plan_recording(const Watching& watching, std::span<const Keeping> keepings
     }
     kernel.outputs.emplace_back(std::move(updates));
     kernel.length = fuser->length_of(watching.like);
-    fuser->finish(stage);
+    fuser->finish(std::move(kernel), stage);
     // The watches of its inputs are recorded for the stage that it stands beside.
     stage.fused = nullptr;
     return stage;

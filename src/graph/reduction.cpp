@@ -2,6 +2,7 @@
 
 #include "graph/build.hpp"
 #include "graph/monoid_builder.hpp"
+#include "graph/plan_cache.hpp"
 #include "ir/analysis/joins.hpp"
 #include "ir/extremes.hpp"
 #include "ir/scratch.hpp"
@@ -81,7 +82,7 @@ public:
             const bool is_of_rows = product_of(portion_.extents.subspan(portion_.axis + 1)) == 1;
             kernel_.outputs.emplace_back(ir::output::AxisReduction{std::move(reduction), is_of_rows});
         }
-        fuser_->finish(stage_);
+        fuser_->finish(std::move(kernel_), stage_);
         // The node only gave this stage its types.
         if (stage_.fused && !portion_.first && portion_.accumulators != nullptr)
             stage_.fused->uses = {{portion_.accumulators, Walk::in_order, 0}};
@@ -247,16 +248,14 @@ private:
     ir::Scratch<Fuser> fuser_;
     ir::Graph& graph_ = fuser_->graph();
     Stage& stage_;
-    ir::Kernel& kernel_ = stage_.kernel;
+    ir::Kernel kernel_;
     FusedElement row_;
     MonoidBuilder monoid_;
     IdList results_;
     Id count_ = ir::no_id;
 };
 
-} // namespace
-
-Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types) {
+Stage fuse_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types) {
     Stage stage;
     FoldSink sink(node, portion, stage);
     sink.builtin(kind, result_types);
@@ -264,7 +263,7 @@ Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, s
     return stage;
 }
 
-Stage plan_count(const Node& filtered, const Portion& portion) {
+Stage fuse_count(const Node& filtered, const Portion& portion) {
     Stage stage;
     FoldSink sink(filtered, portion, stage);
     sink.count();
@@ -272,12 +271,24 @@ Stage plan_count(const Node& filtered, const Portion& portion) {
     return stage;
 }
 
-Stage plan_fold(const Node& node, const Portion& portion, const Node& init, const TracedOperator& op) {
+Stage fuse_fold(const Node& node, const Portion& portion, const Node& init, const TracedOperator& op) {
     Stage stage;
     FoldSink sink(node, portion, stage);
     sink.fold(init, op);
     sink.finish();
     return stage;
+}
+
+} // namespace
+
+Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types) {
+    return planned<fuse_reduction>(node, portion, kind, result_types);
+}
+
+Stage plan_count(const Node& filtered, const Portion& portion) { return planned<fuse_count>(filtered, portion); }
+
+Stage plan_fold(const Node& node, const Portion& portion, const Node& init, const TracedOperator& op) {
+    return planned<fuse_fold>(node, portion, init, op);
 }
 
 } // namespace clcoll::detail::graph

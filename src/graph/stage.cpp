@@ -3,6 +3,7 @@
 #include "graph/stage.hpp"
 
 #include "graph/fuser.hpp"
+#include "graph/plan_cache.hpp"
 #include "ir/scratch.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ public:
         fuser_->start(has_checks(node));
         if (may_use_grid && !node.length.count && !node.is_scalar) fuser_->locator().offer_grid(node.length.bound);
         row = fuser_->row_of(node);
-        stage_.kernel.length = fuser_->length_of(node);
+        kernel_.length = fuser_->length_of(node);
         stage_.bound = node.length.bound;
     }
 
@@ -39,8 +40,8 @@ public:
     }
 
     void finish(ir::Output output) {
-        stage_.kernel.outputs.push_back(std::move(output));
-        fuser_->finish(stage_);
+        kernel_.outputs.push_back(std::move(output));
+        fuser_->finish(std::move(kernel_), stage_);
         for (Result& result : stage_.results) {
             if (result.from == Result::From::source) result.index += stage_.buffer_count;
         }
@@ -62,15 +63,14 @@ private:
 
     const Node& node_;
     Stage& stage_;
+    ir::Kernel kernel_;
     ir::Scratch<Fuser> fuser_;
     SmallVector<Source> passed_;
 };
 
 bool is_wanted(Wanted wanted, std::size_t fiber) { return wanted.empty() || wanted[fiber] != 0; }
 
-} // namespace
-
-Stage plan_store(const Node& node, Wanted wanted) {
+Stage fuse_store(const Node& node, Wanted wanted) {
     Stage stage;
     StoreSink sink(node, stage, true);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
@@ -85,14 +85,14 @@ Stage plan_store(const Node& node, Wanted wanted) {
     return stage;
 }
 
-Stage plan_overwrite(const Node& node) {
+Stage fuse_overwrite(const Node& node) {
     Stage stage;
     StoreSink sink(node, stage);
     sink.finish(ir::output::Arrays{.values = sink.row.values, .is_shifted = true});
     return stage;
 }
 
-Stage plan_compaction(const Node& node, Wanted wanted, bool is_limited) {
+Stage fuse_compaction(const Node& node, Wanted wanted, bool is_limited) {
     Stage stage;
     StoreSink sink(node, stage);
     for (std::size_t k = 0; k < node.types.size(); ++k) {
@@ -106,7 +106,7 @@ Stage plan_compaction(const Node& node, Wanted wanted, bool is_limited) {
     return stage;
 }
 
-Stage plan_partition(const Node& node) {
+Stage fuse_partition(const Node& node) {
     Stage stage;
     StoreSink sink(node, stage);
     const ir::IdList values(sink.row.values.begin() + 1, sink.row.values.end());
@@ -116,20 +116,41 @@ Stage plan_partition(const Node& node) {
     return stage;
 }
 
-Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
-                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like) {
+Stage fuse_statements(const ir::Function& body, std::span<const std::int64_t> extents,
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like,
+                      bool runs_in_order) {
     Stage stage;
-    ir::Kernel& kernel = stage.kernel;
+    ir::Kernel kernel;
     stage.bound = product_of(extents);
     const ir::Scratch<Fuser> fuser;
     fuser->start(has_checks(*targets[0]));
     kernel.traversal.rank = static_cast<Id>(extents.size());
     const SmallVector<Type> types = fuser->set_targets(targets);
     const ir::IdList position = fuser->position_within(extents);
-    kernel.outputs.emplace_back(ir::output::Updates{fuser->call(body, as_span(position), captures)[0], types});
+    kernel.outputs.emplace_back(
+        ir::output::Updates{fuser->call(body, as_span(position), captures)[0], types, runs_in_order});
+    kernel.prefers_scalars = runs_in_order;
     kernel.length = like != nullptr ? fuser->length_of(*like) : fuser->graph().constant(stage.bound);
-    fuser->finish(stage);
+    fuser->finish(std::move(kernel), stage);
     return stage;
+}
+
+} // namespace
+
+Stage plan_store(const Node& node, Wanted wanted) { return planned<fuse_store>(node, wanted); }
+
+Stage plan_overwrite(const Node& node) { return planned<fuse_overwrite>(node); }
+
+Stage plan_compaction(const Node& node, Wanted wanted, bool is_limited) {
+    return planned<fuse_compaction>(node, wanted, is_limited);
+}
+
+Stage plan_partition(const Node& node) { return planned<fuse_partition>(node); }
+
+Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like,
+                      bool runs_in_order) {
+    return planned<fuse_statements>(body, extents, captures, targets, like, runs_in_order);
 }
 
 } // namespace clcoll::detail::graph

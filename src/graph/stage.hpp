@@ -2,7 +2,7 @@
 // One kernel's worth of a plan: an index space, a presence condition, some values and one sink.
 
 #include "graph/node.hpp"
-#include "ir/kernel.hpp"
+#include "ir/shared_kernel.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -49,8 +49,16 @@ struct Fused {
     std::vector<Use> uses;
 };
 
+/// How the constants of a graph went into a stage.
+struct Origins {
+    /// For each of the stage's constants, the `Value` or the function's node that it copies, or null.
+    std::vector<const void*> copied;
+    /// Whether other integers might have given another kernel. Floats never do.
+    bool depends_on_integers = false;
+};
+
 struct Stage {
-    ir::Kernel kernel;
+    ir::SharedKernel kernel;
     /// The kernel's buffers by slot, and after them those that only pass through to the result.
     SmallVector<Source> sources;
     std::size_t buffer_count = 0;
@@ -61,6 +69,8 @@ struct Stage {
     ir::Grid grid;
     /// Null unless the timeline is on.
     std::shared_ptr<Fused> fused;
+    /// Null if the stage comes from plan_cache.hpp.
+    std::shared_ptr<const Origins> origins;
 };
 
 /// Which fibers are asked for. Empty means all.
@@ -77,6 +87,7 @@ Stage plan_partition(const Node& node);
 /// Runs `body` at every position of `extents`. `targets` are the arrays that it writes, in the order of its outputs.
 /// With `like`, it stops at that one's length, which may be on the device.
 Stage plan_statements(const ir::Function& body, std::span<const std::int64_t> extents,
-                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like = nullptr);
+                      std::span<const NodePtr> captures, std::span<const NodePtr> targets, const Node* like,
+                      bool runs_in_order);
 
 } // namespace clcoll::detail::graph

@@ -65,6 +65,8 @@ public:
     void settle_variables();
     /// Copies the nodes that `roots` need, in order, and renumbers the roots to match.
     void extract(std::span<const std::span<Id>> roots, NodeList& out);
+    /// Where the last `extract` put the node, or `no_id`.
+    Id extracted_as(Id id) const { return renumbered_[id]; }
 
 private:
     struct Bucket {

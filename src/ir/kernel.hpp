@@ -101,11 +101,6 @@ struct Arguments {
 /// Gives `kernel`, whose outputs lie in `graph`, the nodes that it needs, and numbers its buffers and constants.
 Arguments extract_kernel(Graph& graph, Kernel& kernel);
 
-using KernelKey = SmallVector<char, 1024>;
-
-/// The whole structure as bytes, so that kernels with equal keys have one text. It starts with a zero.
-void write_key(const Kernel& kernel, KernelKey& key);
-
 /// Appends it unless it is there.
 Id place_in(IdList& list, Id id);
 

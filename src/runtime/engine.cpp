@@ -159,8 +159,8 @@ Buffer Engine::allocate(std::int64_t count, std::int64_t element_bytes, FirstUse
     }
 }
 
-Engine::Signals Engine::allocate_signals(std::int64_t words) {
-    Buffer buffer = allocate(words, sizeof(std::uint64_t), FirstUse::signals);
+Engine::Signals Engine::allocate_signals(std::int64_t words, FirstUse kind) {
+    Buffer buffer = allocate(words, sizeof(std::uint64_t), kind);
     const std::int64_t tag = next_tag(buffer);
     return {std::move(buffer), tag};
 }
@@ -195,7 +195,7 @@ std::int64_t Engine::free_bytes() const {
     return parts_->pool.limit() - parts_->pool.bytes_in_use();
 }
 
-Program* Engine::find_program(std::string_view key) {
+Program* Engine::find_program(const ProgramKey& key) {
     parts_->require_driver();
     return parts_->programs.find(key);
 }

@@ -62,6 +62,7 @@ enum class Role : std::uint8_t {
     data,
     /// All the kernels of a repeated step share one.
     status,
+    status_tag,
     /// Says whether the repetition has ended, after which the kernel does nothing.
     guard,
     /// The tag of the signals in the argument before it, which is new at each launch.
@@ -103,6 +104,17 @@ struct NdRange {
     std::array<std::size_t, 3> global;
     std::array<std::size_t, 3> local;
     std::array<std::size_t, 3> offset{};
+};
+
+struct ProgramKey {
+    ProgramKey(const std::string& text) : bytes(text), hash(std::hash<std::string>{}(text)) {}
+    ProgramKey(std::string_view text, std::size_t known_hash) : bytes(text), hash(known_hash) {}
+
+    friend bool operator==(const ProgramKey& key, const std::string& text) { return key.bytes == text; }
+
+    std::string_view bytes;
+    /// That of `std::hash`.
+    std::size_t hash;
 };
 
 enum class Building : std::uint8_t {
@@ -157,8 +169,9 @@ enum class FirstUse : std::uint8_t {
     on_device,
     /// The host fills it, and so should not get memory that queued kernels still use.
     upload,
-    /// Only for `Engine::allocate_signals`.
-    signals
+    // These are only for `Engine::allocate_signals`. Each kind has buffers of its own.
+    signals,
+    status
 };
 
 /// The size of the pinned blocks that transfers pass through.
@@ -202,8 +215,8 @@ public:
         std::int64_t tag;
     };
     /// Words of which none has the tag in its bits 32 to 61, so that a kernel needs no fill before it. The kernel may
-    /// put nothing else in those bits.
-    Signals allocate_signals(std::int64_t words);
+    /// put nothing else in those bits. Of a status, that holds only for the first word.
+    Signals allocate_signals(std::int64_t words, FirstUse kind = FirstUse::signals);
     /// A tag that no word of these signals has.
     std::int64_t next_tag(const Buffer& signals);
     /// Zero and one in turn.
@@ -214,7 +227,7 @@ public:
     std::int64_t free_bytes() const;
 
     /// Null until `request_program` has been called with an equal key.
-    Program* find_program(std::string_view key);
+    Program* find_program(const ProgramKey& key);
     /// From the disk cache if it is there. Otherwise it is built once it is launched; see backlog.hpp. May throw
     /// `BuildPending`.
     Program& request_program(std::string_view key, KernelText text, std::any notes = {});

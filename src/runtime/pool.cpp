@@ -23,6 +23,8 @@ constexpr std::int64_t idle_share = 4;
 // The share that commands in the backlog may keep from being reused.
 constexpr std::int64_t parked_share = 16;
 
+FirstUse kind_for(FirstUse use) { return use == FirstUse::upload ? FirstUse::on_device : use; }
+
 } // namespace
 
 Pool::Pool(boost::compute::context context, const DeviceInfo& device, std::int64_t memory_limit, Scheduler& scheduler,
@@ -56,6 +58,7 @@ std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
     }
     std::unique_ptr<Allocation> allocation = reuse(size, use);
     if (!allocation) allocation = create(size);
+    allocation->kind = kind_for(use);
     allocation->holds_data = false;
     in_use_ += size;
     peak_ = std::max(peak_, in_use_);
@@ -63,7 +66,7 @@ std::unique_ptr<Allocation> Pool::acquire(std::int64_t bytes, FirstUse use) {
 }
 
 std::unique_ptr<Allocation> Pool::reuse(std::int64_t bytes, FirstUse use) {
-    const auto found = shelves_.find({bytes, use == FirstUse::signals});
+    const auto found = shelves_.find({bytes, kind_for(use)});
     if (found == shelves_.end() || found->second.empty()) return nullptr;
     Shelf& shelf = found->second;
     std::unique_ptr<Allocation> allocation;
@@ -124,7 +127,7 @@ void Pool::take_back_parked() {
 void Pool::shelve(std::unique_ptr<Allocation> allocation) {
     pooled_ += allocation->bytes;
     allocation->released_at = ++releases_;
-    Shelf& shelf = shelves_[{allocation->bytes, allocation->tag != 0}];
+    Shelf& shelf = shelves_[{allocation->bytes, allocation->kind}];
     shelf.push_back(std::move(allocation));
 }
 

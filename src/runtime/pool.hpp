@@ -26,7 +26,9 @@ struct Allocation {
     const void* host = nullptr;
     /// Other OpenCL code has its handle, so it is never used for anything else.
     std::atomic<bool> is_shared{false};
-    /// The last that it was given as signals, or 0. Such buffers are kept apart from others.
+    /// Buffers of different kinds are kept apart. All that hold no signals are `on_device`.
+    FirstUse kind = FirstUse::on_device;
+    /// The last that it was given as signals, or 0.
     std::int64_t tag = 0;
     BufferLog log;
     std::atomic<int> other_owners{0};
@@ -75,8 +77,8 @@ private:
     Counters& counters_;
     std::int64_t limit_;
     bool has_user_limit_;
-    /// By size, and whether they hold signals.
-    std::map<std::pair<std::int64_t, bool>, Shelf> shelves_;
+    /// By size and kind.
+    std::map<std::pair<std::int64_t, FirstUse>, Shelf> shelves_;
     std::vector<std::unique_ptr<Allocation>> parked_;
     std::int64_t parked_bytes_ = 0;
     std::int64_t in_use_ = 0;

@@ -24,7 +24,7 @@ bool involves(const ir::Kernel& kernel, const ir::IdList& roots, Op op) {
 
 /// Only the last step of a reduction, which finds an empty input, can have a status to itself.
 bool fails_at_elements(const Step& consumer) {
-    const ir::Kernel& kernel = consumer.pass.kernel;
+    const ir::Kernel& kernel = *consumer.pass.kernel;
     if (!consumer.results[0].status) return false;
     return !kernel.is_reduction() || involves(kernel, kernel.values(), Op::fail) ||
            involves(kernel, kernel.monoid()->combine, Op::fail);
@@ -33,7 +33,7 @@ bool fails_at_elements(const Step& consumer) {
 } // namespace
 
 bool reads_in_step(const Pass& pass, const array::Fiber* fiber) {
-    return std::ranges::all_of(pass.kernel.nodes, [&](const ir::Node& node) {
+    return std::ranges::all_of(pass.kernel->nodes, [&](const ir::Node& node) {
         return !node.reads_buffer() || pass.inputs[node.slot()].fiber != fiber ||
                (node.op == Op::stream && node.tag == 0);
     });
@@ -42,7 +42,7 @@ bool reads_in_step(const Pass& pass, const array::Fiber* fiber) {
 Demands::Demands(const Step& consumer)
     : space{consumer.engine, consumer.pass.bound}, consumers(consumer.consumers.size()) {
     const Pass& pass = consumer.pass;
-    const ir::Kernel& kernel = pass.kernel;
+    const ir::Kernel& kernel = *pass.kernel;
     const ir::Node& length = kernel.nodes[kernel.length];
     if (length.op == Op::uniform && length.tag == 0) space.count = pass.inputs[length.slot()].fiber;
     bool may_not_end = false;
@@ -64,8 +64,8 @@ Demands::Demands(const Step& consumer)
         if (stores) outputs.push_back(result.fiber);
     }
     operations = kernel.nodes.size();
-    // An input may come with an offset, and a field of a tally has a buffer.
-    arguments = 2 * pass.inputs.size() + pass.constants.size() + consumer.results.size() + kernel.values().size() + 1;
+    // An input may come with an offset, a status comes with a tag, and a field of a tally has a buffer.
+    arguments = 2 * pass.inputs.size() + pass.constants.size() + consumer.results.size() + kernel.values().size() + 2;
     for (const ir::Id value : kernel.values()) {
         if (kernel.is_reduction()) accumulator_bytes += ir::byte_size(kernel.nodes[value].type);
     }

@@ -20,7 +20,7 @@ public:
     explicit Merger(const FiberTest& is_stored) : is_stored_(is_stored) { graph_.clear(); }
 
     void add(const Step& member) {
-        const ir::Kernel& kernel = member.pass.kernel;
+        const ir::Kernel& kernel = *member.pass.kernel;
         const std::optional<std::size_t> status =
             member.results[0].status ? std::optional(status_count_++) : std::nullopt;
         copy_nodes(member.pass, kernel.is_reduction() ? static_cast<Id>(reduced_.terms.size()) : 0, status.value_or(0));
@@ -41,7 +41,6 @@ public:
     }
 
     Step finish() {
-        ir::Kernel& kernel = step_.pass.kernel;
         IdList stored;
         for (const Output& array : arrays_) {
             if (!is_stored_(array.result.fiber)) continue;
@@ -54,14 +53,14 @@ public:
             step_.results.push_back(scalar.result);
         }
         if (scanned_) {
-            kernel.outputs.emplace_back(ir::output::Scan{*scanned_, stored});
-        } else if (kernel.traversal.is_grid || !stored.empty()) {
-            kernel.outputs.emplace_back(ir::output::Arrays{stored});
+            kernel_.outputs.emplace_back(ir::output::Scan{*scanned_, stored});
+        } else if (kernel_.traversal.is_grid || !stored.empty()) {
+            kernel_.outputs.emplace_back(ir::output::Arrays{stored});
         } else {
-            kernel.outputs.emplace_back(ir::output::Reduction{reduced_, totals});
+            kernel_.outputs.emplace_back(ir::output::Reduction{reduced_, totals});
         }
-        if (!kernel.is_reduction() && !totals.empty()) add_tally(totals);
-        extract(step_.pass);
+        if (!kernel_.is_reduction() && !totals.empty()) add_tally(totals);
+        extract(kernel_, step_.pass);
         std::ranges::sort(step_.consumers);
         step_.consumers.erase(std::ranges::unique(step_.consumers).begin(), step_.consumers.end());
         return std::move(step_);
@@ -124,7 +123,7 @@ private:
 
     void copy_nodes(const Pass& pass, Id first_field, std::size_t status) {
         ids_.clear();
-        for (const ir::Node& original : pass.kernel.nodes) {
+        for (const ir::Node& original : pass.kernel->nodes) {
             ir::Node node = original.renamed(ids_.data());
             if (node.op == Op::param) node.words[1] += 2 * first_field;
             if (node.op == Op::fail) node.tag = static_cast<std::uint16_t>(node.failure() + 256 * status);
@@ -137,17 +136,16 @@ private:
     }
 
     void adopt_settings(const Step& member) {
-        const ir::Kernel& own = member.pass.kernel;
-        ir::Kernel& kernel = step_.pass.kernel;
+        const ir::Kernel& own = *member.pass.kernel;
         step_.engine = member.engine;
         step_.pass.bound = member.pass.bound;
         step_.consumers.insert(step_.consumers.end(), member.consumers.begin(), member.consumers.end());
-        if (kernel.length == ir::no_id) kernel.length = ids_[own.length];
-        kernel.prefers_scalars = kernel.prefers_scalars || own.prefers_scalars;
-        kernel.rounds_each_operation = kernel.rounds_each_operation || own.rounds_each_operation;
+        if (kernel_.length == ir::no_id) kernel_.length = ids_[own.length];
+        kernel_.prefers_scalars = kernel_.prefers_scalars || own.prefers_scalars;
+        kernel_.rounds_each_operation = kernel_.rounds_each_operation || own.rounds_each_operation;
         if (!own.traversal.is_grid) return;
-        kernel.traversal.is_grid = true;
-        kernel.traversal.rank = std::max(kernel.traversal.rank, own.traversal.rank);
+        kernel_.traversal.is_grid = true;
+        kernel_.traversal.rank = std::max(kernel_.traversal.rank, own.traversal.rank);
         step_.pass.grid = member.pass.grid;
     }
 
@@ -167,19 +165,20 @@ private:
     }
 
     void add_tally(const IdList& totals) {
-        step_.pass.kernel.outputs.emplace_back(ir::output::Tally{reduced_});
+        kernel_.outputs.emplace_back(ir::output::Tally{reduced_});
         ir::output::Reduction of_pieces{reduced_, totals};
-        ir::Kernel& closing = step_.closing.emplace().kernel;
-        closing.rounds_each_operation = step_.pass.kernel.rounds_each_operation;
+        ir::Kernel closing;
+        closing.rounds_each_operation = kernel_.rounds_each_operation;
         closing.length = graph_.constant(std::int64_t{0});
         for (std::int64_t field = 0; Id & term : of_pieces.monoid.terms)
             term = read({Op::stream, graph_.type(term)}, {nullptr, field++});
         closing.outputs.emplace_back(std::move(of_pieces));
-        extract(*step_.closing);
+        extract(closing, step_.closing.emplace());
     }
 
-    void extract(Pass& pass) {
-        ir::Arguments arguments = ir::extract_kernel(graph_, pass.kernel);
+    void extract(ir::Kernel& kernel, Pass& pass) {
+        ir::Arguments arguments = ir::extract_kernel(graph_, kernel);
+        pass.kernel = ir::SharedKernel(std::move(kernel));
         pass.constants = std::move(arguments.constants);
         for (const Id slot : arguments.slots) pass.inputs.push_back(slots_[slot].input);
     }
@@ -198,6 +197,7 @@ private:
     ir::Monoid reduced_;
     std::optional<ir::Monoid> scanned_;
     std::size_t status_count_ = 0;
+    ir::Kernel kernel_;
     Step step_;
 };
 

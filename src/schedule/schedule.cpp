@@ -97,14 +97,14 @@ private:
     bool is_better_recomputed(std::size_t k) {
         const Step& map = consumers_[k];
         const Demands& demands = *demands_[k];
-        if (!map.pass.kernel.has<ir::output::Arrays>() || demands.grid || demands.has_loops ||
+        if (!map.pass.kernel->has<ir::output::Arrays>() || demands.grid || demands.has_loops ||
             std::ranges::any_of(demands.outputs, is_kept_))
             return false;
         const Numbers readers = readers_of(k);
         const bool is_cheap = readers.size() <= most_recomputations &&
                               demands.operations <= most_recomputed_operations &&
                               demands.streams.size() <= 2 * demands.outputs.size() &&
-                              std::ranges::none_of(map.pass.kernel.nodes, is_costly);
+                              std::ranges::none_of(map.pass.kernel->nodes, is_costly);
         const auto can_compute_it = [&](std::size_t reader) {
             const auto in_step = [&](const array::Fiber* output) {
                 return reads_in_step(consumers_[reader].pass, output);
@@ -196,7 +196,7 @@ private:
 
     /// A scan is left out: on a CPU, one thread may read another's block again.
     static bool may_overwrite(const Step& step, const array::Fiber& input) {
-        return step.pass.kernel.has<ir::output::Arrays>() && input.capacity == step.pass.bound && input.capacity > 1 &&
+        return step.pass.kernel->has<ir::output::Arrays>() && input.capacity == step.pass.bound && input.capacity > 1 &&
                reads_in_step(step.pass, &input) &&
                (!step.closing || std::ranges::count(step.closing->inputs, &input, &array::Input::fiber) == 0);
     }
@@ -204,7 +204,7 @@ private:
     void choose_overwrites(std::vector<Step>& steps) {
         uses_.clear();
         for (Step& step : steps | std::views::reverse) {
-            const std::span<Result> outputs = as_span(step.results).first(step.pass.kernel.output_count());
+            const std::span<Result> outputs = as_span(step.results).first(step.pass.kernel->output_count());
             for (const array::Fiber* source : step.sources()) {
                 const bool is_last_use = uses_.try_emplace(source).second && !is_kept_(source);
                 if (!is_last_use || !may_overwrite(step, *source)) continue;

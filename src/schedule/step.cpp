@@ -22,7 +22,7 @@ FiberSet Step::sources() const {
 Step consumer(runtime::Engine* engine, Pass pass, const array::FiberList& outputs) {
     Result result;
     for (const array::Input& input : pass.inputs) add_once(result.sources, input.fiber);
-    if (std::ranges::count(pass.kernel.nodes, Op::fail, &ir::Node::op) > 0) result.status = 0;
+    if (std::ranges::count(pass.kernel->nodes, Op::fail, &ir::Node::op) > 0) result.status = 0;
     Step step;
     step.engine = engine;
     step.pass = std::move(pass);

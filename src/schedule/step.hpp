@@ -3,7 +3,7 @@
 // back starts as a step of its own, which is called a consumer.
 
 #include "array/fiber.hpp"
-#include "ir/kernel.hpp"
+#include "ir/shared_kernel.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -15,7 +15,7 @@ using FiberSet = SmallVector<const array::Fiber*, 6>;
 
 /// A kernel with all its arguments but the outputs.
 struct Pass {
-    ir::Kernel kernel;
+    ir::SharedKernel kernel;
     SmallVector<array::Input> inputs;
     SmallVector<std::uint64_t, 16> constants;
     /// No fewer than its positions, whose number may be on the device.

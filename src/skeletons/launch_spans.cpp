@@ -28,7 +28,7 @@ std::int64_t updated_bytes(const ir::Kernel& kernel, std::int64_t positions, std
 /// The bytes count each input once, and the outputs that are written at every position. So the rate is one that the
 /// memory could reach, however often a stencil or a loop reads the same element.
 void StageLauncher::describe(timeline::Span& launch) const {
-    const ir::Kernel& kernel = job_.kernel;
+    const ir::Kernel& kernel = *job_.kernel;
     launch.name = skeleton_of(kernel).name;
     if (passes_ > 1) launch.name += ", pass " + std::to_string(passes_);
     launch.plan = job_.plan;

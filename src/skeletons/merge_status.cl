@@ -1,6 +1,8 @@
-// Keeps the first failure of four statuses, each four words.
-kernel void run(global const long* a, global const long* b, global const long* c, global const long* d,
-                global long* merged) {
-    global const long* first = a[0] != 0 ? a : b[0] != 0 ? b : c[0] != 0 ? c : d;
-    for (int word = 0; word < 4; ++word) merged[word] = first[word];
+// Keeps the first failure of four statuses. Each is four words, with its tag in the upper half of the first.
+kernel void run(global const long* a, long a_tag, global const long* b, long b_tag, global const long* c, long c_tag,
+                global const long* d, long d_tag, global long* merged, long tag) {
+    global const long* first = a[0] >> 32 == a_tag ? a : b[0] >> 32 == b_tag ? b : c[0] >> 32 == c_tag ? c : d;
+    if (first == d && d[0] >> 32 != d_tag) return;
+    merged[0] = tag << 32 | (uint)first[0];
+    for (int word = 1; word < 4; ++word) merged[word] = first[word];
 }

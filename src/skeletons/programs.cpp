@@ -23,13 +23,13 @@ runtime::Building building_of(const ir::Kernel& kernel, const codegen::Config& c
 
 } // namespace
 
-runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel, bool is_guarded) {
-    ir::KernelKey bytes;
-    ir::write_key(kernel, bytes);
-    bytes.push_back(is_guarded ? 1 : 0);
-    const std::string_view key(bytes.data(), bytes.size());
+runtime::Program& program_for(runtime::Engine& engine, const ir::SharedKernel& shared, bool is_guarded) {
+    const std::string guarded_key = is_guarded ? '\1' + std::string(shared.key()) : std::string();
+    const runtime::ProgramKey key =
+        is_guarded ? runtime::ProgramKey(guarded_key) : runtime::ProgramKey(shared.key(), shared.hash());
     if (runtime::Program* program = engine.find_program(key)) return *program;
 
+    const ir::Kernel& kernel = *shared;
     Specialization specialization = choose_specialization(engine, kernel);
     specialization.config.is_guarded = is_guarded;
     if (specialization.signature.uses_doubles && !engine.info().has_fp64) {
@@ -39,7 +39,7 @@ runtime::Program& program_for(runtime::Engine& engine, const ir::Kernel& kernel,
     runtime::KernelText text{source_of(kernel, specialization.config), building_of(kernel, specialization.config),
                              skeleton_of(kernel).can_idle ? idle_cpu_grid(engine) : std::nullopt};
     try {
-        return engine.request_program(key, std::move(text), std::move(specialization));
+        return engine.request_program(key.bytes, std::move(text), std::move(specialization));
     } catch (const BuildError&) {
         // NVIDIA ignores `#line`, so only a function that is built alone gets its errors in the user's own lines.
         for (const std::string& function : codegen::handwritten_functions(as_span(kernel.nodes)))

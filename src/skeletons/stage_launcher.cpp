@@ -31,8 +31,8 @@ std::int64_t StageLauncher::groups() const { return choose_groups(engine(), spec
 
 array::FiberList StageLauncher::make_outputs(std::int64_t capacity) const {
     array::FiberList outputs;
-    for (std::size_t k = 0; k < job_.kernel.output_count(); ++k)
-        outputs.push_back(array::make_fiber(engine(), job_.kernel.output_type(k), capacity));
+    for (std::size_t k = 0; k < job_.kernel->output_count(); ++k)
+        outputs.push_back(array::make_fiber(engine(), job_.kernel->output_type(k), capacity));
     return outputs;
 }
 
@@ -64,6 +64,11 @@ void StageLauncher::add_number(std::uint64_t bits, std::int64_t bytes) {
     }
 }
 
+void StageLauncher::add_status(const runtime::Argument& record, std::int64_t tag) {
+    arguments_.push_back(in_role(runtime::Role::status, record));
+    arguments_.push_back(in_role(runtime::Role::status_tag, runtime::by_value(tag)));
+}
+
 void StageLauncher::bind(std::span<const array::FiberPtr> outputs, std::int64_t output_offset) {
     outputs_ = outputs;
     arguments_.clear();
@@ -72,19 +77,17 @@ void StageLauncher::bind(std::span<const array::FiberPtr> outputs, std::int64_t 
     pack_bytes_ = 0;
     for (const Input& input : job_.inputs) add_buffer(*input.fiber, false);
     for (const array::FiberPtr& output : outputs) add_buffer(*output, true);
-    for (const array::StatusPtr& status : own_statuses_)
-        arguments_.push_back(in_role(runtime::Role::status, runtime::writes(status->buffer)));
+    for (const array::StatusPtr& status : own_statuses_) add_status(runtime::writes(status->buffer), status->tag);
     if (specialization_.signature.needs_input_status) {
-        arguments_.push_back(in_role(runtime::Role::status, input_status_ != nullptr
-                                                                ? runtime::reads(input_status_->buffer)
-                                                                : runtime::no_buffer()));
+        input_status_ != nullptr ? add_status(runtime::reads(input_status_->buffer), input_status_->tag)
+                                 : add_status(runtime::no_buffer(), 0);
     }
     if (guard_ != nullptr) arguments_.push_back(in_role(runtime::Role::guard, runtime::reads(*guard_)));
     for (std::size_t k = 0; k < job_.inputs.size(); ++k) {
         if (specialization_.signature.inputs[k].tag != 0)
             add_number(static_cast<std::uint64_t>(job_.inputs[k].offset), 8);
     }
-    if (job_.kernel.shifts_output()) add_number(static_cast<std::uint64_t>(output_offset), 8);
+    if (job_.kernel->shifts_output()) add_number(static_cast<std::uint64_t>(output_offset), 8);
     for (std::size_t k = 0; k < job_.constants.size(); ++k)
         add_number(job_.constants[k], ir::byte_size(specialization_.signature.constants[k]));
     if (specialization_.config.is_packed()) upload_pack();
@@ -95,7 +98,7 @@ void StageLauncher::upload_pack() {
     table_buffer_.emplace(engine().allocate(std::ssize(table_), 8, runtime::FirstUse::upload));
     engine().upload(*table_buffer_, 0, 8 * std::ssize(table_), table_.data());
     for (const PackedFiber& entry : packed_) {
-        if (!entry.is_output || job_.kernel.keeps_outputs())
+        if (!entry.is_output || job_.kernel->keeps_outputs())
             engine().copy(entry.fiber->buffer(), 0, *pack_, entry.offset, entry.fiber->bytes());
     }
     arguments_.push_back(runtime::writes(*pack_));
@@ -107,8 +110,8 @@ bool StageLauncher::is_brief() const {
 }
 
 void StageLauncher::tally_in(std::int64_t pieces) {
-    for (const ir::Id value : job_.kernel.tally().terms)
-        tally_.push_back(array::make_fiber(engine(), job_.kernel.nodes[value].type, pieces));
+    for (const ir::Id value : job_.kernel->tally().terms)
+        tally_.push_back(array::make_fiber(engine(), job_.kernel->nodes[value].type, pieces));
 }
 
 void StageLauncher::launch(std::int64_t groups, std::initializer_list<runtime::Argument> skeleton_arguments) {

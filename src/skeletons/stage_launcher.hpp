@@ -1,6 +1,7 @@
 #pragma once
 // A stage made ready to run: its sizes chosen, its kernel found or built, its arguments in order.
 
+#include "ir/shared_kernel.hpp"
 #include "skeletons/launcher.hpp"
 #include "skeletons/tuning.hpp"
 
@@ -16,7 +17,7 @@ using array::Input;
 
 /// A kernel with its values.
 struct Job {
-    const ir::Kernel& kernel;
+    const ir::SharedKernel& kernel;
     std::span<const Input> inputs;
     std::span<const std::uint64_t> constants;
     /// No fewer than the stage's length.
@@ -30,7 +31,7 @@ struct Job {
 
 /// What a recording keeps of the launch of a stage.
 struct RecordedStage {
-    ir::Kernel kernel;
+    ir::SharedKernel kernel;
     std::int64_t bound;
     ir::Grid grid;
     /// Whether an earlier launch began the same stage.
@@ -68,6 +69,7 @@ private:
 
     void add_buffer(const array::Fiber& fiber, bool is_output);
     void add_number(std::uint64_t bits, std::int64_t bytes);
+    void add_status(const runtime::Argument& record, std::int64_t tag);
     void upload_pack();
     bool is_brief() const override;
     void describe(timeline::Span& launch) const override;

@@ -32,7 +32,7 @@ constexpr std::int64_t min_parallel_operations = 1 << 18;
 constexpr std::int64_t assumed_trips = 1024;
 
 /// Room for the skeleton's own arguments, the statuses, a guard, the pack and its table.
-constexpr std::int64_t reserved_arguments = 15;
+constexpr std::int64_t reserved_arguments = 17;
 
 /// For a device that has no atomics on 64 bits.
 codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const codegen::Signature& signature) {

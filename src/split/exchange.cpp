@@ -66,6 +66,7 @@ void unpack(runtime::Engine& engine, std::span<const std::byte*> next, std::span
         std::memcpy(&record, next[move.from], sizeof record);
         if (record.failure != 0) {
             fiber->statuses().push_back(array::make_status(engine));
+            record.tag = static_cast<std::int32_t>(fiber->statuses().back()->tag);
             engine.upload(fiber->statuses().back()->buffer, 0, sizeof record, &record);
         }
         const std::byte* const values = next[move.from] + sizeof record;

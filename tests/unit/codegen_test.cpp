@@ -37,9 +37,9 @@ TEST_CASE("a fused kernel has an argument for each status and each field of its 
     const auto steps = program.steps(
         {x, y, program.reduce(positive_ones(x), Reduction::min), program.reduce(positive_ones(y), Reduction::max)});
     REQUIRE(steps.size() == 1);
-    const codegen::Signature pass(steps[0].pass.kernel);
+    const codegen::Signature pass(*steps[0].pass.kernel);
     CHECK(pass.status_count == 0);
     CHECK(pass.tally_count == 4);
-    CHECK(test::contains(text_of(steps[0].pass.kernel, {}), "global long* pieces_of_out3"));
+    CHECK(test::contains(text_of(*steps[0].pass.kernel, {}), "global long* pieces_of_out3"));
     CHECK(codegen::Signature(steps[0].closing.value().kernel).status_count == 2);
 }

@@ -12,7 +12,7 @@ TEST_CASE("a chain of maps reads each input once, and an unused one not at all",
     std::array both{x * x + x, program.input()};
     const graph::Stage stage = graph::plan_store(*graph::pick(both, 0, 1));
     CHECK(stage.buffer_count == 1);
-    CHECK(count_of(Op::stream, stage.kernel) == 1);
+    CHECK(count_of(Op::stream, *stage.kernel) == 1);
 }
 
 TEST_CASE("a slice is read in order from an offset, and a reversal at computed positions", "[graph]") {

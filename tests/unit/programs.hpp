@@ -80,7 +80,7 @@ private:
     array::FiberList record(const graph::Stage& stage, std::int64_t n) {
         schedule::Pass pass{stage.kernel, {}, stage.constants, stage.bound, stage.grid};
         for (const graph::Source& source : stage.sources) pass.inputs.push_back({source.fiber->get(), source.offset});
-        array::FiberList outputs{fiber(stage.kernel.output_type(0), n)};
+        array::FiberList outputs{fiber(stage.kernel->output_type(0), n)};
         consumers_.push_back(schedule::consumer(nullptr, std::move(pass), outputs));
         return outputs;
     }

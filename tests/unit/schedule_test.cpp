@@ -10,10 +10,10 @@ TEST_CASE("reductions of one array share a pass, filtered or not", "[schedule]")
     const auto steps = program.steps({x, program.reduce(x), program.reduce(x, Reduction::min), program.reduce(x * x),
                                       program.reduce(positive_ones(x), Reduction::max)});
     REQUIRE(steps.size() == 1);
-    CHECK(steps[0].pass.kernel.is_reduction());
+    CHECK(steps[0].pass.kernel->is_reduction());
     CHECK(steps[0].pass.inputs.size() == 1);
     CHECK(steps[0].results.size() == 4);
-    CHECK(steps[0].pass.kernel.monoid()->sums.size() == 2);
+    CHECK(steps[0].pass.kernel->monoid()->sums.size() == 2);
 }
 
 TEST_CASE("only the reduction that may find no element has a status", "[schedule]") {
@@ -39,8 +39,8 @@ TEST_CASE("stores and the reductions of what they store are one pass with a tall
     const auto steps = program.steps({x, y, z, program.reduce(y * z)});
     REQUIRE(steps.size() == 1);
     CHECK(steps[0].pass.inputs.size() == 1);
-    CHECK(steps[0].pass.kernel.output_count() == 2);
-    CHECK(steps[0].pass.kernel.tally().terms.size() == 1);
+    CHECK(steps[0].pass.kernel->output_count() == 2);
+    CHECK(steps[0].pass.kernel->tally().terms.size() == 1);
     CHECK(steps[0].closing.has_value());
 }
 
@@ -64,9 +64,9 @@ TEST_CASE("what nothing can read afterwards is not stored", "[schedule]") {
     const NodePtr temporary = program.store(x * number(3));
     const auto steps = program.steps({x, program.store(temporary * program.reduce(temporary))});
     REQUIRE(steps.size() == 2);
-    CHECK(steps[0].pass.kernel.is_reduction());
-    CHECK(steps[1].pass.kernel.output_count() == 1);
-    CHECK(count_of(Op::add, steps[1].pass.kernel) == 0);
+    CHECK(steps[0].pass.kernel->is_reduction());
+    CHECK(steps[1].pass.kernel->output_count() == 1);
+    CHECK(count_of(Op::add, *steps[1].pass.kernel) == 0);
 }
 
 TEST_CASE("a costly temporary that two passes read is computed once", "[schedule]") {
@@ -75,8 +75,8 @@ TEST_CASE("a costly temporary that two passes read is computed once", "[schedule
     const NodePtr temporary = program.store(apply(Op::exp, x));
     const auto steps = program.steps({x, program.store(temporary * program.reduce(temporary))});
     REQUIRE(steps.size() == 2);
-    CHECK(count_of(Op::exp, steps[0].pass.kernel) == 1);
-    CHECK(count_of(Op::exp, steps[1].pass.kernel) == 0);
+    CHECK(count_of(Op::exp, *steps[0].pass.kernel) == 1);
+    CHECK(count_of(Op::exp, *steps[1].pass.kernel) == 0);
     CHECK(steps[1].results[0].overwrites == fiber_of(temporary));
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("equal subexpressions are computed once, and unequal constants keep th
         const auto steps = program.steps(
             {x, program.store(apply(Op::sin, x * number(3))), program.reduce(apply(Op::sin, x * number(factor)))});
         REQUIRE(steps.size() == 1);
-        CHECK(count_of(Op::sin, steps[0].pass.kernel) == (factor == 3 ? 1 : 2));
+        CHECK(count_of(Op::sin, *steps[0].pass.kernel) == (factor == 3 ? 1 : 2));
     }
 }
 
@@ -121,7 +121,7 @@ TEST_CASE("a store that nothing waits for joins the pass that reads its input an
     REQUIRE(steps.size() == 2);
     CHECK(steps[0].results[0].fiber == fiber_of(r));
     CHECK(steps[1].results[0].fiber == fiber_of(u));
-    CHECK(steps[1].pass.kernel.output_count() == 2);
+    CHECK(steps[1].pass.kernel->output_count() == 2);
 }
 
 TEST_CASE("a pass is split before it has too many streams or arguments", "[schedule]") {
@@ -139,5 +139,5 @@ TEST_CASE("a long program is cut into passes of bounded size", "[schedule]") {
     const auto steps = program.steps({x});
     CHECK(steps.size() == 250);
     CHECK(std::ranges::all_of(steps,
-                              [](const schedule::Step& step) { return count_of(Op::add, step.pass.kernel) == 16; }));
+                              [](const schedule::Step& step) { return count_of(Op::add, *step.pass.kernel) == 16; }));
 }

@@ -38,7 +38,7 @@ INLINE bool is_one_run(LANES(long) indices, Mask mask, bool rises) {
         FOR_RUNNING_LANES(lane, mask) buffer[at.lane[lane]] = each.lane[lane];                                         \
     }
 
-INLINE int fail_lanes(Mask mask, global Status* status, int failure, LANES(long) a, LANES(long) b, LANES(long) c) {
+INLINE int fail_lanes(Mask mask, Status status, int failure, LANES(long) a, LANES(long) b, LANES(long) c) {
     const uint bits = bits_of_mask(mask);
     if (bits == 0) return 0;
     const SPREAD(long) as = {a}, bs = {b}, cs = {c};

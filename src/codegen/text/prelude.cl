@@ -60,20 +60,27 @@ typedef struct {
 typedef Value Output;
 #endif
 
+// It holds a failure only if it has the tag that goes with it.
 typedef struct {
     int failure;
-    int padding;
+    int tag;
     long a;
     long b;
     long c;
+} StatusRecord;
+
+typedef struct {
+    global StatusRecord* record;
+    int tag;
 } Status;
 
 // The first failure stays.
-static int fail(global Status* status, int failure, long a, long b, long c) {
-    if (atomic_cmpxchg(&status->failure, 0, failure) == 0) {
-        status->a = a;
-        status->b = b;
-        status->c = c;
+static int fail(Status status, int failure, long a, long b, long c) {
+    if (atomic_xchg(&status.record->tag, status.tag) != status.tag) {
+        status.record->failure = failure;
+        status.record->a = a;
+        status.record->b = b;
+        status.record->c = c;
     }
     return 0;
 }

@@ -64,7 +64,7 @@ void BoundStep::run_closing() {
         if (input.fiber == nullptr) input = {tally_[static_cast<std::size_t>(input.offset)].get(), 0};
     }
     pass.bound = tally_[0]->capacity;
-    pass.constants[pass.kernel.nodes[pass.kernel.length].slot()] = static_cast<std::uint64_t>(pass.bound);
+    pass.constants[pass.kernel->nodes[pass.kernel->length].slot()] = static_cast<std::uint64_t>(pass.bound);
     hand_over(launch(*engine_, {pass.kernel, as_span(pass.inputs), as_span(pass.constants), pass.bound, pass.grid,
                                 "reduce the pieces of the tally before it", as_span(own_statuses_)})
                   .outputs);
@@ -86,7 +86,7 @@ std::string explain_steps(std::span<const schedule::Step> steps) {
     std::string summary;
     std::string sources;
     for (std::size_t number = 1; const schedule::Step& step : steps) {
-        const ir::Kernel& kernel = step.pass.kernel;
+        const ir::Kernel& kernel = *step.pass.kernel;
         const std::size_t arrays = kernel.is_reduction() ? 0 : kernel.output_count();
         const auto in_place = std::ranges::count_if(
             step.results, [](const schedule::Result& result) { return result.overwrites != nullptr; });

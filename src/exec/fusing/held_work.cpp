@@ -1,7 +1,7 @@
 #include "exec/fusing/held_work.hpp"
 
 #include "exec/fusing/bound_step.hpp"
-#include "schedule/schedule.hpp"
+#include "schedule/schedule_cache.hpp"
 
 #include <boost/container/flat_map.hpp>
 
@@ -21,7 +21,7 @@ public:
         runtime::Engine& engine = *stage.engine();
         if (is_enqueued_ || (!consumers_.empty() && !has_room_for(engine, result_bytes))) return {};
         const skeletons::Job job = stage.job();
-        const ir::Kernel& kernel = job.kernel;
+        const ir::Kernel& kernel = *job.kernel;
         array::FiberList results;
         for (std::size_t k = 0; k < kernel.output_count(); ++k) {
             results.push_back(std::make_shared<array::Fiber>(shared_from_this(), kernel.output_type(k),
@@ -32,7 +32,7 @@ public:
         if (std::ranges::count(origins_, stage.engine(), &Origin::engine) == 0) engine.note_held_back(weak_from_this());
         origins_.push_back({stage.engine(), std::string(job.plan), timeline::Caller::current()});
         consumers_.push_back(schedule::consumer(&engine,
-                                                {kernel,
+                                                {job.kernel,
                                                  {job.inputs.begin(), job.inputs.end()},
                                                  {job.constants.begin(), job.constants.end()},
                                                  job.bound,
@@ -108,7 +108,7 @@ private:
         for (const auto& [address, fiber] : fibers_) {
             if (fiber.use_count() > 1) kept.push_back(address);
         }
-        return schedule::schedule(
+        return schedule::cached_schedule(
             std::move(consumers), [&](const array::Fiber* fiber) { return std::ranges::binary_search(kept, fiber); },
             static_cast<std::size_t>(std::max<std::int64_t>(most_arguments, 0)));
     }
@@ -167,14 +167,14 @@ bool can_wait(const BoundStage& stage, std::int64_t result_bytes) {
         return node.op == Op::external || (node.type == Type::f64 && !engine.info().has_fp64);
     };
     return engine.team() == nullptr && !engine.is_member() && stage.bound() > 0 && !stage.reads_foreign_memory() &&
-           std::ranges::none_of(stage.job().kernel.nodes, may_not_build) &&
+           std::ranges::none_of(stage.job().kernel->nodes, may_not_build) &&
            result_bytes <= std::min(engine.free_bytes(), engine.info().max_allocation_bytes);
 }
 
 std::int64_t result_bytes_of(const skeletons::Job& job) {
     std::int64_t each = 0;
-    for (std::size_t k = 0; k < job.kernel.output_count() && !job.kernel.is_reduction(); ++k)
-        each += ir::byte_size(job.kernel.output_type(k));
+    for (std::size_t k = 0; k < job.kernel->output_count() && !job.kernel->is_reduction(); ++k)
+        each += ir::byte_size(job.kernel->output_type(k));
     std::int64_t bytes = 0;
     return __builtin_mul_overflow(each, job.bound, &bytes) ? std::numeric_limits<std::int64_t>::max() : bytes;
 }

@@ -26,7 +26,7 @@ bool can_run_ahead(const runtime::RecordedStep& step, const Command& command) {
 
 class Replay {
 public:
-    Replay(runtime::Engine& engine, const runtime::RecordedStep& step, const runtime::Buffer& status,
+    Replay(runtime::Engine& engine, const runtime::RecordedStep& step, const runtime::Engine::Signals& status,
            const runtime::Buffer& progress)
         : engine_(engine), step_(step), status_(status), progress_(progress) {}
 
@@ -71,8 +71,8 @@ private:
         const skeletons::Launcher launcher(engine_);
         const Argument verdict = step_.verdict ? reads(step_.buffer(*step_.verdict, number)) : no_buffer();
         launcher.launch(launcher.program("// begin a step\n", {kernels::begin_step}),
-                        std::array{writes(progress_), writes(step_.buffers[step_.counter]), verdict, reads(status_),
-                                   by_value(number)},
+                        std::array{writes(progress_), writes(step_.buffers[step_.counter]), verdict,
+                                   reads(status_.buffer), by_value(status_.tag), by_value(number)},
                         1, 1, &brief);
     }
 
@@ -85,14 +85,14 @@ private:
 
     runtime::Engine& engine_;
     const runtime::RecordedStep& step_;
-    const runtime::Buffer& status_;
+    const runtime::Engine::Signals& status_;
     const runtime::Buffer& progress_;
 };
 
 } // namespace
 
 std::int64_t replay(runtime::Engine& engine, const runtime::RecordedStep& step, std::int64_t max_steps,
-                    const runtime::Buffer& status, const runtime::Buffer& progress) {
+                    const runtime::Engine::Signals& status, const runtime::Buffer& progress) {
     Replay steps(engine, step, status, progress);
     std::optional<skeletons::ResidentPlan> plan = skeletons::plan_resident(engine, step);
     return plan ? steps.in_one_kernel({engine, step, std::move(*plan)}, max_steps) : steps.launch_by_launch(max_steps);

@@ -13,6 +13,6 @@ struct Progress {
 
 /// Runs the steps after the recorded one, and gives the number of all that have run or are enqueued.
 std::int64_t replay(runtime::Engine& engine, const runtime::RecordedStep& step, std::int64_t max_steps,
-                    const runtime::Buffer& status, const runtime::Buffer& progress);
+                    const runtime::Engine::Signals& status, const runtime::Buffer& progress);
 
 } // namespace clcoll::detail::exec

@@ -30,6 +30,7 @@ public:
 
     bool is_valid_index(const Graph& graph, Id index, Id size);
     bool always_holds(const Graph& graph, Id condition);
+    bool has_been_asked() const { return !ranges_.empty(); }
 
 private:
     Range of(const Graph& graph, Id id);

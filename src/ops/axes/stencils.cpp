@@ -119,11 +119,12 @@ private:
             const Value plain = calc.binary(Op::add, at_.coordinates[axis], literal_if_plain(offset));
             const Value bounded = within_edges(plain, offset, axis);
             coordinates.back() = calc.select(at_.is_inside, plain, bounded);
+            if (boundary_ != Boundary::zero) continue;
             const Value stays = calc.binary(Op::equal, plain, bounded);
             is_within = is_within ? calc.binary(Op::bit_and, *is_within, stays) : stays;
         }
         Row element = read_row(input_.node, position_at(as_span(coordinates), at_.extents));
-        if (boundary_ != Boundary::zero || !is_within) return element;
+        if (!is_within) return element;
         for (Value& value : element)
             value = calc.select(calc.binary(Op::bit_or, at_.is_inside, *is_within), value, calc.number(value.type, 0));
         return element;
@@ -150,12 +151,12 @@ private:
         const bool may_rise = offset.trace != 0 || !may_fall;
         const bool goes_round = radius_ >= input_.extents[axis];
         const Value n = at_.extents[axis];
-        const Value last = calc.binary(Op::subtract, n, 1);
         if (boundary_ == Boundary::wrap) {
             if (goes_round) x = calc.binary(Op::modulo, x, n);
             if (may_fall) x = calc.select(calc.binary(Op::less, x, 0), calc.binary(Op::add, x, n), x);
             return may_rise ? calc.select(calc.binary(Op::less, x, n), x, calc.binary(Op::subtract, x, n)) : x;
         }
+        const Value last = calc.binary(Op::subtract, n, 1);
         if (boundary_ == Boundary::mirror) {
             const Value period = calc.binary(Op::add, last, last);
             if (may_fall) x = calc.unary(Op::abs, x);

@@ -10,6 +10,7 @@
 #include "graph/lengths.hpp"
 #include "ops/folds/integer_moments.hpp"
 #include "trace/side_effects.hpp"
+#include "trace/tracer.hpp"
 
 #include <array>
 #include <limits>
@@ -65,22 +66,33 @@ Value halved(Value x) { return calc.binary(Op::multiply, x, 0.5); }
 
 enum FirstPass : std::uint8_t { rough_mean, rough_variance, needs_care, first_pass_count };
 
-/// The first pass works on halves, whose difference cannot overflow.
+/// The first pass works on halves, whose difference cannot overflow, and scales those down, so that their sum cannot.
+/// A deviation that this loses is too small for its square to be a number.
 NodePtr first_pass(const NodePtr& input, const NodePtr& guess) {
     // Up to this ratio, subtracting the squared mean deviation loses two or three bits.
     constexpr int farthest = 4;
-    const NodePtr deviations = map_rows(nullptr, {input, guess}, 2, [](RowView in) {
+    constexpr double scale = 0x1p40;
+    const bool may_be_empty = input->is_filtered() || input->length.count;
+    if (!may_be_empty && input->length.bound == 0) ir::throw_failure(ir::Failure::empty_input);
+    const NodePtr terms = map_rows(nullptr, {input, guess}, input->is_filtered() ? 3 : 2, [&](RowView in) {
         const Value deviation = calc.binary(Op::subtract, halved(calc.convert(in[1].type, in[0])), halved(in[1]));
-        return Row{deviation, calc.binary(Op::multiply, deviation, deviation)};
+        Row row{calc.binary(Op::multiply, deviation, 1 / scale), calc.binary(Op::multiply, deviation, deviation)};
+        if (input->is_filtered()) row.push_back(calc.literal(std::int64_t{1}));
+        return row;
     });
-    const NodePtr means = reduce(deviations, Reduction::mean, as_span(deviations->types));
-    return map_rows(nullptr, {guess, means}, first_pass_count, [](RowView in) {
-        const Value offset = calc.binary(Op::multiply, in[1], in[1]);
-        const Value spread = calc.binary(Op::subtract, in[2], offset);
+    const NodePtr sums = reduce(terms, Reduction::sum, as_span(terms->types));
+    const NodePtr count = input->is_filtered() ? make_pick(sums, 2, 1) : graph::count_node(input->length);
+    return map_rows(nullptr, {guess, sums, count}, first_pass_count, [&](RowView in) {
+        Value n = calc.convert(in[0].type, in.back());
+        if (may_be_empty) n = ir::running_tracer().checked(calc.convert(Type::boolean, n), n, ir::Failure::empty_input);
+        const Value mean = calc.binary(Op::multiply, calc.binary(Op::divide, in[1], n), scale);
+        const Value square = calc.binary(Op::divide, in[2], n);
+        const Value offset = calc.binary(Op::multiply, mean, mean);
+        const Value spread = calc.binary(Op::subtract, square, offset);
         const Value is_near = calc.binary(Op::less_equal, offset, calc.binary(Op::multiply, spread, farthest));
-        return Row{calc.binary(Op::multiply, calc.binary(Op::add, halved(in[0]), in[1]), 2),
+        return Row{calc.binary(Op::multiply, calc.binary(Op::add, halved(in[0]), mean), 2),
                    calc.binary(Op::multiply, spread, 4),
-                   calc.unary(Op::logical_not, calc.binary(Op::bit_and, is_near, calc.unary(Op::isfinite, in[2])))};
+                   calc.unary(Op::logical_not, calc.binary(Op::bit_and, is_near, calc.unary(Op::isfinite, square)))};
     });
 }
 

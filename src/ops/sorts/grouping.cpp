@@ -1,8 +1,11 @@
-// Folding by key. Tables are tried first, and a sort takes over if they overflow. The host does not know which, so it
-// enqueues both, and the device gives the one that is not needed a length of zero.
+// Folding by key. Keys that are in order already are folded run by run. Otherwise tables are tried, and a sort takes
+// over if they overflow. The host waits to learn which, since a method that is not needed would still cost its builds
+// and dozens of launches.
 
 #include "ops/sorts/grouping.hpp"
 
+#include "array/host_memory.hpp"
+#include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/store.hpp"
@@ -14,6 +17,7 @@
 #include "ops/scans/scanning.hpp"
 #include "ops/sorts/ordering.hpp"
 #include "ops/sorts/sorts.hpp"
+#include "runtime/replay/recorder.hpp"
 #include "skeletons/key_table/key_table.hpp"
 #include "skeletons/tuning.hpp"
 #include "split/parts.hpp"
@@ -44,13 +48,52 @@ NodePtr with_canonical_keys(NodePtr input, std::size_t key_count) {
     });
 }
 
-struct Tabled {
-    /// The tables' entries, and the input itself. At most one has elements.
-    NodePtr partials;
-    NodePtr remaining;
+/// Inputs for two methods, of which at most one has elements. The other is null if the host knows that.
+struct Ways {
+    NodePtr if_false;
+    NodePtr if_true;
 };
 
-Tabled fold_in_tables(const NodePtr& input, std::size_t key_count, const Combiner& op) {
+bool wait_for_flag(const NodePtr& flag) {
+    std::int64_t value = 0;
+    flag->engine->count_host_wait();
+    array::download_unchecked(*flag->engine, as_span(fibers_of(flag)), 0, 1, array::run_layout(flag->types[0]), &value);
+    return value != 0;
+}
+
+/// A step that is being recorded cannot wait. It enqueues both methods, and the device gives one a length of zero.
+Ways choose(const NodePtr& flag, const NodePtr& if_false, const NodePtr& if_true) {
+    if (runtime::Recorder::current() == nullptr)
+        return wait_for_flag(flag) ? Ways{nullptr, if_true} : Ways{if_false, nullptr};
+    const auto only_if = [&](bool wanted, const NodePtr& way) {
+        const NodePtr length = map_rows(nullptr, {flag, graph::count_node(way->length)}, 1, [&](RowView in) {
+            const Value is_taken = calc.binary(Op::equal, calc.convert(Type::boolean, in[0]), wanted);
+            return Row{calc.select(is_taken, in[1], calc.literal(std::int64_t{0}))};
+        });
+        return truncated(way, {way->length.bound, store(length)});
+    };
+    return {only_if(false, if_false), only_if(true, if_true)};
+}
+
+/// It stops at the first key that comes before its neighbour, so only keys in order are all read.
+NodePtr is_out_of_order(const NodePtr& input, std::size_t key_count) {
+    const NodePtr keys = make_pick(input, 0, key_count);
+    const NodePtr falls = map_rows(nullptr, {make_indexed(keys)}, 1, [&](RowView in) {
+        const Row previous = read_previous(keys, in.back());
+        return Row{precedes({}, in.first(key_count), as_span(previous))};
+    });
+    return store(reduce(falls, Reduction::any, std::array{Type::boolean}));
+}
+
+/// Runs compute each key twice, and so does the look at their order.
+bool has_keys_at_hand(const graph::Node& input) {
+    constexpr std::int64_t most_cost = 64;
+    const graph::Estimate& estimate = input.estimate;
+    return !input.is_filtered() && estimate.cost <= most_cost && !estimate.can_fail && !estimate.borrows;
+}
+
+/// Gives the tables' entries, or the input itself.
+Ways fold_in_tables(const NodePtr& input, std::size_t key_count, const Combiner& op) {
     const Accumulator accumulator(&op, as_span(input->types).subspan(key_count));
     const NodePtr keyed =
         within_limits(map_rows(nullptr, {input}, key_count + accumulator.width(), [&](RowView element) {
@@ -64,16 +107,10 @@ Tabled fold_in_tables(const NodePtr& input, std::size_t key_count, const Combine
 
     const std::int64_t slots = tables.slots[0]->capacity;
     const NodePtr overflowed = graph::stored_scalar(input->engine, {tables.overflowed});
-    const NodePtr lengths = store(map_rows(nullptr, {overflowed, graph::count_node(input->length)}, 2, [&](RowView in) {
-        const Value none = calc.literal(std::int64_t{0});
-        const Value has_overflowed = calc.convert(Type::boolean, in[0]);
-        return Row{calc.select(has_overflowed, none, known(slots)), calc.select(has_overflowed, in[1], none)};
-    }));
     graph::Stored entries{{}, tables.slots[0], nullptr};
     for (std::size_t k = 0; k < input->types.size(); ++k)
         entries.fibers.push_back(tables.slots[k < key_count ? 1 + k : tables.slots.size() - input->types.size() + k]);
-    return {graph::stored(input->engine, std::move(entries), {slots, make_pick(lengths, 0, 1)}),
-            truncated(input, {input->length.bound, make_pick(lengths, 1, 1)})};
+    return choose(overflowed, graph::stored(input->engine, std::move(entries), {slots, nullptr}), input);
 }
 
 /// Whether the key at a position of sorted keys differs from the one before it.
@@ -148,6 +185,28 @@ NodePtr group_with_first_apart(const Folding& folding, const NodePtr& input, std
     return fold_by_key(twice, key_count, {{combiner.apply.site, Body(combine)}});
 }
 
+bool suits_tables(const graph::Node& input, std::size_t key_count, const Combiner& op) {
+    // A GPU's tables fold out of order.
+    return (op.commutes(as_span(input.types).subspan(key_count)) || skeletons::runs_as_cpu(*input.engine)) &&
+           skeletons::fits_key_tables(*input.engine, graph::element_bytes(input));
+}
+
+/// The input's pairs, or folds of some that have equal keys. At most one of the collections has elements.
+graph::NodeList in_order_of_keys(const NodePtr& input, std::size_t key_count, const Combiner& op) {
+    if (is_sorted_in_one_launch(*input)) return {sort_by_leading_fibers(input, key_count)};
+    const auto [ordered, unordered] =
+        has_keys_at_hand(*input) ? choose(is_out_of_order(input, key_count), input, input) : Ways{nullptr, input};
+    graph::NodeList ways;
+    if (ordered) ways.push_back(with_room_for(ordered, 1));
+    if (!unordered) return ways;
+    const auto [partials, remaining] =
+        suits_tables(*input, key_count, op) ? fold_in_tables(unordered, key_count, op) : Ways{nullptr, unordered};
+    for (const NodePtr& way : {partials, remaining}) {
+        if (way) ways.push_back(sort_by_leading_fibers(way, key_count));
+    }
+    return ways;
+}
+
 } // namespace
 
 Runs exec::runs_of_keys(const NodePtr& sorted, std::size_t key_count) {
@@ -175,22 +234,9 @@ NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) 
 NodePtr exec::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op) {
     if (graph::team_of(*input) != nullptr) return split::reduce_by_key(input, key_count, op);
     input = with_canonical_keys(std::move(input), key_count);
-    const runtime::Engine& engine = *input->engine;
-    // A GPU's tables fold out of order.
-    const bool tries_tables =
-        !is_sorted_in_one_launch(*input) &&
-        (op.commutes(as_span(input->types).subspan(key_count)) || skeletons::runs_as_cpu(engine)) &&
-        skeletons::fits_key_tables(engine, graph::element_bytes(*input));
-    graph::NodeList ways{input};
-    if (tries_tables) {
-        Tabled tabled = fold_in_tables(input, key_count, op);
-        ways = {std::move(tabled.partials), std::move(tabled.remaining)};
-    }
+    const graph::NodeList ways = in_order_of_keys(input, key_count, op);
     std::int64_t bound = 0;
-    for (NodePtr& way : ways) {
-        way = sort_by_leading_fibers(std::move(way), key_count);
-        bound = std::max(bound, way->length.bound);
-    }
+    for (const NodePtr& way : ways) bound = std::max(bound, way->length.bound);
     NodePtr keys = fresh_array(*input, as_span(input->types).first(key_count), bound);
     NodePtr values = fresh_array(*input, as_span(input->types).subspan(key_count), bound);
     NodePtr count = count_from_last(*ways[0]);

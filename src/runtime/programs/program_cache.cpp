@@ -63,7 +63,7 @@ ProgramCache::ProgramCache(boost::compute::context context, const DeviceInfo& de
     : context_(std::move(context)), device_(device), counters_(counters),
       options_(build_options(device) + macro_options(device)), binaries_(context_, device, options_) {}
 
-Program* ProgramCache::find(std::string_view key) {
+Program* ProgramCache::find(const ProgramKey& key) {
     const std::lock_guard lock(mutex_);
     const auto found = programs_.find(key);
     if (found == programs_.end()) return nullptr;

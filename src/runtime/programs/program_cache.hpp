@@ -20,7 +20,7 @@ public:
 
     ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters);
 
-    Program* find(std::string_view key);
+    Program* find(const ProgramKey& key);
     /// Loads it from the disk cache. Otherwise it is left for `build`, unless its text says that it cannot wait.
     Program& request(std::string_view key, KernelText text, std::any notes);
     /// Builds those that are not built yet, in as few programs as it can. Only one thread at a time may give several.
@@ -32,8 +32,9 @@ public:
     Binaries& binaries() { return binaries_; }
 
 private:
-    struct KeyHash : std::hash<std::string_view> {
+    struct KeyHash {
         using is_transparent = void;
+        std::size_t operator()(const ProgramKey& key) const { return key.hash; }
     };
 
     Program& entry(std::string_view key);

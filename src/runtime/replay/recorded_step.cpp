@@ -49,7 +49,7 @@ bool RecordedStep::can_fail() const {
 }
 
 void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step,
-                           const Buffer& status) const {
+                           const Engine::Signals& status) const {
     boost::container::small_vector<Argument, 24> arguments;
     for (const Command& command : commands) {
         arguments.clear();
@@ -57,7 +57,8 @@ void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, st
             Argument argument = operand.argument;
             if (operand.slot) argument.buffer = &buffer(*operand.slot, step);
             if (!operand.indirect_bytes.empty()) argument.address = operand.indirect_bytes.data();
-            if (argument.role == Role::status) argument.buffer = &status;
+            if (argument.role == Role::status) argument.buffer = &status.buffer;
+            if (argument.role == Role::status_tag) argument = by_value(status.tag);
             if (argument.role == Role::tag) argument = by_value(engine.next_tag(*arguments.back().buffer));
             if (argument.role == Role::turn) argument.bits ^= static_cast<std::uint64_t>((step - number) % 2);
             arguments.push_back(argument);

@@ -58,7 +58,8 @@ struct RecordedStep {
     bool reads_step_number() const;
     bool can_fail() const;
     /// Every kernel records its failures in `status`.
-    void enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step, const Buffer& status) const;
+    void enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step,
+                 const Engine::Signals& status) const;
 
     /// That of the step which was recorded.
     std::int64_t number = 0;

@@ -103,8 +103,8 @@ std::array<Compacted, 2> partition(runtime::Engine& engine, const Job& job) {
 
 Compacted compact(runtime::Engine& engine, const Job& job, std::int64_t most) {
     StageLauncher launcher(engine, job);
-    if (job.kernel.find<ir::output::Survivors>()->is_limited) return compact_into(launcher, std::min(most, job.bound));
-    if (fits_unsized(engine, job.kernel, job.bound)) return compact_into(launcher, job.bound);
+    if (job.kernel->find<ir::output::Survivors>()->is_limited) return compact_into(launcher, std::min(most, job.bound));
+    if (fits_unsized(engine, *job.kernel, job.bound)) return compact_into(launcher, job.bound);
     Compacted trial = compact_into(launcher, trial_capacity);
     trial.bound = array::read_count(engine, *trial.count);
     if (trial.bound <= trial_capacity) return trial;

@@ -48,7 +48,7 @@ void run_each(runtime::Engine& engine, const Job& job, std::span<const std::int6
     launcher.bind(outputs);
     const std::int64_t columns = extents.back();
     const std::int64_t rows = extents.size() > 1 ? extents[extents.size() - 2] : 1;
-    if (job.kernel.find<ir::output::Updates>()->runs_in_order) {
+    if (job.kernel->find<ir::output::Updates>()->runs_in_order) {
         launch_in_order(launcher, columns, rows);
     } else if (launcher.config().is_cpu()) {
         launch_on_cpu(launcher, outputs, columns, rows);

@@ -26,20 +26,20 @@ void launch_grid(StageLauncher& launcher, const Job& job, std::span<const array:
     const auto [outermost, sheets, rows, columns] = job.grid.extents;
     const std::int64_t planes = outermost * sheets;
     if (config.is_cpu()) {
-        const bool is_light = std::ssize(job.kernel.nodes) <= most_light_nodes;
+        const bool is_light = std::ssize(job.kernel->nodes) <= most_light_nodes;
         return launcher.launch(launcher.groups(), {by_value(planes), by_value(sheets), by_value(rows),
                                                    by_value(columns), by_value(job.grid.radius),
                                                    by_value(is_light && launcher.bypasses_cache(outputs) ? 1 : 0)});
     }
-    if (!job.kernel.traversal.cached.empty()) {
+    if (!job.kernel->traversal.cached.empty()) {
         const std::int64_t span = std::min<std::int64_t>(config.group_size, ir::Halo::block_columns);
-        const std::int64_t layers = job.kernel.traversal.rank == 3 ? config.packets : 1;
+        const std::int64_t layers = job.kernel->traversal.rank == 3 ? config.packets : 1;
         return launcher.launch(ceil_div(columns, span) * ceil_div(rows, config.tile() / span / layers) *
                                    ceil_div(planes, layers),
                                {by_value(planes), by_value(rows), by_value(columns), by_value(job.grid.cached_radius)});
     }
     if (config.table_size > 0) {
-        const std::int64_t transposed = job.grid.extents[job.kernel.traversal.read_axis];
+        const std::int64_t transposed = job.grid.extents[job.kernel->traversal.read_axis];
         return launcher.launch(job.bound / columns / transposed * ceil_div(transposed, config.table_size) *
                                    ceil_div(columns, config.table_size),
                                {by_value(planes), by_value(sheets), by_value(rows), by_value(columns)});
@@ -49,10 +49,10 @@ void launch_grid(StageLauncher& launcher, const Job& job, std::span<const array:
     const std::int64_t across = ceil_div(columns, config.width);
     const std::int64_t down = ceil_div(rows, config.packets);
     const std::int64_t unused_above = group >> shift_for(down * planes, group);
-    const std::int64_t shift_x = job.kernel.traversal.rank == 1
+    const std::int64_t shift_x = job.kernel->traversal.rank == 1
                                      ? shift_for(group, group)
                                      : shift_for(across, std::min(group, std::max(widest_block, unused_above)));
-    const std::int64_t shift_y = shift_for(job.kernel.traversal.rank > 2 ? down : group, group >> shift_x);
+    const std::int64_t shift_y = shift_for(job.kernel->traversal.rank > 2 ? down : group, group >> shift_x);
     const std::int64_t groups = ceil_div(across, std::int64_t{1} << shift_x) *
                                 ceil_div(down, std::int64_t{1} << shift_y) *
                                 ceil_div(planes, group >> (shift_x + shift_y));

@@ -9,14 +9,14 @@ array::FiberList map(runtime::Engine& engine, const Job& job, std::span<const ar
                      std::int64_t offset) {
     // Before the write, since it may fail.
     for (const array::FiberPtr& output : outputs) {
-        if (job.kernel.shifts_output()) shorten(engine, output->statuses());
+        if (job.kernel->shifts_output()) shorten(engine, output->statuses());
     }
     array::StatusList statuses;
     array::FiberList tally;
     if (job.bound > 0) {
         StageLauncher launcher(engine, job);
         launcher.bind(outputs, offset);
-        if (job.kernel.traversal.is_grid) {
+        if (job.kernel->traversal.is_grid) {
             launch_grid(launcher, job, outputs);
         } else if (launcher.config().is_cpu()) {
             launcher.launch(launcher.groups(), {runtime::by_value(launcher.bypasses_cache(outputs) ? 1 : 0)});
@@ -29,7 +29,7 @@ array::FiberList map(runtime::Engine& engine, const Job& job, std::span<const ar
         for (const Input& input : job.inputs) array::inherit(statuses, input.fiber->statuses());
     }
     for (const array::FiberPtr& output : outputs) {
-        if (!job.kernel.shifts_output()) output->statuses().clear();
+        if (!job.kernel->shifts_output()) output->statuses().clear();
         array::inherit(output->statuses(), statuses);
     }
     return tally;

@@ -16,8 +16,8 @@ array::FiberList merge_sort(runtime::Engine& engine, const Job& job) {
     const codegen::Config& config = launcher.config();
     const std::int64_t first_run = config.is_cpu() ? config.table_size : config.tile();
     const std::int64_t groups = launcher.groups();
-    const std::array scratch{engine.allocate(job.bound, value_bytes(job.kernel)),
-                             engine.allocate(job.bound, value_bytes(job.kernel))};
+    const std::array scratch{engine.allocate(job.bound, value_bytes(*job.kernel)),
+                             engine.allocate(job.bound, value_bytes(*job.kernel))};
     const runtime::Buffer splits = engine.allocate(groups + 1, 8);
     std::size_t side = 0;
     for (std::int64_t span = 0, sorted = first_run;; span = sorted, sorted *= 2, side = 1 - side) {

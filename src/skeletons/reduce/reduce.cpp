@@ -14,8 +14,8 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     const std::int64_t groups = launcher.groups();
     const bool publishes = groups > 1 && launcher.config().has_ptx && !launcher.config().is_cpu();
     std::optional<runtime::Engine::Signals> signals;
-    if (publishes || stops_early(job.kernel))
-        signals.emplace(engine.allocate_signals(signal_words(publishes ? groups : 0, accumulator_words(job.kernel))));
+    if (publishes || stops_early(*job.kernel))
+        signals.emplace(engine.allocate_signals(signal_words(publishes ? groups : 0, accumulator_words(*job.kernel))));
     const runtime::Argument words = signals ? runtime::writes(signals->buffer) : runtime::no_buffer();
     const runtime::Argument tag = signals ? signals->tag_argument() : by_value(0);
     const auto launch = [&](std::int64_t size, const runtime::Argument& partials, std::int64_t partial_count) {
@@ -29,7 +29,7 @@ array::FiberList reduce(runtime::Engine& engine, const Job& job) {
     if (groups == 1 || publishes) {
         launch(groups, runtime::no_buffer(), 0);
     } else {
-        const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel.values()));
+        const runtime::Buffer partials = engine.allocate(groups, 8 * std::ssize(job.kernel->values()));
         launch(groups, runtime::writes(partials), 0);
         launch(1, runtime::reads(partials), groups);
     }

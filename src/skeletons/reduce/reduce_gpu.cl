@@ -40,8 +40,7 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
 #if HAS_PTX
 // The count lies after the first word of the signals, and is zero again once all groups have arrived. No group waits
 // in a loop, since NVIDIA's compiler crashes on one after some stages with branches.
-INLINE bool arrives_last(Signals signals) {
-    const uint others = get_num_groups(0) - 1;
+INLINE bool arrives_last(Signals signals, uint others) {
     uint earlier;
     asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
@@ -66,7 +65,8 @@ INLINE Value fold_partials(const Env* env, global const Value* partials, Signals
     const int share = CEIL_DIV(count, GROUP);
     Value total = identity();
     Value lost = identity();
-    for (int k = me * share; k < min((me + 1) * share, count); ++k) absorb(env, &total, &lost, PARTIAL(k));
+    _Pragma("unroll 4") for (int k = me * share; k < min((me + 1) * share, count); ++k)
+        absorb(env, &total, &lost, PARTIAL(k));
     return total;
 }
 
@@ -82,6 +82,9 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, globa
     const int me = get_local_id(0);
     const long n = HAS_PTX || partial_count == 0 ? stage_length(&env) : 0;
     const long tiles = CEIL_DIV(n, TILE);
+    // A length on the device may be far below the bound that the grid was made for.
+    const int groups = HAS_PTX ? clamp(tiles, 1L, (long)get_num_groups(0)) : get_num_groups(0);
+    if (HAS_PTX && get_group_id(0) >= groups) return;
     Value total = HAS_PTX ? identity() : fold_partials(&env, partials, signals, partial_count);
     Value lost = identity();
 
@@ -114,15 +117,15 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, globa
     total = fold_group(&env, shared, total);
 #if HAS_PTX
     local int is_last;
-    if (get_num_groups(0) > 1) {
+    if (groups > 1) {
         const Carry own = {total, identity()};
         if (me == 0) {
             publish(state_of(signals, get_group_id(0), SPACING), tag, HAS_OWN_TOTAL, own);
-            is_last = arrives_last(signals);
+            is_last = arrives_last(signals, groups - 1);
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (!is_last) return;
-        total = fold_group(&env, shared, fold_partials(&env, partials, signals, get_num_groups(0)));
+        total = fold_group(&env, shared, fold_partials(&env, partials, signals, groups));
     }
 #endif
     if (me != 0) return;

@@ -32,7 +32,7 @@ const Specialization& specialization_for(const Command& command) {
 bool can_be_resident(const Command& command) {
     const RecordedStage* stage = stage_of(command);
     if (stage == nullptr) return false;
-    const ir::Kernel& kernel = stage->kernel;
+    const ir::Kernel& kernel = *stage->kernel;
     const codegen::Config& config = specialization_for(command).config;
     return (kernel.has<ir::output::Arrays>() || kernel.is_reduction()) && kernel.traversal.cached.empty() &&
            !config.is_packed() && !config.outlines_math && !measure(kernel).has_handwritten_code;
@@ -60,7 +60,7 @@ public:
         if (stage_of(command)->is_later_pass) return true;
         const Specialization& specialization = specialization_for(command);
         ResidentStage& stage = plan_.stages.emplace_back(bound_stage(command));
-        const ir::Kernel& kernel = stage.recorded->kernel;
+        const ir::Kernel& kernel = *stage.recorded->kernel;
         const std::int64_t turns = ceil_div(stage.bound, plan_.group_size * plan_.groups);
         const std::int64_t most = runs_as_cpu(engine_) ? most_operations_alone_on_cpu : most_operations_alone_on_gpu;
         if (turns > (has_crew_ ? most_pieces_for_member : most / std::max<std::int64_t>(specialization.operations, 1)))
@@ -101,7 +101,7 @@ private:
             const auto tally = plan_.own_buffers.find(*operand.slot);
             if (tally == plan_.own_buffers.end()) continue;
             stage.bound = tally->second / 8;
-            const std::size_t length = recorded.kernel.nodes[recorded.kernel.length].slot();
+            const std::size_t length = recorded.kernel->nodes[recorded.kernel->length].slot();
             stage.operands[first_tally - signature.constants.size() + length].argument.bits =
                 static_cast<std::uint64_t>(stage.bound);
         }
@@ -110,7 +110,7 @@ private:
 
     void add_phases(const ResidentStage& stage) {
         const std::size_t number = plan_.stages.size() - 1;
-        const ir::Kernel& kernel = stage.recorded->kernel;
+        const ir::Kernel& kernel = *stage.recorded->kernel;
         Slots reads;
         Slots writes;
         for (const Command::Operand& operand : stage.operands) {

@@ -20,11 +20,7 @@ ResidentKernel::ResidentKernel(runtime::Engine& engine, const runtime::RecordedS
     StepText text = step_text(step, plan_);
     numbers_ = std::move(text.numbers);
     std::string key = "// resident steps\n" + text.macros;
-    for (const ResidentStage& stage : plan_.stages) {
-        ir::KernelKey bytes;
-        ir::write_key(stage.recorded->kernel, bytes);
-        key.append(bytes.begin(), bytes.end());
-    }
+    for (const ResidentStage& stage : plan_.stages) key += stage.recorded->kernel.key();
     program_ = engine.find_program(key);
     if (program_ == nullptr)
         program_ =
@@ -34,7 +30,7 @@ ResidentKernel::ResidentKernel(runtime::Engine& engine, const runtime::RecordedS
 
 std::int64_t ResidentKernel::steps_of_launch() const { return operations_of_launch / (plan_.operations + 1) + 1; }
 
-void ResidentKernel::launch(std::int64_t first, std::int64_t end, const runtime::Buffer& status,
+void ResidentKernel::launch(std::int64_t first, std::int64_t end, const runtime::Engine::Signals& status,
                             const runtime::Buffer& progress) {
     using namespace runtime;
     std::vector<Argument> arguments;
@@ -46,8 +42,8 @@ void ResidentKernel::launch(std::int64_t first, std::int64_t end, const runtime:
     arguments.insert(arguments.end(), numbers_.begin(), numbers_.end());
     const Buffer words = engine_.allocate(crew_bytes, 1);
     engine_.fill_with_zeros(words, crew_bytes);
-    arguments.insert(arguments.end(),
-                     {writes(status), writes(words), writes(progress), by_value(first), by_value(end)});
+    arguments.insert(arguments.end(), {writes(status.buffer), by_value(status.tag), writes(words), writes(progress),
+                                       by_value(first), by_value(end)});
     engine_.launch(*program_, arguments, plan_.groups, plan_.group_size, this);
 }
 

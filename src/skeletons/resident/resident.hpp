@@ -13,7 +13,8 @@ public:
     std::int64_t steps_of_launch() const;
     bool has_loops() const { return plan_.has_loops; }
     /// Runs the steps from `first` to `end`, and leaves an exec::Progress.
-    void launch(std::int64_t first, std::int64_t end, const runtime::Buffer& status, const runtime::Buffer& progress);
+    void launch(std::int64_t first, std::int64_t end, const runtime::Engine::Signals& status,
+                const runtime::Buffer& progress);
 
 private:
     void describe(timeline::Span& launch) const override;

@@ -57,6 +57,8 @@ private:
         for (std::size_t count = 0; const runtime::Command::Operand& operand : stage.operands) {
             if (operand.argument.role == runtime::Role::status) {
                 arguments.emplace_back("status");
+            } else if (operand.argument.role == runtime::Role::status_tag) {
+                arguments.emplace_back("tag");
             } else if (operand.slot) {
                 arguments.push_back(fmt::format("slot{}", *operand.slot));
             } else {
@@ -67,7 +69,7 @@ private:
         }
         arguments_.push_back(fmt::to_string(fmt::join(arguments, ", ")));
 
-        const ir::Traversal& traversal = stage.recorded->kernel.traversal;
+        const ir::Traversal& traversal = stage.recorded->kernel->traversal;
         const ir::Grid grid = traversal.is_grid ? stage.recorded->grid : ir::Grid{{1, 1, 1, stage.bound}};
         std::vector<std::string> extents;
         for (ir::Id axis = 0; axis < ir::grid_axes; ++axis) {
@@ -124,7 +126,7 @@ std::string resident_source(const runtime::Engine& engine, const ResidentPlan& p
     std::string source = definition("restrict", "");
     if (plan.group_size == 1) source += "#undef barrier\n" + definition("barrier(flags)", "");
     for (std::size_t number = 0; const ResidentStage& stage : plan.stages) {
-        const ir::Kernel& kernel = stage.recorded->kernel;
+        const ir::Kernel& kernel = *stage.recorded->kernel;
         const std::string skeleton = concatenated(
             {definition("PIECE", fmt::format("{}U", plan.piece)), definition("IS_REDUCTION", kernel.is_reduction()),
              definition("IS_GRID", kernel.traversal.is_grid), kernel.is_reduction() ? kernels::fold : "",

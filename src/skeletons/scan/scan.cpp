@@ -45,9 +45,9 @@ array::FiberList scan(runtime::Engine& engine, const Job& job, std::span<const a
     launcher.bind(outputs);
     const runtime::Argument bypasses_cache = by_value(launcher.bypasses_cache(outputs) ? 1 : 0);
     switch (launcher.config().strategy) {
-    case codegen::Strategy::look_back: scan_looking_back(launcher, job.kernel); break;
-    case codegen::Strategy::cpu_in_one_pass: scan_in_blocks(launcher, job.kernel, bypasses_cache); break;
-    default: scan_in_two_passes(launcher, job.kernel, bypasses_cache);
+    case codegen::Strategy::look_back: scan_looking_back(launcher, *job.kernel); break;
+    case codegen::Strategy::cpu_in_one_pass: scan_in_blocks(launcher, *job.kernel, bypasses_cache); break;
+    default: scan_in_two_passes(launcher, *job.kernel, bypasses_cache);
     }
     launcher.pass_statuses_to(outputs);
     return launcher.tally();

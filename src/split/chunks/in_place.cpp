@@ -18,10 +18,11 @@ bool can_map_in_place(const graph::Node& node, const HostLayout& layout) {
 void map_in_place(const graph::Node& node, const HostLayout& layout, const array::FiberPtr& output) {
     graph::Stage stage = graph::plan_overwrite(node);
     const exec::BoundStage bound(node, stage, output);
-    auto& arrays = stage.kernel.main<ir::output::Arrays>();
+    ir::Kernel kernel = *stage.kernel;
+    auto& arrays = kernel.main<ir::output::Arrays>();
     const ir::IdList fields = std::exchange(arrays.values, {});
     for (std::size_t k = 0; k < fields.size(); ++k) {
-        const ir::Node& value = stage.kernel.nodes[fields[k]];
+        const ir::Node& value = kernel.nodes[fields[k]];
         const ir::Spacing spacing = array::spacing_of(layout, k);
         const bool is_unchanged =
             value.op == Op::stream && bound.source(value.slot()) == output && value.spacing() == spacing;
@@ -30,6 +31,7 @@ void map_in_place(const graph::Node& node, const HostLayout& layout, const array
         arrays.spacings.push_back(spacing);
     }
     const array::FiberList outputs(arrays.values.size(), output);
+    stage.kernel = ir::SharedKernel(std::move(kernel));
     if (!outputs.empty()) skeletons::map(*node.engine, bound.job(), as_span(outputs));
 }
 

@@ -1,19 +1,18 @@
-#include "base/members.hpp"
-#include "ir/kernel.hpp"
+#include "ir/shared_kernel.hpp"
 
-#include <cstring>
+#include "base/members.hpp"
+
+#include <utility>
 
 namespace clcoll::detail::ir {
 namespace {
 
-void append_bytes(KernelKey& key, const void* bytes, std::size_t size) {
-    const std::size_t start = key.size();
-    key.resize(start + size, boost::container::default_init);
-    std::memcpy(key.data() + start, bytes, size);
+void append_bytes(std::string& key, const void* bytes, std::size_t size) {
+    key.append(static_cast<const char*>(bytes), size);
 }
 
 template <class T>
-void append_part(KernelKey& key, const T& part) {
+void append_part(std::string& key, const T& part) {
     if constexpr (std::has_unique_object_representations_v<T>) {
         append_bytes(key, &part, sizeof part);
     } else if constexpr (std::is_aggregate_v<T>) {
@@ -33,9 +32,14 @@ void append_part(KernelKey& key, const T& part) {
 
 } // namespace
 
-void write_key(const Kernel& kernel, KernelKey& key) {
-    key.push_back(0);
-    append_part(key, kernel);
+SharedKernel::SharedKernel(Kernel kernel) {
+    constexpr std::size_t bytes_beside_nodes = 192;
+    auto keyed = std::make_shared<Keyed>(std::move(kernel));
+    keyed->key.reserve(as_span(keyed->kernel.nodes).size_bytes() + bytes_beside_nodes);
+    keyed->key.push_back(0);
+    append_part(keyed->key, keyed->kernel);
+    keyed->hash = std::hash<std::string>{}(keyed->key);
+    keyed_ = std::move(keyed);
 }
 
 } // namespace clcoll::detail::ir
