@@ -17,6 +17,7 @@ static void to_json(Json& json, const Measurement& measurement) {
             {"median_us", measurement.median_microseconds},
             {"samples", measurement.samples},
             {"correct", measurement.fault.empty()}};
+    if (measurement.first_microseconds > 0) json["first_us"] = measurement.first_microseconds;
     if (!measurement.fault.empty()) json["fault"] = measurement.fault;
 }
 

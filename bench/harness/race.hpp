@@ -97,6 +97,7 @@ inline std::vector<Measurement> measure(const std::vector<Entry>& entries, int t
         measurements.push_back({.library = entries[i].name,
                                 .median_microseconds = median(timings[i].microseconds),
                                 .samples = timings[i].microseconds.size(),
+                                .first_microseconds = timings[i].first_microseconds,
                                 .fault = entries[i].find_fault(timings[i].runs)});
     }
     return measurements;

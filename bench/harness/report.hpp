@@ -26,6 +26,8 @@ struct Measurement {
     std::string library;
     double median_microseconds = 0;
     std::size_t samples = 0;
+    /// 0 if it was not timed.
+    double first_microseconds = 0;
     /// Empty if the result was right.
     std::string fault = {};
 };

@@ -19,6 +19,8 @@ void print_measurements(std::ostream& out, const std::vector<Measurement>& measu
     for (const Measurement& measurement : measurements) {
         const Measurement& clcoll = measurements.front();
         start_line(out, measurement.library) << std::setprecision(1) << measurement.median_microseconds << " us";
+        if (measurement.first_microseconds > 0)
+            out << "   first " << std::setw(7) << measurement.first_microseconds / 1000 << " ms";
         if (&measurement != &clcoll) {
             const double value = ratio(device_class, clcoll.median_microseconds, measurement.median_microseconds);
             out << "   ratio " << std::setprecision(3) << value;

@@ -9,18 +9,19 @@ constexpr double turn_microseconds = 5000;
 constexpr int most_samples_per_turn = 100;
 
 void take_turn(const std::function<void()>& function, const std::function<double()>& own_time, Timing& timing) {
-    // Untimed: it builds kernels, refills caches, and pays for the GPU's switch from the last library's context.
-    function();
-    ++timing.runs;
+    const auto run = [&] {
+        const Clock::time_point start = Clock::now();
+        function();
+        ++timing.runs;
+        return own_time ? own_time() : microseconds_since(start);
+    };
+    // No sample: it builds kernels, refills caches, and pays for the GPU's switch from the last library's context.
+    const double warming = run();
+    if (timing.runs == 1) timing.first_microseconds = warming;
 
     double elapsed = 0;
     for (int sample = 0; sample < most_samples_per_turn && elapsed < turn_microseconds; ++sample) {
-        const Clock::time_point start = Clock::now();
-        function();
-        const double microseconds = own_time ? own_time() : microseconds_since(start);
-        timing.microseconds.push_back(microseconds);
-        elapsed += microseconds;
-        ++timing.runs;
+        elapsed += timing.microseconds.emplace_back(run());
     }
 }
 

@@ -17,6 +17,8 @@ double median(std::vector<double> samples);
 
 struct Timing {
     std::vector<double> microseconds;
+    /// With its builds, unless a cache has them.
+    double first_microseconds = 0;
     /// Untimed ones too.
     std::int64_t runs = 0;
 };

@@ -113,7 +113,8 @@ Stage fuse_merge_sort(const Node& node, const Closure& precedes, bool gives_posi
     }
     const Id is_before = sink.call(precedes, arguments)[0];
     const IdList sorted = sink.params(values, Which::first);
-    return sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted});
+    return sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted,
+                                          node.length.bound <= ir::output::Sorted::longest_short});
 }
 
 Stage fuse_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 namespace clcoll::detail::graph {
 namespace {
 
 /// They are searched one by one.
 constexpr std::size_t most_objects = 128;
+
+static_assert(sizeof(Type) == 1);
 
 template <class Range, class Value, class Projection = std::identity>
 std::size_t number_in(const Range& range, const Value& value, Projection projection = {}) {
@@ -49,7 +52,9 @@ void PlanCache::outline(const Node& node) {
                 std::uint64_t{node.length.count != nullptr} << 12U | node.types.size() << 16U);
     memo_.write(reinterpret_cast<std::uintptr_t>(node.engine.get()));
     outline(node.length.bound);
-    for (const Type type : node.types) outline(type);
+    std::uint64_t* types = memo_.room_for(node.types.size() / 8 + 1);
+    types[node.types.size() / 8] = 0;
+    std::memcpy(types, node.types.data(), as_span(node.types).size_bytes());
     if (node.length.count) outline(*node.length.count);
     twin != nullptr ? outline(**twin) : outline_kind(node);
 }
@@ -86,14 +91,12 @@ void PlanCache::outline(const ir::Function& function) {
     memo_.write(function.nodes.size() << 32U | std::uint64_t{function.loop_depth} << 16U |
                 std::uint64_t{function.prefers_scalars} << 1U | std::uint64_t{function.rounds_each_operation});
     outline(function.results);
+    std::uint64_t* words = memo_.room_for(2 * function.nodes.size());
     for (const ir::Node& node : function.nodes) {
         const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(node);
-        memo_.write(halves[0]);
-        if (node.op == Op::constant) {
-            constants_.push_back({&node, node.bits(), node.type});
-        } else {
-            memo_.write(halves[1]);
-        }
+        *words++ = halves[0];
+        *words++ = node.op == Op::constant ? 0 : halves[1];
+        if (node.op == Op::constant) constants_.push_back({&node, node.bits(), node.type});
     }
 }
 

@@ -68,6 +68,10 @@ struct Sorted {
     IdList values;
     Id precedes = no_id;
     IdList results;
+    /// Whether it has no more than `longest_short` positions.
+    bool is_short = false;
+
+    static constexpr std::int64_t longest_short = 4096;
 };
 
 /// The monoid's fields are whether the element is present, its key, and then what is folded for each key.

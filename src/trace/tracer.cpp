@@ -124,13 +124,14 @@ void Tracer::explore(const Value* params, Body body, std::uint16_t level, std::s
     scope.level = level;
     scope.needs_second_run = level > 0;
     const Restore<Scope*> current(scope_, &scope);
+    const bool has_users_code = scrutiny_.site != nullptr || is_thorough_;
     SmallVector<Id, 16> path_results;
     SmallVector<PathStep, 16> steps;
     for (std::size_t paths = 1;; ++paths) {
         steps.push_back({no_id, static_cast<Id>(path_results.size())});
         run_path(params, body, results.size(), path_results);
         // A change that undoes itself in two runs, as a flipped sign does, still shows after three.
-        const int repeats = !scope.needs_second_run ? 0 : is_thorough_ && level > 0 ? 2 : 1;
+        const int repeats = !scope.needs_second_run || !has_users_code ? 0 : is_thorough_ && level > 0 ? 2 : 1;
         for (int k = 0; k < repeats; ++k) run_path_again(params, body, as_span(path_results).last(results.size()));
         while (!scope.decisions.empty() && !scope.decisions.back().taken) {
             steps.push_back({scope.decisions.back().condition, scope.decisions.back().graph_size});
@@ -214,7 +215,7 @@ Id Tracer::visible_node(Value value) {
     return level == scope_->level ? id : graph_.add({Op::outer, value.type, level, {id, 0, 0}});
 }
 
-Id Tracer::node_of(Value value, Type type) {
+Id Tracer::node_from_elsewhere(Value value, Type type) {
     if (value.trace != 0) return graph_.convert(type, visible_node(value));
     const std::uint64_t bits = convert_bits(value.type, type, value.bits);
     if (!is_replaying()) return record(graph_.constant(type, bits));

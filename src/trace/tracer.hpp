@@ -49,7 +49,10 @@ public:
               std::span<const std::shared_ptr<const void>> captures, const Value* arguments, Value* results);
 
     /// `value` as a node of type `type`.
-    Id node_of(Value value, Type type);
+    Id node_of(Value value, Type type) {
+        const bool is_at_hand = value.trace == scope_->serial && graph_.type(static_cast<Id>(value.bits)) == type;
+        return is_at_hand ? static_cast<Id>(value.bits) : node_from_elsewhere(value, type);
+    }
     Value value_of(Id id) const { return {id, scope_ != nullptr ? scope_->serial : serial_, graph_.type(id)}; }
     Id add(Node node) { return graph_.add(node); }
     Id list(std::span<const Id> items) { return graph_.list(items); }
@@ -122,6 +125,7 @@ private:
     void run_path_again(const Value* params, Body body, std::span<const Id> results);
     Region nested_scope(Body body, std::uint16_t level, std::size_t result_count);
     std::size_t list_count() const { return stores_ != nullptr ? 1 : 0; }
+    Id node_from_elsewhere(Value value, Type type);
     Id visible_node(Value value);
     Id capture_slot(const std::shared_ptr<const void>& source);
     Id new_variable(Type type);

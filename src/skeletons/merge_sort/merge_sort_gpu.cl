@@ -95,6 +95,7 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
     local Value* const tile = shared.values;
     local ushort starts[GROUP];
     local int failed_width;
+    local int is_out_of_order;
     const long n = stage_length(&env);
     global long* const crossed_span = splits + CEIL_DIV(n, TILE);
     if (only_splits) {
@@ -105,7 +106,7 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
     const int count = room_after(start, n);
     const int me = get_local_id(0);
     const int first = me * ITEMS;
-    if (me == 0) failed_width = 0;
+    if (me == 0) failed_width = is_out_of_order = 0;
     if (span == 0 && start == 0 && me == 0) *crossed_span = 0;
     int from_a = 0;
     if (span != 0 && count > 0)
@@ -115,8 +116,17 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
         tile[at] = compute(&env, start + at, &item);
     }
 
+    if (span == 0) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        bool falls = false;
+        NO_UNROLL
+        for (int at = me + 1; at < count && !falls; at += GROUP) falls = precedes(&env, tile[at], tile[at - 1]);
+        if (falls) is_out_of_order = true;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+
     // With `span` 0, the first round sorts each work-item's own elements.
-    const int last_width = span == 0 ? 2 * TILE : 2 * ITEMS;
+    const int last_width = span != 0 ? 2 * ITEMS : is_out_of_order ? 2 * TILE : 0;
     for (int width = ITEMS; width < last_width; width *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         Value items[ITEMS];

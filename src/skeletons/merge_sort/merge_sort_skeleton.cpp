@@ -1,11 +1,16 @@
 #include "base/text.hpp"
 #include "kernels/kernels.hpp"
 #include "skeletons/skeleton.hpp"
+#include "skeletons/tuning.hpp"
 
 namespace clcoll::detail::skeletons {
 namespace {
 
 constexpr GpuTuning merge_tuning{256, 23, 128, 1};
+constexpr std::int64_t short_group = 1024;
+/// A work-item of such a group has few registers.
+constexpr std::int64_t most_short_bytes = 8;
+constexpr std::int64_t most_short_operations = 128;
 /// A work-item sorts its own elements with half their number squared in comparisons, all unrolled.
 constexpr std::int64_t max_network_operations = 16384;
 /// A CPU sorts this many in its cache before any merging through memory.
@@ -17,6 +22,12 @@ codegen::Config merge_sort_for_gpu(const Sizer& sizer) {
     const std::int64_t bytes = value_bytes(sizer.kernel);
     std::int64_t items = std::clamp<std::int64_t>(merge_tuning.bytes / bytes, 1, sizer.most_items(merge_tuning.items));
     std::int64_t group = allowed_group_size(sizer.engine, merge_tuning.group_size);
+    // One group has the device to itself, and only its latency counts. Other vendors may refuse so large a group.
+    if (sizer.kernel.find<ir::output::Sorted>()->is_short && may_use_ptx(sizer.engine) && bytes <= most_short_bytes &&
+        !sizer.workload.has_loops && sizer.workload.operations <= most_short_operations) {
+        group = allowed_group_size(sizer.engine, short_group);
+        items = std::min(items, ceil_div(ir::output::Sorted::longest_short, group) | 1);
+    }
     while (items * items / 2 * sizer.workload.operations > max_network_operations) --items;
     // The tile shares its room with a split for each work-item, which also notes where its piece starts.
     const auto is_too_large = [&] {
