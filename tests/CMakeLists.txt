@@ -92,7 +92,9 @@ add_executable(clcoll_tests
     unit/codegen_test.cpp
     unit/graph_test.cpp
     unit/ir_test.cpp
+    unit/plan_cache_test.cpp
     unit/schedule_test.cpp
+    unit/scoped_text_test.cpp
     ${optimised_sources})
 target_link_libraries(clcoll_tests PRIVATE clcoll_test_support)
 if(range-v3_FOUND)
@@ -174,7 +176,7 @@ endforeach()
 foreach(area host_containers host_structs overlaps comparators)
     clcoll_add_suite(default ${area}.on_device "[${area}]" ${no_disk_cache} CLCOLL_REQUIRE_DEVICE=1)
 endforeach()
-foreach(area build_notice codegen graph ir schedule)
+foreach(area build_notice codegen graph ir plan_cache schedule scoped_text)
     clcoll_add_suite(no_device ${area} "[${area}]" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}/unit/)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})

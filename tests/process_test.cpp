@@ -153,6 +153,14 @@ const ChildProgram sum_squares("sum_squares", [] {
     return 0;
 });
 
+const ChildProgram several_kernels("several_kernels", [] {
+    const CLArray<int> squares = iota(100).map([](auto x) { return x * x; });
+    const int total = squares.inclusive_scan().max();
+    const Stats stats = Context::current().stats();
+    std::cout << stats.builds << " built, " << stats.cache_loads << " loaded: " << total;
+    return 0;
+});
+
 const ChildProgram compact_and_scan("compact_and_scan", [] {
     constexpr auto is_odd = [](auto x) { return (x & 1U) == 1U; };
     const auto host = tabulate(3'000'003, [](std::int64_t i) { return static_cast<unsigned>(i * i >> 7); });
@@ -274,6 +282,18 @@ TEST_CASE("a second process loads its kernels from the disk cache", "[process]")
     const Environment cache = cache_in(folder.path() / "made" / "on demand");
     CHECK(output_of(sum_squares, cache) == "built 328350\n");
     CHECK(output_of(sum_squares, cache) == "loaded 328350\n");
+}
+
+TEST_CASE("kernels that were built together are all loaded, or built again if an entry is gone", "[process]") {
+    const TemporaryFolder folder;
+    const Environment cache = cache_in(folder.path());
+    CHECK(output_of(several_kernels, cache) == "3 built, 0 loaded: 328350");
+    CHECK(output_of(several_kernels, cache) == "0 built, 3 loaded: 328350");
+    for (const fs::path& entry : files_in(folder.path())) {
+        fs::remove(entry);
+        const std::string output = output_of(several_kernels, cache);
+        CHECK((output.ends_with("328350") && !output.starts_with("0 built")));
+    }
 }
 
 TEST_CASE("a program reads the cache that is shipped beside it, and writes nothing there", "[process]") {

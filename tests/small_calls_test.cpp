@@ -77,3 +77,56 @@ TEST_CASE("any keeps no other result of its pass from seeing all elements", "[sm
     CHECK_RESULT(has_one, true);
     CHECK_RESULT(total, 3'000'000);
 }
+
+TEST_CASE("a warm call with other integers is checked and computed anew", "[small_calls]") {
+    const CLArray<int> table{10, 20, 30, 40};
+    const auto shifted = [&](int shift) { return iota(3).map([&](auto i) { return table[i + shift]; }); };
+    CHECK_RESULT(shifted(0), {10, 20, 30});
+    CHECK_RESULT(shifted(1), {20, 30, 40});
+    CHECK_ERROR(EvaluationError, "4", shifted(2).to_vector());
+    CHECK_RESULT(shifted(0), {10, 20, 30});
+    for (const int rest : {0, 1, 2, 3, 0})
+        CHECK_RESULT(iota(10).filter([rest](auto i) { return i % 3 == rest; }).count(), rest == 0  ? 4
+                                                                                        : rest < 3 ? 3
+                                                                                                   : 0);
+}
+
+TEST_CASE("a failure does not come back with the memory that recorded it", "[small_calls]") {
+    const CLArray<int> twelves(3, 12);
+    for (int round = 0; round < 40; ++round) {
+        const CLArray<int> quotients = twelves / CLArray<int>{1, round % 2, 3};
+        if (round % 2 == 1) CHECK_RESULT(quotients, {12, 12, 4});
+        if (round % 4 == 2) CHECK_ERROR(EvaluationError, "zero", quotients.to_vector());
+    }
+}
+
+TEST_CASE("sorted keys are grouped in two passes, and one key out of place is seen", "[small_calls][parts]") {
+    constexpr int n = 6000;
+    const CLArray<int> keys = iota(n) / 3;
+    const CLArray<int> ones(n, 1);
+    const Meter meter;
+    const auto groups = zip(keys, ones).reduce_by_key();
+    // Some devices take two for a reduction, and two for a scan.
+    CHECK_ON_ONE_DEVICE(meter(&Stats::launches) <= 4);
+    CHECK(equal(groups.get<0>(), iota(n / 3)).get());
+    CHECK(equal(groups.get<1>(), ones.take(n / 3) * 3).get());
+    for (const int place : {3, n / 2, n - 1}) {
+        CLArray<int> disturbed = keys;
+        disturbed[place] = 0;
+        const auto counts = zip(disturbed, ones).reduce_by_key().get<1>();
+        CHECK_RESULT(counts.count(), n / 3);
+        CHECK_RESULT(counts.take(1), {4});
+    }
+}
+
+TEST_CASE("a recorded step chooses how to group on the device", "[small_calls]") {
+    constexpr int n = 6000;
+    const CLArray<float> values = iota(n).map([](auto i) { return 1.0F / cast<float>(i + 1); });
+    // Its keys are sorted, few and many, in turn.
+    const auto body = [&](const auto& total, auto step) {
+        const CLArray<int> keys = iota(n).map(
+            [&](auto i) { return select(step % 3 == 0, i / 1000, select(step % 3 == 1, i % 5, i * 7 % 3000)); });
+        return total + zip(keys, values).reduce_by_key().template get<1>().max();
+    };
+    CHECK_RESULT(iterate_on_device(CLScalar<float>(0), 9, body), iterate(CLScalar<float>(0), 9, body).get());
+}

@@ -25,6 +25,8 @@ bool has_struck = false;
 std::atomic<cl_event> failed_event;
 std::atomic<std::size_t> group_limit;
 std::atomic<std::int64_t> held;
+std::atomic<std::int64_t> all_builds;
+std::atomic<std::int64_t> refused_builds;
 std::map<cl_device_info, std::string> made_up_answers;
 std::atomic<bool> has_met_overlap;
 /// Each kernel's arguments that lie over host memory, by position.
@@ -122,6 +124,8 @@ void intercept_objects() {
     };
     layer.clBuildProgram = [](auto... arguments) {
         const cl_int code = driver.clBuildProgram(arguments...); // For a log to exist.
+        ++all_builds;
+        if (code != CL_SUCCESS) ++refused_builds;
         return strikes(Fault::build) ? CL_BUILD_PROGRAM_FAILURE : code;
     };
 }
@@ -211,6 +215,8 @@ void limit_groups(std::size_t size) { group_limit = size; }
 void answer_with(unsigned question, const char* text) { made_up_answers[question] = text; }
 
 bool met_overlapping_buffers() { return has_met_overlap.exchange(false); }
+
+Builds builds() { return {all_builds, refused_builds}; }
 
 std::int64_t references() { return held; }
 

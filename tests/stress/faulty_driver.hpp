@@ -41,6 +41,15 @@ void answer_with(unsigned question, const char* text);
 /// Whether a kernel has been given two buffers over the same host memory, since this was last asked.
 bool met_overlapping_buffers();
 
+struct Builds {
+    std::int64_t all;
+    /// By the driver itself.
+    std::int64_t refused;
+};
+
+/// Of programs, so far.
+Builds builds();
+
 /// Those held on buffers, events, programs, kernels and queues.
 std::int64_t references();
 

@@ -63,9 +63,7 @@ TEST_CASE("a change to any part of any output changes a kernel's key", "[ir]") {
             ir::Kernel kernel;
             kernel.outputs = outputs;
             kernel.traversal.is_grid = is_grid;
-            ir::KernelKey key;
-            ir::write_key(kernel, key);
-            keys.emplace(key.begin(), key.end());
+            keys.emplace(ir::SharedKernel(kernel).key());
         }
     }
     CHECK(keys.size() == 2 * variants.size());

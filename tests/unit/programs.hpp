@@ -60,11 +60,11 @@ public:
     }
 
     /// `kept` are all that can be read afterwards.
-    std::vector<schedule::Step> steps(const std::vector<NodePtr>& kept, std::size_t most_arguments = 200) const {
+    std::vector<schedule::Step> steps(const std::vector<NodePtr>& kept, std::size_t most_arguments = 200,
+                                      decltype(schedule::schedule)* make = schedule::schedule) const {
         std::set<const array::Fiber*> fibers;
         for (const NodePtr& node : kept) fibers.insert(fiber_of(node));
-        return schedule::schedule(
-            consumers_, [&](const array::Fiber* one) { return fibers.contains(one); }, most_arguments);
+        return make(consumers_, [&](const array::Fiber* one) { return fibers.contains(one); }, most_arguments);
     }
 
 private:
