@@ -269,7 +269,7 @@ void Engine::finish() {
     parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
     parts_->backlog.enqueue_what_can_be(lock);
-    const std::array<EventPtr, queue_count> tails = parts_->scheduler.tails();
+    const std::array<EventPtr, queue_count> tails = parts_->scheduler.unfinished_tails();
     lock.unlock();
     // One queue's failure must not leave the others running.
     cl_int failure = CL_SUCCESS;

@@ -150,9 +150,13 @@ void Pool::trim() {
 }
 
 void Pool::drop_finished_events() {
+    if (swept_until_ == releases_) return;
+    bool are_all_idle = true;
     for (auto& [kind, shelf] : shelves_) {
-        for (const std::unique_ptr<Allocation>& allocation : shelf) scheduler_.settle(allocation->log, false);
+        for (auto newest = shelf.rbegin(); newest != shelf.rend() && (*newest)->released_at > swept_until_; ++newest)
+            are_all_idle = scheduler_.settle((*newest)->log, false) && are_all_idle;
     }
+    if (are_all_idle) swept_until_ = releases_;
 }
 
 } // namespace clcoll::detail::runtime

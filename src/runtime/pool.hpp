@@ -85,6 +85,8 @@ private:
     std::int64_t pooled_ = 0;
     std::int64_t peak_ = 0;
     std::uint64_t releases_ = 0;
+    /// What was released up to then holds no events.
+    std::uint64_t swept_until_ = 0;
 };
 
 } // namespace clcoll::detail::runtime

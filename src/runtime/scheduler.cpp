@@ -200,9 +200,11 @@ cl_command_queue Scheduler::queue_ending_in(const Event& event) const {
     return queue.tail.get() == &event ? queue.handle.get() : nullptr;
 }
 
-std::array<EventPtr, queue_count> Scheduler::tails() const {
+std::array<EventPtr, queue_count> Scheduler::unfinished_tails() const {
     std::array<EventPtr, queue_count> events;
-    std::ranges::transform(queues_, events.begin(), &Queue::tail);
+    std::ranges::transform(queues_, events.begin(), [this](const Queue& queue) {
+        return queue.tail && !is_known_finished(*queue.tail) ? queue.tail : nullptr;
+    });
     return events;
 }
 

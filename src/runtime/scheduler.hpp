@@ -106,8 +106,8 @@ public:
     bool is_profiling() const { return is_profiling_; }
     /// The queue that `event` is the last command of, or null.
     cl_command_queue queue_ending_in(const Event& event) const;
-    /// The last command of each queue.
-    std::array<EventPtr, queue_count> tails() const;
+    /// The last command of each queue, or null if that is known to have finished.
+    std::array<EventPtr, queue_count> unfinished_tails() const;
 
     /// From what is known already; asks no driver.
     bool is_known_finished(const Event& event) const { return event.serial <= queues_[event.queue].finished; }

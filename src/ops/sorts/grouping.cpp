@@ -1,6 +1,6 @@
 // Folding by key. Keys that are in order already are folded run by run. Otherwise tables are tried, and a sort takes
-// over if they overflow. The host waits to learn which, since a method that is not needed would still cost its builds
-// and dozens of launches.
+// over if they overflow. Unless the device tells at once which it is, the host enqueues every method, and those that
+// are not needed get a length of zero.
 
 #include "ops/sorts/grouping.hpp"
 
@@ -24,7 +24,9 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <limits>
+#include <optional>
 #include <utility>
 
 namespace clcoll::detail {
@@ -54,17 +56,24 @@ struct Ways {
     NodePtr if_true;
 };
 
-bool wait_for_flag(const NodePtr& flag) {
+/// Empty unless the flag arrives in less time than enqueuing a sort would take. A recorded step must serve any data.
+std::optional<bool> prompt_answer(const NodePtr& flag) {
+    constexpr std::chrono::microseconds patience(60);
+    if (runtime::Recorder::current() != nullptr) return std::nullopt;
+    const array::Fiber& fiber = *fibers_of(flag)[0];
+    const runtime::Buffer& buffer = fiber.buffer();
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!flag->engine->is_written(buffer, fiber.ticket())) {
+        if (std::chrono::steady_clock::now() > deadline) return std::nullopt;
+    }
     std::int64_t value = 0;
-    flag->engine->count_host_wait();
     array::download_unchecked(*flag->engine, as_span(fibers_of(flag)), 0, 1, array::run_layout(flag->types[0]), &value);
     return value != 0;
 }
 
-/// A step that is being recorded cannot wait. It enqueues both methods, and the device gives one a length of zero.
 Ways choose(const NodePtr& flag, const NodePtr& if_false, const NodePtr& if_true) {
-    if (runtime::Recorder::current() == nullptr)
-        return wait_for_flag(flag) ? Ways{nullptr, if_true} : Ways{if_false, nullptr};
+    if (const std::optional<bool> answer = prompt_answer(flag))
+        return *answer ? Ways{nullptr, if_true} : Ways{if_false, nullptr};
     const auto only_if = [&](bool wanted, const NodePtr& way) {
         const NodePtr length = map_rows(nullptr, {flag, graph::count_node(way->length)}, 1, [&](RowView in) {
             const Value is_taken = calc.binary(Op::equal, calc.convert(Type::boolean, in[0]), wanted);

@@ -116,7 +116,7 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
         tile[at] = compute(&env, start + at, &item);
     }
 
-    if (span == 0) {
+    if (IS_SHORT && span == 0) {
         barrier(CLK_LOCAL_MEM_FENCE);
         bool falls = false;
         NO_UNROLL
@@ -126,7 +126,7 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
     }
 
     // With `span` 0, the first round sorts each work-item's own elements.
-    const int last_width = span != 0 ? 2 * ITEMS : is_out_of_order ? 2 * TILE : 0;
+    const int last_width = span != 0 ? 2 * ITEMS : !IS_SHORT || is_out_of_order ? 2 * TILE : 0;
     for (int width = ITEMS; width < last_width; width *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         Value items[ITEMS];

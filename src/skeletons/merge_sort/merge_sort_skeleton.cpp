@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
 #include "skeletons/skeleton.hpp"
 #include "skeletons/tuning.hpp"
@@ -40,8 +41,9 @@ codegen::Config merge_sort_for_gpu(const Sizer& sizer) {
 
 codegen::Config merge_sort_for_cpu(const Sizer& sizer) { return sizer.chunked(Lanes::one, merge_block); }
 
-std::string merge_sort_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
-    return concatenated({kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu});
+std::string merge_sort_text(const ir::Kernel& kernel, const codegen::Config& config) {
+    return concatenated({codegen::definition("IS_SHORT", kernel.find<ir::output::Sorted>()->is_short),
+                         kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu});
 }
 
 } // namespace
