@@ -40,3 +40,11 @@ TEST_CASE("x % d == r holds for exactly the right x", "[division]") {
     check_remainder_tests<std::int64_t, 2, 3, 24, 1'000'000'000'039>();
     check_remainder_tests<std::uint64_t, 3, 24, 1'000'000'000'039>();
 }
+
+TEST_CASE("a typed function that divides by a captured zero fails on the device", "[division]") {
+    const CLArray<int> a{4, 5, 6};
+    const auto over = [&](int d) { return a.map([d](int x) { return x / d + 8 % d; }); };
+    CHECK_RESULT(over(2), {2, 2, 3});
+    CHECK_ERROR(EvaluationError, "zero", over(0).to_vector());
+    CHECK_RESULT(over(3), {3, 3, 4});
+}

@@ -67,9 +67,8 @@ void multiply_signed(Machine& m) {
 /// The kernel may compute a quotient that no element needs, so there the divisor is one. A zero that is really divided
 /// by is an `EvaluationError`, as in a traced function.
 Term divisor_on_this_path(Machine& m, Term divisor) {
-    if (!divisor.is_steady()) return choose(all_of(m.terms, m.state.path), divisor, divisor.like(1));
-    if (m.ledger.assume(is_zero(divisor)) != 0) throw Refusal{"it divides by zero"};
-    return divisor;
+    if (divisor.is_steady() && m.ledger.assume(is_zero(divisor)) == 0) return divisor;
+    return choose(all_of(m.terms, m.state.path), divisor, divisor.like(1));
 }
 
 void divide_wide(Machine& m, Sign sign) {

@@ -73,6 +73,9 @@ Term Terms::make(const TermKey& key) {
         node.mentions_area = node.mentions_area || operand.mentions_area;
         values[k] = operand.value;
     }
+    // Only a kernel can report that.
+    const bool divides_by_zero = ir::is_integer_division({key.op, key.type}) && values[1] == 0;
+    if (divides_by_zero) node.known = Known::per_element;
     if (key.op == Op::literal) {
         node.value = key.bits;
         node.literal_count = 1;
