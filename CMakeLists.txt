@@ -15,6 +15,7 @@ option(CLCOLL_BUILD_TOOLS "Build clcoll-info" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_BUILD_EXPLORE "Build clcoll-explore, if its packages are there" ${PROJECT_IS_TOP_LEVEL})
 option(CLCOLL_INSTALL "Add the install rules" ${install_by_default})
 option(CLCOLL_MPI "Build clcoll::mpi, which needs Open MPI or MPICH" OFF)
+option(CLCOLL_FFT "Build clcoll::fft, which needs VkFFT" OFF)
 option(CLCOLL_UNITY_BUILD "Compile the library in a few large units" ON)
 option(CLCOLL_WERROR "Compile the library's own source with warnings as errors" OFF)
 
@@ -49,6 +50,9 @@ if(CLCOLL_MPI)
     # Open MPI otherwise refuses to run as root, or with more ranks than cores. Versions 4 and 5 name these differently.
     set(mpi_test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
         OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+endif()
+if(CLCOLL_FFT)
+    add_subdirectory(fft)
 endif()
 if(CLCOLL_BUILD_TOOLS)
     add_subdirectory(tools/info)

@@ -42,12 +42,14 @@ add_library(clcoll_bench_common STATIC
     libraries/clcoll.cpp
     libraries/clcoll_algorithms.cpp
     libraries/clcoll_host_memory.cpp
+    libraries/clcoll_lines.cpp
     libraries/clcoll_matrices.cpp
     libraries/clcoll_programs.cpp
     libraries/clcoll_whole_programs.cpp
     rows/algorithms.cpp
     rows/dense.cpp
     rows/host_memory.cpp
+    rows/lines.cpp
     rows/pipelines.cpp
     rows/programs.cpp
     rows/sparse.cpp
@@ -59,11 +61,13 @@ target_link_libraries(clcoll_bench_common
 add_library(clcoll_bench_native STATIC
     libraries/native/serial.cpp
     libraries/native/serial_matrices.cpp
-    libraries/native/serial_programs.cpp)
+    libraries/native/serial_programs.cpp
+    libraries/native/softmax.cpp)
 target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
 target_compile_options(clcoll_bench_native PRIVATE ${native_flags})
 # A square root that may set errno keeps its loop from being vectorised.
 set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(libraries/native/softmax.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
 # Clang cannot vectorise the scan as it is asked to, and warns.
 set_source_files_properties(libraries/native/serial.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
@@ -201,6 +205,15 @@ add_custom_target(clcoll_benchmarks)
 add_dependencies(clcoll_benchmarks clcoll_bench clcoll_compiled clcoll_costs clcoll_primitives)
 if(CLCOLL_MPI)
     add_dependencies(clcoll_benchmarks clcoll_ranks)
+endif()
+
+if(CLCOLL_FFT)
+    add_executable(clcoll_fft_bench fft.cpp harness/timing.cpp)
+    target_include_directories(clcoll_fft_bench SYSTEM PRIVATE ${CLCOLL_VKFFT_INCLUDE_DIR})
+    target_compile_definitions(clcoll_fft_bench PRIVATE CL_TARGET_OPENCL_VERSION=120 VKFFT_BACKEND=3)
+    target_compile_options(clcoll_fft_bench PRIVATE -O0)
+    target_link_libraries(clcoll_fft_bench PRIVATE clcoll::fft OpenCL::OpenCL)
+    add_dependencies(clcoll_benchmarks clcoll_fft_bench)
 endif()
 
 # These check results only: the exit status never depends on speed.

@@ -45,6 +45,13 @@ std::vector<Measurement> heat(const Race& race) {
     return race_heat(Program, race);
 }
 
+using LineKind = LineProgram::Kind;
+
+template <LineKind Kind, std::uint32_t Length, int Axis = 1>
+std::vector<Measurement> lines(const Race& race) {
+    return race_lines({Kind, Length, Axis}, race);
+}
+
 std::vector<Row> all_rows() {
     constexpr std::uint32_t gpu_size = 1U << 28;
     constexpr std::uint32_t cpu_size = 1U << 25;
@@ -88,6 +95,26 @@ std::vector<Row> all_rows() {
          {gpu_size, {against_compilers(0.97)}}, {}},
         {"drawdown", "a running maximum less x, and the largest of that", race_drawdown,
          {gpu_size, {against("jax", 0.35)}},    {}},
+        {"softmax_128", "softmax of rows of 128", lines<LineKind::softmax, 128>,
+         {gpu_size, {against_compilers(1.00)}}, {}},
+        {"softmax_4096", "softmax of rows of 4,096", lines<LineKind::softmax, 4096>,
+         {gpu_size, {against_compilers(0.90)}}, {}},
+        {"softmax_10", "softmax of rows of 10", lines<LineKind::softmax, 10>,
+         {gpu_size, {against_compilers(1.15)}}, {}},
+        {"softmax", "softmax of rows of 1,000", lines<LineKind::softmax, 1000>,
+         {gpu_size, {against_compilers(1.15)}}, {1U << 24, {against_host(1.0)}}},
+        {"softmax_100000", "softmax of rows of 100,000", lines<LineKind::softmax, 100'000>,
+         {gpu_size, {against_compilers(1.15)}}, {}},
+        {"softmax_axis_0", "softmax of columns of 128", lines<LineKind::softmax, 128, 0>,
+         {gpu_size, {against_compilers(1.15)}}, {}},
+        {"softmax_axis_0", "softmax of columns of 4,096", lines<LineKind::softmax, 4096, 0>,
+         {gpu_size, {against_compilers(1.15)}}, {}},
+        {"softmax_half", "softmax of rows of 4,096 halves", lines<LineKind::half_softmax, 4096>,
+         {gpu_size},                            {1U << 24}},
+        {"layer_norm", "rows of 1,024 less their means, over their deviations", lines<LineKind::layer_norm, 1024>,
+         {gpu_size, {against_compilers(0.95)}}, {1U << 24}},
+        {"row_sort_1024", "each row of 1,024 sorted", lines<LineKind::sort, 1024>,
+         {gpu_size / 4, {against_compilers(0.70)}}, {1U << 22}},
         {"heat_256", "2,000 steps of 5 points on a torus", heat<WholeProgram::heat_2000_steps>,
          {256 * 256, {against("plain-cuda", 1.30)}}, {256 * 256}},
         {"heat_256", "the same under plain iterate", heat<WholeProgram::heat_from_host>,

@@ -12,6 +12,7 @@ add_executable(clcoll_divide divide.cpp)
 add_example_test(example.divide clcoll_divide)
 
 add_subdirectory(grids)
+add_subdirectory(npbench)
 add_subdirectory(programs)
 add_subdirectory(shared_function)
 

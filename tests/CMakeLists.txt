@@ -24,6 +24,7 @@ add_executable(clcoll_tests
     arrays_test.cpp
     atomics_test.cpp
     axis_folds_test.cpp
+    bits_test.cpp
     chains_test.cpp
     comparators_test.cpp
     compiled_functions_test.cpp
@@ -47,6 +48,7 @@ add_executable(clcoll_tests
     iterate_on_device_test.cpp
     iterate_test.cpp
     limits_test.cpp
+    lines_test.cpp
     loop_faults_test.cpp
     loops_test.cpp
     math_test.cpp
@@ -66,6 +68,7 @@ add_executable(clcoll_tests
     ranges_test.cpp
     reductions_test.cpp
     references_test.cpp
+    row_kernels_test.cpp
     scans_test.cpp
     scheduler_test.cpp
     segments_test.cpp
@@ -73,6 +76,7 @@ add_executable(clcoll_tests
     shapes_test.cpp
     shared_updates_test.cpp
     sharing_test.cpp
+    short_floats_test.cpp
     side_effects_test.cpp
     small_calls_test.cpp
     sorts_test.cpp
@@ -180,6 +184,9 @@ foreach(area build_notice codegen graph ir plan_cache schedule scoped_text)
     clcoll_add_suite(no_device ${area} "[${area}]" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}/unit/)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})
+foreach(profile two_devices three_devices)
+    clcoll_add_suite(${profile} axes "[random_shapes],a sparse matrix is transposed*,a block is overwritten*")
+endforeach()
 clcoll_add_suite(two_devices parts "[parts]")
 clcoll_add_suite(three_devices parts "[parts]")
 set_property(TEST three_devices.parts PROPERTY DEPENDS two_devices.parts) # Which builds the kernels.
@@ -202,6 +209,7 @@ add_test(NAME spir_builtins COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spir_builtins.sh
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_subdirectory(compiled)
+add_subdirectory(ecosystem)
 add_subdirectory(misuse)
 add_subdirectory(oclgrind)
 add_subdirectory(manual) # After oclgrind, whose driver it uses.

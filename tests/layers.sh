@@ -29,7 +29,7 @@ symbols() {
 declare -A defined
 for layer in ${layers//|/ }; do defined[$layer]=$(symbols "$layer" TDBR); done
 
-for folder in src/*/ mpi/ tools/*/; do
+for folder in src/*/ mpi/ fft/ tools/*/; do
     name=$(basename "$folder")
     row=$(grep -F "| \`${folder%/}\` |" <<<"$table") || { echo "$folder is not in the table of layers" && exit 1; }
     uses=$(cut -d '|' -f 4 <<<"$row" | tr -cs 'a-z' '|')

@@ -109,7 +109,7 @@ private:
 
     void add_step() {
         const Long axis = steps_.below(rank());
-        switch (steps_.below(9)) {
+        switch (steps_.below(13)) {
         case 0: return reshape();
         case 1: return rank() < 4 ? replicate(steps_.below(rank() + 1)) : drop_axis(axis);
         case 2: return rank() > 1 ? drop_axis(axis) : replicate(steps_.below(2));
@@ -118,6 +118,10 @@ private:
         case 5: return permute();
         case 6: return shear();
         case 7: return map();
+        case 8:
+        case 9: return add_broadcast_line(axis);
+        case 10:
+        case 11: return write_block();
         default: return zip_with_mirror_image(axis);
         }
     }
@@ -236,6 +240,58 @@ private:
         });
     }
 
+    /// Of one position along the axis, and of the largest along it.
+    void add_broadcast_line(Long axis) {
+        if (rank() == 1 || extent(axis) == 0) return;
+        const Long index = sizes_.below(extent(axis));
+        tell("broadcast", {axis, index});
+        with_shape([&]<int Rank>(const CLView<Word, Rank>& view) {
+            if constexpr (Rank > 1) {
+                const auto mixed = [&] { return zip(view.slice_axis(axis, index, index + 1), view).map(mix); };
+                take<Rank>(fuse([&] { return (mixed() - view.max_axis(axis, keep_axis)).eval(); }), host_.extents);
+            }
+        });
+        const Grid<Word> largest = folded(host_, axis, Word{0}, [](Word a, Word b) { return std::max(a, b); });
+        host_ = grid_of(host_.extents, [&](const Index& i) {
+            Index chosen = i;
+            chosen[static_cast<std::size_t>(axis)] = index;
+            Index line = i;
+            std::shift_left(line.begin() + axis, line.end(), 1);
+            return mix(host_[chosen], host_[i]) - largest[line];
+        });
+    }
+
+    /// From another place in the same array, which may overlap it.
+    void write_block() {
+        if (rank() == 1) return;
+        const Extents sizes = mapped(host_.extents, [&](Long n) { return n - sizes_.below(n / 2 + 1); });
+        const auto any_corner = [&] {
+            return tabulate(rank(),
+                            [&](Long k) { return sizes_.below(extent(k) - sizes[static_cast<std::size_t>(k)] + 1); });
+        };
+        const Extents from = any_corner();
+        const Extents to = any_corner();
+        tell("assign", to);
+        with_shape([&]<int Rank>(const CLView<Word, Rank>& view) {
+            if constexpr (Rank > 1) {
+                CLArray<Word, Rank> array = view;
+                CLView<Word, Rank> block = array;
+                for (std::size_t k = 0; k < Rank; ++k)
+                    block = block.slice_axis(static_cast<Long>(k), from[k], from[k] + sizes[k]);
+                array.assign(shape_from<Rank>(to), std::move(block).map(scramble));
+                take<Rank>(array, host_.extents);
+            }
+        });
+        host_ = grid_of(host_.extents, [&](const Index& i) {
+            Index source{};
+            for (std::size_t k = 0; k < sizes.size(); ++k) {
+                if (i[k] < to[k] || i[k] >= to[k] + sizes[k]) return host_[i];
+                source[k] = i[k] - to[k] + from[k];
+            }
+            return scramble(host_[source]);
+        });
+    }
+
     Dice steps_;
     Dice sizes_;
     Grid<Word> host_;
@@ -246,7 +302,7 @@ private:
 } // namespace
 
 TEST_CASE("random chains of transforms agree with plain loops", "[random_shapes]") {
-    for (unsigned seed = 0; seed < seed_count(4); ++seed) {
+    for (unsigned seed = 0; seed < seed_count(6); ++seed) {
         CAPTURE(seed);
         for (unsigned draw = 0; draw < 2; ++draw) Chain(seed, 1000 + 2 * seed + draw).check();
     }

@@ -21,6 +21,7 @@ public:
     Contender<std::uint32_t> compact(Input<std::uint32_t> input) override;
     Contender<float> query(std::uint32_t n) override;
 
+    Contender<float> line_program(LineProgram program, Input<float> input) override;
     Contender<float> whole_program(WholeProgram program, Input<float> input) override;
 
     Contender<Point> kmeans(Input<Point> points, Input<Point> centres) override;

@@ -85,6 +85,14 @@ public:
         return scalar_contender<float>([this, a, b] { return loops_.dot(a.data, b.data, a.size); });
     }
 
+    Contender<float> line_program(LineProgram program, Input<float> x) override {
+        if (program.kind != LineProgram::Kind::softmax || program.axis == 0 || loops_.softmax == nullptr) return {};
+        return array_contender(HostArray<float>(x.size), [this, program, x](float* out) {
+            loops_.softmax(x.data, out, x.size / program.length, program.length);
+            return x.size;
+        });
+    }
+
     Contender<float> whole_program(WholeProgram program, Input<float> x) override {
         if (program != WholeProgram::summary || loops_.summary == nullptr) return {};
         return vector_contender<float>(5, [this, x](std::vector<float>& out) {

@@ -76,6 +76,23 @@ enum class WholeProgram : std::uint8_t {
     cg_200_steps
 };
 
+/// Work on each line of a matrix, whose other extent follows from the number of elements.
+struct LineProgram {
+    /// python_peer.py lists them in this order too.
+    enum class Kind : std::uint8_t {
+        softmax,
+        /// The input and the result are `half`.
+        half_softmax,
+        /// `(x - mean) / sqrt(variance + 1e-5)`.
+        layer_norm,
+        sort
+    };
+
+    Kind kind;
+    std::uint32_t length;
+    int axis;
+};
+
 inline int steps_of(WholeProgram program) {
     return program == WholeProgram::heat_2000_steps || program == WholeProgram::heat_from_host ? 2000 : 200;
 }
@@ -104,6 +121,7 @@ public:
     /// The sum of `mass * speed` where `in_region`, over a stored array of `random_record(i)`, for `i < n`.
     virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
 
+    virtual Contender<float> line_program(LineProgram /*program*/, Input<float> /*x*/) { return {}; }
     virtual Contender<float> whole_program(WholeProgram /*program*/, Input<float> /*x*/) { return {}; }
 
     /// One step of Lloyd's algorithm: each centre moves to the mean of the points nearest to it, if there are any. A

@@ -31,10 +31,21 @@ public:
         // torch.compile leaves a running maximum to an eager kernel that is hundreds of times slower than JAX's.
         // The programs after that one are loops, which it would unroll.
         if (name() == "torch" && program >= WholeProgram::drawdown) return {};
+        return loaded(std::to_string(static_cast<int>(program)), x);
+    }
+
+    Contender<float> line_program(LineProgram program, Input<float> x) override {
+        return loaded(std::to_string(static_cast<int>(program.kind)) + ',' + std::to_string(program.length) + ',' +
+                          std::to_string(program.axis),
+                      x);
+    }
+
+private:
+    Contender<float> loaded(const std::string& program, Input<float> x) {
         const std::string file = folder_.path() + "/floats";
         std::ofstream(file, std::ios::binary)
             .write(reinterpret_cast<const char*>(x.data), static_cast<std::streamsize>(x.size * sizeof(float)));
-        ask("load " + std::to_string(static_cast<int>(program)) + ' ' + file);
+        ask("load " + program + ' ' + file);
         const auto fetch = [this, file](float* out, std::size_t capacity) {
             ask("save " + file);
             const std::size_t size = std::filesystem::file_size(file) / sizeof(float);
@@ -46,7 +57,6 @@ public:
         return {[this] { microseconds_ = ask("run"); }, fetch, [this] { return microseconds_; }};
     }
 
-private:
     double ask(const std::string& command) {
         std::string answer;
         if (!(commands_ << command << '\n' << std::flush) || !std::getline(answers_, answer))

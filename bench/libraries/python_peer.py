@@ -1,6 +1,6 @@
 """The whole programs under jax.jit or torch.compile. python.cpp starts this with the peer's name, and sends commands.
 
-load PROGRAM FILE   takes the floats of FILE as the input
+load PROGRAM FILE   takes the floats of FILE as the input. PROGRAM is a number, or for lines KIND,LENGTH,AXIS.
 run                 runs the program until it is finished, and answers with the microseconds that this took
 save FILE           writes the results there, one after the other
 """
@@ -24,6 +24,22 @@ def programs(math, running_max):
         lambda x: (math.sin(x) * x, math.cos(x) * x),
         lambda x: ((running_max(x) - x).max(),),
     ]
+
+
+def line_program(kind, axis, math, convert, sort):
+    def softmax(x):
+        e = math.exp(x - math.amax(x, axis=axis, keepdims=True))
+        return e / math.sum(e, axis=axis, keepdims=True)
+
+    def layer_norm(x):
+        d = x - math.mean(x, axis=axis, keepdims=True)
+        return d / math.sqrt(math.mean(d * d, axis=axis, keepdims=True) + 1e-5)
+
+    def half_softmax(x):
+        return convert(softmax(convert(x, math.float32)), math.float16)
+
+    program = [softmax, half_softmax, layer_norm, lambda x: sort(x, axis)][kind]
+    return lambda x: (program(x),)
 
 
 def loops(jax):
@@ -58,6 +74,7 @@ class Jax:
 
         self.device = jax.devices("gpu")[0].device_kind
         self.programs = [jax.jit(program) for program in programs(jax.numpy, jax.lax.cummax) + loops(jax)]
+        self.for_lines = lambda kind, axis: jax.jit(line_program(kind, axis, jax.numpy, jax.numpy.astype, jax.numpy.sort))
         self.upload = jax.numpy.asarray
         self.download = numpy.asarray
         self.finish = jax.block_until_ready
@@ -68,7 +85,12 @@ class Torch:
         import torch
 
         self.device = torch.cuda.get_device_name()
+        # All programs on lines share their code, and past a few forms of it PyTorch would stop compiling.
+        torch._dynamo.config.cache_size_limit = 64
         self.programs = [torch.compile(program, dynamic=False) for program in programs(torch, lambda x: x.cummax(0)[0])]
+        self.for_lines = lambda kind, axis: torch.compile(
+            line_program(kind, axis, torch, torch.Tensor.to, lambda x, axis: x.sort(axis)[0]), dynamic=False
+        )
         self.upload = lambda x: torch.from_numpy(x).cuda()
         self.download = lambda x: x.cpu().numpy()
         self.finish = lambda results: torch.cuda.synchronize()
@@ -80,9 +102,16 @@ def serve(peer, answers):
         command, _, rest = line.rstrip("\n").partition(" ")
         answer = 0
         if command == "load":
-            number, _, path = rest.partition(" ")
-            program = peer.programs[int(number)]
-            x = peer.upload(numpy.fromfile(path, numpy.float32))
+            name, _, path = rest.partition(" ")
+            x = numpy.fromfile(path, numpy.float32)
+            if "," in name:
+                kind, length, axis = map(int, name.split(","))
+                program = peer.for_lines(kind, axis)
+                x = x.reshape((length, -1) if axis == 0 else (-1, length))
+                x = x.astype(numpy.float16) if kind == 1 else x
+            else:
+                program = peer.programs[int(name)]
+            x = peer.upload(x)
         elif command == "run":
             results = None
             start = time.perf_counter()

@@ -26,6 +26,7 @@ std::vector<Measurement> race_two_outputs(const Race& race);
 std::vector<Measurement> race_drawdown(const Race& race);
 std::vector<Measurement> race_heat(WholeProgram program, const Race& race);
 std::vector<Measurement> race_small_cg(const Race& race);
+std::vector<Measurement> race_lines(LineProgram program, const Race& race);
 
 std::vector<Measurement> race_kmeans(const Race& race);
 std::vector<Measurement> race_nbody(const Race& race);

@@ -9,7 +9,7 @@ if grep -rE -- '-W(all|extra|conversion|error)' "$prefix/$libdir/cmake" "$prefix
     fail "The package passes clcoll's warning flags on to its users."
 fi
 use_find_package "$prefix"
-if [[ -f $prefix/$libdir/cmake/clcoll/clcollMpiTargets.cmake ]]; then
+if [[ -f $prefix/$libdir/cmake/clcoll/clcoll_mpi_targets.cmake ]]; then
     echo "== clcoll::mpi"
     if grep -q '^MPI_' found/CMakeCache.txt; then fail "The package looked for MPI without being asked to."; fi
     "$cmake" found -Dcomponents=mpi

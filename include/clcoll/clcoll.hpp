@@ -2,6 +2,7 @@
 // All of clcoll.
 
 #include <clcoll/array.hpp>
+#include <clcoll/bits.hpp>
 #include <clcoll/block.hpp>
 #include <clcoll/compiled.hpp>
 #include <clcoll/complex.hpp>
@@ -24,6 +25,7 @@
 #include <clcoll/report.hpp>
 #include <clcoll/scalar.hpp>
 #include <clcoll/shaped.hpp>
+#include <clcoll/short_floats.hpp>
 #include <clcoll/sources.hpp>
 #include <clcoll/sparse_matrix.hpp>
 #include <clcoll/stencil.hpp>

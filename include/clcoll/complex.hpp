@@ -233,5 +233,29 @@ struct ComplexCompute {
     }
 };
 
+struct Polar {
+    template <class A, class B>
+    auto operator()(const Expr<A>& length, const Expr<B>& angle) const {
+        using T = MathType<A, B>;
+        return Complex<T>(cast<T>(length) * cos(cast<T>(angle)), cast<T>(length) * sin(cast<T>(angle)));
+    }
+};
+
 } // namespace detail
+
+using std::polar;
+
+template <class A, class B>
+    requires detail::Operands<A, B>
+auto polar(A&& length, B&& angle) {
+    return detail::elementwise(detail::Polar{}, std::forward<A>(length), std::forward<B>(angle));
+}
+
+// Has the form of the standard one and a constraint more, so it wins over it.
+template <class T>
+    requires detail::Operands<T>
+auto polar(const T& length, const T& angle) {
+    return detail::elementwise(detail::Polar{}, length, angle);
+}
+
 } // namespace clcoll

@@ -35,9 +35,9 @@ public:
 
     /// Allows `decltype(x) s = 0` for types narrower than `int`, where the literal fits.
     template <std::same_as<int> U, class... None> // The pack makes it lose to the explicit constructor above.
-        requires(std::integral<T> && sizeof(T) < sizeof(int) && sizeof...(None) == 0)
+        requires((std::integral<T> || detail::ShortFloat<T>) && sizeof(T) < sizeof(int) && sizeof...(None) == 0)
     consteval Expr(const U& value, None... /*none*/) : value_(detail::known(static_cast<T>(value))) {
-        if (static_cast<T>(value) != value) detail::narrow_integer_literal_does_not_fit_use_cast();
+        if (static_cast<int>(static_cast<T>(value)) != value) detail::narrow_integer_literal_does_not_fit_use_cast();
     }
 
     template <detail::Primitive U>

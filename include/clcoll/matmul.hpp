@@ -21,8 +21,12 @@ template <detail::Collection A, detail::Collection B>
             detail::tiled_product({detail::node_as<R>(a), a.shape()}, {detail::node_as<R>(b), b.shape()});
         if (tiled) return CLArray<R, rank>(detail::FromNode{}, std::move(tiled), shape);
     }
-    const CLView<R, rank + 1> terms = a.replicate(rank, shape[rank - 1]) * b.replicate(rank - 2, shape[rank - 2]);
-    return terms.reduce_axis(rank - 1, R{});
+    if constexpr (rank == detail::rank_of<B>) { // So that no second error follows the one above.
+        const CLView<R, rank + 1> terms = a.replicate(rank, shape[rank - 1]) * b.replicate(rank - 2, shape[rank - 2]);
+        return terms.reduce_axis(rank - 1, R{});
+    } else {
+        return a;
+    }
 }
 
 } // namespace clcoll

@@ -56,6 +56,8 @@ struct Logical {
     template <class A, class B>                                                                                        \
         requires detail::Updatable<A, B>                                                                               \
     decltype(auto) operator update(A&& a, B&& b) {                                                                     \
+        if constexpr (detail::rank_of<A> > 1 && detail::rank_of<A> == detail::rank_of<B>)                              \
+            detail::require_kept_shape(a.shape(), b.shape());                                                          \
         auto result = std::forward<A>(a) symbol std::forward<B>(b);                                                    \
         return std::forward<A>(a) = std::move(result); /* NOLINT(bugprone-use-after-move) */                           \
     }                                                                                                                  \

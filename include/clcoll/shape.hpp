@@ -29,6 +29,11 @@ enum class Boundary : std::uint8_t {
     zero    ///< 0 0 | a b c d | 0 0
 };
 
+struct KeepAxis {};
+
+/// As the last argument of a reduction along an axis, it keeps that axis with an extent of 1.
+inline constexpr KeepAxis keep_axis;
+
 namespace detail {
 
 inline constexpr int max_rank = 4;

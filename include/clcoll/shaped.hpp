@@ -81,6 +81,28 @@ public:
         return *this;
     }
 
+    /// Overwrites the block whose first corner is there. `block` may be a view of this array.
+    template <std::same_as<Shape<Rank>> Corner, detail::CollectionOf<T, Rank> C = CLArray>
+    void assign(const Corner& corner, C&& block) & {
+        const Shape<Rank> extents = block.shape();
+        detail::NodePtr source = detail::node_as<T>(std::forward<C>(block));
+        detail::NodePtr& own = stored_to_change();
+        detail::assign_block(own, this->shape_, corner, {std::move(source), extents});
+    }
+
+    template <std::size_t Count, detail::CollectionOf<T, Rank> C = CLArray>
+    void assign(const detail::Extent (&corner)[Count], C&& block) & {
+        static_assert(Count == Rank, "clcoll: the corner of a block has one index for each axis");
+        assign(detail::shape_of(corner), std::forward<C>(block));
+    }
+
+    template <std::size_t Count, detail::Operand X>
+        requires(detail::rank_of<X> != Rank)
+    void assign(const detail::Extent (& /*corner*/)[Count], X&& /*block*/) & {
+        static_assert(detail::never<X>, "clcoll: a block has as many axes as its array; add them with new_axis(axis), "
+                                        "or make one with generate(shape, f)");
+    }
+
     using Base::operator();
 
     template <detail::IndexType... I>

@@ -15,8 +15,17 @@ namespace clcoll {
 
 namespace detail {
 
+/// Eigen's dense objects that have memory of their own or of another's, so that no header of Eigen's is needed here.
+template <class M>
+concept StridedMatrix = requires(const std::remove_cvref_t<M>& matrix) {
+    requires Element<std::remove_cvref_t<decltype(*matrix.data())>>;
+    { matrix.rowStride() * matrix.colStride() * matrix.rows() * matrix.cols() } -> std::integral;
+    std::remove_cvref_t<M>::IsVectorAtCompileTime;
+};
+
 template <Number T, Number Step>
 CLView<std::int64_t> step_indices(T from, T to, Step step) {
+    static_assert(!ShortFloat<T> && !ShortFloat<Step>, "clcoll: count in float, as in cast<half>(iota(8.0f))");
     std::int64_t n = 0;
     if constexpr (std::floating_point<T>) {
         n = count_steps((to - from) / static_cast<T>(step), static_cast<double>(step)); // In T, as the elements are.
@@ -105,6 +114,32 @@ CLView<std::ranges::range_value_t<R>> borrow(R&& range) {
         "clcoll: a temporary would be gone before its view is read; name it, or upload it with CLArray(range)");
     return {detail::FromNode{}, detail::make_borrowed(detail::host_layout<std::ranges::range_value_t<R>>(),
                                                       std::ranges::data(range), std::ranges::ssize(range))};
+}
+
+/// A view of host memory in which a step along axis k moves on by `strides[k]` elements, which may be negative.
+template <Element T, int Rank>
+    requires detail::ValidRank<Rank>
+auto borrow(const T* first, const Shape<Rank>& shape, const Shape<Rank>& strides) {
+    return detail::view_with_shape<T>(detail::borrow_strided(detail::host_layout<T>(), first, shape, strides), shape);
+}
+
+template <Element T, std::size_t Rank>
+auto borrow(const T* first, const detail::Extent (&extents)[Rank], const detail::Extent (&strides)[Rank]) {
+    return borrow(first, detail::shape_of(extents), detail::shape_of(strides));
+}
+
+/// A view of an Eigen matrix, array, block or map, in either storage order. A vector has one axis.
+template <detail::StridedMatrix M>
+    requires(!std::ranges::contiguous_range<M>)
+auto borrow(M&& matrix) {
+    static_assert(
+        std::is_lvalue_reference_v<M> || !requires(std::remove_cv_t<M> own) { own.conservativeResize(1, 1); },
+        "clcoll: a temporary would be gone before its view is read; name it");
+    if constexpr (std::remove_cvref_t<M>::IsVectorAtCompileTime) {
+        return borrow(matrix.data(), {matrix.size()}, {matrix.innerStride()});
+    } else {
+        return borrow(matrix.data(), {matrix.rows(), matrix.cols()}, {matrix.rowStride(), matrix.colStride()});
+    }
 }
 
 template <detail::Collection First, detail::Collection... Rest>

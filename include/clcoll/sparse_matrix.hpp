@@ -2,6 +2,7 @@
 
 #include <clcoll/array.hpp>
 #include <clcoll/detail/core/sparse.hpp>
+#include <clcoll/shaped.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -54,18 +55,31 @@ public:
     std::int64_t nonzeros() const { return nonzeros_; }
     Context context() const { return detail::context_of(*data_); }
 
-    /// A view, with elements of the type of an entry times an element of `x`.
+    /// A matrix of its own, which the host lays out anew.
+    [[nodiscard]] SparseMatrix transpose() const {
+        SparseMatrix result = *this;
+        std::swap(result.rows_, result.cols_);
+        result.data_ = detail::transpose_sparse(*data_, detail::host_layout<T>());
+        return result;
+    }
+
+    /// A view, with elements of the type of an entry times an element of `x`, which is a vector or a matrix.
     template <detail::Collection C>
-        requires(detail::rank_of<C> == 1)
+        requires(detail::rank_of<C> <= 2)
     friend auto operator*(const SparseMatrix& matrix, const C& x) {
         using X = detail::Plain<C>;
         using R = detail::ResultOf<std::multiplies<>, T, X>;
         const std::multiplies<> multiply;
-        return CLView<R>(
-            detail::FromNode{},
-            detail::sparse_product(*matrix.data_, clcoll_node(x),
-                                   detail::ElementFunction<std::multiplies<>, R, T, X>(multiply).callback(),
-                                   detail::fiber_types<R>));
+        const detail::ElementFunction<std::multiplies<>, R, T, X> term(multiply);
+        if constexpr (detail::rank_of<C> == 1) {
+            return CLView<R>(detail::FromNode{}, detail::sparse_product(*matrix.data_, clcoll_node(x), term.callback(),
+                                                                        detail::fiber_types<R>));
+        } else {
+            return CLView<R, 2>(detail::FromNode{},
+                                detail::sparse_product(*matrix.data_, detail::Shaped{clcoll_node(x), x.shape()},
+                                                       term.callback(), detail::fiber_types<R>),
+                                Shape<2>{matrix.rows_, x.shape()[1]});
+        }
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "api/host_rows.hpp"
 #include "graph/build.hpp"
 #include "ir/analysis/equality.hpp"
+#include "ops/axes/line_sorts.hpp"
 #include "ops/sorts/ordering.hpp"
 
 #include <clcoll/detail/core/drop_in.hpp>
@@ -92,6 +93,22 @@ NodePtr argsort(NodePtr input, const Order& order) {
 NodePtr sort_by_keys(NodePtr input, NodePtr keys, const Order& order) {
     if (!order.precedes) return detail::sort_by_keys(std::move(input), std::move(keys));
     return store(exec::gather_rows(store(std::move(input)), api::argsort(std::move(keys), order)));
+}
+
+Shaped sort_along(Shaped input, const LineOrder& wanted, const Order& order) {
+    Shaped sorted;
+    const auto on_device = [&] { return (sorted = detail::sort_along(input, wanted, order)).node; };
+    NodePtr node = by_order(order, input.node, on_device, [&](const CompiledFunction& less) {
+        const auto sort_rows = [&](const NodePtr& rows, std::int64_t n, bool wants_positions) {
+            const NodePtr stored = store(rows);
+            const ScopedContext use(context_of(stored));
+            const NodePtr positions =
+                exec::positions_within_rows(positions_on_host(less, stored, wanted.top.has_value()), n);
+            return wants_positions ? positions : exec::gather_rows(stored, positions);
+        };
+        return (sorted = exec::sort_lines_by(input, wanted, sort_rows)).node;
+    });
+    return {std::move(node), sorted.extents};
 }
 
 NodePtr top_k(NodePtr input, std::int64_t k, const Order& order) {

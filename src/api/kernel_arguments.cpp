@@ -85,7 +85,8 @@ void LaunchChecker::check_buffer(const runtime::Parameter& parameter, Type fiber
         refuse(parameter,
                fmt::format("takes {}, but got {}(array)", way_to_pass(parameter), is_written ? "writes" : "reads"));
     const std::optional<Type> element = number_in(parameter.type);
-    if (element && (ir::byte_size(*element) != ir::byte_size(fiber) || ir::is_float(*element) != ir::is_float(fiber)))
+    if (element && (ir::byte_size(*element) != ir::byte_size(fiber) ||
+                    ir::is_float(*element) != (ir::is_float(fiber) && !is_short_float(fiber))))
         refuse(parameter, fmt::format("got an array of {}", codegen::scalar_name(fiber)));
 }
 
@@ -97,7 +98,7 @@ runtime::Argument LaunchChecker::number(const runtime::Parameter& parameter, Val
         refuse(parameter, fmt::format("got a value of type {}", codegen::scalar_name(value.type)));
     const std::uint64_t bits = ir::convert_bits(value.type, type, value.bits);
     const auto text = [](Type of, std::uint64_t number) {
-        return ir::with_type(of, [&]<class T>(T) { return std::to_string(from_bits<T>(number)); });
+        return ir::with_type(of, [&]<class T>(T) { return std::to_string(+from_bits<T>(number)); });
     };
     if (!ir::is_float(type) && text(type, bits) != text(value.type, value.bits))
         refuse(parameter, fmt::format("cannot hold {}", text(value.type, value.bits)));

@@ -40,6 +40,8 @@ struct Config {
     std::int32_t direct_buffers = all_buffers;
     /// The entries of the table that a group or CPU work-item keeps, if the skeleton has one.
     std::int32_t table_size = 0;
+    /// The work-items that share a line, if the skeleton takes whole lines.
+    std::int32_t team = 1;
     /// Whether a grid stage computes whole packets near the edges too; with a halo, whether it does anywhere.
     bool unrolls = true;
     WideAtomics wide_atomics = WideAtomics::native;

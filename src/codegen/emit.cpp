@@ -33,6 +33,8 @@ std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::s
     text += concatenated({macros_text(kernel, signature, config), kernels::common, kernels::prelude});
     if (has_lanes) text += kernels::lanes;
     if (has_lanes && std::ranges::any_of(kernel.nodes, goes_by_lane)) text += kernels::access_lanes;
+    if (std::ranges::any_of(kernel.nodes, is_short_float, &ir::Node::type))
+        text += concatenated({definition("HAS_DOUBLES", signature.uses_doubles), kernels::short_floats});
     if (kernel.has_coordinates()) text += kernels::grid;
     text += kernel.has<ir::output::Tally>() ? kernels::tally_types : kernels::no_tally;
     text += fmt::format("\n// The stage.\n\n{}", environment_text(kernel, signature, config));

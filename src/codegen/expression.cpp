@@ -79,8 +79,25 @@ std::string Expressions::select(Type of, const std::string& condition, const std
                        needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, a, b);
 }
 
+std::string Expressions::widened(Type of, const std::string& value) const {
+    if (!is_short_float(of)) return value;
+    return fmt::format("from_{}{}({})", of == Type::f16 ? "half" : "bfloat", is_vector() ? "_lanes" : "", value);
+}
+
+std::string Expressions::narrowed(Type to, Id id) const {
+    const char* const form = is_vector() ? "_lanes" : "";
+    const std::string wide =
+        nodes_[id].type == Type::f64 ? fmt::format("to_odd{}({})", form, use(id)) : convert(Type::f32, id);
+    return fmt::format("to_{}{}({})", to == Type::f16 ? "half" : "bfloat", form, wide);
+}
+
 std::string Expressions::convert(Type to, Id id) const {
     const Type from = nodes_[id].type;
+    if (is_short_float(to)) return narrowed(to, id);
+    if (is_short_float(from)) {
+        const std::string wide = widened(from, use(id));
+        return to == Type::boolean ? fmt::format("({} != 0.0F)", wide) : cast(to, wide);
+    }
     if (to == Type::boolean)
         return as_boolean(from, fmt::format("{} != {}", use(id), splat(from, literal_text(from, 0))));
     if (from == Type::boolean && is_vector()) return cast(to, fmt::format("-{}", use(id)));
@@ -180,8 +197,8 @@ std::string Expressions::tap(const ir::Node& load, const std::string& mask) cons
     const std::string common =
         fmt::format("{}, {}, {}, {}", storage_name(load.type), leaf_text_(load), use(load.words[0]), is_sure);
     if (is_vector()) return from_storage(load.type, fmt::format("TAP_LANES({}, {})", common, mask));
-    return from_storage(
-        load.type, fmt::format("TAP({}, {}, {})", common, carrier_name(load.type, config_.width), load.tap().distance));
+    return from_storage(load.type, fmt::format("TAP({}, {}, {})", common, carrier_name(load.type, config_.width),
+                                               int{load.tap().distance}));
 }
 
 std::string Expressions::write(const std::string& buffer, Id index, Id value, const std::string& mask) const {
@@ -203,7 +220,8 @@ std::string Expressions::define(Id id, const std::string& mask) const {
     // Masks are 0 or -1, so they compare the other way round from `false` and `true`.
     const auto compare = [&](const std::string& x, Op op, const std::string& y) {
         const bool is_mask = is_vector() && of == Type::boolean;
-        return as_boolean(of, fmt::format("{} {} {}", is_mask ? y : x, op_text(op), is_mask ? x : y));
+        return as_boolean(is_short_float(of) ? Type::f32 : of, fmt::format("{} {} {}", widened(of, is_mask ? y : x),
+                                                                           op_text(op), widened(of, is_mask ? x : y)));
     };
     if (is_comparison(node.op)) return compare(a, node.op, b);
     switch (node.op) {

@@ -50,6 +50,9 @@ private:
     std::string from_storage(Type type, const std::string& value) const;
     std::string as_boolean(Type compared, const std::string& comparison) const;
     std::string convert(Type to, ir::Id id) const;
+    /// The same value, or for a short float its `float`.
+    std::string widened(Type type, const std::string& value) const;
+    std::string narrowed(Type to, ir::Id id) const;
     std::string wrapping(Type type, const std::string& a, Op op, const std::string& b) const;
     std::string negate(Type type, const std::string& value) const;
     std::string function_name(const ir::Node& node) const;

@@ -1,6 +1,7 @@
 #include "codegen/functions.hpp"
 
 #include "codegen/body.hpp"
+#include "codegen/line_functions.hpp"
 #include "codegen/spelling.hpp"
 
 #include <fmt/core.h>
@@ -11,16 +12,6 @@ namespace clcoll::detail::codegen {
 namespace {
 
 using ir::Id;
-
-std::string stage_leaf(const ir::Node& node) {
-    switch (node.op) {
-    case Op::constant: return fmt::format("env->c{}", node.slot());
-    case Op::stream: return fmt::format("item->in{}", node.slot());
-    case Op::param:
-        return fmt::format("{}.out{}", node.tag != 0 ? "c" : node.slot() % 2 == 0 ? "a" : "b", node.slot() / 2);
-    default: return fmt::format("env->in{}", node.slot());
-    }
-}
 
 /// The stage's functions in one form: scalar, or vector with `_lanes` after each name.
 class FunctionWriter {
@@ -160,10 +151,21 @@ private:
 
 } // namespace
 
+std::string stage_leaf(const ir::Node& node) {
+    switch (node.op) {
+    case Op::constant: return fmt::format("env->c{}", node.slot());
+    case Op::stream: return fmt::format("item->in{}", node.slot());
+    case Op::param:
+        return fmt::format("{}.out{}", node.tag != 0 ? "c" : node.slot() % 2 == 0 ? "a" : "b", node.slot() / 2);
+    default: return fmt::format("env->in{}", node.slot());
+    }
+}
+
 std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Config& config, int lanes) {
     const FunctionWriter writer(kernel, signature, config, lanes);
     const bool is_compaction = kernel.has<ir::output::Survivors>();
     std::string text = writer.helpers() + (lanes == 1 ? writer.length() : "");
+    if (kernel.has<ir::output::Lines>()) return text + writer.monoid() + line_functions_text(kernel, config, lanes);
     if (is_compaction && config.strategy == Strategy::look_back) return text + writer.test_and_compute();
     text += kernel.has<ir::output::Updates>() && !kernel.emits() ? writer.statements() : writer.compute();
     if (is_compaction) text += writer.test();

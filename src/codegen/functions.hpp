@@ -11,4 +11,7 @@ namespace clcoll::detail::codegen {
 /// The scalar form if `lanes` is 1.
 std::string functions_text(const ir::Kernel& kernel, const Signature& signature, const Config& config, int lanes);
 
+/// How a stage's functions spell a leaf.
+std::string stage_leaf(const ir::Node& node);
+
 } // namespace clcoll::detail::codegen

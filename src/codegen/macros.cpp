@@ -37,9 +37,12 @@ std::string lists_text(const ir::Kernel& kernel, const Signature& signature, con
     std::string results;
     for (std::size_t k = 0; kernel.is_reduction() && k < kernel.output_count(); ++k)
         results += fmt::format(" X(out{}, {}, {})", k, storage_name(kernel.output_type(k)), k);
-    const std::string outputs = kernel.emits() ? entries(kernel.results(), 0, kernel.results().size())
-                                : kernel.is_reduction() || !kernel.targets().empty() ? ""
-                                                                                     : " VALUES(X)";
+    const auto* lines = kernel.find<ir::output::Lines>();
+    const std::string outputs =
+        kernel.emits()
+            ? entries(kernel.results(), 0, lines != nullptr ? lines->position_results : kernel.results().size())
+        : kernel.is_reduction() || !kernel.targets().empty() ? ""
+                                                             : " VALUES(X)";
     std::string text =
         concatenated({definition("STREAMS(X)", streams),
                       definition("VALUES(X)", entries(kernel.values(), 0, kernel.values().size())),

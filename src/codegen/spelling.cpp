@@ -11,8 +11,8 @@
 namespace clcoll::detail::codegen {
 
 std::string_view storage_name(Type type) {
-    constexpr std::array<std::string_view, 11> names{"uchar", "char", "uchar", "short", "ushort", "int",
-                                                     "uint",  "long", "ulong", "float", "double"};
+    constexpr std::array<std::string_view, 13> names{"uchar", "char",  "uchar", "short",  "ushort", "int",   "uint",
+                                                     "long",  "ulong", "float", "double", "ushort", "ushort"};
     return names[static_cast<std::size_t>(type)];
 }
 
@@ -27,7 +27,7 @@ std::string update_name(const ir::Node& statement) {
 
 std::string literal_text(Type type, std::uint64_t bits) {
     const std::string digits = fmt::format("{}{}", bits, ir::byte_size(type) == 8 ? "UL" : "U");
-    if (ir::is_float(type)) return fmt::format("as_{}({})", storage_name(type), digits);
+    if (ir::is_float(type) && !is_short_float(type)) return fmt::format("as_{}({})", storage_name(type), digits);
     return type == Type::u32 || type == Type::u64 ? digits : fmt::format("({}){}", storage_name(type), digits);
 }
 

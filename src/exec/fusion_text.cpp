@@ -46,6 +46,9 @@ std::string step_text(const graph::Node& node) {
     if (const auto* map = node.as<graph::Map>())
         return map->function ? function_text("map", *map->function) : map->arity > 1 ? "zip" : "";
     if (const auto* filter = node.as<graph::Filter>()) return function_text("filter", *filter->predicate);
+    if (const auto* view = node.as<graph::Strided>())
+        return fmt::format("view as {}, with strides {}", fmt::join(view->extents, " by "),
+                           fmt::join(view->strides, ", "));
     if (const auto* window = node.as<graph::Window>())
         return window->step == 1 ? "slice" : fmt::format("slice in steps of {}", window->step);
     return node.as<graph::Concat>() != nullptr ? "concatenate" : "";

@@ -114,11 +114,12 @@ void each_position(LambdaSite* site, const NodePtr& like, const std::function<vo
     run_over(statements, {&like->length.bound, 1}, like.get());
 }
 
-void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
-               const std::function<void(Value, Value)>& body) {
-    const auto run = [&](const Value* position, Value* /*results*/) { body(position[0], position[1]); };
-    Statements statements(site, std::array{Type::i64, Type::i64}, Body(run));
-    run_over(statements, std::array{rows, columns}, nullptr);
+void each_cell(LambdaSite* site, std::span<const std::int64_t> extents,
+               const std::function<void(std::span<const Value>)>& body) {
+    const auto run = [&](const Value* position, Value* /*results*/) { body({position, extents.size()}); };
+    const graph::TypeList params(extents.size(), Type::i64);
+    Statements statements(site, as_span(params), Body(run));
+    run_over(statements, extents, nullptr);
 }
 
 } // namespace clcoll::detail::exec

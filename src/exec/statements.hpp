@@ -56,7 +56,8 @@ enum class Lanes : std::uint8_t { many, one };
 void each_position(LambdaSite* site, const NodePtr& like, const std::function<void(Value)>& body,
                    Lanes lanes = Lanes::many);
 
-void each_cell(LambdaSite* site, std::int64_t rows, std::int64_t columns,
-               const std::function<void(Value, Value)>& body);
+/// Runs `body` at all coordinates within up to three `extents`.
+void each_cell(LambdaSite* site, std::span<const std::int64_t> extents,
+               const std::function<void(std::span<const Value>)>& body);
 
 } // namespace clcoll::detail::exec

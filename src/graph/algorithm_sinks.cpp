@@ -95,7 +95,7 @@ std::vector<char> fibers_read_by(const ir::Function& function, std::size_t fiber
     return is_read;
 }
 
-Stage fuse_merge_sort(const Node& node, const Closure& precedes, bool gives_positions) {
+Stage fuse_merge_sort(const Node& node, const Closure& precedes, bool gives_positions, std::int32_t longest_line) {
     const std::size_t fibers = node.types.size();
     const std::vector<char> moves =
         gives_positions ? fibers_read_by(*precedes.function, fibers) : std::vector<char>(fibers, 1);
@@ -114,7 +114,8 @@ Stage fuse_merge_sort(const Node& node, const Closure& precedes, bool gives_posi
     const Id is_before = sink.call(precedes, arguments)[0];
     const IdList sorted = sink.params(values, Which::first);
     return sink.finish(ir::output::Sorted{values, is_before, gives_positions ? IdList{sorted.back()} : sorted,
-                                          node.length.bound <= ir::output::Sorted::longest_short});
+                                          longest_line == 0 && node.length.bound <= ir::output::Sorted::longest_short,
+                                          longest_line});
 }
 
 Stage fuse_scan(const Node& node, const Accumulation& accumulation, const Closure& emit,
@@ -166,13 +167,14 @@ Stage plan_scan(const Node& node, const Accumulation& accumulation, const Closur
     return planned<fuse_scan>(node, accumulation, emit, targets);
 }
 
-MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions) {
+MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions,
+                              std::int32_t longest_line) {
     const std::vector<char> is_read = fibers_read_by(*precedes.function, node.types.size());
     std::int64_t carried_bytes = 0;
     for (std::size_t k = 0; k < is_read.size(); ++k)
         carried_bytes += is_read[k] != 0 ? 0 : ir::byte_size(node.types[k]);
     const bool gives_positions = wants_positions || carried_bytes > max_carried_bytes;
-    return {planned<fuse_merge_sort>(node, precedes, gives_positions), gives_positions};
+    return {planned<fuse_merge_sort>(node, precedes, gives_positions, longest_line), gives_positions};
 }
 
 Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {

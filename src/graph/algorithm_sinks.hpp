@@ -54,7 +54,8 @@ struct MergeSortPlan {
 };
 
 /// `precedes` takes two elements of an unfiltered node. Elements that have much more than it reads do not move.
-MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions);
+MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wants_positions,
+                              std::int32_t longest_line = 0);
 
 /// The node's fibers are those of a key, and then an accumulator.
 Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation);

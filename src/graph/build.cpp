@@ -17,6 +17,8 @@ namespace {
 
 using Draft = std::shared_ptr<Node>;
 
+constexpr const char* computed_several_times = "it is costly, and each element would be computed several times";
+
 template <class Kind>
 Draft draft(Kind&& kind) {
     return std::make_shared<Node>(std::forward<Kind>(kind));
@@ -135,10 +137,11 @@ NodePtr sharded(EnginePtr engine, std::span<const Type> types, std::vector<std::
 }
 
 NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length length, Part part) {
-    Draft copy = node.as<Map>() != nullptr      ? draft(*node.as<Map>())
-                 : node.as<Filter>() != nullptr ? draft(*node.as<Filter>())
-                 : node.as<Window>() != nullptr ? draft(*node.as<Window>())
-                                                : draft(Concat{});
+    Draft copy = node.as<Map>() != nullptr       ? draft(*node.as<Map>())
+                 : node.as<Filter>() != nullptr  ? draft(*node.as<Filter>())
+                 : node.as<Window>() != nullptr  ? draft(*node.as<Window>())
+                 : node.as<Strided>() != nullptr ? draft(*node.as<Strided>())
+                                                 : draft(Concat{});
     copy->inputs = std::move(inputs);
     copy->types = node.types;
     copy->engine = std::move(engine);
@@ -240,6 +243,14 @@ NodePtr window(NodePtr input, Window window, NodePtr start, Length length) {
     return publish(std::move(node));
 }
 
+NodePtr strided(NodePtr input, Strided view) {
+    const std::int64_t n = count_elements("shape", as_span(view.extents));
+    if (is_worth_storing(*input, n, 1)) input = barrier(std::move(input), computed_several_times);
+    Draft node = draft_over(std::move(input), std::move(view));
+    node->length = {n, nullptr};
+    return publish(std::move(node));
+}
+
 NodePtr element(NodePtr input, std::int64_t index) {
     input = dense(std::move(input));
     if (input->length.count || index < 0 || index >= input->length.bound)
@@ -280,7 +291,7 @@ NodeList take_captures(ir::Function& function, std::int64_t positions) {
     for (std::shared_ptr<const void>& capture : function.captures) {
         NodePtr table = dense(std::static_pointer_cast<const Node>(std::exchange(capture, nullptr)));
         if (is_worth_storing(*table, positions, lookups_of(function, captures.size(), *table))) {
-            table = barrier(std::move(table), "it is costly, and each element would be computed several times");
+            table = barrier(std::move(table), computed_several_times);
         }
         captures.push_back(std::move(table));
     }

@@ -28,6 +28,8 @@ NodePtr pick(std::span<NodePtr> inputs, std::size_t first_fiber, std::size_t fib
 NodePtr filter(NodePtr input, FunctionPtr predicate);
 /// Of a filtered input, the window counts positions, present or not. `start` may be null.
 NodePtr window(NodePtr input, Window window, NodePtr start, Length length);
+/// `input` is unfiltered.
+NodePtr strided(NodePtr input, Strided view);
 NodePtr element(NodePtr input, std::int64_t index);
 NodePtr concat(NodePtr first, NodePtr second);
 /// The same elements, stored when they are first needed.

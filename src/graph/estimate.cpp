@@ -58,7 +58,7 @@ void add_input(Estimate& estimate, const Estimate& input, std::int64_t uses) {
 
 bool reads_in_order(const Node& node) {
     const Window* window = node.as<Window>();
-    return !node.is_scalar && node.as<Concat>() == nullptr &&
+    return !node.is_scalar && node.as<Concat>() == nullptr && node.as<Strided>() == nullptr &&
            (window == nullptr || (window->step == 1 && node.inputs.size() == 1));
 }
 
@@ -102,7 +102,8 @@ Estimate estimate_of(const Node& node) {
         const Node& input = *node.inputs[i];
         const std::int64_t uses = i < first_capture ? 1 : lookups_of(*function, i - first_capture, input);
         add_input(estimate, input.estimate, uses);
-        const bool moves = i >= first_capture || node.as<Window>() != nullptr || node.as<Concat>() != nullptr;
+        const bool moves = i >= first_capture || node.as<Window>() != nullptr || node.as<Strided>() != nullptr ||
+                           node.as<Concat>() != nullptr;
         estimate.moves = estimate.moves || (moves && !input.is_scalar);
         if (input.estimate.streamed_bytes > 0 && i < first_capture && reads_in_order(node)) {
             add_capped(estimate.streamed_bytes, input.estimate.streamed_bytes);

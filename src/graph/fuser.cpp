@@ -153,6 +153,11 @@ FusedElement Fuser::expand(const Node& node, const Window& window, const Positio
     return visit(*node.inputs[0], inner);
 }
 
+FusedElement Fuser::expand(const Node& node, const Strided& view, const Position& at) {
+    depends_on_integers_ = true;
+    return visit(*node.inputs[0], {locator_.source_of(at.index, view, *node.inputs[0]), Walk::scattered});
+}
+
 FusedElement Fuser::expand(const Node& node, const Concat& /*concat*/, const Position& at) {
     const Id split = length_of(*node.inputs[0]);
     const Id is_first = graph_.binary(Op::less, at.index, split);

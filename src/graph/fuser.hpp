@@ -78,6 +78,7 @@ private:
     FusedElement expand(const Node& node, const Map& map, const Position& at);
     FusedElement expand(const Node& node, const Filter& filter, const Position& at);
     FusedElement expand(const Node& node, const Window& window, const Position& at);
+    FusedElement expand(const Node& node, const Strided& view, const Position& at);
     FusedElement expand(const Node& node, const Concat& concat, const Position& at);
     FusedElement expand(const Node& node, const Barrier& barrier, const Position& at);
     FusedElement expand(const Node& node, const Survivors& survivors, const Position& at);

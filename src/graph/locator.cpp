@@ -1,5 +1,6 @@
 #include "graph/locator.hpp"
 
+#include "graph/strides.hpp"
 #include "ir/division.hpp"
 
 #include <algorithm>
@@ -19,6 +20,8 @@ constexpr std::int64_t shortest_transposed_axis = 16;
 
 void Locator::clear() {
     places_.clear();
+    lines_.clear();
+    shared_constants_.clear();
     varies_.clear();
     offered_ = -1;
     is_grid_ = false;
@@ -41,6 +44,7 @@ void Locator::fold_along(std::span<const std::int64_t> extents, std::size_t fold
     const std::span<const std::int64_t> outer = extents.first(folded);
     const std::span<const std::int64_t> inner = extents.subspan(folded + 1);
     const bool is_row = product_of(inner) == 1;
+    folded_ = folded;
     grid_ = {{1, product_of(outer), extents[folded], product_of(inner)}};
     if (is_row) std::ranges::rotate(grid_.extents, grid_.extents.end() - 1);
     ranges_.set_grid(grid_.extents);
@@ -88,14 +92,56 @@ IdList Locator::divided(Id position, std::span<const std::int64_t> extents) {
     return coordinates;
 }
 
+IdList Locator::coordinates_of(Id position, const ExtentList& extents, bool gains_by_grid) {
+    const bool is_own = graph_[position].op == Op::index;
+    if (is_own && gains_by_grid && own_extents_.empty() && product_of(as_span(extents)) == offered_)
+        start_grid(as_span(extents));
+    const IdList known = is_own && own_extents_ == extents ? own_ : remembered(position, as_span(extents));
+    return known.empty() ? divided(position, as_span(extents)) : known;
+}
+
+/// Shifted views of one array then share most of their arithmetic, and equal ones their loads.
+Id Locator::shared_constant(const Node& array, std::size_t purpose, std::int64_t value) {
+    for (const SharedConstant& known : shared_constants_) {
+        if (known.array == &array && known.purpose == purpose && has_value(known.id, value)) return known.id;
+    }
+    return shared_constants_.emplace_back(SharedConstant{&array, purpose, graph_.constant(value)}).id;
+}
+
+Id Locator::source_of(Id position, const Strided& view, const Node& input) {
+    const IdList coordinates = coordinates_of(position, view.extents, view.extents.size() > 1);
+    const auto scaled = [&](std::size_t axis, std::int64_t step) {
+        return step == 1 ? coordinates[axis] : graph_.binary(Op::multiply, coordinates[axis], graph_.constant(step));
+    };
+    Id source = ir::no_id;
+    for (std::size_t k = 0; const auto& [axis, start, step] : axis_sources(view)) {
+        Id coordinate = axis ? scaled(*axis, step) : graph_.constant(start);
+        if (axis && start != 0) coordinate = graph_.binary(Op::add, coordinate, shared_constant(input, 2 * k, start));
+        const Id extent = shared_constant(input, 2 * k + 1, view.base[k]);
+        source = k++ == 0 ? coordinate : lower_place({Op::place, Type::i64, 0, {source, extent, coordinate}});
+    }
+    if (source == ir::no_id) {
+        source = graph_.constant(view.offset);
+        for (std::size_t k = 0; k < coordinates.size(); ++k)
+            source = graph_.binary(Op::add, source, scaled(k, view.strides[k]));
+    }
+    if (graph_[position].op == Op::index && own_extents_ == view.extents) note_if_of_line(source, view);
+    return source;
+}
+
+void Locator::note_if_of_line(Id source, const Strided& view) {
+    const std::size_t rank = view.extents.size();
+    for (std::size_t k = 0; k < rank; ++k) {
+        if (!only_repeats_along(view, k) || (!is_grid_ && k != folded_)) continue;
+        const std::size_t axis = is_grid_ ? ir::grid_axes - rank + k : graph_[own_[k]].slot();
+        lines_.emplace_back(source, static_cast<std::uint8_t>(axis + 1));
+    }
+}
+
 IdList Locator::locate(Id position, const Coordinates& wanted) {
     const std::span<const std::int64_t> extents = as_span(wanted.extents);
-    const bool is_own = graph_[position].op == Op::index;
-    const bool gains = extents.size() > 1 || wanted.reach.radius > 0;
-    if (is_own && gains && own_extents_.empty() && product_of(extents) == offered_) start_grid(extents);
-    const bool is_given = is_own && own_extents_ == wanted.extents;
-    IdList fibers = is_given ? own_ : remembered(position, extents);
-    if (fibers.empty()) fibers = divided(position, extents);
+    IdList fibers = coordinates_of(position, wanted.extents, extents.size() > 1 || wanted.reach.radius > 0);
+    const bool is_given = graph_[position].op == Op::index && own_extents_ == wanted.extents;
     for (const std::int64_t extent : extents) fibers.push_back(graph_.constant(extent));
     const bool knows_inside = is_given && is_grid_;
     if (knows_inside) grid_.radius = std::max(grid_.radius, wanted.reach.radius);
@@ -120,6 +166,13 @@ Id Locator::lower_place(const ir::Node& place) {
 }
 
 ir::Tap Locator::tap_at(Id position) {
+    ir::Tap tap = tap_along_row(position);
+    const auto line = std::ranges::find(lines_, position, &std::pair<Id, std::uint8_t>::first);
+    if (line != lines_.end()) tap.line_axis = line->second;
+    return tap;
+}
+
+ir::Tap Locator::tap_along_row(Id position) {
     if (!is_grid_) return {};
     const Place* place = place_of(position);
     ir::Tap tap{.is_tap = true};
@@ -130,7 +183,7 @@ ir::Tap Locator::tap_at(Id position) {
     }
     if (column.op == Op::add && graph_[column.words[1]].is_known()) {
         const ir::Node& distance = graph_[column.words[1]];
-        tap.distance = static_cast<std::int16_t>(distance.bits());
+        tap.distance = static_cast<std::int8_t>(distance.bits());
         tap.is_tap = distance.op == Op::literal && has_value(column.words[1], tap.distance);
         column = graph_[column.words[0]];
     }

@@ -29,6 +29,8 @@ public:
 
     /// The fibers of a `Coordinates` node.
     ir::IdList locate(ir::Id position, const Coordinates& wanted);
+    /// Where a position of the view lies in its input.
+    ir::Id source_of(ir::Id position, const Strided& view, const Node& input);
     /// The arithmetic of an `Op::place`.
     ir::Id lower_place(const ir::Node& place);
     ir::Tap tap_at(ir::Id position);
@@ -44,6 +46,16 @@ private:
         ir::Id coordinate;
     };
 
+    struct SharedConstant {
+        const Node* array;
+        std::size_t purpose;
+        ir::Id id;
+    };
+
+    ir::IdList coordinates_of(ir::Id position, const ExtentList& extents, bool gains_by_grid);
+    ir::Id shared_constant(const Node& array, std::size_t purpose, std::int64_t value);
+    void note_if_of_line(ir::Id source, const Strided& view);
+    ir::Tap tap_along_row(ir::Id position);
     const Place* place_of(ir::Id flat) const;
     bool has_value(ir::Id id, std::int64_t value) const;
     ir::IdList remembered(ir::Id position, std::span<const std::int64_t> extents) const;
@@ -56,6 +68,11 @@ private:
     ir::Graph& graph_;
     ir::Ranges& ranges_;
     std::vector<Place> places_;
+    /// Positions that number the stage's lines, each with its `Tap::line_axis`.
+    std::vector<std::pair<ir::Id, std::uint8_t>> lines_;
+    std::vector<SharedConstant> shared_constants_;
+    /// Which of its own extents a fold runs along.
+    std::size_t folded_ = 0;
     /// By node, as far as it has been asked.
     std::vector<char> varies_;
     std::int64_t offered_ = -1;

@@ -21,7 +21,8 @@ MonoidBuilder::Field MonoidBuilder::next_field(Id term, std::uint64_t identity_b
 MonoidBuilder::Field MonoidBuilder::next_joined_field(Id term, Op join) {
     const Type type = graph_.type(term);
     laws().commutes = laws().commutes && ir::commutes(join, type);
-    if (ir::is_float(type) && join == Op::add) monoid_.sums.push_back(static_cast<std::uint16_t>(terms().size()));
+    if (ir::is_float(type) && !is_short_float(type) && join == Op::add)
+        monoid_.sums.push_back(static_cast<std::uint16_t>(terms().size()));
     if (ir::is_float(type) && join != Op::add) laws().is_sum = false;
     return next_field(term, ir::identity_bits(join, type));
 }

@@ -128,6 +128,15 @@ struct Window {
     bool is_shifted = true;
 };
 
+/// Its input at `offset`, plus each coordinate within `extents` times its stride.
+struct Strided {
+    ExtentList extents;
+    ExtentList strides;
+    std::int64_t offset = 0;
+    /// The input's own extents. Where each axis runs along one of them, the input gets coordinates and need not divide.
+    ExtentList base;
+};
+
 struct Concat {};
 
 /// What a barrier has stored so far.
@@ -213,8 +222,8 @@ struct Node {
 
     bool is_filtered() const { return mask != nullptr; }
 
-    std::variant<Stored, Sharded, Borrowed, Constant, Indices, Coordinates, Map, Filter, Window, Concat, Barrier,
-                 Survivors>
+    std::variant<Stored, Sharded, Borrowed, Constant, Indices, Coordinates, Map, Filter, Window, Strided, Concat,
+                 Barrier, Survivors>
         kind;
     NodeList inputs;
     TypeList types;

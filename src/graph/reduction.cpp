@@ -79,8 +79,7 @@ public:
         if (portion_.extents.empty()) {
             kernel_.outputs.emplace_back(std::move(reduction));
         } else {
-            const bool is_of_rows = product_of(portion_.extents.subspan(portion_.axis + 1)) == 1;
-            kernel_.outputs.emplace_back(ir::output::AxisReduction{std::move(reduction), is_of_rows});
+            kernel_.outputs.emplace_back(ir::output::AxisReduction{std::move(reduction), is_of_rows()});
         }
         fuser_->finish(std::move(kernel_), stage_);
         // The node only gave this stage its types.
@@ -115,8 +114,11 @@ private:
                              graph_.select(is_negative, graph_.unary(Op::negate, zero), zero), extreme);
     }
 
-    /// Within the whole.
+    bool is_of_rows() const { return product_of(portion_.extents.subspan(portion_.axis + 1)) == 1; }
+
+    /// Within the whole, or else along the axis.
     Id position() {
+        if (!portion_.extents.empty()) return graph_.leaf(Op::axis, Type::i64, is_of_rows() ? 3 : 2);
         const Id own = graph_.leaf(Op::index, Type::i64);
         return portion_.first ? graph_.binary(Op::add, own, graph_.constant(*portion_.first)) : own;
     }
@@ -144,9 +146,10 @@ private:
         IdList fields;
         for (const Id value : row_.values) {
             const Type type = ir::widened(graph_.type(value));
-            fields.push_back(op == Op::multiply && ir::is_float(type)
-                                 ? float_product(graph_.literal(type, ir::bits_as(type, 1)), value)
-                                 : sum_or_product(graph_.convert(type, value), op));
+            fields.push_back(
+                op == Op::multiply && ir::is_float(type)
+                    ? float_product(graph_.literal(type, ir::bits_as(type, 1)), graph_.convert(type, value))
+                    : sum_or_product(graph_.convert(type, value), op));
         }
         return fields;
     }
@@ -156,6 +159,7 @@ private:
     }
 
     Id element_count() {
+        if (!portion_.extents.empty()) return graph_.constant(portion_.line_length);
         if (row_.presence == ir::no_id) return kernel_.length;
         if (count_ == ir::no_id) count_ = monoid_.add_join(graph_.literal(std::int64_t{1}), Op::add);
         return count_;
@@ -167,8 +171,8 @@ private:
         constexpr double scale = 0x1p40;
         const std::size_t width = row_.values.size();
         for (std::size_t k = 0; k < width; ++k) {
-            const Id value = row_.values[k];
-            const Type type = graph_.type(value);
+            const Type type = ir::widened(graph_.type(row_.values[k]));
+            const Id value = ir::is_float(type) ? graph_.convert(type, row_.values[k]) : row_.values[k];
             if (ir::is_float(type)) row_.values.push_back(graph_.binary(Op::multiply, value, number(type, 1 / scale)));
             if (!ir::is_float(type)) row_.values[k] = graph_.convert(Type::f64, value);
         }
@@ -177,7 +181,7 @@ private:
         for (Id& total : means) total = graph_.binary(Op::divide, total, graph_.convert(graph_.type(total), n));
         for (std::size_t k = 0, scaled = width; k < width; ++k) {
             if (!ir::is_float(node_.types[k])) continue;
-            const Id rescaled = graph_.binary(Op::multiply, means[scaled++], number(node_.types[k], scale));
+            const Id rescaled = graph_.binary(Op::multiply, means[scaled++], number(graph_.type(means[k]), scale));
             means[k] = graph_.select(graph_.unary(Op::isfinite, means[k]), means[k], rescaled);
         }
         means.resize(width);
@@ -186,8 +190,10 @@ private:
 
     Fields add_candidates(Op extreme) {
         Fields fields;
-        for (const Id value : row_.values)
-            fields.push_back(monoid_.add_field(value, ir::worst_bits(extreme, graph_.type(value))));
+        for (const Id value : row_.values) {
+            const Type type = is_short_float(graph_.type(value)) ? Type::f32 : graph_.type(value);
+            fields.push_back(monoid_.add_field(graph_.convert(type, value), ir::worst_bits(extreme, type)));
+        }
         return fields;
     }
 
@@ -214,7 +220,7 @@ private:
         } else {
             choose(fields, which, graph_.literal(false));
         }
-        for (const Field& field : fields) results_.push_back(field.a);
+        for (std::size_t k = 0; k < fields.size(); ++k) results_.push_back(graph_.convert(node_.types[k], fields[k].a));
     }
 
     void position_of(Op which) {

@@ -18,6 +18,8 @@ struct Portion {
     /// it gives an accumulator for each segment of that axis.
     std::span<const std::int64_t> extents = {};
     std::size_t axis = 0;
+    /// The extent of that axis in the node.
+    std::int64_t line_length = 0;
 };
 
 Stage plan_reduction(const Node& node, const Portion& portion, Reduction kind, std::span<const Type> result_types);

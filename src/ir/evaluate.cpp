@@ -92,6 +92,11 @@ std::uint64_t evaluate_as(Op op, const Operands& operands) {
     }
     if constexpr (std::floating_point<T>) {
         return evaluate_float<T>(op, operands);
+    } else if constexpr (ShortFloat<T>) {
+        const auto wide = [&](std::size_t k) { return to_bits<float>(from_bits<T>(operands[k])); };
+        const std::uint64_t result =
+            evaluate_float<float>(op, {wide(0), op == Op::ldexp ? operands[1] : wide(1), wide(2)});
+        return is_math_test(op) ? result : to_bits<T>(from_bits<float>(result));
     } else {
         return evaluate_integer<T>(op, operands);
     }

@@ -24,6 +24,8 @@ void Graph::clear() {
 Id Graph::add(Node node) {
     const auto [first, second, third] = node.words;
     if (node.op == Op::convert && type(first) == node.type) return first;
+    const bool computes = kind_of(node.op) != OpKind::structure && node.op != Op::min && node.op != Op::max;
+    if (computes && is_short_float(type(first))) return in_floats(node);
     if (node.op == Op::outer && is_same_in_any_scope(nodes_[first].op)) return first;
     if (node.op == Op::select || node.op == Op::branch) {
         if (second == third || is_literal(first, 1)) return second;
@@ -31,6 +33,15 @@ Id Graph::add(Node node) {
         if (node.type == Type::boolean && is_literal(second, 1) && is_literal(third, 0)) return first;
     }
     return intern(node);
+}
+
+Id Graph::in_floats(Node node) {
+    const Type result = node.type;
+    for (Id& operand : node.operands()) {
+        if (is_short_float(type(operand))) operand = convert(Type::f32, operand);
+    }
+    if (is_short_float(result)) node.type = Type::f32;
+    return convert(result, intern(node));
 }
 
 Id Graph::constant(Type type, std::uint64_t bits) {

@@ -78,6 +78,8 @@ private:
     bool is_literal(Id id, std::uint64_t bits) const {
         return nodes_[id].op == Op::literal && nodes_[id].bits() == bits;
     }
+    /// Short floats are only stored, chosen and converted.
+    Id in_floats(Node node);
     Id intern(Node node);
     Bucket& find(Node node);
     void grow();

@@ -72,6 +72,19 @@ Spacing Kernel::spacing(std::size_t k) const {
     return arrays != nullptr && !arrays->spacings.empty() ? arrays->spacings[k] : Spacing{};
 }
 
+LineSpace Kernel::line_space(const Grid& grid) const {
+    const auto* lines = find<output::Lines>();
+    const bool is_of_rows = lines != nullptr ? lines->is_of_rows : find<output::AxisReduction>()->is_of_rows;
+    const auto& extents = grid.extents;
+    return is_of_rows ? LineSpace{extents[2], extents[3], 1} : LineSpace{extents[1], extents[2], extents[3]};
+}
+
+std::int64_t Kernel::output_length(std::size_t k, std::int64_t positions, const Grid& grid) const {
+    if (!folds_lines()) return is_reduction() ? 1 : positions;
+    const auto* lines = find<output::Lines>();
+    return lines != nullptr && k < lines->position_results ? positions : line_space(grid).lines();
+}
+
 bool Kernel::shifts_output() const { return has<output::Arrays>() && find<output::Arrays>()->is_shifted; }
 
 Id place_in(IdList& list, Id id) {

@@ -9,6 +9,17 @@ namespace clcoll::detail::ir {
 inline constexpr Id grid_axes = 4;
 inline constexpr Id last_axis = grid_axes - 1;
 
+/// The three axes of a fold along the middle one.
+struct LineSpace {
+    std::int64_t lines() const { return outer * inner; }
+
+    std::int64_t outer;
+    std::int64_t n;
+    std::int64_t inner;
+
+    friend bool operator==(const LineSpace&, const LineSpace&) = default;
+};
+
 /// The extents of a grid stage, after leading ones, or the three of a fold along an axis.
 struct Grid {
     std::array<std::int64_t, grid_axes> extents{1, 1, 1, 1};
@@ -72,10 +83,16 @@ struct Kernel {
     std::size_t output_count() const { return targets().empty() ? results().size() : targets().size(); }
     Type output_type(std::size_t k) const { return targets().empty() ? nodes[results()[k]].type : targets()[k]; }
 
+    /// The elements of output `k`, if it runs over `positions` in this `grid`.
+    std::int64_t output_length(std::size_t k, std::int64_t positions, const Grid& grid) const;
+    /// Only if it `folds_lines`.
+    LineSpace line_space(const Grid& grid) const;
+
     bool is_reduction() const { return has<output::Reduction>(); }
-    bool has_coordinates() const { return traversal.is_grid || has<output::AxisReduction>(); }
+    bool folds_lines() const { return has<output::AxisReduction>() || has<output::Lines>(); }
+    bool has_coordinates() const { return traversal.is_grid || folds_lines(); }
     /// Whether it stores something other than its values at each position.
-    bool emits() const { return has<output::Scan>() || has<output::Sorted>() || has<output::AxisReduction>(); }
+    bool emits() const { return has<output::Scan>() || has<output::Sorted>() || folds_lines(); }
     bool shifts_output() const;
     /// Whether what it does not write must stay as it was.
     bool keeps_outputs() const { return shifts_output() || !targets().empty(); }

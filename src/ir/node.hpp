@@ -32,10 +32,12 @@ struct Spacing {
 /// A load, in a grid stage, from a row as long as the grid's and at a fixed distance from the stage's column. Its
 /// neighbours along the row can then share wide accesses.
 struct Tap {
-    std::int16_t distance = 0;
+    std::int8_t distance = 0;
     bool is_tap = false;
     /// Near an edge it may be elsewhere.
     bool only_inside = false;
+    /// Whether it is a tap or not: unless 0, it reads one element for each line along the stage's axis `line_axis - 1`.
+    std::uint8_t line_axis = 0;
 };
 
 /// Sixteen bytes with no padding, so that a run of nodes is its own cache key.

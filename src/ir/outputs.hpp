@@ -3,6 +3,8 @@
 
 #include "ir/monoid.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <variant>
 
 namespace clcoll::detail::ir {
@@ -42,6 +44,37 @@ struct AxisReduction {
     bool is_of_rows = false;
 };
 
+/// What a kernel that takes whole lines knows of their length. Nearby lengths share one.
+struct LineSize {
+    static constexpr std::int64_t longest_known = 1 << 15;
+
+    static constexpr LineSize of(std::int64_t n, bool is_row) {
+        constexpr std::int64_t most_alignment = 8;
+        const auto power = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(n)));
+        const std::int64_t step = n <= 16 ? 1 : power / 4;
+        return {n > longest_known ? 0 : static_cast<std::int32_t>((n + step - 1) / step * step),
+                static_cast<std::int32_t>(is_row ? std::min(n & -n, most_alignment) : 1)};
+    }
+
+    /// No line is longer, and none is shorter than half of it. Zero beyond `longest_known`.
+    std::int32_t longest = 0;
+    /// A power of two that divides the length of a row.
+    std::int32_t alignment = 1;
+};
+
+/// Several reductions of each line along the middle of three axes, and what follows from them. All `terms` and
+/// `results` read the totals of earlier phases as the third accumulator.
+struct Lines {
+    Monoid monoid;
+    /// For each field, the pass over the line that folds it.
+    SmallVector<std::uint8_t> phases;
+    /// First those for each position, and then those for each line.
+    IdList results;
+    std::size_t position_results = 0;
+    LineSize size;
+    bool is_of_rows = false;
+};
+
 /// At each position, `results` or the `Updates` after it see the total before it and its own term as the two
 /// accumulators, and the total after it as a third: the first again, with a tag of 1.
 struct Scan {
@@ -70,6 +103,8 @@ struct Sorted {
     IdList results;
     /// Whether it has no more than `longest_short` positions.
     bool is_short = false;
+    /// Unless zero, each run of so many positions or a few less is sorted by itself; see `LineSize`.
+    std::int32_t longest_line = 0;
 
     static constexpr std::int64_t longest_short = 4096;
 };
@@ -87,7 +122,8 @@ struct Histogram {
 
 } // namespace output
 
-using Output = std::variant<output::Arrays, output::Survivors, output::Reduction, output::AxisReduction, output::Scan,
-                            output::Tally, output::Updates, output::Sorted, output::KeyTable, output::Histogram>;
+using Output =
+    std::variant<output::Arrays, output::Survivors, output::Reduction, output::AxisReduction, output::Lines,
+                 output::Scan, output::Tally, output::Updates, output::Sorted, output::KeyTable, output::Histogram>;
 
 } // namespace clcoll::detail::ir

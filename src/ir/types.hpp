@@ -11,11 +11,11 @@
 namespace clcoll::detail::ir {
 
 constexpr std::int64_t byte_size(Type type) {
-    constexpr std::array<std::int64_t, 11> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    constexpr std::array<std::int64_t, 13> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2};
     return sizes[static_cast<std::size_t>(type)];
 }
 
-constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
+constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64 || is_short_float(type); }
 constexpr bool is_integer(Type type) { return type != Type::boolean && type != Type::none && !is_float(type); }
 constexpr bool is_signed_integer(Type type) { return is_integer(type) && static_cast<int>(type) % 2 == 1; }
 
@@ -41,6 +41,8 @@ constexpr auto with_type(Type type, const Visit& visit) {
     case Type::i64: return visit(std::int64_t{});
     case Type::u64: return visit(std::uint64_t{});
     case Type::f32: return visit(float{});
+    case Type::f16: return visit(half{});
+    case Type::bf16: return visit(bfloat16{});
     case Type::f64:
     case Type::none: break;
     }
@@ -55,7 +57,7 @@ constexpr std::uint64_t bits_as(Type type, T value) {
 
 /// The type that a sum or product accumulates in.
 constexpr Type widened(Type type) {
-    if (is_float(type)) return type;
+    if (is_float(type)) return is_short_float(type) ? Type::f32 : type;
     return type == Type::boolean || is_signed_integer(type) ? Type::i64 : Type::u64;
 }
 
@@ -64,7 +66,7 @@ constexpr std::uint64_t worst_bits(Op extreme, Type type) {
     return with_type(type, [extreme]<class T>(T) {
         using Limits = std::numeric_limits<T>;
         if constexpr (Limits::has_infinity) {
-            return to_bits(extreme == Op::min ? Limits::infinity() : -Limits::infinity());
+            return to_bits(extreme == Op::min ? Limits::infinity() : static_cast<T>(-Limits::infinity()));
         } else {
             return to_bits(extreme == Op::min ? Limits::max() : Limits::lowest());
         }

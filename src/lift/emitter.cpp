@@ -215,7 +215,10 @@ ir::Id Emitter::emit(Term term) {
     const auto own_level = [&] { return level_of(ledger_.loops[loop_of(term)].outer); };
     const auto own_slot = [&] { return loops_[loop_of(term)].slots[slot_in_loop(term)]; };
     switch (term->op) {
-    case Op::param: return graph_.leaf(Op::param, params_[term->bits], static_cast<ir::Id>(term->bits));
+    case Op::param: {
+        const ir::Id param = graph_.leaf(Op::param, params_[term->bits], static_cast<ir::Id>(term->bits));
+        return is_short_float(params_[term->bits]) ? graph_.add({Op::bit_cast, Type::u16, 0, {param, 0, 0}}) : param;
+    }
     case Op::counter: {
         const Term trips = ledger_.loops[loop_of(term)].trips;
         return graph_.convert(term->type, graph_.add({Op::counter, (trips ? trips : term)->type, own_level(), {}}));
@@ -261,7 +264,11 @@ void Emitter::emit_function(std::span<const Term> results, std::span<const Type>
     find_needed(roots);
 
     ir::Function& function = recipe_.function;
-    for (std::size_t k = 0; k < results.size(); ++k) function.results.push_back(use(results[k], types[k], 0));
+    for (std::size_t k = 0; k < results.size(); ++k) {
+        function.results.push_back(is_short_float(types[k])
+                                       ? graph_.add({Op::bit_cast, types[k], 0, {use(results[k], Type::u16, 0), 0, 0}})
+                                       : use(results[k], types[k], 0));
+    }
     if (!recipe_.exits.empty()) {
         recipe_.steps.push_back({{Op::literal, Type::u64, Sign::no, {}, static_cast<std::uint64_t>(recipe_.serial)}});
         const ir::Id serial = graph_.constant(Type::i64, recipe_.steps.size() - 1);

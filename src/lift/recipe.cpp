@@ -26,6 +26,11 @@ std::vector<Area> areas_for(const CompiledCode& code) {
     return areas;
 }
 
+/// Compiled code converts short floats by their bits.
+constexpr Type held_as(Type type) {
+    return ir::is_integer(type) || is_short_float(type) ? integer_of(size_of(type)) : type;
+}
+
 State state_at_call(Ledger& ledger, std::span<const Area> areas, const CompiledCode& code, const void* closure) {
     Terms& terms = ledger.terms;
     const auto address_of = [&](std::size_t area) { return terms.leaf(leaf::area, Type::u64, area); };
@@ -39,7 +44,7 @@ State state_at_call(Ledger& ledger, std::span<const Area> areas, const CompiledC
         const HostLayout& argument = code.arguments[k];
         for (std::size_t fiber = 0; fiber < argument.types.size(); ++fiber) {
             const Type type = argument.types[fiber];
-            const Term param = terms.leaf(Op::param, ir::is_integer(type) ? integer_of(size_of(type)) : type, slot++);
+            const Term param = terms.leaf(Op::param, held_as(type), slot++);
             put(first_argument_area + k, argument.offsets[fiber],
                 type == Type::boolean ? flag(param, Type::u8) : param);
         }
@@ -57,7 +62,7 @@ std::vector<Term> results_in(Terms& terms, ByteView area, const HostLayout& resu
     for (std::size_t fiber = 0; fiber < result.types.size(); ++fiber) {
         const Type type = result.types[fiber];
         const Term value =
-            joined(terms, area.subspan(result.offsets[fiber]), ir::is_float(type) ? type : integer_of(size_of(type)));
+            joined(terms, area.subspan(result.offsets[fiber]), type == Type::boolean ? Type::u8 : held_as(type));
         results.push_back(type == Type::boolean ? negation(is_zero(value)) : value);
     }
     return results;

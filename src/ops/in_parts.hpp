@@ -29,6 +29,7 @@ NodePtr stencil(const Shaped& input, std::int64_t radius, Boundary boundary, std
 // sparse/sparse_in_parts.cpp
 struct SparseParts;
 std::shared_ptr<const SparseParts> upload_sparse(const graph::EnginePtr& leader, const Csr& csr);
+std::vector<std::int64_t> entries_of(const SparseParts& matrix, const HostLayout& layout);
 NodePtr sparse_product(const SparseParts& matrix, const NodePtr& x, const Callback& multiply,
                        std::span<const Type> result_types);
 

@@ -244,6 +244,10 @@ public:
               std::int64_t bytes);
     void fill_with_zeros(const Buffer& buffer, std::int64_t bytes);
 
+    /// Lets another library enqueue commands that read and write `buffer`, on the queue that it is given.
+    void enqueue_foreign(const char* name, const Buffer& buffer,
+                         const std::function<void(cl_command_queue, cl_mem)>& enqueue);
+
     // These block.
     void upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source);
     void download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination);
@@ -266,6 +270,7 @@ public:
     Buffer wrap_host(const void* address, std::int64_t bytes, bool is_written);
 
     // Sharing with other OpenCL code. Every command on a shared buffer goes to the shared queue.
+    cl_context native_context() const;
     cl_command_queue shared_queue();
     /// Also orders the shared queue after all that is enqueued for the buffer.
     cl_mem share(const Buffer& buffer);

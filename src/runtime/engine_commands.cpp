@@ -161,4 +161,22 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     });
 }
 
+void Engine::enqueue_foreign(const char* name, const Buffer& buffer,
+                             const std::function<void(cl_command_queue, cl_mem)>& enqueue) {
+    parts_->require_driver();
+    Recorder::note_host_work();
+    const std::array written{writes(buffer)};
+    submit(nullptr, written, nullptr, [=, parts = parts_.get()](std::span<const Argument> bound, const Describer*) {
+        const auto between_events = [&](const Placement& at, cl_event* done) {
+            if (at.wait_count() > 0)
+                check(clEnqueueBarrierWithWaitList(at.queue, at.wait_count(), at.wait_list(), nullptr),
+                      "clEnqueueBarrierWithWaitList");
+            enqueue(at.queue, memory_of(*bound[0].buffer));
+            return done != nullptr ? clEnqueueMarkerWithWaitList(at.queue, 0, nullptr, done) : CL_SUCCESS;
+        };
+        parts->submit(std::array{bound[0].buffer->allocation().access(true)}, "clEnqueueMarkerWithWaitList",
+                      between_events, false, [&] { return timeline::Span{timeline::Kind::copy, name}; });
+    });
+}
+
 } // namespace clcoll::detail::runtime

@@ -22,6 +22,11 @@ Device device_of(cl_command_queue queue) {
     return describe_device(handle.get_device().id());
 }
 
+cl_context Engine::native_context() const {
+    parts_->require_driver();
+    return parts_->context.get();
+}
+
 cl_command_queue Engine::shared_queue() {
     parts_->require_driver();
     const std::lock_guard lock(parts_->mutex);

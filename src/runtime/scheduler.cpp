@@ -203,7 +203,8 @@ cl_command_queue Scheduler::queue_ending_in(const Event& event) const {
 std::array<EventPtr, queue_count> Scheduler::unfinished_tails() const {
     std::array<EventPtr, queue_count> events;
     std::ranges::transform(queues_, events.begin(), [this](const Queue& queue) {
-        return queue.tail && !is_known_finished(*queue.tail) ? queue.tail : nullptr;
+        // The timeline shows each wait, however short.
+        return queue.tail && (is_profiling_ || !is_known_finished(*queue.tail)) ? queue.tail : nullptr;
     });
     return events;
 }

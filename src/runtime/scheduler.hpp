@@ -106,7 +106,7 @@ public:
     bool is_profiling() const { return is_profiling_; }
     /// The queue that `event` is the last command of, or null.
     cl_command_queue queue_ending_in(const Event& event) const;
-    /// The last command of each queue, or null if that is known to have finished.
+    /// The last command of each queue, or null if that is known to have finished and is not being timed.
     std::array<EventPtr, queue_count> unfinished_tails() const;
 
     /// From what is known already; asks no driver.

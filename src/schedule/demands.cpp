@@ -54,7 +54,7 @@ Demands::Demands(const Step& consumer)
     const bool has_plain_length = length.op == Op::constant || space.count != nullptr;
     const bool is_tiled = !kernel.traversal.cached.empty() || kernel.traversal.read_axis != ir::last_axis;
     // A loop that may not end is stopped if any input of its kernel has failed.
-    runs_alone = !has_plain_length || is_tiled || may_not_end || fails_at_elements(consumer) ||
+    runs_alone = !has_plain_length || kernel.folds_lines() || is_tiled || may_not_end || fails_at_elements(consumer) ||
                  (has_loops && kernel.is_reduction() && involves(kernel, kernel.results(), Op::loop));
     stores = !kernel.is_reduction();
     scans = kernel.has<ir::output::Scan>();
@@ -67,7 +67,7 @@ Demands::Demands(const Step& consumer)
     // An input may come with an offset, a status comes with a tag, and a field of a tally has a buffer.
     arguments = 2 * pass.inputs.size() + pass.constants.size() + consumer.results.size() + kernel.values().size() + 2;
     for (const ir::Id value : kernel.values()) {
-        if (kernel.is_reduction()) accumulator_bytes += ir::byte_size(kernel.nodes[value].type);
+        if (kernel.is_reduction() || kernel.folds_lines()) accumulator_bytes += ir::byte_size(kernel.nodes[value].type);
     }
 }
 
@@ -79,12 +79,16 @@ std::size_t Demands::shared_with(const Demands& other) const {
 
 bool Demands::allow(const Demands& other, std::size_t most_arguments) const {
     if (runs_alone || other.runs_alone || space != other.space) return false;
-    const std::size_t new_streams = other.streams.size() - shared_with(other);
     const bool suits_one_skeleton =
         (grid && other.grid ? grid == other.grid : !(grid && other.scans) && !(scans && other.grid)) &&
         !(scans && other.scans);
-    return suits_one_skeleton && consumers + other.consumers <= most_consumers &&
-           operations + other.operations <= most_operations && arguments + other.arguments <= most_arguments &&
+    return suits_one_skeleton && have_room_for(other, most_arguments);
+}
+
+bool Demands::have_room_for(const Demands& other, std::size_t most_arguments) const {
+    const std::size_t new_streams = other.streams.size() - shared_with(other);
+    return consumers + other.consumers <= most_consumers && operations + other.operations <= most_operations &&
+           arguments + other.arguments <= most_arguments &&
            (new_streams == 0 || streams.size() + new_streams <= most_streams) &&
            (other.accumulator_bytes == 0 || accumulator_bytes + other.accumulator_bytes <= most_accumulator_bytes);
 }

@@ -20,6 +20,8 @@ struct Demands {
 
     /// Whether one kernel could do the work of both, and would be no slower than two.
     bool allow(const Demands& other, std::size_t most_arguments) const;
+    /// The same, as far as registers and arguments go.
+    bool have_room_for(const Demands& other, std::size_t most_arguments) const;
     void add(const Demands& other);
     /// How many of the fibers that `other` reads in order are in registers here anyway.
     std::size_t shared_with(const Demands& other) const;

@@ -2,10 +2,12 @@
 
 #include "ir/cost.hpp"
 #include "schedule/demands.hpp"
+#include "schedule/line_groups.hpp"
 
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace clcoll::detail::schedule {
 namespace {
@@ -54,6 +56,8 @@ private:
 
     std::vector<Step> fused() {
         drop_unread();
+        join_lines(consumers_, is_kept_, most_arguments_);
+        find_uses();
         for (std::size_t k = 0; k < consumers_.size(); ++k) {
             if (is_live(k) && is_better_recomputed(k)) copy_into_readers(k);
         }
@@ -67,17 +71,25 @@ private:
     bool is_live(std::size_t k) const { return demands_[k].has_value(); }
 
     void drop_unread() {
-        demands_.resize(consumers_.size());
+        std::unordered_set<const array::Fiber*> read;
         for (std::size_t k = consumers_.size(); k-- > 0;) {
             Step& consumer = consumers_[k];
             const auto is_needed = [&](const Result& result) {
-                return uses_.contains(result.fiber) || is_kept_(result.fiber);
+                return read.contains(result.fiber) || is_kept_(result.fiber);
             };
+            consumer.consumers.clear();
             if (std::ranges::none_of(consumer.results, is_needed)) continue;
             consumer.consumers = {k};
-            demands_[k].emplace(consumer);
-            for (const Result& result : consumer.results) uses_[result.fiber].producer = k;
-            for (const array::Fiber* source : consumer.sources()) uses_[source].readers.push_back(k);
+            for (const array::Fiber* source : consumer.sources()) read.insert(source);
+        }
+        std::erase_if(consumers_, [](const Step& consumer) { return consumer.consumers.empty(); });
+    }
+
+    void find_uses() {
+        for (std::size_t k = 0; k < consumers_.size(); ++k) {
+            demands_.emplace_back(consumers_[k]);
+            for (const Result& result : consumers_[k].results) uses_[result.fiber].producer = k;
+            for (const array::Fiber* source : consumers_[k].sources()) uses_[source].readers.push_back(k);
         }
     }
 

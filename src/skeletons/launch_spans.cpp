@@ -51,10 +51,11 @@ void StageLauncher::describe(timeline::Span& launch) const {
     const bool has_two_passes =
         config().strategy == codegen::Strategy::cpu || config().strategy == codegen::Strategy::gpu;
     const bool only_folds = kernel.has<ir::output::Scan>() && has_two_passes && groups() > 1 && passes_ == 1;
-    const bool stores = kernel.has<ir::output::Arrays>() || (kernel.has<ir::output::Scan>() && !only_folds);
+    const bool stores = kernel.has<ir::output::Arrays>() || kernel.has<ir::output::Lines>() ||
+                        (kernel.has<ir::output::Scan>() && !only_folds);
     if (kernel.has<ir::output::Updates>()) launch.bytes += updated_bytes(kernel, job_.bound, outputs_);
     for (std::size_t k = 0; stores && k < kernel.output_count(); ++k)
-        launch.bytes += job_.bound * ir::byte_size(kernel.output_type(k));
+        launch.bytes += kernel.output_length(k, job_.bound, job_.grid) * ir::byte_size(kernel.output_type(k));
 }
 
 } // namespace clcoll::detail::skeletons

@@ -50,8 +50,8 @@ codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const c
 
 bool has_known_cost(const ir::Kernel& kernel, const Workload& workload) {
     const auto* updates = kernel.find<ir::output::Updates>();
-    return (updates == nullptr || !updates->runs_in_order) && !kernel.has<ir::output::AxisReduction>() &&
-           !workload.has_loops && !workload.has_handwritten_code;
+    return (updates == nullptr || !updates->runs_in_order) && !kernel.folds_lines() && !workload.has_loops &&
+           !workload.has_handwritten_code;
 }
 
 } // namespace

@@ -2,6 +2,9 @@
 
 #include "trace/tracer.hpp"
 
+#include <clcoll/errors.hpp>
+
+#include <algorithm>
 #include <bit>
 #include <mutex>
 #include <set>
@@ -11,6 +14,8 @@ namespace clcoll::detail {
 const ir::External& ir::external_of(const Node& node) { return *std::bit_cast<const External*>(node.bits()); }
 
 const ir::External& define_external(std::string body, Type result, std::span<const Type> params) {
+    if (is_short_float(result) || std::ranges::any_of(params, is_short_float))
+        throw UsageError("from_source: OpenCL C has no variables of half or bfloat16; declare the function with float");
     static std::mutex mutex;
     static auto& externals = *new std::set<ir::External>; // A static's destructor may still call one.
     const std::lock_guard lock(mutex);

@@ -51,7 +51,7 @@ Values accumulate(const SequenceWalk& walk, Op op, std::span<const Type> types) 
     const auto combine = [op](Value* now, const Values& element, Value /*position*/) {
         for (std::size_t k = 0; k < element.size(); ++k) now[k] = calc.binary(op, now[k], element[k]);
     };
-    if (op == Op::add && std::ranges::count(types, Type::f32) > 0) {
+    if (op == Op::add && std::ranges::count(state, Type::f32, &Value::type) > 0) {
         sum_in_runs(walk, state, combine);
     } else {
         walk.run(state, combine);

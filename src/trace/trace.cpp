@@ -25,18 +25,21 @@ constexpr Type operand_type(Op op, Type type, std::size_t position) {
 
 template <std::size_t N>
 Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
+    const auto taken_as = [&](std::size_t i) {
+        return op == Op::bit_cast ? operands[i].type : operand_type(op, type, i);
+    };
     const ir::Node node{op, is_comparison(op) || is_math_test(op) ? Type::boolean : type, 0, {}};
     if (std::ranges::all_of(operands, [](const Value& value) { return value.trace == 0; })) {
         std::array<std::uint64_t, 3> bits{};
         for (std::size_t i = 0; i < N; ++i) {
-            bits[i] = ir::convert_bits(operands[i].type, operand_type(op, type, i), operands[i].bits);
+            bits[i] = ir::convert_bits(operands[i].type, taken_as(i), operands[i].bits);
         }
         // Tracing runs impossible paths too, so only the kernel can tell whether this division happens.
         const bool is_deferred = active_tracer != nullptr && ir::is_integer_division(node) && bits[1] == 0;
         if (!is_deferred) return {op == Op::convert ? bits[0] : ir::evaluate(op, type, bits), 0, node.type};
     }
     ir::Tracer& tracer = running_tracer();
-    const auto word = [&](std::size_t i) { return i < N ? tracer.node_of(operands[i], operand_type(op, type, i)) : 0; };
+    const auto word = [&](std::size_t i) { return i < N ? tracer.node_of(operands[i], taken_as(i)) : 0; };
     return tracer.value_of(tracer.add({op, node.type, 0, {word(0), word(1), word(2)}}));
 }
 

@@ -17,6 +17,11 @@ if(CMAKE_UNITY_BUILD)
 endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+if(CLCOLL_FFT)
+    target_link_libraries(clcoll_manual PRIVATE clcoll::fft)
+else()
+    list(FILTER pages EXCLUDE REGEX "/fft\\.md$")
+endif()
 # An edit that moves no snippet leaves the source as it is, and so compiles nothing.
 add_custom_command(
     OUTPUT snippets.stamp

@@ -132,6 +132,13 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     printf("%f", a.sum());
 #elif defined(PRINTED_TRACED)    // printf needs plain numbers
     a.map([](auto x) { return fprintf(stderr, "%f", x), x; });
+#elif defined(UNEQUAL_RANKS)     // new_axis(axis), or pass keep_axis
+    a.reshape({2, 2}) + a;
+#elif defined(FLAT_BLOCK)        // a block has as many axes as its array
+    CLArray<float, 2> grid({4, 4});
+    grid.assign({0, 0}, a);
+#elif defined(SIGNED_BITS)       // the bit functions take unsigned integers
+    popcount(cast<int>(a));
 #elif defined(FIVE_AXES)         // a collection has at most four axes
     a.reshape({1, 1, 1, 2, 2});
 #endif

@@ -12,7 +12,7 @@ set(program clcoll_stress)
 set(layer OPENCL_LAYERS=$<TARGET_FILE:clcoll_faulty_driver>)
 clcoll_add_suite(default fuzz "[fuzz]")
 clcoll_add_suite(default statements "[statements]" ${no_disk_cache})
-clcoll_add_suite(default injection "[injection]" ${layer})
+clcoll_add_suite(default injection "[injection]" ${layer} CLCOLL_CACHE_DIR=) # Its cases count builds.
 
 set(only_in CONFIGURATIONS full)
 clcoll_add_suite(default soak "[soak]" ${layer})

@@ -28,6 +28,13 @@ auto tabulate_rows(Index rows, Index columns, const F& f) {
     return tabulate(rows * columns, [&](Index k) { return f(k / columns, k % columns); });
 }
 
+template <class T>
+std::vector<std::vector<T>> lines_of(const Matrix<T>& a, Index axis) {
+    return tabulate(axis == 0 ? a.columns : a.rows, [&](Index line) {
+        return tabulate(axis == 0 ? a.rows : a.columns, [&](Index k) { return axis == 0 ? a(k, line) : a(line, k); });
+    });
+}
+
 /// -1 for a zero.
 Index position_within(Index i, Index n, Boundary boundary) {
     while (i < 0 || i >= n) {
@@ -110,6 +117,68 @@ std::vector<Step> shape_steps() {
              }
              m.put(a.device.scan_axis(axis, chain).flatten(), host);
          }},
+        {"extremes along an axis, broadcast", words,
+         [](Machine& m, const Value<Word>& source) {
+             const Index axis = m.below(2);
+             const Matrix a(m, source);
+             if (a.flat.size() == 0) return;
+             const auto f = [&] {
+                 const auto gaps = a.device - a.device.min_axis(axis, keep_axis);
+                 return (gaps + cast<Word>(gaps.argmax_axis(axis)).new_axis(axis)).flatten().eval();
+             };
+             const std::vector<std::vector<Word>> lines = lines_of(a, axis);
+             const std::vector<Word> shifts = tabulate(std::ssize(lines), [&](Index k) {
+                 return static_cast<Word>(std::ranges::max_element(lines[k]) - lines[k].begin()) -
+                        std::ranges::min(lines[k]);
+             });
+             m.put(m.flip() ? fuse(f) : f(), tabulate_rows(a.rows, a.columns, [&](Index i, Index j) {
+                       return a(i, j) + shifts[axis == 0 ? j : i];
+                   }));
+         }},
+        {"mean_axis and variance_axis", words,
+         [](Machine& m, const Value<Word>& source) {
+             const Value<Word> pairs = source.take(source.size() / 2 * 2).map([](auto x) { return x % 100U; });
+             const auto matrix = cast<float>(pairs.device.reshape({pairs.size() / 2, 2}));
+             m.put(cast<Word>(2 * matrix.mean_axis(1) + 4 * matrix.variance_axis(1)),
+                   tabulate(pairs.size() / 2, [&](Index i) {
+                       const Word gap = pairs.host[2 * i] - pairs.host[2 * i + 1];
+                       return pairs.host[2 * i] + pairs.host[2 * i + 1] + gap * gap;
+                   }));
+         }},
+        {"sort_axis and top_k_axis", words,
+         [](Machine& m, const Value<Word>& source) {
+             const Index axis = m.below(2);
+             const Matrix a(m, source);
+             std::vector<std::vector<Word>> lines = lines_of(a, axis);
+             for (std::vector<Word>& line : lines) std::ranges::sort(line, std::greater());
+             const Index k = m.below(std::min(a.rows, a.columns) + 1);
+             const auto at = [&](Index i, Index j) { return axis == 0 ? lines[j][i] : lines[i][j]; };
+             if (m.flip())
+                 return m.put(a.device.sort_axis(axis, std::greater<>{}).flatten(),
+                              tabulate_rows(a.rows, a.columns, at));
+             m.put(a.device.top_k_axis(axis, k).flatten(),
+                   tabulate_rows(axis == 0 ? k : a.rows, axis == 0 ? a.columns : k, at));
+         }},
+        {"assign of a block", words,
+         [](Machine& m, const Value<Word>& source) {
+             const Matrix a(m, source);
+             const Index down = m.below(a.rows + 1);
+             const Index right = m.below(a.columns + 1);
+             CLArray<Word, 2> array = a.device;
+             array.assign({down, right}, array.slice_axis(0, 0, a.rows - down).slice_axis(1, 0, a.columns - right));
+             m.put(array.flatten(), tabulate_rows(a.rows, a.columns, [&](Index i, Index j) {
+                       return i < down || j < right ? a(i, j) : a(i - down, j - right);
+                   }));
+         }},
+        {"short floats, bits and ipow", words,
+         [](Machine& m, const Value<Word>& a) {
+             const auto f = [](auto x) {
+                 const auto rounded =
+                     bit_cast<std::uint16_t>(cast<half>(x % 70'000U)) + cast<Word>(cast<bfloat16>(x >> 8U));
+                 return rotl(rounded, popcount(x)) + ipow(x, countr_zero(x) + countl_zero(x));
+             };
+             m.put(a.device.map(f), tabulate(a.size(), [&](Index i) { return f(a.host[i]); }));
+         }},
         {"matmul", Types<Word, float>{},
          []<class T>(Machine& m, const Value<T>& source) {
              const Matrix a(m, source.take(900)); // Float sums then stay exact.
@@ -170,7 +239,9 @@ std::vector<Step> shape_steps() {
                      total += values.emplace_back(m.word()) * x.host[columns.emplace_back(m.below(x.size()))];
                  offsets.push_back(std::ssize(columns));
              }
-             m.put(SparseMatrix<Word>(std::ssize(product), x.size(), offsets, columns, values) * x.device, product);
+             const SparseMatrix<Word> matrix(std::ssize(product), x.size(), offsets, columns, values);
+             if (m.flip()) return m.put(matrix * x.device, product);
+             m.put((matrix.transpose().transpose() * x.device.replicate(1, 2)).at(1, 1), product);
          }},
     };
 }

@@ -18,6 +18,8 @@ struct Summary {
 extern const Summary empty_summary;
 Summary joined(const Summary& a, const Summary& b);
 
+void softmax_of_rows(const float* x, float* out, std::size_t rows, std::size_t n);
+
 struct Loops {
     void (*cosine)(const std::int32_t* numbers, float* out, std::size_t n) = nullptr;
     void (*map)(const float* b, float* a, std::size_t n) = nullptr;
@@ -33,6 +35,7 @@ struct Loops {
     void (*sort)(const std::uint32_t* keys, std::uint32_t* sorted, std::size_t n) = nullptr;
     float (*sum)(const float* values, std::size_t n) = nullptr;
     Summary (*summary)(const float* x, std::size_t n) = nullptr;
+    void (*softmax)(const float* x, float* out, std::size_t rows, std::size_t n) = nullptr;
 };
 
 extern const Loops serial_loops;

@@ -82,6 +82,12 @@ float sum(const float* values, std::size_t n) {
     return tbb::parallel_reduce(Range(0, n, grain), 0.0F, add_piece, std::plus<>());
 }
 
+void softmax(const float* x, float* out, std::size_t rows, std::size_t n) {
+    tbb::parallel_for(Range(0, rows), [=](const Range& piece) {
+        softmax_of_rows(x + piece.begin() * n, out + piece.begin() * n, piece.size(), n);
+    });
+}
+
 Summary summary(const float* x, std::size_t n) {
     const auto add_piece = [=](const Range& piece, const Summary& before) {
         return joined(before, serial_loops.summary(x + piece.begin(), piece.size()));
@@ -91,6 +97,6 @@ Summary summary(const float* x, std::size_t n) {
 
 } // namespace
 
-constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary};
+constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary, softmax};
 
 } // namespace bench::native

@@ -11,7 +11,7 @@
 namespace clcoll::detail {
 
 template <class... T>
-using MathType = std::conditional_t<(std::same_as<T, float> && ...), float, double>;
+using MathType = std::conditional_t<((std::same_as<T, float> || ShortFloat<T>) && ...), float, double>;
 
 /// The type that the operands are converted to.
 template <Op op, class A, class... B>
@@ -32,6 +32,15 @@ consteval auto find_operand_type() {
     }
 }
 
+template <class T>
+concept Scalable = part_count<T> > 0 && !is_complex<T>;
+
+/// A number times each field of a compound value, or each field over a number.
+template <Op op, class A, class B>
+concept Scales = (((op == Op::multiply || op == Op::divide) && Scalable<A> && Number<B>) ||
+                  (op == Op::multiply && Number<A> && Scalable<B>)) &&
+                 !HasOwn<op, A, B>;
+
 /// Defined in complex.hpp.
 template <Op op>
 struct ComplexCompute;
@@ -49,7 +58,7 @@ struct Compute {
         requires(!HasOwn<op, T...>)
     auto operator()(const Expr<T>&... operands) const {
         using Operand = decltype(find_operand_type<op, T...>());
-        static_assert(!needs_integers(op) || !(std::floating_point<T> || ...),
+        static_assert(!needs_integers(op) || !(AnyFloat<T> || ...),
                       "clcoll: %, shifts and bit operators need integers; for a remainder of floats write fmod(x, y)");
         using Result = std::conditional_t<is_comparison(op) || is_math_test(op), bool, Operand>;
         return Expr<Result>(compute(op, type_of<Operand>, clcoll_value(operands)...));
@@ -62,7 +71,25 @@ struct Compute {
     }
 
     template <class A, class B>
-        requires(part_count<A> > 0 && !is_complex<Plain<A>> && !is_complex<Plain<B>> && !HasOwn<op, Plain<A>, Plain<B>>)
+        requires Scales<op, Plain<A>, Plain<B>>
+    auto operator()(const A& a, const B& b) const {
+        if constexpr (Number<Plain<A>>) {
+            return (*this)(b, a);
+        } else {
+            A result = a;
+            const auto scale = [&]<class T>(Expr<T>& leaf) {
+                static_assert(AnyFloat<T> || !AnyFloat<Plain<B>>,
+                              "clcoll: scaling would cut off the fractions of integer fields; write it field by field");
+                leaf = (*this)(leaf, b);
+            };
+            for_each_leaf(scale, result);
+            return result;
+        }
+    }
+
+    template <class A, class B>
+        requires(part_count<A> > 0 && !is_complex<Plain<A>> && !is_complex<Plain<B>> &&
+                 !HasOwn<op, Plain<A>, Plain<B>> && !Scales<op, Plain<A>, Plain<B>>)
     auto operator()(const A& a, const B& b) const {
         if constexpr (op == Op::add || op == Op::subtract) {
             Traced<std::common_type_t<Plain<A>, Plain<B>>> result{};
@@ -75,8 +102,10 @@ struct Compute {
         } else if constexpr (is_comparison(op) && Sequence<Plain<A>>) {
             return compare_in_order(a, b);
         } else {
-            static_assert(never<A>, "clcoll: structs have only +, -, == and !=, and tuples also < and its kin; "
-                                    "give the struct this operator, or write it field by field");
+            static_assert(
+                never<A>,
+                "clcoll: structs have only +, -, ==, != and scaling by a number, and tuples also < and its kin; "
+                "give the struct this operator, or write it field by field");
             return a;
         }
     }

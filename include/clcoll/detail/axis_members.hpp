@@ -1,8 +1,8 @@
 #pragma once
-// The members of every collection that work along its axes. A negative axis counts from the last.
+// The members of every collection that rearrange its axes, and stencils. A negative axis counts from the last.
 
-#include <clcoll/detail/algorithm_members.hpp>
 #include <clcoll/detail/core/shapes.hpp>
+#include <clcoll/detail/line_members.hpp>
 
 #include <array>
 #include <concepts>
@@ -55,7 +55,7 @@ auto generate_like(const NodePtr& like, const Shape<Rank>& shape, const F& f) {
 }
 
 template <class Self, Element T, int Rank>
-class AxisMembers : public AlgorithmMembers<Self, T> {
+class AxisMembers : public LineMembers<Self, T, Rank> {
 public:
     static constexpr int rank = Rank;
 
@@ -73,6 +73,14 @@ public:
     }
 
     auto flatten() const { return same_kind(this->node(), Shape<1>{}); }
+
+    /// With a new axis of extent 1. An array stays one, and copies nothing.
+    auto new_axis(std::int64_t axis) const
+        requires(Rank < max_rank)
+    {
+        Shaped result = with_new_axis("new_axis", shaped(), axis);
+        return same_kind(std::move(result.node), result.extents.as<Rank + 1>());
+    }
 
     /// With a new axis of extent `n` at `axis`, along which the elements repeat.
     auto replicate(std::int64_t axis, std::int64_t n) const
@@ -131,34 +139,6 @@ public:
         return backpermute(shape_of(extents), index);
     }
 
-    /// `sum()` along one axis, which is dropped.
-    [[nodiscard]] auto sum_axis(std::int64_t axis) const {
-        if constexpr (HasOwn<Op::add, T, T>) {
-            return view_with_shape<Total<T>>(node_as<Total<T>>(self()), self().shape())
-                .reduce_axis(axis, Total<T>{}, Own<Op::add>{});
-        } else {
-            return array<Total<T>>(sum_along(shaped(), axis, fiber_types<Total<T>>));
-        }
-    }
-
-    /// `reduce(init, op)` along one axis, which is dropped.
-    template <ValueOperand Init, Lambda F = std::plus<>>
-    [[nodiscard]] auto reduce_axis(std::int64_t axis, const Init& init, const F& op = {}) const {
-        using R = ResultOf<F, Plain<Init>, T>;
-        const ElementOperator<F, R, T, Start::init> function(op);
-        return array<R>(
-            api::fold_along({function.elements_of(self()), self().shape()}, axis, scalar_node<R>(init), function.op()));
-    }
-
-    /// `inclusive_scan(op)` along one axis.
-    template <Lambda F = std::plus<>>
-    [[nodiscard]] auto scan_axis(std::int64_t axis, const F& op = {}) const {
-        using R = ResultOf<F, T, T>;
-        const ElementOperator<F, R, T, Start::element> function(op);
-        const Shape<Rank> shape = self().shape();
-        return array_with_shape<R>(api::scan_along({function.elements_of(self()), shape}, axis, function.op()), shape);
-    }
-
     /// `f(at)` at each position, where `at(dy, dx)` is a neighbour up to `radius` away along each axis.
     template <Lambda F>
     auto stencil(std::int64_t radius, Boundary boundary, const F& f) const {
@@ -182,21 +162,16 @@ public:
     }
 
 protected:
-    using AlgorithmMembers<Self, T>::AlgorithmMembers;
+    using LineMembers<Self, T, Rank>::LineMembers;
 
 private:
     const Self& self() const { return static_cast<const Self&>(*this); }
 
-    Shaped shaped() const { return {this->node(), self().shape()}; }
+    using LineMembers<Self, T, Rank>::shaped;
 
     template <int NewRank>
     static auto view(Shaped result) {
         return view_with_shape<T>(std::move(result.node), result.extents.as<NewRank>());
-    }
-
-    template <Element R>
-    static auto array(Shaped result) {
-        return array_with_shape<R>(std::move(result.node), result.extents.as<Rank - 1>());
     }
 
     template <int NewRank>

@@ -20,9 +20,9 @@ Traced<Plain<X>> operand_in_trace(const X& operand, const Value*& in) {
     }
 }
 
-template <class X>
-void append_input(X&& operand, NodePtr*& out) {
-    if constexpr (HandleOperand<X>) *out++ = clcoll_node(std::forward<X>(operand));
+template <class X, int Rank>
+void append_input(X&& operand, const Shape<Rank>& shape, NodePtr*& out) {
+    if constexpr (HandleOperand<X>) *out++ = node_with_shape(std::forward<X>(operand), shape);
 }
 
 template <class X>
@@ -45,7 +45,7 @@ auto map_operands(const F& f, X&&... operands) {
         write_values(std::apply(f, arguments), out);
     };
     NodePtr* input = inputs.data();
-    (append_input(std::forward<X>(operands), input), ...);
+    (append_input(std::forward<X>(operands), shape, input), ...);
     FunctionPtr function = trace_over(site_for<F, Plain<X>...>, inputs, fiber_count<R>, Body(body));
     return view_with_shape<R>(make_map(inputs, std::move(function)), shape);
 }
@@ -54,9 +54,9 @@ auto map_operands(const F& f, X&&... operands) {
 template <Element R, class F, class... X>
 auto map_compiled(const F& f, X&&... operands) {
     const auto shape = common_shape(operands...);
-    const auto node_of = []<class Y>(Y&& operand) {
+    const auto node_of = [&]<class Y>(Y&& operand) {
         if constexpr (HandleOperand<Y>) {
-            return clcoll_node(std::forward<Y>(operand));
+            return node_with_shape(std::forward<Y>(operand), shape);
         } else {
             return constant_node<Plain<Y>>(operand);
         }

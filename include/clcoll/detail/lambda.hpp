@@ -161,7 +161,7 @@ consteval bool find_convertible() {
 /// Whether converting would cut a float down to an integer.
 template <Element From, Element To>
 consteval bool drops_fractions() {
-    const auto is_float = [](Type type) { return type == Type::f32 || type == Type::f64; };
+    const auto is_float = [](Type type) { return type == Type::f32 || type == Type::f64 || is_short_float(type); };
     const auto keeps = [&](Type from, Type to) { return !is_float(from) || is_float(to); };
     return fiber_count<From> == fiber_count<To> && !std::ranges::equal(fiber_types<From>, fiber_types<To>, keeps);
 }

@@ -23,7 +23,7 @@ concept IndexOperand = ValueOperand<X> && IndexType<Plain<X>>;
 template <Collection... C>
 auto zip_collections(C&&... collections) {
     const auto shape = common_shape(collections...);
-    std::array<NodePtr, sizeof...(C)> inputs{clcoll_node(std::forward<C>(collections))...};
+    std::array<NodePtr, sizeof...(C)> inputs{node_with_shape(std::forward<C>(collections), shape)...};
     return view_with_shape<std::tuple<Plain<C>...>>(make_map(inputs, nullptr), shape);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 // The types a fiber can have, and C++ values of those types as plain bits.
 
+#include <clcoll/short_floats.hpp>
+
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -10,10 +12,13 @@
 namespace clcoll::detail {
 
 /// `none` is for the nodes of a graph that are not values: lists, statements and loops.
-enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, none };
+enum class Type : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, f16, bf16, none };
+
+constexpr bool is_short_float(Type type) { return type == Type::f16 || type == Type::bf16; }
 
 template <class T>
-concept Number = std::is_arithmetic_v<T> && !std::same_as<T, long double> && sizeof(T) <= sizeof(std::uint64_t);
+concept Number =
+    (std::is_arithmetic_v<T> || ShortFloat<T>) && !std::same_as<T, long double> && sizeof(T) <= sizeof(std::uint64_t);
 
 template <class T>
 concept Primitive = Number<T> || std::is_enum_v<T>;
@@ -24,6 +29,8 @@ consteval Type find_type() {
         return find_type<std::underlying_type_t<T>>();
     } else if constexpr (std::same_as<T, bool>) {
         return Type::boolean;
+    } else if constexpr (ShortFloat<T>) {
+        return std::same_as<std::remove_cv_t<T>, half> ? Type::f16 : Type::bf16;
     } else if constexpr (std::floating_point<T>) {
         return sizeof(T) == sizeof(float) ? Type::f32 : Type::f64;
     } else {

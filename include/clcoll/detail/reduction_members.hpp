@@ -22,6 +22,8 @@ using Total = typename TotalOf<T>::type;
 
 template <std::integral T>
 struct TotalOf<T> : std::conditional<std::is_signed_v<T> || std::same_as<T, bool>, std::int64_t, std::uint64_t> {};
+template <ShortFloat T>
+struct TotalOf<T> : std::type_identity<float> {};
 template <Sequence T>
 struct TotalOf<T> : RebuildParts<Total, T> {};
 
@@ -33,6 +35,8 @@ using Mean = typename MeanOf<T>::type;
 
 template <std::integral T>
 struct MeanOf<T> : std::type_identity<double> {};
+template <ShortFloat T>
+struct MeanOf<T> : std::type_identity<float> {};
 template <Sequence T>
 struct MeanOf<T> : RebuildParts<Mean, T> {};
 
@@ -143,6 +147,14 @@ public:
 protected:
     using LazyMembers<Self, T>::LazyMembers;
 
+    /// Where the own `+` cannot be seen to add the fields, its results are checked.
+    void require_sums_of_fields() const {
+        using R = Total<T>;
+        const Own<Op::add> add;
+        if (api::adds_fields(ElementOperator<Own<Op::add>, R, R, Start::init>(add).op())) return;
+        CLView<R>(FromNode{}, node_as<R>(static_cast<const Self&>(*this))).reduce(R{}, CheckedSumOfFields{}).get();
+    }
+
 private:
     /// The largest of no zeros fails with the error for an empty collection.
     CLScalar<std::int64_t> zero_unless_empty() const {
@@ -156,14 +168,6 @@ private:
                                           make_pick(this->node(), count_fibers<T>(I), fiber_count<PartType<I, T>>))
                 .mean())...};
         return {FromNode{}, make_map(means, nullptr)};
-    }
-
-    /// Where the own `+` cannot be seen to add the fields, its results are checked.
-    void require_sums_of_fields() const {
-        using R = Total<T>;
-        const Own<Op::add> add;
-        if (api::adds_fields(ElementOperator<Own<Op::add>, R, R, Start::init>(add).op())) return;
-        CLView<R>(FromNode{}, node_as<R>(static_cast<const Self&>(*this))).reduce(R{}, CheckedSumOfFields{}).get();
     }
 
     template <Element R>

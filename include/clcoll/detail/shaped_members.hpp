@@ -12,10 +12,10 @@
 #define CLCOLL_DETAIL_NEEDS_ONE_AXIS(name)                                                                             \
     template <class... X>                                                                                              \
     const Self& name(const X&... /*arguments*/) const {                                                                \
-        static_assert(                                                                                                 \
-            never<X...>,                                                                                               \
-            "clcoll: " #name                                                                                           \
-            " needs a collection with one axis; call flatten() first, or use m(i, j), at, slice_axis or scan_axis");   \
+        static_assert(never<X...>,                                                                                     \
+                      "clcoll: " #name                                                                                 \
+                      " needs a collection with one axis; call flatten() first, or use m(i, j), at, slice_axis, "      \
+                      "scan_axis or sort_axis");                                                                       \
         return static_cast<const Self&>(*this);                                                                        \
     }
 

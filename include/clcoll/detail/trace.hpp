@@ -110,6 +110,9 @@ void trace_scope(std::span<Value> results, Body body);
 /// holds. Either may be null. Outside a trace it runs at once.
 void run_loop(const Value* trips, std::span<Value> state, const Body* test, Body step);
 
+/// `x`, which has 32 bits or more, to the power of an integer.
+Value integer_power(Value x, Value n);
+
 /// A function whose body is OpenCL C.
 const ir::External& define_external(std::string body, Type result, std::span<const Type> params);
 Value call_external(const ir::External& function, const Value* arguments);

@@ -25,7 +25,7 @@ public:
         array::FiberList results;
         for (std::size_t k = 0; k < kernel.output_count(); ++k) {
             results.push_back(std::make_shared<array::Fiber>(shared_from_this(), kernel.output_type(k),
-                                                             kernel.is_reduction() ? 1 : job.bound));
+                                                             kernel.output_length(k, job.bound, job.grid)));
             fibers_.emplace(results.back().get(), results.back());
         }
         for (std::size_t k = 0; k < job.inputs.size(); ++k) fibers_.emplace(job.inputs[k].fiber, stage.source(k));
@@ -176,10 +176,14 @@ std::int64_t result_bytes_of(const skeletons::Job& job) {
     for (std::size_t k = 0; k < job.kernel->output_count() && !job.kernel->is_reduction(); ++k)
         each += ir::byte_size(job.kernel->output_type(k));
     std::int64_t bytes = 0;
-    return __builtin_mul_overflow(each, job.bound, &bytes) ? std::numeric_limits<std::int64_t>::max() : bytes;
+    return __builtin_mul_overflow(each, job.kernel->output_length(0, job.bound, job.grid), &bytes)
+               ? std::numeric_limits<std::int64_t>::max()
+               : bytes;
 }
 
 } // namespace
+
+bool is_fusing() { return outermost_scope != nullptr; }
 
 array::FiberList hold_back(const BoundStage& stage) {
     if (outermost_scope == nullptr) return {};

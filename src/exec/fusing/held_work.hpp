@@ -8,6 +8,8 @@
 
 namespace clcoll::detail::exec {
 
+bool is_fusing();
+
 /// The stage's outputs, or none if it has to be launched now.
 array::FiberList hold_back(const BoundStage& stage);
 

@@ -50,10 +50,12 @@ private:
         if (kind == 0 && !constants_.empty())
             return near(constants_[random_() % constants_.size()], type, below(3) - 1);
         if (kind == 1)
-            return is_float(type) ? to_bits(std::ldexp(below(2001) - 1000, below(24) - 12)) : bits_as(type, random_());
-        if (kind == 2 && is_float(type) && below(2) == 0) return to_bits(std::numeric_limits<double>::quiet_NaN());
+            return is_float(type) ? bits_as(type, std::ldexp(below(2001) - 1000, below(24) - 12))
+                                  : bits_as(type, random_());
+        if (kind == 2 && is_float(type) && below(2) == 0)
+            return bits_as(type, std::numeric_limits<double>::quiet_NaN());
         if (kind == 2) return worst_bits(below(2) == 0 ? Op::min : Op::max, type);
-        if (kind == 3 && is_float(type)) return to_bits(std::ldexp(below(4001) - 1000, -10));
+        if (kind == 3 && is_float(type)) return bits_as(type, std::ldexp(below(4001) - 1000, -10));
         if (kind == 3) return bits_as(type, below(512) - 128);
         return is_wild ? bits_as(type, below(7) - 3) : bits_as(type, 1 + below(24));
     }
@@ -61,7 +63,7 @@ private:
     static std::uint64_t near(const Node& constant, Type type, int distance) {
         const double number =
             with_type(constant.type, [&]<class T>(T) { return static_cast<double>(from_bits<T>(constant.bits())); });
-        if (is_float(type)) return to_bits(number + distance);
+        if (is_float(type)) return bits_as(type, number + distance);
         const std::uint64_t whole = is_float(constant.type) ? to_bits(std::llrint(number))
                                                             : convert_bits(constant.type, Type::i64, constant.bits());
         return bits_as(type, whole + static_cast<std::uint64_t>(distance));
@@ -75,7 +77,7 @@ private:
 bool agree(const Bits& a, const Bits& b, std::span<const Type> types, const Interpreter& interpreter) {
     for (std::size_t k = 0; k < types.size(); ++k) {
         if (a[k] == b[k]) continue;
-        if (!is_float(types[k])) return false;
+        if (!is_float(types[k]) || is_short_float(types[k])) return false;
         const auto x = from_bits<double>(a[k]);
         const auto y = from_bits<double>(b[k]);
         const double scale = interpreter.largest_rounded();

@@ -20,7 +20,7 @@ constexpr bool is_extreme(Op op) { return op == Op::min || op == Op::max; }
 
 constexpr bool keeps_every_value(Type from, Type to) {
     if (from == Type::boolean) return true;
-    if (is_float(from) || is_float(to)) return from == Type::f32 && to == Type::f64;
+    if (is_float(from) || is_float(to)) return is_float(from) && is_float(to) && byte_size(to) > byte_size(from);
     return byte_size(to) > byte_size(from) && (is_signed_integer(to) || !is_signed_integer(from));
 }
 
@@ -159,6 +159,8 @@ std::optional<Recognised> recognise_join(std::span<const Node> nodes, Id result,
     const Type type = nodes[result].type;
     const Shape shape = Recogniser(nodes, type, uses_totals, is_total).shape_of(result);
     if (shape.kind == Shape::Kind::total) return Recognised{{type == Type::boolean ? Op::bit_or : Op::add}};
+    // So few digits would show in which order a sum is taken.
+    if (is_short_float(type) && !is_extreme(shape.form.join.op)) return std::nullopt;
     return shape.kind == Shape::Kind::joined ? std::optional(shape.form) : std::nullopt;
 }
 

@@ -2,6 +2,8 @@
 
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/execute.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/statements.hpp"
 #include "exec/store.hpp"
 #include "graph/build.hpp"
@@ -12,6 +14,7 @@
 #include "ops/folds/watching_calls.hpp"
 #include "ops/scans/scans.hpp"
 #include "skeletons/axis_fold/axis_fold.hpp"
+#include "skeletons/lines/lines.hpp"
 #include "split/parts.hpp"
 #include "trace/sequence_walk.hpp"
 
@@ -27,24 +30,32 @@ namespace {
 constexpr std::int64_t gpu_columns_per_unit = 512;
 constexpr std::int64_t cpu_columns_per_unit = 64;
 
-NodePtr run_axis_fold(const graph::Node& node, const graph::Stage& stage, std::int64_t segments) {
-    const BoundStage bound(node, stage);
-    array::FiberList results = skeletons::fold_axis(*bound.engine(), bound.job(), segments);
+NodePtr array_from(const graph::Node& node, array::FiberList results) {
     const graph::Length length{results[0]->capacity, nullptr};
     return array_of(node, std::move(results), length);
+}
+
+NodePtr run_axis_fold(const graph::Node& node, const graph::Stage& stage, std::int64_t segments) {
+    const BoundStage bound(node, stage);
+    return array_from(node, skeletons::fold_axis(*bound.engine(), bound.job(), segments));
 }
 
 Shaped folded(const NodePtr& node, const Extents& extents, const ThreeAxes& axes, std::span<const Type> result_types,
               const std::function<graph::Stage(const graph::Portion&)>& plan) {
     const Extents& left = axes.others;
     if (axes.outer == 0 || axes.inner == 0) return {fresh_array(*node, result_types, 0), left};
+    graph::Portion portion{.extents = extents, .axis = axes.axis, .line_length = axes.n};
+    if (is_fusing() && skeletons::suit_line_kernel(*node->engine, {axes.outer, axes.n, axes.inner})) {
+        const graph::Stage stage = plan(portion);
+        return {array_from(*node, execute(BoundStage(*node, stage))), left};
+    }
     const std::int64_t segments = skeletons::count_segments(*node->engine, axes.outer, axes.n, axes.inner);
-    if (segments == 1) return {run_axis_fold(*node, plan({.extents = extents, .axis = axes.axis}), 1), left};
-    const NodePtr accumulators =
-        run_axis_fold(*node, plan({.first = 0, .extents = extents, .axis = axes.axis}), segments);
+    if (segments == 1) return {run_axis_fold(*node, plan(portion), 1), left};
+    portion.first = 0;
+    const NodePtr accumulators = run_axis_fold(*node, plan(portion), segments);
     const std::array of_segments{axes.outer, segments, axes.inner};
-    return {run_axis_fold(*node, plan({.accumulators = accumulators.get(), .extents = of_segments, .axis = 1}), 1),
-            left};
+    portion = {.accumulators = accumulators.get(), .extents = of_segments, .axis = 1, .line_length = axes.n};
+    return {run_axis_fold(*node, plan(portion), 1), left};
 }
 
 /// One scan of everything, which starts again at each row.
@@ -56,19 +67,6 @@ NodePtr scan_rows(const NodePtr& input, std::int64_t rows, std::int64_t n, const
     return running_folds(map_rows(nullptr, {input, starts}, accumulator.width(),
                                   [&](RowView in) { return accumulator.of(in.first(input->types.size()), in.back()); }),
                          accumulator);
-}
-
-/// Exchanges the last two of three axes.
-constexpr std::array<std::int64_t, 3> turn{0, 2, 1};
-
-Shaped transposed_into_rows(const NodePtr& input, const ThreeAxes& axes) {
-    return permute({input, Shape<3>{axes.outer, axes.n, axes.inner}}, turn);
-}
-
-/// Undoes `turned_into_rows`.
-NodePtr transposed_back(NodePtr rows, const ThreeAxes& axes) {
-    if (axes.inner == 1) return rows;
-    return store(permute({std::move(rows), Shape<3>{axes.outer, axes.inner, axes.n}}, turn).node);
 }
 
 /// Each line along the axis as one run, after `init` unless that is null.
@@ -92,9 +90,9 @@ NodePtr fold_lines_in_order(const Folding& folding, const NodePtr& input, const 
 NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Combiner& op) {
     const std::size_t width = input->types.size();
     NodePtr results = fresh_array(*input, as_span(input->types), input->length.bound);
-    each_cell(&op.apply.site, axes.outer, axes.inner, [&](Value plane, Value column) {
+    each_cell(&op.apply.site, std::array{axes.outer, axes.inner}, [&](RowView line) {
         const auto position = [&](Value k) {
-            return position_at(std::array{plane, k, column},
+            return position_at(std::array{line[0], k, line[1]},
                                std::array{known(axes.outer), known(axes.n), known(axes.inner)});
         };
         const Value first = position(calc.literal(std::int64_t{0}));
@@ -133,16 +131,27 @@ NodePtr scan_lines(const NodePtr& terms, const ThreeAxes& axes, const Combiner& 
 
 } // namespace
 
-Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_types) {
-    const ThreeAxes axes("sum_axis", input.extents, axis);
-    if (input.extents.size() == 1) return {reduce(std::move(input.node), Reduction::sum, result_types), {}};
-    if (graph::team_of(*input.node) != nullptr)
-        return {split::collected("sum_axis", {input.node},
-                                 [&](auto in) { return sum_along({in[0], input.extents}, axis, result_types).node; }),
-                axes.others};
+Shaped reduce_along(const char* operation, Shaped input, std::int64_t axis, Reduction kind,
+                    std::span<const Type> result_types) {
+    const ThreeAxes axes(operation, input.extents, axis);
+    if (input.extents.size() == 1) return {reduce(std::move(input.node), kind, result_types), {}};
+    if (kind != Reduction::sum) axes.require_elements(operation, input.extents);
+    if (graph::team_of(*input.node) != nullptr) {
+        const auto on_one = [&](auto in) {
+            return reduce_along(operation, {in[0], input.extents}, axis, kind, result_types).node;
+        };
+        return {split::collected(operation, {input.node}, on_one), axes.others};
+    }
     return folded(input.node, input.extents, axes, result_types, [&](const graph::Portion& portion) {
-        return graph::plan_reduction(*input.node, portion, Reduction::sum, result_types);
+        return graph::plan_reduction(*input.node, portion, kind, result_types);
     });
+}
+
+Shaped first_along(const char* operation, Shaped input, std::int64_t axis) {
+    const ThreeAxes axes(operation, input.extents, axis);
+    axes.require_elements(operation, input.extents);
+    if (axes.n == 0) return {std::move(input.node), axes.others};
+    return {store(select_along(std::move(input), axis, 0).node), axes.others};
 }
 
 Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Operator& op) {

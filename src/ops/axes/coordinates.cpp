@@ -11,6 +11,11 @@
 namespace clcoll::detail {
 
 namespace exec {
+namespace {
+
+constexpr std::array<std::int64_t, 3> last_two_exchanged{0, 2, 1};
+
+} // namespace
 
 std::string text_of(const Extents& extents) { return fmt::format("({})", fmt::join(extents, ", ")); }
 
@@ -19,6 +24,12 @@ std::size_t checked_axis(const char* operation, const Extents& extents, std::int
     if (axis < -n || axis >= n)
         throw UsageError(fmt::format("{}: axis {} is out of range for shape {}", operation, axis, text_of(extents)));
     return static_cast<std::size_t>(axis < 0 ? axis + n : axis);
+}
+
+void ThreeAxes::require_elements(const char* operation, const Extents& extents) const {
+    if (n == 0 && outer > 0 && inner > 0)
+        throw UsageError(fmt::format("{}: the lines along axis {} of shape {} are empty, and so have no value",
+                                     operation, axis, text_of(extents)));
 }
 
 NodePtr flat_node(Shaped& input) {
@@ -47,6 +58,15 @@ Value position_at(RowView coordinates, RowView extents) {
     return position;
 }
 
+Shaped transposed_into_rows(const NodePtr& input, const ThreeAxes& axes) {
+    return permute({input, Shape<3>{axes.outer, axes.n, axes.inner}}, last_two_exchanged);
+}
+
+NodePtr transposed_back(NodePtr rows, const ThreeAxes& axes) {
+    if (axes.inner == 1) return rows;
+    return store(permute({std::move(rows), Shape<3>{axes.outer, axes.inner, axes.n}}, last_two_exchanged).node);
+}
+
 Row known_extents(const Extents& extents) {
     Row row;
     for (const std::int64_t extent : extents) row.push_back(known(extent));
@@ -54,13 +74,6 @@ Row known_extents(const Extents& extents) {
 }
 
 } // namespace exec
-
-void require_equal_shapes(const Extents& a, const Extents& b) {
-    if (a == b) return;
-    throw UsageError(fmt::format(
-        "zip and array expressions need equal shapes, but got {} and {}; arrays are not broadcast, so use replicate",
-        exec::text_of(a), exec::text_of(b)));
-}
 
 NodePtr generate(const Extents& extents, const Callback& element, std::size_t result_count, const NodePtr& like) {
     count_elements("generate", extents);

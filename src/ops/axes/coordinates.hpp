@@ -42,11 +42,19 @@ struct ThreeAxes {
         }
     }
 
+    /// For what has no value for an empty line.
+    void require_elements(const char* operation, const Extents& extents) const;
+
     std::size_t axis;
     std::int64_t outer;
     std::int64_t n;
     std::int64_t inner;
     Extents others;
 };
+
+/// A view in which each line along the axis is one run.
+Shaped transposed_into_rows(const NodePtr& input, const ThreeAxes& axes);
+/// Undoes that for a stored array, and stores the result.
+NodePtr transposed_back(NodePtr rows, const ThreeAxes& axes);
 
 } // namespace clcoll::detail::exec

@@ -60,7 +60,9 @@ NodePtr histogram_parts(const NodePtr& input, std::int64_t bins) {
     const Locals stacked = exchange(split.team, types, counts, moves, lengths);
     return graph::sharded(split.leader, types, bounds, split.each([&](std::size_t k) {
         return lengths[k] == 0 ? stacked[k]
-                               : sum_along({stacked[k], Shape<2>{members, lengths[k] / members}}, 0, types).node;
+                               : reduce_along("histogram", {stacked[k], Shape<2>{members, lengths[k] / members}}, 0,
+                                              Reduction::sum, types)
+                                     .node;
     }));
 }
 

@@ -93,7 +93,7 @@ private:
         Value all_agree = calc.literal(true);
         for (std::size_t k = 0; k < total.size(); ++k) {
             Value agrees = are_tied(total.subspan(k, 1), as_span(expected).subspan(k, 1));
-            if (ir::is_float(total[k].type)) {
+            if (ir::is_float(total[k].type) && !is_short_float(total[k].type)) {
                 const Value distance = calc.unary(Op::fabs, calc.binary(Op::subtract, total[k], expected[k]));
                 agrees =
                     calc.binary(Op::bit_or, agrees, calc.binary(Op::less, distance, tolerance(k, total, before, x)));

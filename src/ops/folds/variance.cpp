@@ -9,58 +9,17 @@
 #include "graph/build.hpp"
 #include "graph/lengths.hpp"
 #include "ops/folds/integer_moments.hpp"
+#include "ops/folds/moments.hpp"
 #include "trace/side_effects.hpp"
 #include "trace/tracer.hpp"
 
 #include <array>
-#include <limits>
 
 namespace clcoll::detail {
 
 using namespace exec;
 
 namespace {
-
-/// Deviations whose squares could overflow are summed apart, after dividing them by `scale`.
-struct Magnitudes {
-    double large;
-    double scale;
-    double epsilon;
-};
-
-constexpr Magnitudes of_floats{0x1p40, 0x1p80, std::numeric_limits<float>::epsilon()};
-constexpr Magnitudes of_doubles{0x1p480, 0x1p560, std::numeric_limits<double>::epsilon()};
-
-enum Moment : std::uint8_t { small_sum, small_squares, large_sum, large_squares, element_count, moment_count };
-
-Row moments_of(Value x, Value mean, const Magnitudes& sizes) {
-    const auto scaled = [&](Value value) { return calc.binary(Op::multiply, value, 1 / sizes.scale); };
-    const Value zero = calc.number(mean.type, 0);
-    const Value deviation = calc.binary(Op::subtract, x, mean);
-    const Value is_large = calc.binary(Op::greater, calc.unary(Op::fabs, deviation), sizes.large);
-    const Value small = calc.select(is_large, zero, deviation);
-    const Value large =
-        calc.binary(Op::subtract, scaled(calc.select(is_large, x, zero)), scaled(calc.select(is_large, mean, zero)));
-    return {small, calc.binary(Op::multiply, small, small), large, calc.binary(Op::multiply, large, large),
-            calc.literal(std::int64_t{1})};
-}
-
-Value variance_of(RowView sums, const Magnitudes& sizes) {
-    const Type type = sums[small_sum].type;
-    const Value has_large = calc.convert(Type::boolean, sums[large_squares]);
-    const Value scale = calc.select(has_large, calc.number(type, sizes.scale), calc.number(type, 1));
-    const auto scaled = [&](Value value) { return calc.binary(Op::divide, value, scale); };
-    const auto average = [&](Value small, Value large) {
-        return calc.binary(Op::divide, calc.binary(Op::add, small, large), calc.convert(type, sums[element_count]));
-    };
-    const Value deviation = average(scaled(sums[small_sum]), sums[large_sum]);
-    const Value square = average(scaled(scaled(sums[small_squares])), sums[large_squares]);
-    const Value spread = calc.binary(Op::subtract, square, calc.binary(Op::multiply, deviation, deviation));
-    // Equal elements leave only the rounding of that difference.
-    const Value is_noise = calc.binary(Op::less, spread, calc.binary(Op::multiply, square, 16 * sizes.epsilon));
-    return calc.select(is_noise, calc.number(type, 0),
-                       calc.binary(Op::multiply, calc.binary(Op::multiply, spread, scale), scale));
-}
 
 Value halved(Value x) { return calc.binary(Op::multiply, x, 0.5); }
 
@@ -102,15 +61,10 @@ bool has_elements_at_hand(const graph::Node& input) {
            input.estimate.cost <= most_sample_cost && !input.estimate.moves && graph::team_of(input) == nullptr;
 }
 
-/// A double cannot hold every integer of 64 bits, so those become their exact distances from one element first.
 NodePtr distances_as_doubles(const NodePtr& input) {
     const NodePtr pivot =
         has_elements_at_hand(*input) ? make_element(input, 0) : reduce(input, Reduction::min, as_span(input->types));
-    return map_rows(nullptr, {input, pivot}, 1, [](RowView in) {
-        const auto bits_of = [&](Op extreme) { return calc.convert(Type::u64, calc.binary(extreme, in[0], in[1])); };
-        const Value distance = calc.convert(Type::f64, calc.binary(Op::subtract, bits_of(Op::max), bits_of(Op::min)));
-        return Row{calc.select(calc.binary(Op::less, in[0], in[1]), calc.unary(Op::negate, distance), distance)};
-    });
+    return map_rows(nullptr, {input, pivot}, 1, [](RowView in) { return Row{distance_as_double(in[0], in[1])}; });
 }
 
 /// The mean of a few elements, if they are at hand, and else zero.
@@ -132,20 +86,22 @@ NodePtr guess_mean(const NodePtr& input, Type type) {
 
 NodePtr variance(const NodePtr& input) {
     if (needs_host_for_moments(*input)) return variance_through_host(input);
-    const Type type = ir::is_float(input->types[0]) ? input->types[0] : Type::f64;
+    const Type type = ir::is_float(input->types[0]) ? ir::widened(input->types[0]) : Type::f64;
     if (ir::is_rehearsing()) return any_scalar({&type, 1});
     if (input->types[0] == Type::i64 || input->types[0] == Type::u64) return variance(distances_as_doubles(input));
-    const Magnitudes& sizes = type == Type::f32 ? of_floats : of_doubles;
     const NodePtr first = first_pass(input, guess_mean(input, type));
     const NodePtr length = map_rows(nullptr, {first, graph::count_node(input->length)}, 1, [](RowView in) {
         return Row{calc.select(in[needs_care], in.back(), calc.number(Type::i64, 0))};
     });
     const NodePtr moments =
-        map_rows(nullptr, {truncated(input, {input->length.bound, length}), first}, moment_count,
-                 [&](RowView in) { return moments_of(calc.convert(type, in[0]), in[1 + rough_mean], sizes); });
+        map_rows(nullptr, {truncated(input, {input->length.bound, length}), first}, moment_count + 1, [&](RowView in) {
+            Row row = moments_of(calc.convert(type, in[0]), in[1 + rough_mean]);
+            row.push_back(calc.literal(std::int64_t{1}));
+            return row;
+        });
     return store(
         map_rows(nullptr, {reduce(moments, Reduction::sum, as_span(moments->types)), first}, 1, [&](RowView in) {
-            return Row{calc.select(calc.convert(Type::boolean, in[element_count]), variance_of(in, sizes),
+            return Row{calc.select(calc.convert(Type::boolean, in[moment_count]), variance_of(in, in[moment_count]),
                                    in.last(first_pass_count)[rough_variance])};
         }));
 }

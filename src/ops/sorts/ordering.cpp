@@ -19,6 +19,26 @@ Value precedes(const Order& order, RowView a, RowView b) {
     return ir::replaces(calc, extreme, puts_nan_first ? b : a, puts_nan_first ? a : b, calc.literal(false));
 }
 
+graph::Closure comparator_over(const graph::Node& input, const Order& order, std::size_t key_count) {
+    const std::size_t width = input.types.size();
+    graph::TypeList params = input.types;
+    params.insert(params.end(), input.types.begin(), input.types.end());
+    const auto compare = [&](RowView both) {
+        return Row{precedes(order, both.first(key_count), both.subspan(width, key_count))};
+    };
+    return close_over(trace_rows(comparator_site(order), as_span(params), 1, compare), input);
+}
+
+NodePtr with_largest_first(const Order& order, std::size_t width, const std::function<NodePtr(const Order&)>& use) {
+    const auto follows = [&](const Value* both, Value* result) {
+        const Row swapped = joined({{both + width, width}, {both, width}});
+        order.precedes->body(swapped.data(), result);
+    };
+    Order largest_first{{!order.direction.descends, !order.direction.puts_nan_first}};
+    if (order.precedes) largest_first.precedes.emplace(Callback{order.precedes->site, Body(follows)});
+    return use(largest_first);
+}
+
 Value are_tied(RowView a, RowView b) {
     Value all = calc.literal(true);
     for (std::size_t k = 0; k < a.size(); ++k) {

@@ -9,6 +9,10 @@ namespace clcoll::detail::exec {
 LambdaSite* comparator_site(const Order& order);
 
 Value precedes(const Order& order, RowView a, RowView b);
+/// `precedes` of the first `key_count` fibers of two of the input's elements.
+graph::Closure comparator_over(const graph::Node& input, const Order& order, std::size_t key_count);
+/// `use` of the order that puts the largest first, and keeps ties as they are.
+NodePtr with_largest_first(const Order& order, std::size_t width, const std::function<NodePtr(const Order&)>& use);
 /// Whether neither comes first in a built-in order.
 Value are_tied(RowView a, RowView b);
 

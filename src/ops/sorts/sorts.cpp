@@ -92,14 +92,7 @@ bool is_sorted_in_one_launch(const graph::Node& input) {
 NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions, std::optional<std::size_t> key_count) {
     const std::int64_t bytes = copies_while_sorting * graph::element_bytes(*input);
     input = sized_to_fit(positioned(std::move(input)), bytes);
-    const std::size_t width = input->types.size();
-    graph::TypeList params = input->types;
-    params.insert(params.end(), input->types.begin(), input->types.end());
-    const std::size_t compared = key_count.value_or(width);
-    const auto compare = [&](RowView both) {
-        return Row{precedes(order, both.first(compared), both.subspan(width, compared))};
-    };
-    const graph::Closure closure = close_over(trace_rows(comparator_site(order), as_span(params), 1, compare), *input);
+    const graph::Closure closure = comparator_over(*input, order, key_count.value_or(input->types.size()));
     const graph::MergeSortPlan plan = graph::plan_merge_sort(*input, closure, wants_positions);
     const BoundStage bound(*input, plan.stage);
     NodePtr sorted = array_of(*input, skeletons::merge_sort(*input->engine, bound.job()), input->length);

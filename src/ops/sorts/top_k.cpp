@@ -86,14 +86,9 @@ NodePtr top_k(NodePtr input, std::int64_t k, const Order& order) {
         return split::collected("top_k", {input}, [&](auto in) { return top_k(in[0], k, order); });
     if (k < 0) throw UsageError("top_k: the count must not be negative, but is " + std::to_string(k));
     if (k == 0) return store(make_take(std::move(input), 0));
-    const std::size_t width = input->types.size();
-    const auto follows = [&](const Value* both, Value* result) {
-        const Row swapped = joined({{both + width, width}, {both, width}});
-        order.precedes->body(swapped.data(), result);
-    };
-    Order largest_first{{!order.direction.descends, !order.direction.puts_nan_first}};
-    if (order.precedes) largest_first.precedes.emplace(Callback{order.precedes->site, Body(follows)});
-    return store(make_take(sort(candidates_for(positioned(std::move(input)), k, largest_first), largest_first), k));
+    return with_largest_first(order, input->types.size(), [&](const Order& largest_first) {
+        return store(make_take(sort(candidates_for(positioned(std::move(input)), k, largest_first), largest_first), k));
+    });
 }
 
 } // namespace clcoll::detail

@@ -39,6 +39,14 @@ struct SparseData {
     std::shared_ptr<const split::SparseParts> parts;
 };
 
+/// Entries on the host. Each is its row, its column, and then the words that its value takes.
+using EntryWords = std::vector<std::int64_t>;
+
+inline std::size_t words_of_entry(const HostLayout& layout) { return 2 + (layout.stride + 7) / 8; }
+
+/// Reads a matrix back from one device.
+EntryWords entries_of(const SparseData& matrix, const HostLayout& layout);
+
 /// Throws `UsageError`, naming the row at fault.
 void check_csr(const Csr& csr);
 

@@ -4,6 +4,7 @@
 #include "array/host_memory.hpp"
 #include "exec/rows.hpp"
 #include "ops/in_parts.hpp"
+#include "ops/sparse/sparse.hpp"
 #include "split/same_data.hpp"
 
 #include <clcoll/detail/host_layout.hpp>
@@ -20,6 +21,8 @@ struct SparseParts {
         std::shared_ptr<const SparseData> foreign;
         /// The positions in its part of the vector that the others need, member by member.
         NodePtr sent;
+        /// The columns that those of `foreign` stand for.
+        std::vector<std::int64_t> foreign_columns;
     };
 
     graph::EnginePtr leader;
@@ -120,12 +123,33 @@ std::shared_ptr<const SparseParts> upload_sparse(const graph::EnginePtr& leader,
             return holds(own[k], column) ? column - own[k].first : -1;
         });
         if (needed[k].empty()) return nullptr;
+        block.foreign_columns = needed[k];
         block.foreign = upload_block(csr, rows[k], std::ssize(needed[k]), [&](std::int64_t column) {
             return holds(own[k], column) ? -1 : std::ranges::lower_bound(needed[k], column) - needed[k].begin();
         });
         return nullptr;
     });
     return matrix;
+}
+
+EntryWords entries_of(const SparseParts& matrix, const HostLayout& layout) {
+    const auto of_member = [&](std::size_t k) {
+        const SparseParts::Block& block = matrix.blocks[k];
+        EntryWords entries = detail::entries_of(*block.own, layout);
+        const std::size_t own_words = entries.size();
+        if (block.foreign) std::ranges::copy(detail::entries_of(*block.foreign, layout), std::back_inserter(entries));
+        for (std::size_t at = 0; at < entries.size(); at += words_of_entry(layout)) {
+            std::int64_t& column = entries[at + 1];
+            entries[at] += matrix.rows[k];
+            column =
+                at < own_words ? column + matrix.columns[k] : block.foreign_columns[static_cast<std::size_t>(column)];
+        }
+        return entries;
+    };
+    EntryWords all;
+    for (const EntryWords& part : gather_lists(*matrix.leader->team(), of_member))
+        all.insert(all.end(), part.begin(), part.end());
+    return all;
 }
 
 NodePtr sparse_product(const SparseParts& matrix, const NodePtr& x, const Callback& multiply,

@@ -58,10 +58,7 @@ std::int64_t count_segments(const runtime::Engine& engine, std::int64_t outer, s
 
 array::FiberList fold_axis(runtime::Engine& engine, const Job& job, std::int64_t segments) {
     const bool is_row = job.kernel->find<ir::output::AxisReduction>()->is_of_rows;
-    const std::span<const std::int64_t> extents = std::span(job.grid.extents).subspan(is_row ? 2 : 1);
-    const std::int64_t outer = extents[0];
-    const std::int64_t n = extents[1];
-    const std::int64_t inner = is_row ? 1 : extents[2];
+    const auto [outer, n, inner] = job.kernel->line_space(job.grid);
     const std::int64_t length = segments == 1 ? n : segment_length(n, segments);
 
     StageLauncher launcher(engine, job);

@@ -24,7 +24,7 @@ codegen::Config column_fold_for_cpu(const Sizer& sizer) {
 
 std::string row_fold_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
     using namespace kernels;
-    return config.is_cpu() ? concatenated({kernels::fold, fold_lanes, row_fold_cpu})
+    return config.is_cpu() ? concatenated({kernels::fold, fold_lanes, fold_across, row_fold_cpu})
                            : concatenated({kernels::fold, axis_fold_gpu, row_fold_gpu});
 }
 

@@ -2,26 +2,6 @@
 // lanes.
 
 #if WIDTH > 1
-#define OPPOSITE_LANE(number) each.lane[(number) ^ distance]
-#define SWAP_FIELD(name, type, carrier, is_aligned)                                                                    \
-    {                                                                                                                  \
-        const SPREAD(type) each = {values.name};                                                                       \
-        swapped.name = (LANES(type))(EACH_LANE(OPPOSITE_LANE));                                                        \
-    }
-#define FIRST_LANE(name, type, carrier, is_aligned) value.name = values.name.s0;
-
-INLINE Value fold_across(const Env* env, ValueLanes values) {
-    UNROLL
-    for (int distance = WIDTH / 2; distance > 0; distance /= 2) {
-        ValueLanes swapped;
-        VALUES(SWAP_FIELD)
-        values = combine_lanes(env, values, swapped);
-    }
-    Value value;
-    VALUES(FIRST_LANE)
-    return value;
-}
-
 INLINE ValueLanes lanes_at(Env* env, long start, long k) {
     env->axis3 = k;
     const ItemLanes items = load_lanes(env, start + k);

@@ -38,4 +38,26 @@ array::FiberList merge_sort(runtime::Engine& engine, const Job& job) {
     return outputs;
 }
 
+bool can_sort_lines(const runtime::Engine& engine, const ir::Kernel& kernel) {
+    return choose_specialization(engine, kernel).config.team > 0;
+}
+
+array::FiberList sort_lines(runtime::Engine& engine, const Job& job, std::int64_t n) {
+    using runtime::by_value;
+    StageLauncher launcher(engine, job);
+    array::FiberList outputs = launcher.make_outputs(job.bound);
+    launcher.bind(as_span(outputs));
+    const codegen::Config& config = launcher.config();
+    const std::int64_t lines = job.bound / n;
+    if (config.is_cpu()) {
+        const std::int64_t chunks = std::min(launcher.groups(), lines);
+        const runtime::Buffer scratch = engine.allocate(2 * chunks * n, value_bytes(*job.kernel));
+        launcher.launch(chunks, {by_value(lines), by_value(n), runtime::writes(scratch)});
+    } else {
+        launcher.launch(ceil_div(lines, config.group_size / config.team), {by_value(lines), by_value(n)});
+    }
+    launcher.pass_statuses_to(as_span(outputs));
+    return outputs;
+}
+
 } // namespace clcoll::detail::skeletons

@@ -3,46 +3,6 @@
 // tiles. Where the pieces of a merge do not meet end to end, the comparator is no strict order, and the elements are
 // left where they were.
 
-DEFINE_SPLIT_OF_MERGE(split_tile, int, local)
-
-// This work-item's part of the merge of [begin, middle) and [middle, end). Gives where it starts and ends in the first
-// of those; the end is -1 for the last part, which takes all that is left.
-INLINE int2 merge_items(const Env* env, local const Value* tile, int begin, int middle, int end, int first,
-                        Value* items) {
-    if (first >= end) return (int2)(0, -1);
-    const int from_a = split_tile(env, tile + begin, middle - begin, tile + middle, end - middle, first - begin);
-    int a = begin + from_a;
-    int b = middle + (first - begin - from_a);
-    Value x = tile[min(a, end - 1)];
-    Value y = tile[min(b, end - 1)];
-    UNROLL
-    for (int k = 0; k < ITEMS; ++k) {
-        const bool takes_b = b < end && (a >= middle || precedes(env, y, x));
-        items[k] = takes_b ? y : x;
-        a += !takes_b;
-        b += takes_b;
-        const Value next = tile[min(takes_b ? b : a, end - 1)];
-        x = takes_b ? x : next;
-        y = takes_b ? next : y;
-    }
-    return (int2)(begin + from_a, first + ITEMS >= end ? -1 : a);
-}
-
-// Swaps only neighbours, which keeps it stable.
-INLINE void sort_items(const Env* env, Value* items, int count) {
-    UNROLL
-    for (int round = 0; round < ITEMS; ++round) {
-        UNROLL
-        for (int k = round % 2; k + 1 < ITEMS; k += 2) {
-            const Value x = items[k];
-            const Value y = items[k + 1];
-            const bool swaps = k + 1 < count && precedes(env, y, x);
-            items[k] = swaps ? y : x;
-            items[k + 1] = swaps ? x : y;
-        }
-    }
-}
-
 // Each group finds one split more than it keeps, to see whether any two cross. The last entry of `splits` then names
 // the pass.
 #define SPLITS_IN_GROUP (GROUP > 1 ? GROUP - 1 : 1)

@@ -43,7 +43,38 @@ codegen::Config merge_sort_for_cpu(const Sizer& sizer) { return sizer.chunked(La
 
 std::string merge_sort_text(const ir::Kernel& kernel, const codegen::Config& config) {
     return concatenated({codegen::definition("IS_SHORT", kernel.find<ir::output::Sorted>()->is_short),
-                         kernels::merge_path, config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu});
+                         kernels::merge_path, config.is_cpu() ? kernels::merge_runs : kernels::merge_items,
+                         config.is_cpu() ? kernels::merge_sort_cpu : kernels::merge_sort_gpu});
+}
+
+bool sorts_lines(const ir::Kernel& kernel) {
+    return kernel.has<ir::output::Sorted>() && kernel.find<ir::output::Sorted>()->longest_line > 0;
+}
+
+/// The team is zero if no group can hold a line.
+codegen::Config line_sort_for_gpu(const Sizer& sizer) {
+    constexpr std::int64_t usual_group = 128;
+    const std::int64_t longest = sizer.kernel.find<ir::output::Sorted>()->longest_line;
+    const std::int64_t bytes = value_bytes(sizer.kernel);
+    std::int64_t most = std::clamp<std::int64_t>(merge_tuning.bytes / bytes, 1, merge_tuning.items);
+    while (most * most / 2 * sizer.workload.operations > max_network_operations) --most;
+    const std::int64_t largest = floor_power(allowed_group_size(sizer.engine, merge_tuning.group_size));
+    std::int64_t team = 1;
+    while (team < largest && ceil_div(longest, team) > most) team *= 2;
+    const std::int64_t items = ceil_div(longest, team) | 1;
+    std::int64_t group = std::clamp(usual_group, team, largest);
+    const auto is_too_large = [&] { return group * (items * bytes + 6) + 16 > local_limit(sizer.engine); };
+    while (group > team && is_too_large()) group /= 2;
+    codegen::Config config{codegen::Strategy::gpu, narrow(group), 1, narrow(items)};
+    config.team = is_too_large() || items > most + 1 ? 0 : narrow(team);
+    return config;
+}
+
+std::string line_sort_text(const ir::Kernel& /*kernel*/, const codegen::Config& config) {
+    using namespace kernels;
+    return config.is_cpu()
+               ? concatenated({merge_path, merge_runs, line_sort_cpu})
+               : concatenated({codegen::definition("TEAM", config.team), merge_path, merge_items, line_sort_gpu});
 }
 
 } // namespace
@@ -51,5 +82,8 @@ std::string merge_sort_text(const ir::Kernel& kernel, const codegen::Config& con
 extern const Skeleton merge_sort_skeleton{
     "merge sort",    has_output<ir::output::Sorted>, merge_sort_for_gpu, merge_sort_for_cpu,
     merge_sort_text, Groups::one_for_each_tile,      merge_passes};
+extern const Skeleton line_sort_skeleton{"sort of lines",    sorts_lines,    line_sort_for_gpu,
+                                         merge_sort_for_cpu, line_sort_text, Groups::one_for_each_tile,
+                                         merge_passes};
 
 } // namespace clcoll::detail::skeletons

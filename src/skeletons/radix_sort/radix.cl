@@ -2,6 +2,7 @@
 //   Key, Payload, HAS_PAYLOAD    unsigned types of the right sizes
 //   ENUMERATES                   the payload is each key's position in the input
 //   IS_SIGNED, IS_FLOAT, DESCENDS, PUTS_NAN_FIRST
+//   INFINITE_KEY                 the bits of infinity, if the keys are floats
 // The plan has DIGITS counts for each place, which then become where each digit's keys start, and then a route for
 // each place. A place at which all keys agree is skipped; the others alternate so that the last writes the output.
 
@@ -34,8 +35,7 @@
 INLINE Key ordered(Key key) {
 #if IS_FLOAT
     const Key magnitude = key & ~SIGN;
-    if (magnitude > (sizeof(Key) == 4 ? (Key)0x7f800000 : (Key)0x7ff0000000000000UL))
-        return PUTS_NAN_FIRST ? 0 : ~(Key)0;
+    if (magnitude > (Key)INFINITE_KEY) return PUTS_NAN_FIRST ? 0 : ~(Key)0;
     return (key >= SIGN) != DESCENDS ? SIGN - magnitude : SIGN + magnitude;
 #else
     return key ^ (IS_SIGNED ? SIGN : 0) ^ (DESCENDS ? ~(Key)0 : 0);

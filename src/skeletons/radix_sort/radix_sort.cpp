@@ -116,6 +116,7 @@ private:
         const Type key = input_.keys->type;
         return concatenated({definition("Key", bits_name(key)), definition("IS_SIGNED", ir::is_signed_integer(key)),
                              definition("IS_FLOAT", ir::is_float(key)),
+                             definition("INFINITE_KEY", codegen::literal_text(Type::u64, ir::worst_bits(Op::min, key))),
                              definition("DESCENDS", input_.direction.descends),
                              definition("PUTS_NAN_FIRST", input_.direction.puts_nan_first && ir::is_float(key))});
     }

@@ -37,6 +37,7 @@ NodePtr with_common_keys(NodePtr input, const Callback& are_equal);
 
 NodePtr sort(NodePtr input, const Order& order);
 NodePtr sort_by_keys(NodePtr input, NodePtr keys, const Order& order);
+Shaped sort_along(Shaped input, const LineOrder& wanted, const Order& order);
 NodePtr argsort(NodePtr input, const Order& order);
 NodePtr top_k(NodePtr input, std::int64_t k, const Order& order);
 NodePtr search_sorted(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound);

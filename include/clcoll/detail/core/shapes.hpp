@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 namespace clcoll::detail {
@@ -50,11 +51,19 @@ struct Shaped {
 // Each throws `UsageError` for a bad shape or axis. A negative axis counts from the last.
 
 std::int64_t count_elements(const char* operation, std::span<const std::int64_t> extents);
-void require_equal_shapes(const Extents& a, const Extents& b);
+/// Of equal rank. Each extent of 1 stretches to the other's.
+Extents broadcast_shape(const Extents& a, const Extents& b);
+NodePtr broadcast(Shaped input, const Extents& extents);
+/// `other` must stretch to `own`.
+void require_kept_shape(const Extents& own, const Extents& other);
+/// `strides` count elements, and may be negative or zero.
+NodePtr borrow_strided(const HostLayout& layout, const void* first, const Extents& extents, const Extents& strides);
 
 /// One extent may be -1, for whatever the others leave.
 Shaped reshape(const char* operation, Shaped input, const Extents& extents);
 Shaped replicate(Shaped input, std::int64_t axis, std::int64_t n);
+/// A scalar becomes an array of one element.
+Shaped with_new_axis(const char* operation, Shaped input, std::int64_t axis);
 Shaped select_along(Shaped input, std::int64_t axis, std::int64_t index);
 Shaped slice_along(Shaped input, std::int64_t axis, std::int64_t from, std::int64_t to, std::int64_t step);
 Shaped permute(Shaped input, std::span<const std::int64_t> axes);
@@ -67,9 +76,29 @@ Value checked_position(const NodePtr& node, const Extents& extents, const Value*
 /// Throws `EvaluationError` for one out of range; in a trace, where it may never be read, gives a bad index.
 std::int64_t plain_position(const Extents& extents, const std::int64_t* coordinates);
 
-Shaped sum_along(Shaped input, std::int64_t axis, std::span<const Type> result_types);
+/// Overwrites the block whose first corner is there, in an array of these `extents`.
+void assign_block(NodePtr& destination, const Extents& extents, const Extents& corner, Shaped block);
+
+Shaped reduce_along(const char* operation, Shaped input, std::int64_t axis, Reduction kind,
+                    std::span<const Type> result_types);
+Shaped variance_along(Shaped input, std::int64_t axis);
+/// The first element of each line, stored. Lines must not be empty.
+Shaped first_along(const char* operation, Shaped input, std::int64_t axis);
 Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Operator& op);
 NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op);
+
+/// What is asked of each line along an axis.
+struct LineOrder {
+    enum class Gives : std::uint8_t { elements, positions };
+
+    const char* operation;
+    std::int64_t axis;
+    Gives gives = Gives::elements;
+    /// With a count, only so many are wanted, and the largest first.
+    std::optional<std::int64_t> top = std::nullopt;
+};
+
+Shaped sort_along(Shaped input, const LineOrder& wanted, const Order& order);
 
 /// The surroundings of one position, while a stencil is traced.
 class Surroundings;

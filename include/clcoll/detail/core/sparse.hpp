@@ -1,7 +1,7 @@
 #pragma once
 // The compiled sparse product.
 
-#include <clcoll/detail/core/algorithms.hpp>
+#include <clcoll/detail/core/shapes.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -28,6 +28,11 @@ std::shared_ptr<const SparseData> upload_sparse(const Csr& csr);
 /// `multiply` takes an entry and an element of `x`.
 NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& multiply,
                        std::span<const Type> result_types);
+/// The same for a matrix `x`.
+NodePtr sparse_product(const SparseData& matrix, Shaped x, const Callback& multiply,
+                       std::span<const Type> result_types);
+/// `layout` is that of the entries.
+std::shared_ptr<const SparseData> transpose_sparse(const SparseData& matrix, const HostLayout& layout);
 Context context_of(const SparseData& matrix);
 
 } // namespace clcoll::detail

@@ -24,7 +24,7 @@ struct FieldOrder {
         int order = 0;
         const auto compare = [&order]<class Leaf>(const Leaf& x, const Leaf& y) {
             if (order == 0) order = (Descends<F, T> ? -1 : 1) * ((y < x) - (x < y));
-            if constexpr (std::floating_point<Leaf>) {
+            if constexpr (AnyFloat<Leaf>) {
                 if (order == 0) order = std::isnan(x) - std::isnan(y);
             }
         };
@@ -39,10 +39,8 @@ bool has_plain_order(In& in) {
     // A number, since g++ does not vectorise a loop that joins bools.
     unsigned odd_ones = 0;
     const auto look = [&]<class Leaf>(const Leaf& leaf) {
-        if constexpr (std::floating_point<Leaf>) {
-            using Bits = std::conditional_t<sizeof(Leaf) == 4, std::uint32_t, std::uint64_t>;
-            odd_ones |=
-                (leaf != leaf ? 1U : 0U) | (std::bit_cast<Bits>(leaf) == std::bit_cast<Bits>(-Leaf{}) ? 1U : 0U);
+        if constexpr (AnyFloat<Leaf>) {
+            odd_ones |= (leaf != leaf ? 1U : 0U) | (to_bits(leaf) == to_bits(static_cast<Leaf>(-0.0F)) ? 1U : 0U);
         }
     };
     for (const ValueOf<In>& element : in) for_each_leaf(look, element);
