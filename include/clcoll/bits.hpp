@@ -51,7 +51,7 @@ struct Rotate {
     template <class T, std::integral Count>
     Expr<T> operator()(const Expr<T>& x, const Expr<Count>& count) const {
         constexpr int last = BitsOf<T>::count - 1;
-        const Expr<typename BitsOf<T>::Word> word(x);
+        const auto word = lift_as<typename BitsOf<T>::Word>(x);
         const Expr<int> left = Expr<int>(count) * Direction;
         return Expr<T>(word << (left & last) | word >> (-left & last));
     }

@@ -15,7 +15,8 @@ namespace detail {
 template <std::floating_point T>
 constexpr float rounded_to_odd(T value) {
     const auto nearest = static_cast<float>(value);
-    if (nearest == value || value != value) return nearest;
+    const bool is_inexact = nearest < value || nearest > value;
+    if (!is_inexact) return nearest;
     const bool is_further = value > 0 ? nearest > value : nearest < value;
     return std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - (is_further ? 1 : 0)) | 1U);
 }

@@ -207,7 +207,8 @@ void Backlog::drop_unread_failures() {
     };
     std::exception_ptr dropped;
     for (auto command = commands_.end(); command != commands_.begin();) {
-        if ((--command)->error && std::ranges::none_of(command->arguments, is_seen)) {
+        --command;
+        if (command->error && std::ranges::none_of(command->arguments, is_seen)) {
             dropped = command->error;
             command = remove(command);
             continue;

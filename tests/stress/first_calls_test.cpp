@@ -28,7 +28,7 @@ TEST_CASE("kernels of every kind share their programs", "[injection]") {
         CLArray<int> seen(n, 0);
         parallel_for(n, [&](auto i) { atomic_add(seen, a[i], falling[i] * 0 + 1); });
 
-        CHECK_RESULT(seen.sum() + odd.count() + totals.max() + counts.min(), 3 * n);
+        CHECK_RESULT(seen.sum() + odd.count() + totals.max() + counts.min(), 3L * n);
         CHECK_RESULT(rows.min() + columns.max(), n + 144);
         CHECK_RESULT(falling.take(2), {n - 1, n - 2});
         const faulty_driver::Builds after = faulty_driver::builds();

@@ -111,6 +111,7 @@ TEST_CASE("the result of a kernel that fails is never read", "[injection]") {
     for (const Index length : {3, 100'000}) {
         const FreshContext context;
         const CLArray<Word> a(length, 1U);
+        a.wait(); // Else its own launch might still wait for a build, and be the one that fails.
         faulty_driver::arm(Fault::execution, 0);
         CHECK_ERROR(DeviceError, "kernel", (a + 1U).to_vector());
         CHECK_ERROR(DeviceError, "kernel", context.finish());
