@@ -41,3 +41,12 @@ TEST_CASE("a state may be a matrix of floats", "[odeint]") {
                                0.0F, 1.0F, 0.1F);
     CHECK(test::is_close(x(1, 2).get(), std::exp(1.0), 1e-5));
 }
+
+TEST_CASE("a slope of another shape is refused", "[odeint]") {
+    using State = clcoll::CLArray<float, 2>;
+    State x({1, 2}, 1);
+    const auto too_tall = [](const State& /*now*/, State& slope, float /*time*/) { slope = State({2, 2}, 1); };
+    boost::numeric::odeint::runge_kutta4<State, float> stepper;
+    CHECK_ERROR(clcoll::UsageError, "slope (1, 2) (2, 2)", stepper.do_step(too_tall, x, 0.0F, 1.0F));
+    CHECK_RESULT(x, {1, 1});
+}

@@ -1,6 +1,7 @@
 #pragma once
 // Makes a CLArray a state for the explicit steppers of Boost.odeint. Each of their sums is one fused kernel.
 
+#include <clcoll/errors.hpp>
 #include <clcoll/math.hpp>
 #include <clcoll/shaped.hpp>
 
@@ -11,13 +12,48 @@
 #include <boost/numeric/odeint/util/resize.hpp>
 #include <boost/numeric/odeint/util/same_size.hpp>
 
+#include <sstream>
 #include <utility>
+
+namespace clcoll::detail {
+
+/// A stepper's sums would broadcast a slope of the wrong shape, and so change the state's.
+struct OdeintAlgebra : boost::numeric::odeint::vector_space_algebra {
+#define CLCOLL_DETAIL_FOR_EACH(count)                                                                                  \
+    template <class First, class... Rest>                                                                              \
+    static void for_each##count(First& first, Rest&&... rest) {                                                        \
+        (require_shape_of(first, rest), ...);                                                                          \
+        vector_space_algebra::for_each##count(first, rest...);                                                         \
+    }
+    // clang-format off
+    CLCOLL_DETAIL_FOR_EACH(2) CLCOLL_DETAIL_FOR_EACH(3) CLCOLL_DETAIL_FOR_EACH(4) CLCOLL_DETAIL_FOR_EACH(5)
+    CLCOLL_DETAIL_FOR_EACH(6) CLCOLL_DETAIL_FOR_EACH(7) CLCOLL_DETAIL_FOR_EACH(8) CLCOLL_DETAIL_FOR_EACH(9)
+    CLCOLL_DETAIL_FOR_EACH(10) CLCOLL_DETAIL_FOR_EACH(11) CLCOLL_DETAIL_FOR_EACH(12) CLCOLL_DETAIL_FOR_EACH(13)
+    CLCOLL_DETAIL_FOR_EACH(14) CLCOLL_DETAIL_FOR_EACH(15)
+#undef CLCOLL_DETAIL_FOR_EACH
+
+private:
+    // clang-format on
+    /// The last argument of each sum is its operation.
+    template <Collection State, class Other>
+    static void require_shape_of(const State& state, const Other& other) {
+        if constexpr (rank_of<Other> > 1) {
+            if (state.shape() == other.shape()) return;
+            std::ostringstream text;
+            text << "odeint: a slope needs the shape of its state, but got " << state.shape() << " and "
+                 << other.shape();
+            throw UsageError(text.str());
+        }
+    }
+};
+
+} // namespace clcoll::detail
 
 namespace boost::numeric::odeint {
 
 template <clcoll::Element T, int Rank>
 struct algebra_dispatcher<clcoll::CLArray<T, Rank>> {
-    using algebra_type = vector_space_algebra;
+    using algebra_type = clcoll::detail::OdeintAlgebra;
 };
 
 /// An adaptive stepper reads this once for each step that it tries.
