@@ -3,7 +3,7 @@ if(NOT CLCOLL_VKFFT_INCLUDE_DIR)
     message(FATAL_ERROR "CLCOLL_FFT needs VkFFT's header vkFFT.h: install libvkfft-dev")
 endif()
 
-add_library(clcoll_fft plan.cpp transform.cpp)
+add_library(clcoll_fft plan.cpp split_numbers.cpp transform.cpp)
 add_library(clcoll::fft ALIAS clcoll_fft)
 set_target_properties(clcoll_fft PROPERTIES
     EXPORT_NAME fft

@@ -1,8 +1,14 @@
 #include "plan.hpp"
 
+#include "base/restore.hpp"
+#include "split_numbers.hpp"
+
 #include <clcoll/errors.hpp>
 
 #include <fmt/core.h>
+
+#define clCreateProgramWithSource clcoll::detail::fourier::create_split_program
+#define clSetKernelArg clcoll::detail::fourier::set_split_argument
 #include <vkFFT.h>
 
 #include <algorithm>
@@ -25,13 +31,15 @@ public:
         wanted.size[0] = static_cast<std::uint64_t>(rows.length);
         wanted.numberBatches = static_cast<std::uint64_t>(rows.count);
         wanted.doublePrecision = rows.has_doubles ? 1 : 0;
-        wanted.normalize = 1;
+        wanted.isInputFormatted = 1;
         // Its own sines would be the device's fast ones, whose accuracy OpenCL leaves open.
         wanted.useLUT = 1;
-        (rows.is_inverse ? wanted.makeInversePlanOnly : wanted.makeForwardPlanOnly) = 1;
+        wanted.makeForwardPlanOnly = 1;
         wanted.device = &device_;
         wanted.context = &context_;
         wanted.bufferSize = &bytes_;
+        wanted.inputBufferSize = &bytes_;
+        const Restore<SplitTransform> planning(current_transform, {.has_doubles = rows.has_doubles});
         require(initializeVkFFT(&application_, wanted));
         clRetainContext(context_);
     }
@@ -50,16 +58,19 @@ public:
     }
 
     /// Its scratch memory serves one transform at a time, on whichever queue.
-    void enqueue(cl_command_queue queue, cl_mem numbers) {
+    void enqueue(cl_command_queue queue, SplitNumbers input, SplitNumbers output) {
         const std::lock_guard lock(mutex_);
         if (last_use_ != nullptr && queue != queue_)
             require_cl(clEnqueueBarrierWithWaitList(queue, 1, &last_use_, nullptr));
         queue_ = queue;
-        numbers_ = numbers;
+        input_ = input.real;
+        output_ = output.real;
+        const Restore<SplitTransform> launching(current_transform, {input, output});
         VkFFTLaunchParams launch{};
         launch.commandQueue = &queue_;
-        launch.buffer = &numbers_;
-        require(VkFFTAppend(&application_, rows_.is_inverse ? 1 : -1, &launch));
+        launch.inputBuffer = &input_;
+        launch.buffer = &output_;
+        require(VkFFTAppend(&application_, -1, &launch));
         cl_event done = nullptr;
         require_cl(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &done));
         if (last_use_ != nullptr) clReleaseEvent(last_use_);
@@ -85,7 +96,8 @@ private:
     cl_context context_;
     std::uint64_t bytes_;
     cl_command_queue queue_ = nullptr;
-    cl_mem numbers_ = nullptr;
+    cl_mem input_ = nullptr;
+    cl_mem output_ = nullptr;
 
     VkFFTApplication application_{};
     std::mutex mutex_;
@@ -107,10 +119,11 @@ std::shared_ptr<Plan> plan_for(const runtime::Engine& engine, const Rows& rows) 
 
 } // namespace
 
-void transform_rows(runtime::Engine& engine, const Rows& rows, const runtime::Buffer& numbers) {
-    engine.enqueue_foreign("fft", numbers, [plan = plan_for(engine, rows)](cl_command_queue queue, cl_mem memory) {
-        plan->enqueue(queue, memory);
-    });
+void transform_rows(runtime::Engine& engine, const Rows& rows, std::span<const runtime::Argument, 4> parts) {
+    engine.enqueue_foreign("fft", parts,
+                           [plan = plan_for(engine, rows)](cl_command_queue queue, std::span<const cl_mem> memory) {
+                               plan->enqueue(queue, {memory[0], memory[1]}, {memory[2], memory[3]});
+                           });
 }
 
 } // namespace clcoll::detail::fourier

@@ -1,5 +1,5 @@
 #pragma once
-// VkFFT's kernels for one size, which transform rows of interleaved complex numbers in place.
+// VkFFT's kernels for one size, which transform rows of complex numbers.
 
 #include "runtime/engine.hpp"
 
@@ -11,13 +11,12 @@ struct Rows {
     std::int64_t count;
     std::int64_t length;
     bool has_doubles;
-    /// It also divides by the length.
-    bool is_inverse;
 
     friend bool operator==(const Rows&, const Rows&) = default;
 };
 
-/// Enqueues the transform. The host waits only while the kernels for a new size are built.
-void transform_rows(runtime::Engine& engine, const Rows& rows, const runtime::Buffer& numbers);
+/// Enqueues the forward transform, from real and imaginary parts to real and imaginary parts. The host waits only while
+/// the kernels for a new size are built.
+void transform_rows(runtime::Engine& engine, const Rows& rows, std::span<const runtime::Argument, 4> parts);
 
 } // namespace clcoll::detail::fourier

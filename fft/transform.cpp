@@ -1,9 +1,7 @@
-// VkFFT wants rows of interleaved numbers, and an array has a fiber for each part. So one pass, into which the input
-// fuses, writes such rows, and the result is a view that takes them apart.
+// Lays the lines out as stored rows for VkFFT.
 
 #include "exec/arrays.hpp"
 #include "exec/fusing/held_work.hpp"
-#include "exec/statements.hpp"
 #include "graph/build.hpp"
 #include "ops/axes/coordinates.hpp"
 #include "plan.hpp"
@@ -17,42 +15,27 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
-constexpr int float_bits = 32;
-
-Value doubled(Value position, int part) { return calc.binary(Op::add, calc.binary(Op::multiply, position, 2), part); }
-
-/// Two floats are one word, which moves at full speed.
-NodePtr interleaved(const NodePtr& numbers) {
-    if (numbers->types[0] == Type::f32) {
-        return store(map_rows(nullptr, {numbers}, 1, [](RowView z) {
-            const auto word = [](Value part) {
-                return calc.convert(Type::u64, compute(Op::bit_cast, Type::u32, part));
-            };
-            return Row{calc.binary(Op::bit_or, word(z[0]), calc.binary(Op::shift_left, word(z[1]), float_bits))};
-        }));
+/// Exchanging the real and imaginary parts before and after a transform turns it round.
+NodePtr transformed_rows(const NodePtr& rows, std::int64_t length, Transform direction) {
+    runtime::Engine& engine = *rows->engine;
+    const NodePtr result = fresh_array(*rows, as_span(rows->types), rows->length.bound);
+    const array::FiberList& in = fibers_of(rows);
+    const array::FiberList& out = fibers_of(result);
+    const std::size_t first = direction == Transform::inverse ? 1 : 0;
+    const std::array parts{reads(in[first]->buffer()), reads(in[1 - first]->buffer()), writes(out[first]->buffer()),
+                           writes(out[1 - first]->buffer())};
+    fourier::transform_rows(engine, {rows->length.bound / length, length, rows->types[0] == Type::f64}, parts);
+    for (const array::FiberPtr& part : out) {
+        for (const array::FiberPtr& source : in) array::inherit(part->statuses(), source->statuses());
     }
-    NodePtr parts = fresh_array(*numbers, std::array{Type::f64}, 2 * numbers->length.bound);
-    each_position(nullptr, numbers, [&](Value position) {
-        const Row z = read_row(numbers, position);
-        store_row(parts, doubled(position, 0), as_span(z).first(1));
-        store_row(parts, doubled(position, 1), as_span(z).last(1));
-    });
-    return parts;
-}
-
-NodePtr taken_apart(const NodePtr& parts) {
-    if (parts->types[0] == Type::f64) {
-        return map_positions(nullptr, *parts, {parts->length.bound / 2, nullptr}, 2, [&](Value position) {
-            return Row{read_row(parts, doubled(position, 0))[0], read_row(parts, doubled(position, 1))[0]};
-        });
-    }
-    return map_rows(nullptr, {parts}, 2, [](RowView word) {
-        const auto part = [](Value bits) { return compute(Op::bit_cast, Type::f32, calc.convert(Type::u32, bits)); };
-        return Row{part(word[0]), part(calc.binary(Op::shift_right, word[0], float_bits))};
+    if (direction == Transform::forward) return result;
+    return map_rows(nullptr, {result}, 2, [length](RowView z) {
+        const Value n = calc.convert(z[0].type, known(length));
+        return Row{calc.binary(Op::divide, z[0], n), calc.binary(Op::divide, z[1], n)};
     });
 }
 
@@ -71,13 +54,8 @@ NodePtr fourier_transform(const char* operation, Shaped input, std::int64_t axis
         });
     }
     const LaunchAtOnce rows_are_needed_now;
-    const NodePtr rows = interleaved(transposed_into_rows(numbers, axes).node);
-    fourier::transform_rows(
-        *rows->engine,
-        {axes.outer * axes.inner, axes.n, numbers->types[0] == Type::f64, direction == Transform::inverse},
-        fibers_of(rows)[0]->buffer());
-    return permute({taken_apart(rows), Shape<3>{axes.outer, axes.inner, axes.n}}, std::array<std::int64_t, 3>{0, 2, 1})
-        .node;
+    const NodePtr rows = transformed_rows(store(transposed_into_rows(numbers, axes).node), axes.n, direction);
+    return permute({rows, Shape<3>{axes.outer, axes.inner, axes.n}}, std::array<std::int64_t, 3>{0, 2, 1}).node;
 }
 
 Shaped whole_spectrum(Shaped first_half, std::int64_t axis, std::optional<std::int64_t> n) {

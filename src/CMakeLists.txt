@@ -40,6 +40,7 @@ target_compile_definitions(clcoll PRIVATE CL_TARGET_OPENCL_VERSION=120 BOOST_COM
 # Position-independent code may otherwise inline none of its own functions.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>")
 target_link_libraries(clcoll PUBLIC Boost::headers PRIVATE OpenCL::OpenCL Zydis::Zydis Threads::Threads ${CMAKE_DL_LIBS})
+include(${PROJECT_SOURCE_DIR}/cmake/Backtrace.cmake)
 # Only its headers, so that users' programs need not link it.
 target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
 target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>" "$<BUILD_INTERFACE:clcoll_report_scripts>")

@@ -26,6 +26,10 @@ TEST_CASE("ipow is exact", "[bits]") {
     CHECK_RESULT(ipow(CLArray<std::int64_t>{3, -2, 0}, 39), {4052555153018976267, -549755813888, 0});
     CHECK_RESULT(ipow(CLArray<int>{2, -1, -1, 2, 0}, CLArray<int>{10, -3, -64, -64, 0}), {1024, -1, 1, 0, 1});
     CHECK_RESULT(ipow(CLArray<float>{2, -0.5}, -3), {0.125, -8});
+    CHECK_RESULT(ipow(CLArray<double>{2, -2, 1e300, 0}, CLArray<int>{-1030, -1073, -4, -2}),
+                 {0x1p-1030, -0x1p-1073, 0, infinity});
+    CHECK_RESULT(ipow(CLArray<double>{2}, -1030), {0x1p-1030});
+    CHECK(ipow(2.0F, -130) == 0x1p-130F);
     CHECK_ERROR(EvaluationError, "zero", ipow(CLArray<int>{0}, -1).to_vector());
     static_assert(ipow(-3, 3) == -27 && ipow(2, -64) == 0 && ipow(2.0, -2) == 0.25);
     CHECK_RESULT(abs(polar(CLArray<float>{2}, CLArray<float>{0})), {2});

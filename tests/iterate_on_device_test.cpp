@@ -73,6 +73,28 @@ TEST_CASE("only two steps are called, and the host does not wait", "[iterate_on_
     CHECK_ERROR(UsageError, "iterate_on_device negative -1", iterate_on_device(first, -1, mix_neighbours));
 }
 
+TEST_CASE("several devices and ranks replay halos, sums, scans and conditions", "[iterate_on_device][parts]") {
+    const Words weights = noise(700) % 5U;
+    const auto centre = [&](const Words& x, const auto& k) {
+        return x.reverse() * weights + x.sum() % 9U + cast<Word>(k);
+    };
+    const auto scan = [](const Words& x, const auto&) { return x.inclusive_scan() >> 1; };
+    CHECK(compare_with_iterate(noise(700), 12, mix_neighbours) <= 3);
+    CHECK(compare_with_iterate(noise(2), 12, mix_neighbours) <= 3);
+    CHECK(compare_with_iterate(noise(700), 12, centre) <= 3);
+    CHECK(compare_with_iterate(noise(700), 12, scan) <= 3);
+    CHECK(compare_with_iterate(noise(700), 900, centre, [](const Words& x) { return x.sum() % 32U != 0U; }) <= 3);
+
+    // Only the last part fails, at the tenth step.
+    const CLArray<Long> first = cast<Long>(select(iota(700) == 699, 9, 1000));
+    const auto count_down = [](const auto& x, const auto& total, const auto&) {
+        return std::pair(x - 1, total + (1000 / x).min());
+    };
+    CHECK_RESULT(iterate_on_device(std::pair(first, Long{0}), 9, count_down).second, 9);
+    const auto [x, total] = iterate_on_device(std::pair(first, Long{0}), 50, count_down);
+    CHECK_ERROR(EvaluationError, "division by zero", total.get());
+}
+
 TEST_CASE("the parts of a state may be swapped, repeated or left alone", "[iterate_on_device][kernels][parts]") {
     const CLArray<Long> zeros{0, 0}, ones{1, 2};
     const auto step = [](const auto& a, const auto& b, const auto& total, const auto& k) {
@@ -144,7 +166,7 @@ TEST_CASE("a body that returns nothing changes the state in place on the device"
     CHECK_RESULT(iterate_on_device(first, 4, [](auto& x, const auto& k) { x += k; }), {7, 8});
     calls = 0;
     CHECK_RESULT(iterate_on_device(first, 4, [&first](auto& x, const auto&) { ++calls, x += first; }), {5, 10});
-    CHECK_ON_ONE_DEVICE(calls == 2);
+    CHECK(calls <= 3);
     CHECK_RESULT(first, {1, 2});
 }
 

@@ -16,7 +16,7 @@ template <class R, class T = R, class F, class Question>
 auto ask(const F& f, const Question& question) {
     const detail::ElementOperator<F, R, T, detail::Start::init> function(f);
     const detail::Operator op = function.op();
-    return question(detail::exec::Folding(op, detail::fiber_types<T>));
+    return question(detail::ops::Folding(op, detail::fiber_types<T>));
 }
 
 template <class R, class T = R, class F>

@@ -100,5 +100,42 @@ TEST_CASE("short floats are fields, and are updated step by step", "[short_float
     CHECK_RESULT(cast<float>(m.sort_axis(1)), {-0.0F, 1, -2, not_a_number});
     CHECK_RESULT(matmul(m.slice_axis(0, 0, 1), m.slice_axis(1, 1, 2)), {0});
     CHECK_RESULT(iota(1).map([&](auto) { return loop(m.flatten().take(2)).sum(); }), {1});
-    CHECK_ERROR(UsageError, "from_source float", CLFunction<half(half)>::from_source("return prm1;"));
+    CHECK_RESULT(iota(half(1), half(2), half(0.5)).map(CLFunction<half(half)>::from_source("return prm1 / 2;")),
+                 {half(0.5), half(0.75)});
+    CHECK_RESULT(cast<float>(iota(bfloat16(3)) + iota(half(1), half(4))), {1, 3, 5});
+}
+
+TEMPLATE_TEST_CASE("an integer is rounded once on its way to bfloat16", "[short_floats][kernels]", std::int32_t,
+                   std::uint32_t, std::int64_t, std::uint64_t) {
+    using T = TestType;
+    std::vector<T> inputs;
+    std::vector<float> expected;
+    for (int shift = 1; shift + 8 < std::numeric_limits<T>::digits; ++shift) {
+        for (const int sign : {1, std::is_signed_v<T> ? -1 : 1}) {
+            // Just above a midpoint whose tie goes down, on it, and just below one whose tie goes up.
+            for (const auto [middle, offset, result] : {std::array{257, 1, 258}, {257, 0, 256}, {259, -1, 258}}) {
+                inputs.push_back(static_cast<T>(sign) * ((static_cast<T>(middle) << shift) + static_cast<T>(offset)));
+                expected.push_back(std::ldexp(static_cast<float>(sign * result), shift));
+            }
+        }
+    }
+    CHECK_RESULT(cast<float>(cast<bfloat16>(CLArray<T>(inputs))), expected);
+    CHECK_RESULT(mapped(inputs, [](T x) { return float{bfloat16(x)}; }), expected);
+}
+
+TEMPLATE_TEST_CASE("short floats are drawn and updated atomically", "[short_floats][kernels]", half, bfloat16) {
+    using T = TestType;
+    const float steps = std::ldexp(1.0F, std::numeric_limits<T>::digits);
+    CHECK_RESULT(cast<float>(random_uniform<T>(900, 5)),
+                 (floor(random_uniform<float>(900, 5) * steps) / steps).to_vector());
+    CHECK_RESULT(random_normal<T>(900, 5), cast<T>(random_normal<float>(900, 5)).to_vector());
+    CHECK_RESULT(random_uniform<T>(9, 5)[8], uniform_at<T>(5, 8));
+    CLArray<T> sums(3);
+    CLArray<T> least(3);
+    parallel_for(600, [&](auto i) {
+        atomic_add(sums, i % 3, T(1));
+        atomic_min(least, i % 3, cast<T>(-(i % 100)));
+    });
+    CHECK_RESULT(cast<float>(sums), {200, 200, 200});
+    CHECK_RESULT(cast<float>(least), {-99, -99, -99});
 }

@@ -15,5 +15,10 @@ if [[ -f $prefix/$libdir/cmake/clcoll/clcoll_mpi_targets.cmake ]]; then
     "$cmake" found -Dcomponents=mpi
     "$cmake" --build found --target run_ranks
 fi
+if [[ -f $prefix/$libdir/cmake/clcoll/clcoll_fft_targets.cmake ]]; then
+    echo "== clcoll::fft"
+    "$cmake" found -Dcomponents=fft
+    "$cmake" --build found --target run_spectrum
+fi
 use_pkg_config "$prefix"
 use_info "$prefix"

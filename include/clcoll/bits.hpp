@@ -116,16 +116,23 @@ constexpr auto ipow(T x, N n) {
     using R = decltype(+x);
     using Wrapping = std::conditional_t<std::integral<R>, std::uint64_t, R>;
     const bool is_negative = n < N{0};
-    Wrapping power = 1;
+    const std::uint64_t size = is_negative ? 0 - static_cast<std::uint64_t>(n) : static_cast<std::uint64_t>(n);
+    Wrapping root = 1;
     auto square = static_cast<Wrapping>(x);
-    for (auto left = is_negative ? 0 - static_cast<std::uint64_t>(n) : static_cast<std::uint64_t>(n); left != 0;
-         left /= 2) {
-        if (left % 2 == 1) power *= square;
+    for (std::uint64_t left = size / 2; left != 0; left /= 2) {
+        if (left % 2 == 1) root *= square;
         if (left > 1) square *= square;
     }
-    if (!is_negative) return static_cast<R>(power);
-    if constexpr (std::integral<R>) return R{1} / x == 0 ? R{0} : static_cast<R>(power);
-    return static_cast<R>(1 / power);
+    const Wrapping rest = size % 2 == 1 ? root * static_cast<Wrapping>(x) : root;
+    const auto power = static_cast<R>(root * rest);
+    if (!is_negative) return power;
+    if constexpr (std::integral<R>) {
+        return R{1} / x == 0 ? R{0} : power;
+    } else {
+        // The reciprocal of a power that overflows may be a subnormal number.
+        const bool overflows = power > std::numeric_limits<R>::max() || power < std::numeric_limits<R>::lowest();
+        return overflows ? 1 / root / rest : 1 / power;
+    }
 }
 
 } // namespace clcoll

@@ -100,10 +100,11 @@ public:
     static CLFunction from_source(std::string body)
         requires(detail::Primitive<R> && (detail::Primitive<A> && ...))
     {
-        const auto* external = &detail::define_external(std::move(body), detail::type_of<R>, detail::fiber_types<A...>);
+        const auto* external = &detail::define_external(std::move(body), detail::type_of<detail::Widened<R>>,
+                                                        detail::fiber_types<detail::Widened<A>...>);
         const auto call = [external](const Expr<A>&... arguments) {
             const std::array<detail::Value, sizeof...(A)> values{clcoll_value(arguments)...};
-            return Expr<R>(detail::call_external(*external, values.data()));
+            return Expr<R>(Expr<detail::Widened<R>>(detail::call_external(*external, values.data())));
         };
         return [call](const Expr<A>&... arguments) -> Expr<R> {
             if (detail::current_tracer() != nullptr) return call(arguments...);
@@ -128,7 +129,7 @@ public:
     friend bool clcoll_is_compiled(const CLFunction* f) { return f->run_plain_ != nullptr; }
 
 private:
-    using Run = detail::Traced<R> (*)(const void*, detail::ir::Tracer*, detail::Traced<A>...);
+    using Run = detail::Traced<R> (*)(const void*, detail::tracing::Tracer*, detail::Traced<A>...);
 
     struct Inlined {
         const CLFunction* function;
@@ -142,7 +143,7 @@ private:
 
     // Instantiated in the module that made the function, which is why the tracer is passed in.
     template <class F>
-    static detail::Traced<R> run_lambda(const void* lambda, detail::ir::Tracer* tracer,
+    static detail::Traced<R> run_lambda(const void* lambda, detail::tracing::Tracer* tracer,
                                         detail::Traced<A>... arguments) {
         const detail::TracerScope scope(tracer);
         return detail::call_as<R>(*static_cast<const F*>(lambda), arguments...);

@@ -44,7 +44,7 @@ public:
         if constexpr (detail::HasOwn<detail::Op::add, T, T>) {
             return fold(detail::Total<T>{}, detail::Own<detail::Op::add>{});
         } else {
-            return builtin<detail::Total<T>>(detail::Reduction::sum);
+            return builtin<detail::TotalOfFields<T>>(detail::Reduction::sum);
         }
     }
 
@@ -55,7 +55,7 @@ public:
         if constexpr (detail::is_complex<T>) {
             return fold(T{1}, [](const Expr<T>& a, const Expr<T>& b) { return a * b; });
         } else {
-            return builtin<detail::Total<T>>(detail::Reduction::product);
+            return builtin<detail::TotalOfFields<T>>(detail::Reduction::product);
         }
     }
 

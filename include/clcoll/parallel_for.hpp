@@ -45,8 +45,8 @@ auto update_atomically(C& array, const I& index, const X& value) {
     using T = Plain<C>;
     static_assert(std::is_convertible_v<C*, CLArray<T>*>,
                   "clcoll: an atomic needs a CLArray that is not const; capture it by reference, with [&]");
-    static_assert(std::ranges::min(fiber_types<T>) >= Type::i32 && std::ranges::none_of(fiber_types<T>, is_short_float),
-                  "clcoll: atomics need numbers of 32 or 64 bits");
+    static_assert(std::ranges::min(fiber_types<T>) >= Type::i32,
+                  "clcoll: atomics need floats, or integers of 32 or 64 bits");
     static_assert(op == Op::atomic_add || part_count<T> == 0, "clcoll: atomic_min and atomic_max need single numbers");
     const Traced<T> operand = lift_as<T>(value);
     require_parallel_for();

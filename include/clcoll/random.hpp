@@ -17,7 +17,7 @@ template <class X>
 concept IntegerOperand = Operand<X> && std::integral<Plain<X>>;
 
 template <class T>
-concept Real = std::same_as<T, float> || std::same_as<T, double>;
+concept Real = std::same_as<T, float> || std::same_as<T, double> || ShortFloat<T>;
 
 template <Real T, auto draw_value>
 struct Draw {

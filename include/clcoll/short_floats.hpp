@@ -1,6 +1,7 @@
 #pragma once
 // Floats of two bytes. As `short` becomes `int`, they become `float` in every operation.
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -21,6 +22,25 @@ constexpr float rounded_to_odd(T value) {
     return std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - (is_further ? 1 : 0)) | 1U);
 }
 
+/// An integer of this size or more is a `float` without these bits, and still has two more than a `bfloat16`.
+struct IntegerCut {
+    float from;
+    std::uint64_t dropped;
+};
+
+inline constexpr std::array<IntegerCut, 3> integer_cuts{
+    {{0x1p24F, (1ULL << 13U) - 1}, {0x1p37F, (1ULL << 27U) - 1}, {0x1p51F, (1ULL << 41U) - 1}}};
+
+template <std::integral T>
+constexpr float rounded_to_odd(T value) {
+    const auto nearest = static_cast<float>(value);
+    T dropped = 0;
+    for (const IntegerCut cut : integer_cuts) {
+        if (nearest >= cut.from || nearest <= -cut.from) dropped = static_cast<T>(cut.dropped);
+    }
+    return static_cast<float>((value | ((value & dropped) + dropped)) & ~dropped);
+}
+
 /// A sign, an exponent, and `FractionBits` bits. codegen/text/short_floats.cl converts in the same way.
 template <unsigned FractionBits>
 class ShortFloatOf {
@@ -34,7 +54,7 @@ public:
     template <class T>
         requires std::is_arithmetic_v<T>
     constexpr ShortFloatOf(T value) {
-        if constexpr (std::floating_point<T> && sizeof(T) > sizeof(float)) {
+        if constexpr (std::floating_point<T> ? sizeof(T) > sizeof(float) : is_cut_float && sizeof(T) >= sizeof(float)) {
             bits_ = narrowed(rounded_to_odd(value));
         } else {
             bits_ = narrowed(static_cast<float>(value));
@@ -90,6 +110,9 @@ namespace detail {
 
 template <class T>
 concept ShortFloat = std::same_as<std::remove_cv_t<T>, half> || std::same_as<std::remove_cv_t<T>, bfloat16>;
+
+template <class T>
+using Widened = std::conditional_t<ShortFloat<T>, float, T>;
 
 template <class T>
 concept AnyFloat = std::floating_point<T> || ShortFloat<T>;

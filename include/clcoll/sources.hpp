@@ -25,7 +25,6 @@ concept StridedMatrix = requires(const std::remove_cvref_t<M>& matrix) {
 
 template <Number T, Number Step>
 CLView<std::int64_t> step_indices(T from, T to, Step step) {
-    static_assert(!ShortFloat<T> && !ShortFloat<Step>, "clcoll: count in float, as in cast<half>(iota(8.0f))");
     std::int64_t n = 0;
     if constexpr (std::floating_point<T>) {
         n = count_steps((to - from) / static_cast<T>(step), static_cast<double>(step)); // In T, as the elements are.
@@ -50,10 +49,12 @@ CLView<std::int64_t> step_indices(T from, T to, Step step) {
 template <Number A, Number B, Number Step>
 auto stepped_iota(A from, B to, Step step) {
     using Bound = std::common_type_t<A, B>;
-    using T = std::conditional_t<std::floating_point<Step> && std::integral<Bound>, Step, Bound>;
-    const auto first = static_cast<T>(from);
-    return step_indices(first, static_cast<T>(to), step).map([first, step](const Expr<std::int64_t>& i) {
-        return cast<T>(first + cast<T>(i) * static_cast<T>(step));
+    using T = std::conditional_t<AnyFloat<Step> && std::integral<Bound>, Step, Bound>;
+    using Count = Widened<T>;
+    const auto first = static_cast<Count>(from);
+    const Widened<Step> stride = step;
+    return step_indices(first, static_cast<Count>(to), stride).map([first, stride](const Expr<std::int64_t>& i) {
+        return cast<T>(first + cast<Count>(i) * static_cast<Count>(stride));
     });
 }
 
@@ -62,15 +63,16 @@ auto stepped_iota(A from, B to, Step step) {
 /// 0, 1, ..., up to but not including `n`, of `n`'s type.
 template <detail::Number T>
 CLView<T> iota(T n) {
-    return detail::step_indices(T{0}, n, 1);
+    return detail::step_indices<detail::Widened<T>>(0, n, 1);
 }
 
 template <detail::Number A, detail::Number B>
 CLView<std::common_type_t<A, B>> iota(A from, B to) {
     using T = std::common_type_t<A, B>;
-    const auto first = static_cast<T>(from);
-    return detail::step_indices(first, static_cast<T>(to), 1).map([first](const Expr<std::int64_t>& i) {
-        return cast<T>(first + cast<T>(i));
+    using Count = detail::Widened<T>;
+    const auto first = static_cast<Count>(from);
+    return detail::step_indices(first, static_cast<Count>(to), 1).map([first](const Expr<std::int64_t>& i) {
+        return cast<T>(first + cast<Count>(i));
     });
 }
 

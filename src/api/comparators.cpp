@@ -103,10 +103,10 @@ Shaped sort_along(Shaped input, const LineOrder& wanted, const Order& order) {
             const NodePtr stored = store(rows);
             const ScopedContext use(context_of(stored));
             const NodePtr positions =
-                exec::positions_within_rows(positions_on_host(less, stored, wanted.top.has_value()), n);
+                ops::positions_within_rows(positions_on_host(less, stored, wanted.top.has_value()), n);
             return wants_positions ? positions : exec::gather_rows(stored, positions);
         };
-        return (sorted = exec::sort_lines_by(input, wanted, sort_rows)).node;
+        return (sorted = ops::sort_lines_by(input, wanted, sort_rows)).node;
     });
     return {std::move(node), sorted.extents};
 }
@@ -179,7 +179,7 @@ NodePtr with_common_keys(NodePtr input, const Callback& are_equal) {
     const NodePtr keys = make_pick(input, 0, key_count);
     static LambdaSite site;
     const auto are_tied = [&](const Value* both, Value* out) {
-        *out = exec::are_tied({both, key_count}, {both + key_count, key_count});
+        *out = ops::are_tied({both, key_count}, {both + key_count, key_count});
     };
     const NodePtr distinct = detail::unique(detail::sort(keys, {}), {site, Body(are_tied)});
     HostRows rows(equal.code.arguments[0], distinct);

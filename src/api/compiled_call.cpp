@@ -90,7 +90,7 @@ void CompiledCall::add_to_trace(const Value* params, Value* results) {
                           "function, because " +
                           recipe().refusal);
     open_windows();
-    ir::running_tracer().call(recipe().function, as_span(binding_.values), tables_, params, results);
+    tracing::running_tracer().call(recipe().function, as_span(binding_.values), tables_, params, results);
 }
 
 NodePtr CompiledCall::try_on_device(const Context& context, const std::function<NodePtr()>& work) {

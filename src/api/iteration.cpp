@@ -1,6 +1,8 @@
 // `iterate_on_device`. The first steps run as they would under `iterate`, and are recorded meanwhile. Once two in a row
 // are alike, the second stands for the later ones. Otherwise those are run in the same way as the first.
 
+#include "api/iteration_state.hpp"
+#include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/fusing/held_work.hpp"
 #include "exec/observer.hpp"
@@ -9,6 +11,8 @@
 #include "graph/build.hpp"
 #include "runtime/replay/recorder.hpp"
 #include "skeletons/status.hpp"
+#include "split/collectives.hpp"
+#include "split/replay.hpp"
 #include "trace/watched_memory.hpp"
 
 #include <clcoll/detail/core/iteration.hpp>
@@ -21,31 +25,13 @@
 #include <list>
 
 namespace clcoll::detail {
-namespace exec {
+namespace api {
 namespace {
+
+using namespace exec;
 
 /// The first may differ from the second by filling a cache.
 constexpr std::int64_t most_recordings = 3;
-
-NodePtr with_fibers(const graph::Node& part, array::FiberList fibers) {
-    const std::int64_t length = fibers[0]->capacity;
-    return part.is_scalar ? graph::stored_scalar(part.engine, std::move(fibers))
-                          : array_of(part, std::move(fibers), {length, nullptr});
-}
-
-/// Gives it buffers that nothing else sees, with room for just its elements. The host may know a scalar, and would then
-/// put its first value in the recording, so at first that is always copied.
-void make_private(NodePtr& part, bool is_first) {
-    const std::int64_t length = part->is_scalar ? 1 : size_of(part);
-    const bool is_shared = part.use_count() > 1 || (is_first && part->is_scalar);
-    array::FiberList own;
-    for (const array::FiberPtr& fiber : fibers_of(part)) {
-        const bool is_copied = is_shared || fiber.use_count() > 1 || fiber->capacity != length;
-        own.push_back(is_copied ? array::make_fiber(*part->engine, fiber->type, length) : fiber);
-        if (is_copied) array::copy_into(*part->engine, *own.back(), 0, *fiber, length);
-    }
-    part = with_fibers(*part, std::move(own));
-}
 
 class Iterator {
 public:
@@ -63,10 +49,19 @@ public:
     }
 
 private:
-    /// A team's step takes the host's help to move data, and a report watches each launch.
+    /// A report watches each launch, and may be open on one rank only.
     bool can_record() const {
-        return iteration_.max_steps > 2 && engine_->team() == nullptr && observer.load() == nullptr &&
-               runtime::Recorder::current() == nullptr && is_on_one_engine();
+        return iteration_.max_steps > 2 && runtime::Recorder::current() == nullptr && is_on_one_engine() &&
+               on_all_ranks(observer.load() == nullptr);
+    }
+
+    bool on_all_ranks(bool own) const {
+        return engine_->team() != nullptr ? split::holds_everywhere(*engine_->team(), own) : own;
+    }
+
+    /// If one rank runs out of memory, all throw.
+    void together(const std::function<void()>& work) const {
+        engine_->team() != nullptr ? split::on_processes(*engine_->team(), work) : work();
     }
 
     bool is_on_one_engine() const {
@@ -108,20 +103,11 @@ private:
         }
     }
 
-    std::vector<const runtime::Buffer*> private_buffers(bool is_first) const {
-        std::vector<const runtime::Buffer*> buffers;
-        for (const Iteration::Part& part : iteration_.state) {
-            make_private(*part.handle, is_first);
-            for (const array::FiberPtr& fiber : fibers_of(*part.handle)) buffers.push_back(&fiber->buffer());
-        }
-        return buffers;
-    }
-
     /// A step that changes a variable of the host might do something else the next time.
-    std::list<ir::WatchedMemory> watch_captures() const {
-        std::list<ir::WatchedMemory> captures;
+    std::list<tracing::WatchedMemory> watch_captures() const {
+        std::list<tracing::WatchedMemory> captures;
         for (const std::span<const std::byte> closure : iteration_.closures) {
-            ir::WatchedMemory& memory = captures.emplace_back(closure, frame_, true);
+            tracing::WatchedMemory& memory = captures.emplace_back(closure, frame_, true);
             memory.watch_vectors(closure);
             memory.remember();
         }
@@ -131,18 +117,30 @@ private:
     /// False if the steps from `number` on are still to come. A step may depend on what no closure shows, such as a
     /// global or `rand()`, and only a second recording can tell.
     bool run_recorded(std::int64_t& number) const {
-        const array::FiberPtr progress = array::make_zeros(*engine_, Type::i64, sizeof(Progress) / 8);
+        array::FiberPtr progress;
+        together([&] { progress = array::make_zeros(*engine_, Type::i64, sizeof(Progress) / 8); });
+        const bool is_team = engine_->team() != nullptr;
         std::optional<std::vector<std::uint64_t>> earlier;
         while (number < most_recordings) {
-            Recording recording = record_step(number++, progress->buffer());
-            if (!recording.step) return recording.has_ended;
-            if (recording.step->host_choices == earlier) {
-                replay_after(*recording.step, progress->buffer());
+            Recording recording = record_step(number++, is_team ? nullptr : &progress->buffer());
+            // A team's first step may also move the state, or leave copies of what it reads.
+            if (recording.has_ended || (!recording.step && !is_team)) return recording.has_ended;
+            if (on_all_ranks(recording.step && recording.step->host_choices == earlier && !(is_team && has_failed()))) {
+                is_team ? replay_on_team(*recording.step) : replay_after(*recording.step, progress->buffer());
                 return true;
             }
-            earlier = std::move(recording.step->host_choices);
+            earlier = recording.step ? std::optional(std::move(recording.step->host_choices)) : std::nullopt;
         }
         return false;
+    }
+
+    bool has_failed() const {
+        bool any = false;
+        change_fibers(iteration_, [&](runtime::Engine& engine, const array::FiberPtr& fiber) {
+            any = any || array::first_failure(engine, *fiber).failure != 0;
+            return fiber;
+        });
+        return any;
     }
 
     struct Recording {
@@ -151,26 +149,32 @@ private:
         bool has_ended = false;
     };
 
-    Recording record_step(std::int64_t number, const runtime::Buffer& progress) const {
-        NodePtr counter =
-            graph::stored_scalar(engine_, {array::make_fiber(*engine_, Type::i64, 1, runtime::FirstUse::upload)});
-        engine_->upload(fibers_of(counter)[0]->buffer(), 0, sizeof number, &number);
-        const auto recorder =
-            std::make_shared<runtime::Recorder>(*engine_, private_buffers(true), fibers_of(counter)[0]->buffer(),
-                                                iteration_.condition ? &progress : nullptr);
+    /// With a `guard`, the device ends the steps itself.
+    Recording record_step(std::int64_t number, const runtime::Buffer* guard) const {
+        NodePtr counter;
+        StateBuffers state;
+        together([&] {
+            counter =
+                graph::stored_scalar(engine_, {array::make_fiber(*engine_, Type::i64, 1, runtime::FirstUse::upload)});
+            engine_->upload(fibers_of(counter)[0]->buffer(), 0, sizeof number, &number);
+            state = make_private(iteration_, true);
+        });
+        const auto recorder = std::make_shared<runtime::Recorder>(
+            *engine_, state.buffers, fibers_of(counter)[0]->buffer(), iteration_.condition ? guard : nullptr);
         engine_->note_held_back(recorder);
-        std::vector<const runtime::Buffer*> next_state;
-        const std::list<ir::WatchedMemory> captures = watch_captures();
+        StateBuffers next;
+        const std::list<tracing::WatchedMemory> captures = watch_captures();
         {
             const runtime::Recorder::Scope recording(recorder.get());
             if (iteration_.condition && !record_condition(*recorder)) return {std::nullopt, true};
             take_step(counter);
-            const auto has_changed = [](const ir::WatchedMemory& memory) { return memory.has_changed(); };
-            if (!is_on_one_engine() || std::ranges::any_of(captures, has_changed)) return {};
-            next_state = private_buffers(false);
+            const auto has_changed = [](const tracing::WatchedMemory& memory) { return memory.has_changed(); };
+            if (!on_all_ranks(is_on_one_engine() && std::ranges::none_of(captures, has_changed))) return {};
+            together([&] { next = make_private(iteration_, false); });
         }
+        if (next.layout != state.layout) return {};
         counter = nullptr;
-        std::optional<runtime::RecordedStep> step = recorder->finish(next_state);
+        std::optional<runtime::RecordedStep> step = recorder->finish(next.buffers);
         if (step) step->number = number;
         return {std::move(step)};
     }
@@ -197,16 +201,27 @@ private:
 
         const std::int64_t steps = replay(*engine_, step, iteration_.max_steps, *status, progress);
         const bool may_have_failed = !earlier.empty() || step.can_fail();
+        take_state(step, steps, [&](runtime::Engine& /*engine*/, array::Fiber& fiber) {
+            if (may_have_failed) fiber.statuses().push_back(status);
+        });
+    }
+
+    void replay_on_team(const runtime::RecordedStep& step) const {
+        const split::Replayed replayed = split::replay(*engine_->team(), step, iteration_.max_steps);
+        take_state(step, replayed.steps, [&](runtime::Engine& engine, array::Fiber& fiber) {
+            if (replayed.failure.failure != 0) array::add_failure(engine, fiber, replayed.failure);
+        });
+    }
+
+    void take_state(const runtime::RecordedStep& step, std::int64_t steps,
+                    const std::function<void(runtime::Engine&, array::Fiber&)>& add_failures) const {
         auto slot = step.state.begin();
-        for (const Iteration::Part& part : iteration_.state) {
-            array::FiberList fibers;
-            for (const array::FiberPtr& old : fibers_of(*part.handle)) {
-                fibers.push_back(std::make_shared<array::Fiber>(step.buffer(*slot++, steps).another_owner(), old->type,
-                                                                old->capacity));
-                if (may_have_failed) fibers.back()->statuses().push_back(status);
-            }
-            *part.handle = with_fibers(**part.handle, std::move(fibers));
-        }
+        change_fibers(iteration_, [&](runtime::Engine& engine, const array::FiberPtr& old) {
+            auto fiber =
+                std::make_shared<array::Fiber>(step.buffer(*slot++, steps).another_owner(), old->type, old->capacity);
+            add_failures(engine, *fiber);
+            return fiber;
+        });
     }
 
     const Iteration& iteration_;
@@ -216,13 +231,13 @@ private:
 };
 
 } // namespace
-} // namespace exec
+} // namespace api
 
 [[gnu::noinline]] void repeat(const Iteration& iteration) {
     if (current_tracer() != nullptr)
         throw_trace_error("iterate_on_device cannot run inside a function; use loop or while_loop there");
     const exec::LaunchAtOnce each_step_is_a_scope;
-    if (!iteration.state.empty()) exec::Iterator(iteration, __builtin_frame_address(0)).run();
+    if (!iteration.state.empty()) api::Iterator(iteration, __builtin_frame_address(0)).run();
 }
 
 } // namespace clcoll::detail

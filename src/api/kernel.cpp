@@ -13,7 +13,7 @@
 #include <utility>
 
 namespace clcoll {
-namespace detail::exec {
+namespace detail::api {
 namespace {
 
 struct BoundFiber {
@@ -24,7 +24,7 @@ struct BoundFiber {
 /// Throws unless the arguments share one, which is `engine` if that is not null.
 graph::EnginePtr common_engine(graph::EnginePtr engine, std::span<const KernelArgument> given) {
     for (const KernelArgument& argument : given) {
-        if (const NodePtr& collection = exec::collection_of(argument)) graph::join_context(engine, *collection);
+        if (const NodePtr& collection = api::collection_of(argument)) graph::join_context(engine, *collection);
     }
     return engine ? engine : clcoll_engine(Context::current());
 }
@@ -37,11 +37,11 @@ SmallVector<BoundFiber> bind_fibers(std::span<const KernelArgument> given, const
     }
     SmallVector<BoundFiber> bound;
     for (const KernelArgument& argument : given) {
-        if (!exec::collection_of(argument)) {
+        if (!api::collection_of(argument)) {
             bound.push_back({nullptr, false});
             continue;
         }
-        NodePtr stored = exec::collection_of(argument);
+        NodePtr stored = api::collection_of(argument);
         if (stored->as<graph::Stored>() == nullptr || stored->is_filtered()) stored = store(std::move(stored));
         for (const array::FiberPtr& fiber : stored->as<graph::Stored>()->fibers) {
             // Through a pointer that is not const the kernel could change what other arrays share.
@@ -54,7 +54,7 @@ SmallVector<BoundFiber> bind_fibers(std::span<const KernelArgument> given, const
 }
 
 } // namespace
-} // namespace detail::exec
+} // namespace detail::api
 
 Kernel::Kernel(std::string source, std::string name) : source_(std::move(source)), name_(std::move(name)) {
     clcoll_engine(Context::current())->build_handwritten(source_, name_);
@@ -63,19 +63,19 @@ Kernel::Kernel(std::string source, std::string name) : source_(std::move(source)
 void Kernel::run(const WorkSize& global, const WorkSize& local, std::span<const detail::KernelArgument> given) const {
     using namespace detail;
     if (current_tracer() != nullptr) throw_trace_error("a Kernel cannot be launched inside a function");
-    const graph::EnginePtr engine = exec::common_engine(nullptr, given);
+    const graph::EnginePtr engine = api::common_engine(nullptr, given);
     if (engine->team() != nullptr)
         return split::launch_at_home(engine, given,
                                      [&](auto arguments, std::int64_t /*n*/) { run(global, local, arguments); });
     runtime::Program& program = engine->build_handwritten(source_, name_);
     const auto& description = std::any_cast<const runtime::KernelDescription&>(notes_of(program));
-    const exec::LaunchChecker checker(name_, description, engine->info());
+    const api::LaunchChecker checker(name_, description, engine->info());
     SmallVector<runtime::Argument, 24> arguments = checker.arguments(given);
     const runtime::NdRange grid = checker.grid(global, local);
     if (std::ranges::count(global.extents, 0) > 0) return;
 
     const ScopedContext use{Context(engine)}; // For a scalar made of host values.
-    const SmallVector<exec::BoundFiber> fibers = exec::bind_fibers(given, description);
+    const SmallVector<api::BoundFiber> fibers = api::bind_fibers(given, description);
     array::StatusList statuses;
     for (std::size_t k = 0; k < fibers.size(); ++k) {
         if (!fibers[k].fiber) continue;
@@ -99,7 +99,7 @@ void Kernel::run_per_part(detail::NodePtr array, std::int64_t local,
         const std::int64_t n = size_of(std::exchange(array, nullptr)); // Another owner would make the array be copied.
         return launch(given, n);
     }
-    exec::common_engine(array->engine, given);
+    api::common_engine(array->engine, given);
     split::launch_per_part(array, given, launch);
 }
 

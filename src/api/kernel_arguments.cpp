@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::api {
 namespace {
 
 using Space = runtime::Parameter::Space;
@@ -154,4 +154,4 @@ SmallVector<runtime::Argument, 24> LaunchChecker::arguments(std::span<const Kern
     return arguments;
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::api

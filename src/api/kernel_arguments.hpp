@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::api {
 
 class LaunchChecker {
 public:
@@ -37,4 +37,4 @@ private:
 /// The collection behind `reads` or `writes`, or null.
 const NodePtr& collection_of(const KernelArgument& argument);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::api

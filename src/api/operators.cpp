@@ -66,7 +66,7 @@ private:
 void keep_serial_drop_in_on_host(const Operator& op, const NodePtr& input) {
     if (DropInAttempt::current() == nullptr || op.apply.compiled == nullptr || requires_device(context_in_use()))
         return;
-    if (exec::Folding(op, as_span(input->types)).needs_order()) throw DropInAttempt::StaysOnHost{};
+    if (ops::Folding(op, as_span(input->types)).needs_order()) throw DropInAttempt::StaysOnHost{};
 }
 
 NodePtr fold_on_host(NodePtr input, const NodePtr& init, const Operator& op) {
@@ -116,7 +116,7 @@ void require_one_context(const NodePtr& a, const NodePtr& b) {
 }
 
 /// Calls `visit(number, first)` for each line along the axis.
-void for_each_line(const exec::ThreeAxes& axes, const std::function<void(std::int64_t, std::int64_t)>& visit) {
+void for_each_line(const ops::ThreeAxes& axes, const std::function<void(std::int64_t, std::int64_t)>& visit) {
     for (std::int64_t line = 0; line < axes.outer * axes.inner; ++line)
         visit(line, line / axes.inner * axes.n * axes.inner + line % axes.inner);
 }
@@ -129,7 +129,7 @@ NodePtr group_on_host(const NodePtr& input, std::size_t key_count, const Operato
         store(make_filter(indexed, exec::trace_rows(nullptr, as_span(indexed->types), 1, [&](exec::RowView x) {
                               const exec::Row previous = exec::read_previous(keys, x.back());
                               const Value is_new =
-                                  calc.unary(Op::logical_not, exec::are_tied(as_span(previous), x.first(key_count)));
+                                  calc.unary(Op::logical_not, ops::are_tied(as_span(previous), x.first(key_count)));
                               return exec::Row{calc.binary(Op::bit_or, is_new, calc.binary(Op::equal, x.back(), 0))};
                           })));
     HostFolder folder(op, make_pick(sorted, key_count, sorted->types.size() - key_count), nullptr);
@@ -152,7 +152,7 @@ NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op) {
 bool adds_fields(const Operator& op) {
     const CompiledCall& call = op.apply.compiled->call();
     return call.binding().recipe->refusal.empty() && !call.is_guarded() &&
-           exec::Folding(op, op.total_types).adds_fields();
+           ops::Folding(op, op.total_types).adds_fields();
 }
 
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
@@ -167,7 +167,7 @@ void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init,
     const auto on_device = [&] {
         keep_serial_drop_in_on_host(op, input);
         if (may_run_twice(op.apply))
-            return exec::scan_elements(exec::Folding(op, as_span(input->types)), input, init, false);
+            return ops::scan_elements(ops::Folding(op, as_span(input->types)), input, init, false);
         detail::scan_to_host(input, op, init, output);
         return input;
     };
@@ -221,7 +221,7 @@ NodePtr scatter(NodePtr input, NodePtr indices, NodePtr values, const Operator& 
 }
 
 Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Operator& op) {
-    const exec::ThreeAxes axes("reduce_axis", input.extents, axis);
+    const ops::ThreeAxes axes("reduce_axis", input.extents, axis);
     const auto on_host = [&] {
         if (input.extents.size() == 1) return fold_on_host(input.node, init, op);
         HostFolder folder(op, input.node, init);
@@ -238,7 +238,7 @@ Shaped fold_along(Shaped input, std::int64_t axis, const NodePtr& init, const Op
 
 NodePtr scan_along(Shaped input, std::int64_t axis, const Operator& op) {
     const auto on_host = [&] {
-        const exec::ThreeAxes axes("scan_axis", input.extents, axis);
+        const ops::ThreeAxes axes("scan_axis", input.extents, axis);
         if (input.extents.size() == 1) return scan_on_host(input.node, op, nullptr);
         HostFolder folder(op, input.node, nullptr);
         HostRows totals = folder.make_totals(folder.size());

@@ -19,7 +19,7 @@
 #include <vector>
 
 namespace clcoll::detail {
-namespace exec {
+namespace api {
 namespace {
 
 /// With this many elements for each item, keeping the old contents costs more than running the items in order.
@@ -27,7 +27,7 @@ constexpr std::int64_t elements_per_lone_item = 1 << 12;
 
 /// Gives false, with the targets as they were, if two items wrote to one element.
 bool runs_without_contest(const Statements& statements, const graph::Closure& body, const Statements::Targets& own,
-                          std::span<const ir::Target> contested, std::span<const std::int64_t> extents) {
+                          std::span<const tracing::Target> contested, std::span<const std::int64_t> extents) {
     const graph::Node& context = *own.arrays[0];
     const Type owner = std::in_range<std::int32_t>(count_elements("parallel_for", extents)) ? Type::u32 : Type::u64;
     Statements::Targets targets = own;
@@ -36,13 +36,13 @@ bool runs_without_contest(const Statements& statements, const graph::Closure& bo
     };
     array::FiberList before;
     try {
-        for (const ir::Target& target : contested) add_zeros(owner, own.fibers[target.first_output]->capacity);
+        for (const tracing::Target& target : contested) add_zeros(owner, own.fibers[target.first_output]->capacity);
         add_zeros(Type::i64, 1);
         for (const array::FiberPtr& fiber : own.fibers) before.push_back(array::copy_of(*context.engine, *fiber));
     } catch (const OutOfMemory&) {
         return false;
     }
-    run_body(ir::with_claims(*body.function, statements.log(), contested, extents, owner), body.captures, targets,
+    run_body(tracing::with_claims(*body.function, statements.log(), contested, extents, owner), body.captures, targets,
              extents);
     if (array::read_count(*context.engine, *targets.fibers.back()) == 0) return true;
     for (std::size_t k = 0; k < before.size(); ++k) {
@@ -59,7 +59,7 @@ void run_losing_nothing(Statements& statements, std::span<const std::int64_t> ex
     const graph::Closure body = statements.close(items);
     if (items == 0) return;
     const Statements::Targets targets = statements.own_targets();
-    const std::vector<ir::Target> contested = ir::protect_updates(*body.function, statements.log(), extents);
+    const std::vector<tracing::Target> contested = tracing::protect_updates(*body.function, statements.log(), extents);
     if (contested.empty()) return run_body(*body.function, body.captures, targets, extents);
 
     const auto is_vast = [items](const array::FiberPtr& fiber) {
@@ -73,16 +73,16 @@ void run_losing_nothing(Statements& statements, std::span<const std::int64_t> ex
 }
 
 } // namespace
-} // namespace exec
+} // namespace api
 
 void run_parallel_for(LambdaSite& site, std::span<const std::int64_t> extents, Body body) {
     if (current_tracer() != nullptr)
         throw_trace_error("parallel_for cannot run inside a function; write loop(n).for_each(f), or give it more axes");
     exec::Statements statements(&site, std::vector(extents.size(), Type::i64), body);
     const graph::EnginePtr engine = statements.engine();
-    if (!engine || engine->team() == nullptr) return exec::run_losing_nothing(statements, extents);
+    if (!engine || engine->team() == nullptr) return api::run_losing_nothing(statements, extents);
     split::with_arrays_at_home("parallel_for", engine, statements.handles(), [&](split::Distributor& /*distributor*/) {
-        exec::run_losing_nothing(statements, extents);
+        api::run_losing_nothing(statements, extents);
     });
 }
 

@@ -139,6 +139,13 @@ StatusRecord first_failure(runtime::Engine& engine, const Fiber& fiber) {
     return {};
 }
 
+void add_failure(runtime::Engine& engine, Fiber& fiber, StatusRecord record) {
+    const StatusPtr status = make_status(engine);
+    record.tag = static_cast<std::int32_t>(status->tag);
+    engine.upload(status->buffer, 0, sizeof record, &record);
+    fiber.statuses().push_back(status);
+}
+
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers) {
     for (const FiberPtr& fiber : fibers) {
         const StatusRecord record = first_failure(engine, *fiber);

@@ -28,6 +28,8 @@ void download_unchecked(runtime::Engine& engine, std::span<const FiberPtr> fiber
 
 /// Waits. All zero if there is none.
 StatusRecord first_failure(runtime::Engine& engine, const Fiber& fiber);
+/// Makes the fiber fail as another did, which may be on another device.
+void add_failure(runtime::Engine& engine, Fiber& fiber, StatusRecord record);
 /// Waits for the fibers' statuses, and throws the first failure.
 void throw_if_failed(runtime::Engine& engine, std::span<const FiberPtr> fibers);
 

@@ -23,7 +23,8 @@ SmallVector<Accumulator, 2> find_accumulators(const ir::Kernel& kernel) {
         const auto only_accumulates = [&](const ir::Node& node) {
             return !touches(node) || (is_atomic(node.op) && node.op == first->op && !used.contains(node.words[0]));
         };
-        if (first != kernel.nodes.end() && std::ranges::all_of(kernel.nodes, only_accumulates))
+        if (first != kernel.nodes.end() && !is_short_float(kernel.targets()[output]) &&
+            std::ranges::all_of(kernel.nodes, only_accumulates))
             accumulators.push_back({output, first->op});
     }
     return accumulators;

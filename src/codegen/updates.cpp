@@ -36,9 +36,13 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
         const std::string_view type = storage_name(kernel.targets()[node.tag]);
         const bool accumulates = std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
         const std::string own = accumulates ? fmt::format("env->own_out{}", node.tag) : "0";
-        atomics.insert(fmt::format("DEFINE_ATOMIC(atomic_{0}_{1}, {0}, {1})\n", op_text(node.op), type));
-        std::string update = fmt::format("DEFINE_UPDATE({}, {}, {}, out{}, {})\n", update_name(node), op_text(node.op),
-                                         type, node.tag, own);
+        const Type held = kernel.targets()[node.tag];
+        const std::string_view format = held == Type::f16 ? "half" : held == Type::bf16 ? "bfloat" : type;
+        const std::string atomic = fmt::format("atomic_{}_{}", op_text(node.op), format);
+        atomics.insert(fmt::format("DEFINE_{}ATOMIC({}, {}, {})\n", is_short_float(held) ? "SHORT_" : "", atomic,
+                                   op_text(node.op), format));
+        std::string update = fmt::format("DEFINE_UPDATE({}, {}, {}, {}, out{}, {})\n", update_name(node), atomic,
+                                         op_text(node.op), type, node.tag, own);
         if (config.is_cpu() && config.width > 1)
             update += fmt::format("DEFINE_UPDATE_LANES({0}_lanes, {0}, {1}, {2})\n", update_name(node), type, own);
         updates.insert(update);

@@ -30,9 +30,9 @@ graph::NodeList exec::bind_captures(ir::Function& function, std::int64_t positio
 }
 
 FunctionPtr exec::trace_at(LambdaSite* site, std::span<const Type> params, std::size_t result_count, Body body,
-                           ir::StoreLog* stores) {
+                           tracing::StoreLog* stores) {
     return site != nullptr ? trace_function(*site, params, result_count, body, stores)
-                           : ir::trace_own_function({params, result_count, body, stores});
+                           : tracing::trace_own_function({params, result_count, body, stores});
 }
 
 bool holds_traced_values(const NodePtr& scalar) {
@@ -44,15 +44,15 @@ void read_in_trace(const NodePtr& source, Through through, const Value* index, V
     if (holds_traced_values(source)) {
         std::ranges::copy(source->as<graph::Constant>()->values, results);
     } else {
-        ir::running_tracer().read(
+        tracing::running_tracer().read(
             {source, through.handle, through.is_writable, through.is_trusted, through.is_reference}, index,
             as_span(source->types), results);
     }
 }
 
 NodePtr read_element(const NodePtr& source, const NodePtr* handle, std::int64_t index) {
-    const ir::StoreLog* stores = current_tracer() != nullptr ? current_tracer()->stores() : nullptr;
-    const ir::Target* target = stores != nullptr ? stores->find(handle) : nullptr;
+    const tracing::StoreLog* stores = current_tracer() != nullptr ? current_tracer()->stores() : nullptr;
+    const tracing::Target* target = stores != nullptr ? stores->find(handle) : nullptr;
     if (target == nullptr || !target->is_watched) return make_element(source, index);
     SmallVector<Value> values(source->types.size());
     const Value position = known(index);

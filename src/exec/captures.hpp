@@ -12,6 +12,6 @@ graph::NodeList bind_captures(ir::Function& function, std::int64_t positions, gr
 
 /// `trace_function`, or with no site a plain trace of a function that holds nothing of the user's.
 FunctionPtr trace_at(LambdaSite* site, std::span<const Type> params, std::size_t result_count, Body body,
-                     ir::StoreLog* stores);
+                     tracing::StoreLog* stores);
 
 } // namespace clcoll::detail::exec

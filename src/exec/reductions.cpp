@@ -34,7 +34,7 @@ NodePtr exec::any_scalar(std::span<const Type> types) {
 
 NodePtr count(const NodePtr& input) {
     if (!input->is_filtered()) return exec::settled(graph::count_node(input->length));
-    if (ir::is_rehearsing()) return exec::any_scalar(std::array{Type::i64});
+    if (tracing::is_rehearsing()) return exec::any_scalar(std::array{Type::i64});
     return exec::reduce_by(input, graph::plan_count);
 }
 

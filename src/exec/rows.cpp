@@ -45,7 +45,7 @@ Value traced_length(const NodePtr& collection) {
 
 Value require(const graph::Node& context, Value ok, Value value, ir::Failure failure,
               std::initializer_list<Value> numbers) {
-    return graph::has_checks(context) ? ir::running_tracer().checked(ok, value, failure, numbers) : value;
+    return graph::has_checks(context) ? tracing::running_tracer().checked(ok, value, failure, numbers) : value;
 }
 
 Row read_target(const NodePtr& array, Value index) {

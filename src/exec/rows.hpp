@@ -17,7 +17,7 @@ using Row = SmallVector<Value>;
 using RowView = std::span<const Value>;
 using RowFunction = std::function<Row(RowView)>;
 
-inline constexpr ir::Calculator calc;
+using tracing::calc;
 
 Row joined(std::initializer_list<RowView> parts);
 /// Calls a user's function, with paths of its own.

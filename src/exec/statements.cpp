@@ -19,10 +19,10 @@ namespace clcoll::detail::exec {
 namespace {
 
 /// Only a non-const array gives elements that can be stored into.
-NodePtr& handle_of(const ir::Target& target) { return *static_cast<NodePtr*>(const_cast<void*>(target.array)); }
+NodePtr& handle_of(const tracing::Target& target) { return *static_cast<NodePtr*>(const_cast<void*>(target.array)); }
 
 /// Whether the body captures a target, or a view of one.
-bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
+bool captures_a_target(const ir::Function& body, const tracing::StoreLog& log) {
     std::vector<const graph::Node*> open;
     for (const auto& capture : body.captures) open.push_back(static_cast<const graph::Node*>(capture.get()));
     std::unordered_set<const graph::Node*> seen;
@@ -33,16 +33,16 @@ bool captures_a_target(const ir::Function& body, const ir::StoreLog& log) {
         for (const NodePtr& input : node->inputs) open.push_back(input.get());
     }
     return std::ranges::any_of(log.targets,
-                               [&](const ir::Target& target) { return seen.contains(handle_of(target).get()); });
+                               [&](const tracing::Target& target) { return seen.contains(handle_of(target).get()); });
 }
 
 /// A read may come before the store that shows its array to be a target. So a body that reads what it writes is
 /// traced once more, with the targets known.
-FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body, ir::StoreLog& log) {
+FunctionPtr trace_body(LambdaSite* site, std::span<const Type> params, Body body, tracing::StoreLog& log) {
     const auto trace = [&] { return trace_at(site, params, 0, body, &log); };
     FunctionPtr function = trace();
     if (!captures_a_target(*function, log)) return function;
-    for (ir::Target& target : log.targets) {
+    for (tracing::Target& target : log.targets) {
         // A node of its own tells copies made inside the body from those made before, which are plain snapshots.
         NodePtr& array = handle_of(target);
         array = make_pick(array, 0, array->types.size());
@@ -75,13 +75,13 @@ Statements::Statements(LambdaSite* site, std::span<const Type> params, Body body
 std::vector<NodePtr*> Statements::handles() const {
     std::vector<NodePtr*> arrays;
     arrays.reserve(log_->targets.size());
-    for (const ir::Target& target : log_->targets) arrays.push_back(&handle_of(target));
+    for (const tracing::Target& target : log_->targets) arrays.push_back(&handle_of(target));
     return arrays;
 }
 
 graph::EnginePtr Statements::engine() const {
     graph::EnginePtr engine;
-    for (const ir::Target& target : log_->targets) graph::join_context(engine, *handle_of(target));
+    for (const tracing::Target& target : log_->targets) graph::join_context(engine, *handle_of(target));
     return engine;
 }
 
@@ -91,7 +91,7 @@ graph::Closure Statements::close(std::int64_t positions) {
 
 Statements::Targets Statements::own_targets() {
     Targets targets;
-    for (const ir::Target& target : log_->targets) {
+    for (const tracing::Target& target : log_->targets) {
         const array::FiberList& fibers = own_fibers(handle_of(target));
         targets.fibers.insert(targets.fibers.end(), fibers.begin(), fibers.end());
         targets.arrays.push_back(handle_of(target));

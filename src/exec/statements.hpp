@@ -19,7 +19,7 @@ public:
     ir::Function& function() const { return *function_; }
     /// Good for as long as what it borrows.
     Body body() const { return body_; }
-    const ir::StoreLog& log() const { return *log_; }
+    const tracing::StoreLog& log() const { return *log_; }
     bool stores_nothing() const { return log_->targets.empty(); }
     std::vector<NodePtr*> handles() const;
     /// Of the arrays that are written. Throws if they differ.
@@ -37,7 +37,7 @@ public:
 
 private:
     /// Not on the stack, where a change during a trace would be taken for a side effect.
-    std::unique_ptr<ir::StoreLog> log_ = std::make_unique<ir::StoreLog>();
+    std::unique_ptr<tracing::StoreLog> log_ = std::make_unique<tracing::StoreLog>();
     FunctionPtr function_;
     Body body_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 namespace clcoll::detail::graph {
@@ -11,6 +12,12 @@ Strided whole_view(std::span<const std::int64_t> extents) {
     std::int64_t stride = 1;
     for (std::size_t k = extents.size(); k-- > 0;)
         view.strides[k] = std::exchange(stride, extents[k] > 0 ? stride * extents[k] : 0);
+    return view;
+}
+
+Strided block_of(Strided view, std::span<const std::int64_t> corner, std::span<const std::int64_t> extents) {
+    view.offset = std::inner_product(corner.begin(), corner.end(), view.strides.begin(), view.offset);
+    view.extents.assign(extents.begin(), extents.end());
     return view;
 }
 

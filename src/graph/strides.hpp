@@ -10,6 +10,8 @@ namespace clcoll::detail::graph {
 
 /// The view that changes nothing.
 Strided whole_view(std::span<const std::int64_t> extents);
+/// The part of a view with these extents, whose first corner is there.
+Strided block_of(Strided view, std::span<const std::int64_t> corner, std::span<const std::int64_t> extents);
 /// The same view with extents that differ only in axes of extent 1. Empty if they differ in more.
 std::optional<Strided> with_extents(Strided view, std::span<const std::int64_t> extents);
 /// Whether it is one run of its input, in order.

@@ -24,7 +24,10 @@ void Graph::clear() {
 Id Graph::add(Node node) {
     const auto [first, second, third] = node.words;
     if (node.op == Op::convert && type(first) == node.type) return first;
-    const bool computes = kind_of(node.op) != OpKind::structure && node.op != Op::min && node.op != Op::max;
+    if (node.op == Op::convert && node.type == Type::bf16 && is_integer(type(first)) && byte_size(type(first)) >= 4)
+        return convert(Type::bf16, convert(Type::f32, rounded_to_odd(first)));
+    const bool computes =
+        kind_of(node.op) != OpKind::structure && !is_atomic(node.op) && node.op != Op::min && node.op != Op::max;
     if (computes && is_short_float(type(first))) return in_floats(node);
     if (node.op == Op::outer && is_same_in_any_scope(nodes_[first].op)) return first;
     if (node.op == Op::select || node.op == Op::branch) {
@@ -42,6 +45,18 @@ Id Graph::in_floats(Node node) {
     }
     if (is_short_float(result)) node.type = Type::f32;
     return convert(result, intern(node));
+}
+
+Id Graph::rounded_to_odd(Id integer) {
+    const Type own = type(integer);
+    const Id size = unary(Op::fabs, convert(Type::f32, integer));
+    Id dropped = literal(own, 0);
+    for (const IntegerCut cut : integer_cuts) {
+        dropped = select(binary(Op::greater_equal, size, literal(cut.from)), literal(own, cut.dropped), dropped);
+        if (byte_size(own) == 4) break;
+    }
+    const Id carried = binary(Op::add, binary(Op::bit_and, integer, dropped), dropped);
+    return binary(Op::bit_and, binary(Op::bit_or, integer, carried), unary(Op::bit_not, dropped));
 }
 
 Id Graph::constant(Type type, std::uint64_t bits) {

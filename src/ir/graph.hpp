@@ -80,6 +80,8 @@ private:
     }
     /// Short floats are only stored, chosen and converted.
     Id in_floats(Node node);
+    /// As its namesake in clcoll/short_floats.hpp.
+    Id rounded_to_odd(Id integer);
     Id intern(Node node);
     Bucket& find(Node node);
     void grow();

@@ -3,7 +3,6 @@
 // on them. A second trace makes each a statement, and that function runs in a kernel of its own while a report is open:
 //   watch(list of steps, value)      its tag is the number of its site
 
-#include "base/restore.hpp"
 #include "ir/function.hpp"
 
 #include <clcoll/detail/trace.hpp>
@@ -12,8 +11,6 @@
 #include <vector>
 
 namespace clcoll::detail::ir {
-
-struct TraceRequest;
 
 /// The calls of `watch` in one function that agree in name, type and depth.
 struct WatchSite {
@@ -33,33 +30,5 @@ struct Watches {
     /// Of the map that applies the function, if that has several axes.
     std::vector<std::int64_t> extents;
 };
-
-/// Gives a function that has watches its `recording`.
-void trace_watches(Function& function, TraceRequest request);
-
-/// Until the end of the scope, watched values belong to this step of a loop.
-class WatchedStep {
-public:
-    explicit WatchedStep(Value step);
-    ~WatchedStep();
-    WatchedStep(const WatchedStep&) = delete;
-    WatchedStep& operator=(const WatchedStep&) = delete;
-
-private:
-    /// Null unless it records watches.
-    Tracer* tracer_;
-};
-
-/// Until the end of the scope, the running trace passes over every `watch`.
-class WatchesLeftOut {
-public:
-    WatchesLeftOut();
-
-private:
-    Restore<bool> leaving_out_;
-};
-
-/// A `while_loop` that counts its steps, for the watches in it.
-void run_counting_steps(std::span<Value> state, const Body& test, Body step);
 
 } // namespace clcoll::detail::ir

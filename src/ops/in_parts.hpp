@@ -7,17 +7,17 @@
 #include <clcoll/detail/core/shapes.hpp>
 #include <clcoll/detail/core/sparse.hpp>
 
-namespace clcoll::detail::split {
+namespace clcoll::detail::ops::in_parts {
 
 // folds/folds_in_parts.cpp
-NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op);
-NodePtr scan(const NodePtr& input, const exec::Scan& scan);
+NodePtr fold(const NodePtr& input, const NodePtr& init, const ops::Combiner& op);
+NodePtr scan(const NodePtr& input, const ops::Scan& scan);
 NodePtr histogram(const NodePtr& input, std::int64_t bins);
 
 // sorts/sorts_in_parts.cpp
 NodePtr sort(const NodePtr& input, const Order& order);
 NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys);
-NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const exec::Combiner& op);
+NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const ops::Combiner& op);
 
 // axes/stencils_in_parts.cpp
 /// Rows beyond an edge are moved one by one, so a wider stencil does better to read a whole copy of its input.
@@ -33,4 +33,4 @@ std::vector<std::int64_t> entries_of(const SparseParts& matrix, const HostLayout
 NodePtr sparse_product(const SparseParts& matrix, const NodePtr& x, const Callback& multiply,
                        std::span<const Type> result_types);
 
-} // namespace clcoll::detail::split
+} // namespace clcoll::detail::ops::in_parts

@@ -181,6 +181,9 @@ Argument Engine::next_turn() {
 }
 
 void Engine::note_held_back(std::weak_ptr<HeldBack> work) {
+    for (std::size_t k = 0; team_ && k < team_->size(); ++k) {
+        if (k != team_->home && team_->members[k]) team_->members[k]->note_held_back(work);
+    }
     const std::lock_guard lock(parts_->mutex);
     std::erase_if(parts_->held_back, [](const std::weak_ptr<HeldBack>& other) { return other.expired(); });
     parts_->held_back.push_back(std::move(work));
@@ -195,6 +198,9 @@ std::int64_t Engine::free_bytes() const {
     return parts_->pool.limit() - parts_->pool.bytes_in_use();
 }
 
+/// About that of a sort's kernels.
+constexpr std::chrono::milliseconds time_of_a_build(500);
+
 Program* Engine::find_program(const ProgramKey& key) {
     parts_->require_driver();
     return parts_->programs.find(key);
@@ -202,6 +208,7 @@ Program* Engine::find_program(const ProgramKey& key) {
 
 Program& Engine::request_program(std::string_view key, KernelText text, std::any notes) {
     parts_->require_driver();
+    parts_->patience = time_of_a_build;
     return parts_->programs.request(key, std::move(text), std::move(notes));
 }
 

@@ -244,9 +244,9 @@ public:
               std::int64_t bytes);
     void fill_with_zeros(const Buffer& buffer, std::int64_t bytes);
 
-    /// Lets another library enqueue commands that read and write `buffer`, on the queue that it is given.
-    void enqueue_foreign(const char* name, const Buffer& buffer,
-                         const std::function<void(cl_command_queue, cl_mem)>& enqueue);
+    /// Lets another library enqueue commands that use these buffers, on the queue that it is given.
+    void enqueue_foreign(const char* name, std::span<const Argument> buffers,
+                         const std::function<void(cl_command_queue, std::span<const cl_mem>)>& enqueue);
 
     // These block.
     void upload(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, const void* source);
@@ -290,6 +290,9 @@ public:
 
     /// With a ticket, a result that has been posted counts as written.
     bool is_written(const Buffer& buffer, std::uint64_t ticket = 0);
+    /// For a flag that chooses between methods: whether it arrives in less time than enqueuing all of them would take.
+    /// That is microseconds, or much longer while kernels are new, since those of every method would have to be built.
+    bool is_written_soon(const Buffer& buffer, std::uint64_t ticket);
     /// Counts one wait for a result, which may take several of the blocking calls.
     void count_host_wait();
     void count_host_function();

@@ -77,7 +77,7 @@ void Engine::launch(Program& program, std::span<const Argument> arguments, std::
 void Engine::launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
                     const Describer* describer) {
     parts_->require_driver();
-    if (Recorder* recorder = Recorder::current()) recorder->note_launch(program, arguments, grid, describer);
+    if (Recorder* recorder = Recorder::current()) recorder->note_launch(*this, program, arguments, grid, describer);
     submit(&program, arguments, describer,
            [parts = parts_.get(), &program, grid](std::span<const Argument> bound, const Describer* known) {
                parts->launch(program, bound, grid, known);
@@ -130,7 +130,8 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
     parts_->require_driver();
     if (bytes == 0) return;
     const std::array both{reads(from), writes(to)};
-    if (Recorder* recorder = Recorder::current()) recorder->note(Command::Copy{from_offset, to_offset, bytes}, both);
+    if (Recorder* recorder = Recorder::current())
+        recorder->note(this, Command::Copy{from_offset, to_offset, bytes}, both);
     submit(nullptr, both, nullptr, [=, parts = parts_.get()](std::span<const Argument> bound, const Describer*) {
         const Buffer& source = *bound[0].buffer;
         const Buffer& destination = *bound[1].buffer;
@@ -148,7 +149,7 @@ void Engine::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to
 void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     parts_->require_driver();
     const std::array written{writes(buffer)};
-    if (Recorder* recorder = Recorder::current()) recorder->note(Command::Fill{bytes}, written);
+    if (Recorder* recorder = Recorder::current()) recorder->note(this, Command::Fill{bytes}, written);
     submit(nullptr, written, nullptr, [=, parts = parts_.get()](std::span<const Argument> bound, const Describer*) {
         const auto enqueue = [&](const Placement& at, cl_event* done) {
             const cl_uint zero = 0;
@@ -161,21 +162,26 @@ void Engine::fill_with_zeros(const Buffer& buffer, std::int64_t bytes) {
     });
 }
 
-void Engine::enqueue_foreign(const char* name, const Buffer& buffer,
-                             const std::function<void(cl_command_queue, cl_mem)>& enqueue) {
+void Engine::enqueue_foreign(const char* name, std::span<const Argument> buffers,
+                             const std::function<void(cl_command_queue, std::span<const cl_mem>)>& enqueue) {
     parts_->require_driver();
     Recorder::note_host_work();
-    const std::array written{writes(buffer)};
-    submit(nullptr, written, nullptr, [=, parts = parts_.get()](std::span<const Argument> bound, const Describer*) {
+    submit(nullptr, buffers, nullptr, [=, parts = parts_.get()](std::span<const Argument> bound, const Describer*) {
+        Accesses accesses;
+        std::vector<cl_mem> memory;
+        for (const Argument& argument : bound) {
+            accesses.push_back(argument.buffer->allocation().access(argument.is_written));
+            memory.push_back(memory_of(*argument.buffer));
+        }
         const auto between_events = [&](const Placement& at, cl_event* done) {
             if (at.wait_count() > 0)
                 check(clEnqueueBarrierWithWaitList(at.queue, at.wait_count(), at.wait_list(), nullptr),
                       "clEnqueueBarrierWithWaitList");
-            enqueue(at.queue, memory_of(*bound[0].buffer));
+            enqueue(at.queue, memory);
             return done != nullptr ? clEnqueueMarkerWithWaitList(at.queue, 0, nullptr, done) : CL_SUCCESS;
         };
-        parts->submit(std::array{bound[0].buffer->allocation().access(true)}, "clEnqueueMarkerWithWaitList",
-                      between_events, false, [&] { return timeline::Span{timeline::Kind::copy, name}; });
+        parts->submit({accesses.data(), accesses.size()}, "clEnqueueMarkerWithWaitList", between_events, false,
+                      [&] { return timeline::Span{timeline::Kind::copy, name}; });
     });
 }
 

@@ -149,6 +149,8 @@ struct Engine::Parts {
     std::vector<std::unique_ptr<PinnedMemory>> idle_staging;
     std::vector<std::weak_ptr<HeldBack>> held_back;
     std::int64_t launches = 0;
+    /// What `is_written_soon` may still spend, in all, before the next new kernel.
+    std::atomic<std::chrono::nanoseconds> patience{};
     std::atomic<std::int64_t> turns{0};
     std::atomic<bool> is_abandoned{false};
     /// Last, since its thread uses the others.

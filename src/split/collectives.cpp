@@ -100,9 +100,19 @@ void on_members(Team& team, const std::function<void(std::size_t)>& work) {
     agree(team, report);
 }
 
+void on_processes(Team& team, const std::function<void()>& work) {
+    on_members(team, [&](std::size_t member) {
+        if (member == team.home) work();
+    });
+}
+
+bool holds_everywhere(Team& team, bool own) {
+    return std::cmp_equal(gather_bounds(team, [own](std::size_t /*member*/) { return own ? 1 : 0; }).back(),
+                          team.size());
+}
+
 void allocate_on_all(Team& team, std::size_t bytes, const std::function<void()>& allocate) {
-    if (!team.transport || bytes < runtime::least_agreed_bytes) return allocate();
-    on_members(team, [&](std::size_t /*member*/) { allocate(); });
+    bytes < runtime::least_agreed_bytes ? allocate() : on_processes(team, allocate);
 }
 
 std::vector<Bytes> gather_bytes(Team& team, const std::function<Bytes(std::size_t)>& make) {

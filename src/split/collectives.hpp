@@ -16,6 +16,11 @@ using runtime::Team;
 /// Runs `work` for each member of this process. If it throws in any process, all throw the same.
 void on_members(Team& team, const std::function<void(std::size_t member)>& work);
 
+/// Runs `work` once in each process. If it throws in any, all throw the same.
+void on_processes(Team& team, const std::function<void()>& work);
+/// Whether every process passes true.
+bool holds_everywhere(Team& team, bool own);
+
 /// Runs `allocate` once in each process, which takes about `bytes` of host memory, alike in all. If one lacks that
 /// much, all throw.
 void allocate_on_all(Team& team, std::size_t bytes, const std::function<void()>& allocate);

@@ -4,6 +4,7 @@
 #include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "graph/build.hpp"
+#include "runtime/replay/recorder.hpp"
 #include "skeletons/status.hpp"
 
 #include <algorithm>
@@ -64,11 +65,7 @@ void unpack(runtime::Engine& engine, std::span<const std::byte*> next, std::span
         if (move.from == move.to) continue;
         array::StatusRecord record;
         std::memcpy(&record, next[move.from], sizeof record);
-        if (record.failure != 0) {
-            fiber->statuses().push_back(array::make_status(engine));
-            record.tag = static_cast<std::int32_t>(fiber->statuses().back()->tag);
-            engine.upload(fiber->statuses().back()->buffer, 0, sizeof record, &record);
-        }
+        if (record.failure != 0) array::add_failure(engine, *fiber, record);
         const std::byte* const values = next[move.from] + sizeof record;
         next[move.from] = values + array::bytes_of(layout, move.n);
         if (move.n == 0) continue;
@@ -81,24 +78,106 @@ void unpack(runtime::Engine& engine, std::span<const std::byte*> next, std::span
     if (!joined.empty()) array::upload_into(engine, {&fiber, 1}, begin, end - begin, layout, joined.data());
 }
 
-/// `incoming` has the message from each member.
-NodePtr assemble(const graph::EnginePtr& engine, std::span<const Type> types, const NodePtr& own,
-                 std::span<const Move> moves, std::int64_t length, const std::vector<Bytes>& incoming) {
-    const bool is_unchanged =
-        moves.size() == 1 && moves[0].from == moves[0].to && moves[0].n == length && own->length.bound == length;
-    if (is_unchanged) return own;
+std::vector<Move> moves_to(std::size_t member, std::span<const Move> moves) {
+    std::vector<Move> own;
+    std::ranges::copy_if(moves, std::back_inserter(own), [member](const Move& move) { return move.to == member; });
+    return own;
+}
+
+bool crosses(const Move& move) { return move.from != move.to; }
+
+/// The part of an exchange that passes through the host.
+struct Shipment {
+    /// Calls `prepare` on each member before it sends, and `finish` after it has received.
+    void carry(const std::function<void(std::size_t)>& prepare, const std::function<void()>& when_prepared,
+               const std::function<void(std::size_t)>& finish) const {
+        // By receiver, and then by sender.
+        std::vector<std::vector<Bytes>> mail(team->size(), std::vector<Bytes>(team->size()));
+        on_members(*team, [&](std::size_t member) {
+            prepare(member);
+            const runtime::Recorder::Pause noted_as_one_command;
+            if (!sent[member].empty()) team->members[member]->count_host_wait();
+            for (const array::FiberPtr& fiber : sent[member])
+                pack_all(*team->members[member], fiber, member, moves, mail);
+        });
+        when_prepared();
+        if (team->transport) {
+            std::vector<Bytes> outgoing(team->size());
+            for (std::size_t to = 0; to < team->size(); ++to) outgoing[to] = std::move(mail[to][team->home]);
+            mail[team->home] = team->transport->all_to_all(std::move(outgoing));
+        }
+        on_members(*team, [&](std::size_t member) {
+            receive(member, mail[member]);
+            finish(member);
+        });
+    }
+
+    /// `incoming` has the message from each member.
+    void receive(std::size_t member, const std::vector<Bytes>& incoming) const {
+        const runtime::Recorder::Pause noted_as_one_command;
+        std::vector<const std::byte*> next(incoming.size());
+        std::ranges::transform(incoming, next.begin(), [](const Bytes& message) { return message.data(); });
+        const std::vector<Move> own = moves_to(member, moves);
+        for (const array::FiberPtr& fiber : received[member]) unpack(*team->members[member], next, own, fiber);
+    }
+
+    /// Each fiber, and whether it is written.
+    void for_each_fiber(const std::function<void(array::FiberPtr&, bool)>& visit) {
+        for (std::size_t member = 0; member < team->size(); ++member) {
+            for (array::FiberPtr& fiber : sent[member]) visit(fiber, false);
+            for (array::FiberPtr& fiber : received[member]) visit(fiber, true);
+        }
+    }
+
+    Team* team;
+    std::vector<Move> moves;
+    std::vector<array::FiberList> sent{team->size()};
+    std::vector<array::FiberList> received{team->size()};
+};
+
+/// A repeated step carries the same moves between other buffers, and sees to failures itself.
+void record(runtime::Recorder& recorder, Shipment shipment) {
+    std::vector<runtime::Argument> arguments;
+    std::vector<std::pair<Type, std::int64_t>> forms;
+    shipment.for_each_fiber([&](array::FiberPtr& fiber, bool is_written) {
+        arguments.push_back({.buffer = &fiber->buffer(), .is_written = is_written});
+        forms.emplace_back(fiber->type, fiber->capacity);
+        fiber = nullptr;
+    });
+    runtime::Command::Exchange command;
+    for (const auto& [from, to, first, offset, n] : shipment.moves)
+        command.moves.insert(command.moves.end(),
+                             {static_cast<std::int64_t>(from), static_cast<std::int64_t>(to), first, offset, n});
+    command.carry = [shipment, forms](std::span<const runtime::Argument> buffers) {
+        Shipment again = shipment;
+        again.for_each_fiber([&, k = std::size_t{0}](array::FiberPtr& fiber, bool /*is_written*/) mutable {
+            fiber = std::make_shared<array::Fiber>(buffers[k].buffer->another_owner(), forms[k].first, forms[k].second);
+            ++k;
+        });
+        again.carry([](std::size_t /*member*/) {}, [] {}, [](std::size_t /*member*/) {});
+    };
+    recorder.note(nullptr, std::move(command), arguments);
+}
+
+/// No fibers if the member's own array is the result.
+array::FiberList room_for(runtime::Engine& engine, std::span<const Type> types, const NodePtr& own,
+                          std::span<const Move> moves, std::int64_t length) {
+    if (moves.size() == 1 && !crosses(moves[0]) && moves[0].n == length && own->length.bound == length) return {};
     std::int64_t reached = 0;
     for (const Move& move : moves) reached += move.n;
     array::FiberList fibers;
     for (const Type type : types)
-        fibers.push_back(reached < length ? array::make_zeros(*engine, type, length)
-                                          : array::make_fiber(*engine, type, length, runtime::FirstUse::upload));
-    std::vector<const std::byte*> next(incoming.size());
-    std::ranges::transform(incoming, next.begin(), [](const Bytes& message) { return message.data(); });
-    for (const array::FiberPtr& fiber : fibers) unpack(*engine, next, moves, fiber);
-    // After the uploads, which would wait for these, and might overwrite them.
+        fibers.push_back(reached < length ? array::make_zeros(engine, type, length)
+                                          : array::make_fiber(engine, type, length, runtime::FirstUse::upload));
+    return fibers;
+}
+
+/// After the uploads, which would wait for these copies, and might overwrite them.
+NodePtr with_own_moves(const graph::EnginePtr& engine, array::FiberList fibers, const NodePtr& own,
+                       std::span<const Move> moves, std::int64_t length) {
+    if (fibers.empty()) return own;
     for (const Move& move : moves) {
-        for (std::size_t k = 0; move.from == move.to && k < fibers.size(); ++k)
+        for (std::size_t k = 0; !crosses(move) && k < fibers.size(); ++k)
             array::copy_into(*engine, *fibers[k], move.offset, *exec::fibers_of(own)[k], move.n, move.first);
     }
     for (const array::FiberPtr& fiber : fibers) skeletons::shorten(*engine, fiber->statuses());
@@ -109,30 +188,30 @@ NodePtr assemble(const graph::EnginePtr& engine, std::span<const Type> types, co
 
 Locals exchange(Team& team, std::span<const Type> types, const Locals& sources, std::span<const Move> moves,
                 std::span<const std::int64_t> lengths) {
-    // By receiver, and then by sender.
-    std::vector<std::vector<Bytes>> mail(team.size(), std::vector<Bytes>(team.size()));
-    if (std::ranges::any_of(moves, [](const Move& move) { return move.from != move.to; })) {
-        on_members(team, [&](std::size_t member) {
-            const auto is_sent = [member](const Move& move) { return move.from == member && move.to != member; };
-            if (std::ranges::none_of(moves, is_sent)) return;
-            runtime::Engine& engine = *team.members[member];
-            engine.count_host_wait();
-            for (const array::FiberPtr& fiber : exec::fibers_of(sources[member]))
-                pack_all(engine, fiber, member, moves, mail);
-        });
-        if (team.transport) {
-            std::vector<Bytes> outgoing(team.size());
-            for (std::size_t to = 0; to < team.size(); ++to) outgoing[to] = std::move(mail[to][team.home]);
-            mail[team.home] = team.transport->all_to_all(std::move(outgoing));
-        }
-    }
+    Shipment shipment{&team, {moves.begin(), moves.end()}};
+    const auto prepare = [&](std::size_t k) {
+        if (std::ranges::any_of(moves, [k](const Move& move) { return move.from == k && crosses(move); }))
+            shipment.sent[k] = exec::fibers_of(sources[k]);
+        if (lengths[k] != unwanted)
+            shipment.received[k] = room_for(*team.members[k], types, sources[k], moves_to(k, moves), lengths[k]);
+    };
+    const auto note = [&] {
+        if (runtime::Recorder* recorder = runtime::Recorder::current()) record(*recorder, shipment);
+    };
     Locals results(team.size());
-    on_members(team, [&](std::size_t member) {
-        if (lengths[member] == unwanted) return;
-        std::vector<Move> own;
-        std::ranges::copy_if(moves, std::back_inserter(own), [member](const Move& move) { return move.to == member; });
-        results[member] = assemble(team.members[member], types, sources[member], own, lengths[member], mail[member]);
-    });
+    const auto finish = [&](std::size_t k) {
+        if (lengths[k] != unwanted)
+            results[k] =
+                with_own_moves(team.members[k], shipment.received[k], sources[k], moves_to(k, moves), lengths[k]);
+    };
+    if (std::ranges::any_of(moves, crosses)) {
+        shipment.carry(prepare, note, finish);
+    } else {
+        on_members(team, [&](std::size_t k) {
+            prepare(k);
+            finish(k);
+        });
+    }
     return results;
 }
 

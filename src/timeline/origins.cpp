@@ -1,20 +1,15 @@
 #include "timeline/origins.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
-#include <fmt/core.h>
 
+#include <backtrace.h>
 #include <dlfcn.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cstdio>
-#include <memory>
+#include <mutex>
 #include <set>
-#include <sstream>
+#include <utility>
 
 namespace clcoll::detail::timeline {
 namespace {
@@ -22,44 +17,43 @@ namespace {
 /// The calls at one address, of which all but the last were inlined. Their functions are mangled.
 using Calls = std::vector<Origin>;
 
-/// Empty if the command cannot be run.
-std::string output_of(const std::string& command) {
-    // NOLINTNEXTLINE(bugprone-command-processor): the caller quotes the one argument that is not a number
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(command.c_str(), "re"), pclose);
-    std::string output;
-    std::array<char, 4096> block{};
-    while (pipe && std::fgets(block.data(), block.size(), pipe.get()) != nullptr) output += block.data();
-    return output;
+/// Missing debug information only leaves an origin empty.
+void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
+
+/// A state knows only the libraries that were loaded before it, and cannot be freed. So one is kept until more are.
+backtrace_state* debug_information() {
+    std::uint64_t loads = 0;
+    const auto count_loads = [](dl_phdr_info* module, std::size_t /*size*/, void* count) {
+        *static_cast<std::uint64_t*>(count) = module->dlpi_adds;
+        return 1;
+    };
+    dl_iterate_phdr(count_loads, &loads);
+    static std::mutex mutex;
+    static std::uint64_t known_loads = 0;
+    static backtrace_state* state = nullptr;
+    const std::lock_guard lock(mutex);
+    if (std::exchange(known_loads, loads) != loads) state = backtrace_create_state(nullptr, 1, ignore_error, nullptr);
+    return state;
 }
 
-/// `place` is "file:line", perhaps with a remark after it, or has question marks for what is unknown.
-Origin parse_call(const std::string& function, const std::string& place) {
-    Origin call;
-    if (function != "??") call.function = function;
-    const std::size_t colon = place.rfind(':');
-    if (colon != std::string::npos) std::from_chars(place.data() + colon + 1, place.data() + place.size(), call.line);
-    if (call.line > 0) call.file = place.substr(0, colon);
-    return call;
-}
-
-void look_up_calls(const link_map& module, const std::set<void*>& addresses, std::map<void*, Calls>& found) {
-    const std::string path = *module.l_name != '\0' ? module.l_name : fmt::format("/proc/{}/exe", getpid());
-    std::string command =
-        fmt::format("2>/dev/null addr2line -a -f -i -e '{}'", boost::replace_all_copy(path, "'", R"('\'')"));
+Calls calls_at(backtrace_state* state, void* return_address) {
     // The return address itself may belong to the next line.
-    for (void* address : addresses)
-        command += fmt::format(" {:x}", reinterpret_cast<std::uintptr_t>(address) - module.l_addr - 1);
-    // Each address is echoed, and followed by two lines for each call.
-    std::istringstream lines(output_of(command));
-    auto next = addresses.begin();
-    Calls* calls = nullptr;
-    for (std::string line, place; std::getline(lines, line);) {
-        if (line.starts_with("0x") && next != addresses.end()) {
-            calls = &found[*next++];
-        } else if (calls != nullptr && std::getline(lines, place)) {
-            calls->push_back(parse_call(line, place));
-        }
-    }
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(return_address) - 1;
+    const auto add_call = [](void* calls, std::uintptr_t /*address*/, const char* file, int line,
+                             const char* function) {
+        static_cast<Calls*>(calls)->push_back(
+            {file != nullptr && line > 0 ? file : "", line, function != nullptr ? function : ""});
+        return 0;
+    };
+    const auto name_by_symbol = [](void* call, std::uintptr_t /*address*/, const char* symbol, std::uintptr_t /*start*/,
+                                   std::uintptr_t /*size*/) {
+        if (symbol != nullptr) static_cast<Origin*>(call)->function = symbol;
+    };
+    Calls calls;
+    backtrace_pcinfo(state, address, add_call, ignore_error, &calls);
+    if (calls.empty()) calls.emplace_back();
+    backtrace_syminfo(state, address, name_by_symbol, ignore_error, &calls.back());
+    return calls;
 }
 
 bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -90,17 +84,14 @@ std::map<const Stack*, Origin> find_origins(const Snapshot& snapshot) {
     for (const auto& span : snapshot.spans) {
         if (origins.try_emplace(span->stack.get()).second) addresses.insert(span->stack->begin(), span->stack->end());
     }
-    std::map<const link_map*, std::set<void*>> by_module;
-    for (void* address : addresses) {
-        Dl_info info{};
-        void* found = nullptr;
-        if (dladdr1(address, &info, &found, RTLD_DL_LINKMAP) == 0) continue;
-        const auto* module = static_cast<const link_map*>(found);
-        if (!holds_any(module->l_name, {"/libc.so", "/libstdc++.so", "/libclcoll.so", "/libasan.so", "/libtsan.so"}))
-            by_module[module].insert(address);
-    }
+    backtrace_state* const state = debug_information();
     std::map<void*, Calls> calls;
-    for (const auto& [module, own] : by_module) look_up_calls(*module, own, calls);
+    for (void* address : addresses) {
+        Dl_info module{};
+        if (dladdr(address, &module) != 0 &&
+            !holds_any(module.dli_fname, {"/libc.so", "/libstdc++.so", "/libclcoll.so", "/libasan.so", "/libtsan.so"}))
+            calls[address] = calls_at(state, address);
+    }
 
     for (auto& [stack, origin] : origins) {
         for (void* address : *stack) {

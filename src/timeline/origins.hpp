@@ -1,6 +1,6 @@
 #pragma once
 // Finds the user's own line in a stack. Operators take no `source_location`, and one on every member would cost each
-// launch something. Debug information costs nothing until it is read, which is left to binutils' addr2line.
+// launch something. Debug information costs nothing until it is read.
 
 #include "timeline/timeline.hpp"
 

@@ -10,7 +10,7 @@
 #include <set>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 std::optional<Op> atomic_for(const Join& join) {
@@ -178,4 +178,4 @@ bool make_updates_atomic(Function& body, const Target& target) {
     return true;
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -1,6 +1,6 @@
 #include "trace/baking.hpp"
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 void bake_steady_operands(Function& function, SiteHistory& history) {
     IdList operands;
@@ -18,4 +18,4 @@ void bake_steady_operands(Function& function, SiteHistory& history) {
     }
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

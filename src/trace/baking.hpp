@@ -3,6 +3,7 @@
 
 #include "ir/analysis/associativity.hpp"
 #include "ir/function.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <clcoll/detail/trace.hpp>
 
@@ -10,7 +11,7 @@
 #include <mutex>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 struct SiteHistory {
     struct Operand {
@@ -29,4 +30,4 @@ struct SiteHistory {
 /// Turns the constants that have never varied into literals.
 void bake_steady_operands(Function& function, SiteHistory& history);
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -2,10 +2,11 @@
 // `Graph`'s operations on `Value`s, for library functions that run both in a trace and on the host.
 
 #include "ir/types.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <clcoll/detail/trace.hpp>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 struct Calculator {
     static Type type(Value a) { return a.type; }
@@ -31,4 +32,6 @@ struct Calculator {
     static Value select(Value condition, Value a, Value b) { return compute(Op::select, a.type, condition, a, b); }
 };
 
-} // namespace clcoll::detail::ir
+inline constexpr Calculator calc;
+
+} // namespace clcoll::detail::tracing

@@ -2,9 +2,6 @@
 
 #include "trace/tracer.hpp"
 
-#include <clcoll/errors.hpp>
-
-#include <algorithm>
 #include <bit>
 #include <mutex>
 #include <set>
@@ -14,8 +11,6 @@ namespace clcoll::detail {
 const ir::External& ir::external_of(const Node& node) { return *std::bit_cast<const External*>(node.bits()); }
 
 const ir::External& define_external(std::string body, Type result, std::span<const Type> params) {
-    if (is_short_float(result) || std::ranges::any_of(params, is_short_float))
-        throw UsageError("from_source: OpenCL C has no variables of half or bfloat16; declare the function with float");
     static std::mutex mutex;
     static auto& externals = *new std::set<ir::External>; // A static's destructor may still call one.
     const std::lock_guard lock(mutex);
@@ -23,7 +18,7 @@ const ir::External& define_external(std::string body, Type result, std::span<con
 }
 
 Value call_external(const ir::External& function, const Value* arguments) {
-    ir::Tracer& tracer = ir::running_tracer();
+    tracing::Tracer& tracer = tracing::running_tracer();
     ir::IdList ids;
     for (const Type type : function.params) ids.push_back(tracer.node_of(*arguments++, type));
     ir::Node call = ir::known_node(Op::external, function.result, std::bit_cast<std::uint64_t>(&function));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 // Two equal constants on two paths may be one use, or a capture that happens to equal a literal. Keeping them apart
@@ -87,4 +87,4 @@ void merge_paths(Graph& graph, std::span<const PathStep> steps, std::span<const 
     if (!Merger(graph, false).run(steps, path_results, merged)) Merger(graph, true).run(steps, path_results, merged);
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

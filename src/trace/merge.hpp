@@ -3,11 +3,12 @@
 // rewriting `c ? op(a) : op(b)` as `op(c ? a : b)` makes that code stand once again.
 
 #include "ir/graph.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <span>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 /// A decision tree in post-order: a path's results, or a fork that joins the two subtrees before it.
 struct PathStep {
@@ -18,4 +19,4 @@ struct PathStep {
 
 void merge_paths(Graph& graph, std::span<const PathStep> steps, std::span<const Id> path_results, std::span<Id> merged);
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 /// Whether the body of a loop at `level` has this from outside.
@@ -114,4 +114,4 @@ Id Merger::merge_statements(Id a, Id b) {
     return graph_.list(as_span(x));
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

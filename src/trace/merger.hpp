@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 class Merger {
 public:
@@ -50,4 +50,4 @@ private:
     Pairs merged_pairs_;
 };
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -5,10 +5,12 @@
 
 #include <clcoll/detail/draws.hpp>
 
+#include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace clcoll::detail {
-namespace ir {
+namespace tracing {
 namespace {
 
 struct TracedWord {
@@ -51,37 +53,39 @@ Value with_number(Op op, Value a, T b) {
 
 /// Random bits for one float, from one word, or for one double, from two.
 Value bits_for(Type type, const std::array<Value, 4>& words, std::size_t number) {
-    if (type == Type::f32) return words[number];
+    if (type != Type::f64) return words[number];
     const Value high = with_number(Op::shift_left, Calculator::convert(Type::u64, words[2 * number]), 32);
     return Calculator::binary(Op::bit_or, high, words[2 * number + 1]);
 }
 
 /// In [0, 1), from as many of the top bits as the type holds exactly.
 Value fraction(Type type, Value bits) {
-    const bool is_single = type == Type::f32;
-    const Value top = Calculator::convert(type, with_number(Op::shift_right, bits, is_single ? 8 : 11));
-    return with_number(Op::multiply, top, is_single ? 0x1p-24 : 0x1p-53);
+    const int digits = with_type(type, []<class T>(T) { return std::numeric_limits<T>::digits; });
+    const Value top = with_number(Op::shift_right, bits, 8 * byte_size(bits.type) - digits);
+    return Calculator::convert(
+        type, with_number(Op::multiply, Calculator::convert(widened(type), top), std::ldexp(1.0, -digits)));
 }
 
 } // namespace
-} // namespace ir
+} // namespace tracing
 
 Value draw_uniform(Type type, Value seed, Value i, Value draw) {
-    return ir::fraction(type, ir::bits_for(type, ir::random_words(seed, i, draw), 0));
+    return tracing::fraction(type, tracing::bits_for(type, tracing::random_words(seed, i, draw), 0));
 }
 
 // Box and Muller's transform. The radius takes all its bits and half a step more: it reaches further into the tails
 // than `fraction` would, and never takes the logarithm of zero.
 Value draw_normal(Type type, Value seed, Value i, Value draw) {
-    using C = ir::Calculator;
-    using ir::with_number;
-    const std::array<Value, 4> words = ir::random_words(seed, i, draw);
+    using C = tracing::Calculator;
+    using tracing::with_number;
+    if (is_short_float(type)) return C::convert(type, draw_normal(Type::f32, seed, i, draw));
+    const std::array<Value, 4> words = tracing::random_words(seed, i, draw);
     const double step = type == Type::f32 ? 0x1p-32 : 0x1p-64;
-    const Value steps = C::convert(type, ir::bits_for(type, words, 0));
+    const Value steps = C::convert(type, tracing::bits_for(type, words, 0));
     const Value u = with_number(Op::add, with_number(Op::multiply, steps, step), step / 2);
     const Value radius = C::unary(Op::sqrt, with_number(Op::multiply, C::unary(Op::log, u), -2));
     const Value angle =
-        with_number(Op::multiply, ir::fraction(type, ir::bits_for(type, words, 1)), 2 * std::numbers::pi);
+        with_number(Op::multiply, tracing::fraction(type, tracing::bits_for(type, words, 1)), 2 * std::numbers::pi);
     return C::binary(Op::multiply, radius, C::unary(Op::cos, angle));
 }
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 
 namespace clcoll::detail {
-namespace ir {
+namespace tracing {
 namespace {
 
 constexpr Calculator calc;
@@ -128,12 +128,12 @@ Values reduce_walk(const SequenceWalk& walk, Reduction kind, std::span<const Typ
 }
 
 } // namespace
-} // namespace ir
+} // namespace tracing
 
 void reduce_sequence(const SequenceRecipe& recipe, Reduction kind, std::span<const Type> element_types,
                      std::span<const Type> result_types, Value* results) {
-    const ir::Values reduced = ir::reduce_walk(ir::SequenceWalk(recipe), kind, element_types);
-    std::ranges::transform(result_types, reduced, results, ir::Calculator::convert);
+    const tracing::Values reduced = tracing::reduce_walk(tracing::SequenceWalk(recipe), kind, element_types);
+    std::ranges::transform(result_types, reduced, results, tracing::Calculator::convert);
 }
 
 } // namespace clcoll::detail

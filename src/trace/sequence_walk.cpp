@@ -1,12 +1,12 @@
 #include "trace/sequence_walk.hpp"
 
-#include "ir/watch.hpp"
 #include "trace/calculator.hpp"
+#include "trace/watch.hpp"
 
 #include <algorithm>
 
 namespace clcoll::detail {
-namespace ir {
+namespace tracing {
 namespace {
 
 using Kind = SequenceStage::Kind;
@@ -89,12 +89,12 @@ void SequenceWalk::run(Values& state, const Consume& consume, const Body* test) 
     state.resize(state.size() - count_count_);
 }
 
-} // namespace ir
+} // namespace tracing
 
 void fold_sequence(const SequenceRecipe& recipe, std::span<Value> state, Body step) {
-    ir::Values running(state.begin(), state.end());
-    ir::SequenceWalk(recipe).run(running, [&](Value* now, const ir::Values& element, Value /*position*/) {
-        ir::Values params(now, now + state.size());
+    tracing::Values running(state.begin(), state.end());
+    tracing::SequenceWalk(recipe).run(running, [&](Value* now, const tracing::Values& element, Value /*position*/) {
+        tracing::Values params(now, now + state.size());
         params.insert(params.end(), element.begin(), element.end());
         step(params.data(), now);
     });

@@ -2,13 +2,14 @@
 // A sequence inside a function, as one step that takes an element through every map and filter.
 
 #include "ir/small_vector.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <clcoll/detail/core/sequence.hpp>
 
 #include <functional>
 #include <span>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 using Values = SmallVector<Value>;
 
@@ -47,4 +48,4 @@ Value known_within(Value value, Value from, Value to);
 void repeat_step(Value trips, std::span<Value> state, const std::function<void(Value, std::span<Value>)>& step,
                  const Body* test = nullptr);
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

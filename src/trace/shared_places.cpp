@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 bool is_write(const Node& node) { return node.op == Op::store || is_atomic(node.op); }
@@ -142,4 +142,4 @@ Function with_claims(const Function& body, const StoreLog& log, std::span<const 
     return Claimer(log, contested, extents, owner).copy(body);
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

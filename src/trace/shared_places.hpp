@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 /// Makes updates atomic where it can. Gives the targets that could still lose an update, or end with an element whose
 /// fields come from different items.
@@ -18,4 +18,4 @@ std::vector<Target> protect_updates(Function& body, const StoreLog& log, std::sp
 Function with_claims(const Function& body, const StoreLog& log, std::span<const Target> contested,
                      std::span<const std::int64_t> extents, Type owner);
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

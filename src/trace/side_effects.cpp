@@ -10,7 +10,7 @@
 #include <csignal>
 
 namespace clcoll::detail {
-namespace ir {
+namespace tracing {
 namespace {
 
 /// A function whose captures lie beside another thread's work costs no more forks than this.
@@ -96,8 +96,8 @@ bool changes_captures(std::span<const std::byte> closure, Body call, const Scrut
 
 bool is_rehearsing() { return is_forked_copy; }
 
-} // namespace ir
+} // namespace tracing
 
-void excuse_side_effect() { ++ir::excused_changes; }
+void excuse_side_effect() { ++tracing::excused_changes; }
 
 } // namespace clcoll::detail

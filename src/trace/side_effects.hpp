@@ -5,12 +5,14 @@
 // memory there is compared before and after the call. Another thread may have made a change, though. So the call is
 // rehearsed in a forked copy of the process, which has no other thread, and only a change that happens there counts.
 
+#include "trace/vocabulary.hpp"
+
 #include <clcoll/detail/trace.hpp>
 
 #include <cstddef>
 #include <span>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 /// How closely a trace looks for side effects.
 struct Scrutiny {
@@ -26,4 +28,4 @@ bool changes_captures(std::span<const std::byte> closure, Body call, const Scrut
 /// Whether this is the forked copy, which cannot use a device and has no use for results.
 bool is_rehearsing();
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -9,7 +9,7 @@
 #include <utility>
 
 namespace clcoll::detail {
-namespace ir {
+namespace tracing {
 namespace {
 
 using HostElements = std::map<std::tuple<std::uintptr_t, const void*, std::uint64_t>, std::shared_ptr<void>>;
@@ -61,7 +61,7 @@ void drop_unused_reads(Function& function) {
     function.captures = std::move(captures);
 }
 
-} // namespace ir
+} // namespace tracing
 
 void require_parallel_for() {
     if (current_tracer() == nullptr || current_tracer()->stores() == nullptr) {
@@ -73,8 +73,8 @@ void require_parallel_for() {
 
 std::shared_ptr<void>& room_for_element(const void* array, const void* kind, Value index, bool is_writable) {
     if (current_tracer() != nullptr) return current_tracer()->room_for_element(array, kind, index, is_writable);
-    if (ir::host_elements == nullptr) ir::host_elements = new ir::HostElements;
-    return (*ir::host_elements)[{reinterpret_cast<std::uintptr_t>(array), kind, index.bits}];
+    if (tracing::host_elements == nullptr) tracing::host_elements = new tracing::HostElements;
+    return (*tracing::host_elements)[{reinterpret_cast<std::uintptr_t>(array), kind, index.bits}];
 }
 
 void throw_element_has_no_address() {
@@ -83,7 +83,7 @@ void throw_element_has_no_address() {
 }
 
 Value current_value(Value element) {
-    return element.trace == 0 ? Value{element.bits, 0, element.type} : ir::running_tracer().read_place(element);
+    return element.trace == 0 ? Value{element.bits, 0, element.type} : tracing::running_tracer().read_place(element);
 }
 
 void store_element(Value element, Value value) { update_element(Op::store, element, value); }
@@ -94,8 +94,8 @@ Value update_element(Op op, Value element, Value value) {
 }
 
 void forget_array(const void* array) noexcept {
-    if (ir::host_elements != nullptr) ir::forget_host_elements(array);
-    ir::StoreLog* stores = current_tracer() != nullptr ? current_tracer()->stores() : nullptr;
+    if (tracing::host_elements != nullptr) tracing::forget_host_elements(array);
+    tracing::StoreLog* stores = current_tracer() != nullptr ? current_tracer()->stores() : nullptr;
     if (stores != nullptr && stores->find(array) != nullptr) stores->has_lost_a_target = true;
 }
 

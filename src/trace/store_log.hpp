@@ -2,11 +2,12 @@
 // The arrays that the body of a `parallel_for` stores into, found as it is traced.
 
 #include "ir/function.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <memory>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 /// An array is known by the address of its handle, since a copy of it has the same contents but is another array.
 struct Target {
@@ -50,4 +51,4 @@ struct StoreLog {
 /// A copy of `a[i]` reads all its fields. Drops the reads that nothing uses, and the captures that only they needed.
 void drop_unused_reads(Function& function);
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

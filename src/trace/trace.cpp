@@ -4,6 +4,7 @@
 #include "ir/scratch.hpp"
 #include "trace/baking.hpp"
 #include "trace/tracer.hpp"
+#include "trace/watch.hpp"
 
 #include <clcoll/errors.hpp>
 
@@ -14,9 +15,9 @@
 namespace clcoll::detail {
 namespace {
 
-using ir::running_tracer;
+using tracing::running_tracer;
 
-thread_local ir::Tracer* active_tracer = nullptr;
+thread_local tracing::Tracer* active_tracer = nullptr;
 
 constexpr Type operand_type(Op op, Type type, std::size_t position) {
     if ((op == Op::select || op == Op::branch) && position == 0) return Type::boolean;
@@ -38,14 +39,14 @@ Value compute_with(Op op, Type type, const std::array<Value, N>& operands) {
         const bool is_deferred = active_tracer != nullptr && ir::is_integer_division(node) && bits[1] == 0;
         if (!is_deferred) return {op == Op::convert ? bits[0] : ir::evaluate(op, type, bits), 0, node.type};
     }
-    ir::Tracer& tracer = running_tracer();
+    tracing::Tracer& tracer = running_tracer();
     const auto word = [&](std::size_t i) { return i < N ? tracer.node_of(operands[i], taken_as(i)) : 0; };
     return tracer.value_of(tracer.add({op, node.type, 0, {word(0), word(1), word(2)}}));
 }
 
-void trace_into(ir::Function& function, const ir::TraceRequest& request) {
+void trace_into(ir::Function& function, const tracing::TraceRequest& request) {
     try {
-        const ir::Scratch<ir::Tracer> tracer;
+        const ir::Scratch<tracing::Tracer> tracer;
         const TracerScope scope(&*tracer);
         tracer->trace(request, function);
     } catch (const TraceError&) {
@@ -55,15 +56,15 @@ void trace_into(ir::Function& function, const ir::TraceRequest& request) {
 }
 
 /// Never freed: a static's destructor may still run a pipeline.
-ir::SiteHistory* start_history(LambdaSite& site) {
-    auto fresh = std::make_unique<ir::SiteHistory>();
-    ir::SiteHistory* existing = nullptr;
+tracing::SiteHistory* start_history(LambdaSite& site) {
+    auto fresh = std::make_unique<tracing::SiteHistory>();
+    tracing::SiteHistory* existing = nullptr;
     return site.history.compare_exchange_strong(existing, fresh.get()) ? fresh.release() : existing;
 }
 
 } // namespace
 
-ir::Tracer& ir::running_tracer() {
+tracing::Tracer& tracing::running_tracer() {
     if (active_tracer == nullptr) throw_value_is_traced();
     return *active_tracer;
 }
@@ -79,7 +80,7 @@ Value baked(Value value) {
 
 bool decide(Value condition) {
     if (condition.trace == 0) return ir::convert_bits(condition.type, Type::boolean, condition.bits) != 0;
-    ir::Tracer& tracer = running_tracer();
+    tracing::Tracer& tracer = running_tracer();
     return tracer.decide(tracer.node_of(condition, Type::boolean));
 }
 
@@ -96,31 +97,31 @@ void throw_value_is_traced() {
         "and loop(...) takes the place of collection operations inside a function");
 }
 
-ir::Tracer* current_tracer() { return active_tracer; }
+tracing::Tracer* current_tracer() { return active_tracer; }
 
-TracerScope::TracerScope(ir::Tracer* tracer) : previous_(std::exchange(active_tracer, tracer)) {}
+TracerScope::TracerScope(tracing::Tracer* tracer) : previous_(std::exchange(active_tracer, tracer)) {}
 TracerScope::~TracerScope() { active_tracer = previous_; }
 
-FunctionPtr ir::trace_own_function(const TraceRequest& request) {
+FunctionPtr tracing::trace_own_function(const TraceRequest& request) {
     auto function = std::make_shared_for_overwrite<Function>();
     trace_into(*function, request);
     return function;
 }
 
 FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
-                           ir::StoreLog* stores) {
-    ir::SiteHistory* history = site.history.load(std::memory_order_acquire);
+                           tracing::StoreLog* stores) {
+    tracing::SiteHistory* history = site.history.load(std::memory_order_acquire);
     FunctionPtr function =
-        ir::trace_own_function({params, result_count, body, stores, false, {&site, history == nullptr}});
+        tracing::trace_own_function({params, result_count, body, stores, false, {&site, history == nullptr}});
     if (history == nullptr) {
         // A lambda with side effects shows them when traced a second time.
         ir::Function again;
         trace_into(again, {params, result_count, body, stores, true});
-        if (again.nodes != function->nodes || again.results != function->results) ir::throw_side_effects();
+        if (again.nodes != function->nodes || again.results != function->results) tracing::throw_side_effects();
         history = start_history(site);
     }
-    ir::bake_steady_operands(*function, *history);
-    if (function->watches && stores == nullptr) ir::trace_watches(*function, {params, result_count, body});
+    tracing::bake_steady_operands(*function, *history);
+    if (function->watches && stores == nullptr) tracing::trace_watches(*function, {params, result_count, body});
     return function;
 }
 
@@ -137,7 +138,7 @@ void trace_scope(std::span<Value> results, Body body) { running_tracer().block(r
 
 void run_loop(const Value* trips, std::span<Value> state, const Body* test, Body step) {
     if (trips == nullptr && active_tracer != nullptr && active_tracer->records_watches())
-        return ir::run_counting_steps(state, *test, step);
+        return tracing::run_counting_steps(state, *test, step);
     if (active_tracer != nullptr) return active_tracer->loop(trips, state, test, step);
     const auto holds = [](Op op, Value a, Value b) { return decide(compute(op, a.type, a, b)); };
     SmallVector<Value> params{Value{0, 0, trips != nullptr ? trips->type : Type::u64}};

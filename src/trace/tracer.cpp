@@ -9,7 +9,7 @@
 #include <atomic>
 #include <utility>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 constexpr std::size_t max_paths = 1024;
@@ -246,4 +246,4 @@ bool Tracer::decide(Id condition) {
     return (scope.escape_bits >> 31U) != 0;
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

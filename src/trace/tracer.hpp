@@ -16,7 +16,7 @@
 #include <tuple>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 struct TraceRequest {
     std::span<const Type> params;
@@ -161,4 +161,4 @@ Tracer& running_tracer();
 
 [[noreturn]] void throw_side_effects();
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 /// Where an element keeps the number of its place, plus one.
@@ -161,4 +161,4 @@ Value Tracer::write(Op op, Value element, Value value) {
     return value_of(old);
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

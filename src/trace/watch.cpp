@@ -2,10 +2,11 @@
 
 #include "trace/calculator.hpp"
 #include "trace/tracer.hpp"
+#include "trace/watch.hpp"
 
 #include <algorithm>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 void Tracer::watch(WatchSite site, Value value) {
     if (leaves_out_watches) return;
@@ -66,4 +67,4 @@ void run_counting_steps(std::span<Value> state, const Body& test, Body step) {
     std::copy_n(counted.begin(), count, state.begin());
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

@@ -10,7 +10,7 @@
 #include <optional>
 
 // NOLINTBEGIN(performance-no-int-to-ptr): addresses are found by their looks
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 namespace {
 
 constexpr std::uintptr_t word_bytes = sizeof(std::uint64_t);
@@ -179,5 +179,5 @@ void WatchedMemory::restore() const {
     }
 }
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing
 // NOLINTEND(performance-no-int-to-ptr)

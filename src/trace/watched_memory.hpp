@@ -2,13 +2,14 @@
 // The memory that a closure may have captured, and what it held before a call.
 
 #include "ir/small_vector.hpp"
+#include "trace/vocabulary.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-namespace clcoll::detail::ir {
+namespace clcoll::detail::tracing {
 
 class WatchedMemory {
 public:
@@ -53,4 +54,4 @@ private:
     std::vector<Elements> vectors_;
 };
 
-} // namespace clcoll::detail::ir
+} // namespace clcoll::detail::tracing

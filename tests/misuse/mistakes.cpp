@@ -23,6 +23,11 @@ CLCOLL_STRUCT(Point, y, x);
 CLCOLL_STRUCT(Point, x, y);
 #endif
 
+struct Light {
+    half power;
+};
+CLCOLL_STRUCT(Light, power);
+
 struct Employee {
     explicit Employee(int first = 0) : key(first) {}
     int key, age = 0, pay = 0;
@@ -139,6 +144,8 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     grid.assign({0, 0}, a);
 #elif defined(SIGNED_BITS)       // the bit functions take unsigned integers
     popcount(cast<int>(a));
+#elif defined(HALF_FIELD_SUM)    // a half ends at 65,504
+    CLArray<Light>(3).sum();
 #elif defined(FIVE_AXES)         // a collection has at most four axes
     a.reshape({1, 1, 1, 2, 2});
 #endif

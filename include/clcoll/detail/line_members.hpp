@@ -24,7 +24,7 @@ public:
             return view_with_shape<Total<T>>(node_as<Total<T>>(self()), self().shape())
                 .reduce_axis(axis, Total<T>{}, Own<Op::add>{}, keep...);
         } else {
-            return builtin<Total<T>>("sum_axis", Reduction::sum, axis, keep...);
+            return builtin<TotalOfFields<T>>("sum_axis", Reduction::sum, axis, keep...);
         }
     }
 

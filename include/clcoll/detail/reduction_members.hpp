@@ -4,6 +4,7 @@
 #include <clcoll/detail/lazy_members.hpp>
 #include <clcoll/detail/own_operators.hpp>
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -26,6 +27,17 @@ template <ShortFloat T>
 struct TotalOf<T> : std::type_identity<float> {};
 template <Sequence T>
 struct TotalOf<T> : RebuildParts<Total, T> {};
+
+template <class T>
+struct CheckedTotalOf : TotalOf<T> {
+    static_assert(std::ranges::count(fiber_types<Total<T>>, Type::f16) == 0,
+                  "clcoll: the total of a struct keeps the types of its fields, and a half ends at 65,504; reduce that "
+                  "field(...) by itself, which gives a float");
+};
+
+/// For where a total is computed field by field, and not only named.
+template <class T>
+using TotalOfFields = typename CheckedTotalOf<T>::type;
 
 template <class T>
 struct MeanOf : std::type_identity<T> {};
@@ -51,7 +63,7 @@ public:
             return CLView<Total<T>>(FromNode{}, node_as<Total<T>>(static_cast<const Self&>(*this)))
                 .reduce(Total<T>{}, Own<Op::add>{});
         } else {
-            return builtin<Total<T>>(Reduction::sum);
+            return builtin<TotalOfFields<T>>(Reduction::sum);
         }
     }
 
@@ -62,7 +74,7 @@ public:
             // Such a type does not say what its one is.
             return this->drop(1).reduce((*this)[zero_unless_empty()], Own<Op::multiply>{});
         } else {
-            return builtin<Total<T>>(Reduction::product);
+            return builtin<TotalOfFields<T>>(Reduction::product);
         }
     }
 

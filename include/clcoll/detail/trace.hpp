@@ -17,10 +17,13 @@ namespace clcoll::detail {
 namespace ir {
 struct External;
 struct Function;
+} // namespace ir
+
+namespace tracing {
 class Tracer;
 struct SiteHistory;
 struct StoreLog;
-} // namespace ir
+} // namespace tracing
 
 using FunctionPtr = std::shared_ptr<ir::Function>;
 
@@ -53,18 +56,18 @@ bool decide(Value condition);
 [[noreturn]] void throw_value_is_traced();
 
 /// The trace running on this thread, or null.
-ir::Tracer* current_tracer();
+tracing::Tracer* current_tracer();
 
 /// Carries a trace into another module, which under `dlopen` may have its own copy of the thread-local.
 class TracerScope {
 public:
-    explicit TracerScope(ir::Tracer* tracer);
+    explicit TracerScope(tracing::Tracer* tracer);
     ~TracerScope();
     TracerScope(const TracerScope&) = delete;
     TracerScope& operator=(const TracerScope&) = delete;
 
 private:
-    ir::Tracer* previous_;
+    tracing::Tracer* previous_;
 };
 
 /// A borrowed callable that maps parameters to results. It runs once per decision path.
@@ -85,7 +88,7 @@ private:
 
 /// What earlier traces of one lambda type showed.
 struct LambdaSite {
-    std::atomic<ir::SiteHistory*> history{nullptr};
+    std::atomic<tracing::SiteHistory*> history{nullptr};
     /// How often a change near its captures turned out to be another thread's.
     std::atomic<int> false_alarms{0};
     /// The size of the vectors that it was last seen to capture, or -1 if it captures none.
@@ -101,7 +104,7 @@ void excuse_side_effect();
 
 /// Only with `stores` may the body write to arrays, and it then has no results.
 FunctionPtr trace_function(LambdaSite& site, std::span<const Type> params, std::size_t result_count, Body body,
-                           ir::StoreLog* stores = nullptr);
+                           tracing::StoreLog* stores = nullptr);
 
 /// Explores `body` apart from the paths around it, so that their costs add instead of multiplying.
 void trace_scope(std::span<Value> results, Body body);

@@ -87,11 +87,27 @@
 #define DEFINE_ATOMIC(function, op, type)                                                                              \
     INLINE type function(global type* address, type value) { ATOMIC_##type(_##op, type) }
 
+// A short float is exchanged together with its neighbour in the word.
+#define DEFINE_SHORT_ATOMIC(function, op, format)                                                                      \
+    INLINE ushort function(global ushort* address, ushort value) {                                                     \
+        const int is_second = (size_t)address / 2 % 2;                                                                 \
+        volatile global uint* word = (volatile global uint*)(address - is_second);                                     \
+        for (uint seen = GUESS(word);;) {                                                                              \
+            const uint expected = seen;                                                                                \
+            const ushort2 both = as_ushort2(expected);                                                                 \
+            const ushort old = is_second ? both.y : both.x;                                                            \
+            const ushort next = to_##format(APPLY_##op(from_##format(old), from_##format(value)));                     \
+            seen = atomic_cmpxchg(word, expected,                                                                      \
+                                  as_uint(is_second ? (ushort2)(both.x, next) : (ushort2)(next, both.y)));             \
+            if (seen == expected) return old;                                                                          \
+        }                                                                                                              \
+    }
+
 // `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
-#define DEFINE_UPDATE(function, op, type, output, own)                                                                 \
+#define DEFINE_UPDATE(function, atomic, op, type, output, own)                                                         \
     INLINE type function(const Env* env, long index, type value) {                                                     \
         type* const copy = own;                                                                                        \
-        if (copy == 0) return atomic_##op##_##type(env->output + index, value);                                        \
+        if (copy == 0) return atomic(env->output + index, value);                                                      \
         copy[index] = APPLY_##op(copy[index], value);                                                                  \
         return 0;                                                                                                      \
     }

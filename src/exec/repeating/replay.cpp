@@ -54,13 +54,13 @@ public:
         const bool is_counted = step_.verdict || step_.reads_step_number();
         std::int64_t next_check = step_.number + (runs_ahead ? first_steps_ahead : 1);
         for (std::int64_t number = step_.number + 1; number < max_steps; ++number) {
-            step_.enqueue(engine_, step_.condition, number, status_);
+            step_.enqueue(step_.condition, number, status_);
             if (is_counted) begin_step(number);
             if (step_.verdict && (number == next_check || number + 1 == max_steps)) {
                 if (const Progress progress = read_progress(); progress.has_ended != 0) return progress.steps;
                 next_check += runs_ahead ? std::min(number, most_steps_ahead) : 1;
             }
-            step_.enqueue(engine_, step_.body, number, status_);
+            step_.enqueue(step_.body, number, status_);
         }
         return max_steps;
     }

@@ -22,7 +22,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -100,7 +100,7 @@ NodePtr scan_columns(const NodePtr& input, const ThreeAxes& axes, const Combiner
         store_row(results, first, as_span(state));
         // The second half of the state is what rounding has lost of each sum of floats.
         for (const Type type : input->types) state.push_back(baked({ir::identity_bits(Op::add, type), 0, type}));
-        ir::repeat_step(known(axes.n - 1), as_span(state), [&](Value before, std::span<Value> now) {
+        tracing::repeat_step(known(axes.n - 1), as_span(state), [&](Value before, std::span<Value> now) {
             const Value here = position(calc.binary(Op::add, before, 1));
             Row x = read_row(input, here);
             const auto is_float_sum = [&](std::size_t k) {

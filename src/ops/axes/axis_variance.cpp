@@ -10,7 +10,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 Shaped variance_along(Shaped input, std::int64_t axis) {
     const char* const operation = "variance_axis";

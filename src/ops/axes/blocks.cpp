@@ -5,6 +5,7 @@
 #include "exec/sharing.hpp"
 #include "exec/statements.hpp"
 #include "graph/build.hpp"
+#include "graph/strides.hpp"
 #include "ops/axes/coordinates.hpp"
 
 #include <clcoll/errors.hpp>
@@ -15,7 +16,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -31,25 +32,29 @@ bool may_read(const graph::Node& node, const graph::Node& array, std::vector<con
     return std::ranges::any_of(node.inputs, [&](const NodePtr& input) { return may_read(*input, array, seen); });
 }
 
-/// A `parallel_for` has three axes at most, so the first of its coordinates may stand for two.
-Row block_coordinates(RowView position, const Extents& block) {
-    if (position.size() == block.size()) return joined({position});
-    const Value outermost = calc.binary(Op::divide, position[0], known(block[1]));
-    const Row first_two{outermost,
-                        calc.binary(Op::subtract, position[0], calc.binary(Op::multiply, outermost, known(block[1])))};
-    return joined({as_span(first_two), position.subspan(1)});
-}
-
-void write_block(NodePtr& destination, const Extents& extents, const Extents& corner, const Shaped& block) {
-    graph::ExtentList items(block.extents.begin(), block.extents.end());
-    if (items.size() == max_rank) items = {items[0] * items[1], items[2], items[3]};
-    each_cell(nullptr, as_span(items), [&](RowView position) {
-        Row at = block_coordinates(position, block.extents);
-        const Row own_extents = known_extents(block.extents);
-        const Row element = read_row(block.node, position_at(as_span(at), as_span(own_extents)));
-        for (std::size_t k = 0; k < at.size(); ++k) at[k] = calc.binary(Op::add, at[k], known(corner[k]));
-        const Row whole_extents = known_extents(extents);
-        store_row(destination, position_at(as_span(at), as_span(whole_extents)), as_span(element));
+/// Overwrites a view of the array with a collection of the view's extents.
+void write_through(NodePtr& destination, const graph::Strided& view, const NodePtr& source) {
+    // A `parallel_for` has three axes at most, so the first of its coordinates may stand for two.
+    const bool splits_first = view.extents.size() == max_rank;
+    graph::ExtentList items = view.extents;
+    if (splits_first) items = {items[0] * items[1], items[2], items[3]};
+    each_cell(nullptr, as_span(items), [&](RowView item) {
+        Row at = joined({item});
+        if (splits_first) {
+            at.insert(at.begin(), calc.binary(Op::divide, item[0], known(view.extents[1])));
+            at[1] = calc.binary(Op::subtract, item[0], calc.binary(Op::multiply, at[0], known(view.extents[1])));
+        }
+        Row extents;
+        Value target = known(view.offset);
+        for (std::size_t k = 0; k < at.size(); ++k) {
+            extents.push_back(known(view.extents[k]));
+            // A stride of 1 is part of the kernel, which can then store in vectors.
+            const bool is_unit = k + 1 == at.size() && view.strides[k] == 1;
+            target = calc.binary(Op::add, target,
+                                 is_unit ? at[k] : calc.binary(Op::multiply, at[k], known(view.strides[k])));
+        }
+        const Row element = read_row(source, position_at(as_span(at), as_span(extents)));
+        store_row(destination, target, as_span(element));
     });
 }
 
@@ -86,15 +91,14 @@ void assign_block(NodePtr& destination, const Extents& extents, const Extents& c
                                      text_of(block.extents), text_of(corner), text_of(extents)));
     }
     if (count_elements("assign", block.extents) == 0) return;
-    if (std::ranges::equal(std::span(block.extents).subspan(1), std::span(extents).subspan(1)))
-        return assign_part(destination, corner[0] * count_elements("assign", std::span(extents).subspan(1)),
-                           std::move(block.node));
+    const graph::Strided view = graph::block_of(graph::whole_view(extents), corner, block.extents);
+    if (graph::is_contiguous(view)) return assign_part(destination, view.offset, std::move(block.node));
     if (engine->team() != nullptr) return write_sheets(destination, extents, corner, block);
     const LaunchAtOnce block_is_written_now;
     // The view would otherwise be an owner of the array, which would then be copied whole.
     if (std::vector<const graph::Node*> seen; may_read(*block.node, *destination, seen))
         block.node = store(std::move(block.node));
-    write_block(destination, extents, corner, block);
+    write_through(destination, view, block.node);
 }
 
 } // namespace clcoll::detail

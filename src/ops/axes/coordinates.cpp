@@ -10,7 +10,7 @@
 
 namespace clcoll::detail {
 
-namespace exec {
+namespace ops {
 namespace {
 
 constexpr std::array<std::int64_t, 3> last_two_exchanged{0, 2, 1};
@@ -73,18 +73,18 @@ Row known_extents(const Extents& extents) {
     return row;
 }
 
-} // namespace exec
+} // namespace ops
 
 NodePtr generate(const Extents& extents, const Callback& element, std::size_t result_count, const NodePtr& like) {
     count_elements("generate", extents);
-    return exec::map_coordinates(
+    return ops::map_coordinates(
         &element.site, like ? like->engine : clcoll_engine(Context::current()), extents, {}, result_count,
-        [&](const exec::Site& at) { return exec::invoke(element, {at.coordinates}, result_count); });
+        [&](const ops::Site& at) { return exec::invoke(element, {at.coordinates}, result_count); });
 }
 
 Value checked_position(const NodePtr& node, const Extents& extents, const Value* coordinates) {
-    using namespace exec;
-    ir::Tracer& tracer = ir::running_tracer();
+    using namespace ops;
+    tracing::Tracer& tracer = tracing::running_tracer();
     Row valid;
     Row limits;
     for (std::size_t k = 0; k < extents.size(); ++k) {

@@ -2,12 +2,13 @@
 // Shapes and coordinates, for the operations along axes.
 
 #include "exec/rows.hpp"
+#include "ops/vocabulary.hpp"
 
 #include <clcoll/detail/core/shapes.hpp>
 
 #include <string>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 std::string text_of(const Extents& extents);
 /// One of `count` axes, counted from the first.
@@ -57,4 +58,4 @@ Shaped transposed_into_rows(const NodePtr& input, const ThreeAxes& axes);
 /// Undoes that for a stored array, and stores the result.
 NodePtr transposed_back(NodePtr rows, const ThreeAxes& axes);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

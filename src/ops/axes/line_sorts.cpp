@@ -16,7 +16,7 @@
 #include <fmt/core.h>
 
 namespace clcoll::detail {
-namespace exec {
+namespace ops {
 namespace {
 
 Value row_of(Value position, std::int64_t n, Type type) {
@@ -89,14 +89,13 @@ Shaped sort_lines_by(Shaped input, const LineOrder& wanted, const SortRows& sort
     return {split::collected(wanted.operation, {all}, [&](auto in) { return on_one(in[0]); }), extents};
 }
 
-} // namespace exec
+} // namespace ops
 
 Shaped sort_along(Shaped input, const LineOrder& wanted, const Order& order) {
-    return exec::sort_lines_by(
-        std::move(input), wanted, [&](const NodePtr& rows, std::int64_t n, bool wants_positions) {
-            const auto by = [&](const Order& own) { return exec::sorted_rows(rows, n, own, wants_positions); };
-            return wanted.top ? exec::with_largest_first(order, rows->types.size(), by) : by(order);
-        });
+    return ops::sort_lines_by(std::move(input), wanted, [&](const NodePtr& rows, std::int64_t n, bool wants_positions) {
+        const auto by = [&](const Order& own) { return ops::sorted_rows(rows, n, own, wants_positions); };
+        return wanted.top ? ops::with_largest_first(order, rows->types.size(), by) : by(order);
+    });
 }
 
 } // namespace clcoll::detail

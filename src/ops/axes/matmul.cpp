@@ -15,8 +15,7 @@ Extents product_shape(const Extents& a, const Extents& b) {
     const std::size_t rows = a.size() - 2;
     const bool has_one_count = rows == 0 || a[0] == b[0];
     if (!has_one_count || a[rows + 1] != b[rows]) {
-        throw UsageError(fmt::format("matmul: shapes {} and {} do not fit, since {}", exec::text_of(a),
-                                     exec::text_of(b),
+        throw UsageError(fmt::format("matmul: shapes {} and {} do not fit, since {}", ops::text_of(a), ops::text_of(b),
                                      has_one_count ? "the first needs as many columns as the second has rows"
                                                    : "they count different numbers of matrices"));
     }

@@ -17,7 +17,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 

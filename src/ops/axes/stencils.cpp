@@ -19,7 +19,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 /// The neighbours that a stencil's function reads.
 class Taps {
@@ -75,7 +75,7 @@ public:
         taps_.add(as_span(offsets));
         Row element = read_at(offsets);
         if (halo_.width == 0) return element;
-        ir::Tracer& tracer = ir::running_tracer();
+        tracing::Tracer& tracer = tracing::running_tracer();
         const ir::Id distance = tracer.node_of(cells_to(offsets), Type::i32);
         for (std::size_t k = 0; k < element.size(); ++k) {
             const Type type = element[k].type;
@@ -210,7 +210,8 @@ NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, Lambd
         if (halo.width == 0) return direct;
         return trace({radius, halo.width, skeletons::share_of_local_memory(*engine, halo, reads.element_bytes)}, halo);
     };
-    if (graph::team_of(*input.node) == nullptr || input.node->length.bound == 0 || radius > split::widest_halo) {
+    if (graph::team_of(*input.node) == nullptr || input.node->length.bound == 0 ||
+        radius > ops::in_parts::widest_halo) {
         if (input.node->estimate.has_stencil)
             input.node = graph::barrier(within_limits(input.node),
                                         "it has a stencil, which another would compute at each of its offsets");
@@ -224,7 +225,7 @@ NodePtr make_stencil(Shaped input, std::int64_t radius, Boundary boundary, Lambd
         for (const std::int64_t extent : input.extents) own.push_back(own.size() == 0 ? rows : extent);
         return over({std::move(extended), input.extents}, own, first_row);
     };
-    return split::stencil(input, radius, boundary, as_span(traced->inputs).subspan(1), over_rows);
+    return ops::in_parts::stencil(input, radius, boundary, as_span(traced->inputs).subspan(1), over_rows);
 }
 
 } // namespace clcoll::detail

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace clcoll::detail::split {
+namespace clcoll::detail::ops::in_parts {
 namespace {
 
 /// None for zeros.
@@ -55,4 +55,4 @@ NodePtr stencil(const Shaped& input, std::int64_t radius, Boundary boundary, std
     }));
 }
 
-} // namespace clcoll::detail::split
+} // namespace clcoll::detail::ops::in_parts

@@ -2,13 +2,14 @@
 
 #include "graph/algorithm_sinks.hpp"
 #include "ir/analysis/joins.hpp"
+#include "ops/vocabulary.hpp"
 
 #include <clcoll/detail/core.hpp>
 
 #include <algorithm>
 #include <span>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// An operator on two totals that is known to be associative, so that a skeleton may group its calls in any way.
 struct Combiner {
@@ -37,4 +38,4 @@ private:
     }
 };
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

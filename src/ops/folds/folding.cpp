@@ -1,17 +1,17 @@
 #include "ops/folds/folding.hpp"
 
 #include "ir/analysis/dependence.hpp"
-#include "ir/watch.hpp"
 #include "ir/wide_product.hpp"
 #include "trace/baking.hpp"
+#include "trace/watch.hpp"
 
 #include <algorithm>
 #include <mutex>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
-using WideProducts = ir::WideProducts<const ir::Calculator, Value>;
+using WideProducts = ir::WideProducts<const tracing::Calculator, Value>;
 
 /// Whether `term` is the element's fiber in `slot`, converted to the total's type at most.
 bool is_plain_term(const ir::Function& function, ir::Id term, std::size_t slot, Type total_type) {
@@ -78,7 +78,7 @@ bool Folding::recognise(By runner) {
 
 Folding::Method Folding::try_on_samples() const {
     if (!takes_totals_) return function_->loop_depth > 0 ? Method::in_order : Method::guessed;
-    ir::SiteHistory& history = *op_.apply.site.history.load(std::memory_order_acquire);
+    tracing::SiteHistory& history = *op_.apply.site.history.load(std::memory_order_acquire);
     const std::lock_guard lock(history.mutex);
     if (history.tested != function_->nodes || history.tested_results != function_->results) {
         history.associativity = ir::test_associativity(*function_, op_.total_types);
@@ -91,7 +91,7 @@ Folding::Method Folding::try_on_samples() const {
 }
 
 Row Folding::step(RowView total, RowView x) const {
-    const ir::WatchesLeftOut quietly;
+    const tracing::WatchesLeftOut quietly;
     return invoke(op_.apply, {total, x}, width());
 }
 
@@ -205,4 +205,4 @@ NodePtr Folding::totals(NodePtr folded, std::size_t key_count) const {
     return folded->types.size() == key_count + width() ? folded : make_pick(std::move(folded), 0, key_count + width());
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

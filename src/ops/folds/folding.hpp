@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <functional>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// Elements that are folded run by run, with the functions that say how. Each takes a position.
 struct Runs {
@@ -103,4 +103,4 @@ private:
     Combining combining_{this};
 };
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -16,9 +16,9 @@
 namespace clcoll::detail {
 
 NodePtr reduce(NodePtr input, Reduction kind, std::span<const Type> result_types) {
-    if (ir::is_rehearsing()) return exec::any_scalar(result_types);
-    if (kind == Reduction::mean && exec::needs_host_for_moments(*input))
-        return exec::mean_through_host(std::move(input), result_types);
+    if (tracing::is_rehearsing()) return exec::any_scalar(result_types);
+    if (kind == Reduction::mean && ops::needs_host_for_moments(*input))
+        return ops::mean_through_host(std::move(input), result_types);
     if (kind == Reduction::argmin || kind == Reduction::argmax) input = graph::dense(std::move(input));
     const auto plan = [&](const graph::Node& node, const graph::Portion& portion) {
         return graph::plan_reduction(node, portion, kind, result_types);
@@ -31,14 +31,14 @@ void throw_mean_needs_division() {
                      "or take the mean of each field(...)");
 }
 
-graph::TracedOperator exec::Combiner::traced(std::span<const Type> types, const graph::Node& over) const {
+graph::TracedOperator ops::Combiner::traced(std::span<const Type> types, const graph::Node& over) const {
     graph::TracedOperator op{{joins.begin(), joins.end()}};
     if (!is_built_in() || saturates) op.closure = close_over(trace_on_two(apply, types, types, types.size()), over);
     return op;
 }
 
-NodePtr exec::fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op) {
-    if (graph::team_of(*terms) != nullptr) return split::fold(terms, init, op);
+NodePtr ops::fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op) {
+    if (graph::team_of(*terms) != nullptr) return ops::in_parts::fold(terms, init, op);
     const graph::TracedOperator traced = op.traced(as_span(terms->types), *terms);
     return reduce_by(terms, [&](const graph::Node& node, const graph::Portion& portion) {
         return graph::plan_fold(node, portion, *init, traced);
@@ -46,14 +46,15 @@ NodePtr exec::fold_terms(const NodePtr& terms, const NodePtr& init, const Combin
 }
 
 NodePtr fold(const NodePtr& input, const NodePtr& init, const Operator& op) {
-    if (ir::is_rehearsing()) return init;
-    const exec::Folding folding(op, as_span(input->types), exec::Folding::By::plan_fold);
+    if (tracing::is_rehearsing()) return init;
+    const ops::Folding folding(op, as_span(input->types), ops::Folding::By::plan_fold);
     if (folding.needs_order() && graph::team_of(*input) != nullptr)
         return split::collected("a reduction", {input, init}, [&](auto in) { return fold(in[0], in[1], op); });
-    NodePtr total = folding.needs_order() ? exec::total_in_order(folding, input, init)
-                                          : folding.totals(exec::fold_terms(folding.keyed_terms(input, 0),
-                                                                            folding.as_term(init), folding.combiner()));
-    exec::watch_operator(folding, input, init);
+    NodePtr total =
+        folding.needs_order()
+            ? ops::total_in_order(folding, input, init)
+            : folding.totals(ops::fold_terms(folding.keyed_terms(input, 0), folding.as_term(init), folding.combiner()));
+    ops::watch_operator(folding, input, init);
     return total;
 }
 

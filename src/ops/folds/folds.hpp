@@ -3,7 +3,7 @@
 #include "exec/reductions.hpp"
 #include "ops/folds/combiner.hpp"
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// `op(init, total)`, on any number of devices.
 NodePtr fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op);
@@ -11,4 +11,4 @@ NodePtr fold_terms(const NodePtr& terms, const NodePtr& init, const Combiner& op
 /// Of a node that starts at position `first` of the whole.
 NodePtr count_bins(NodePtr input, std::int64_t bins, std::int64_t first);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -8,11 +8,11 @@
 
 #include <algorithm>
 
-namespace clcoll::detail::split {
+namespace clcoll::detail::ops::in_parts {
 namespace {
 
-NodePtr scan_parts(const NodePtr& input, const exec::Scan& scan) {
-    const exec::Combiner& op = scan.op;
+NodePtr scan_parts(const NodePtr& input, const ops::Scan& scan) {
+    const ops::Combiner& op = scan.op;
     const NodePtr& init = scan.init;
     Split split(input);
     const std::size_t width = input->types.size();
@@ -20,7 +20,7 @@ NodePtr scan_parts(const NodePtr& input, const exec::Scan& scan) {
     if (init) graph::join_context(split.leader, *init);
     const Locals inits = split.distributor.whole(init);
     const NodePtr scanned =
-        split.join(split.each([&](std::size_t k) { return exec::scan_terms(split.parts[k], {op, nullptr}); }));
+        split.join(split.each([&](std::size_t k) { return ops::scan_terms(split.parts[k], {op, nullptr}); }));
     const graph::Sharded& parts = *scanned->as<graph::Sharded>();
 
     // Each member gets the last result of every part before its own that has one.
@@ -37,8 +37,8 @@ NodePtr scan_parts(const NodePtr& input, const exec::Scan& scan) {
         return exec::invoke(op.apply, {carry, own}, width);
     };
     return graph::sharded(split.leader, as_span(input->types), parts.bounds, split.each([&](std::size_t k) {
-        const NodePtr carry = earlier[k] > 0 ? exec::carry_of(op, inits[k], totals[k]) : inits[k];
-        return carry ? detail::store(exec::after_carry(scan, carry, parts.parts[k], join)) : parts.parts[k];
+        const NodePtr carry = earlier[k] > 0 ? ops::carry_of(op, inits[k], totals[k]) : inits[k];
+        return carry ? detail::store(ops::after_carry(scan, carry, parts.parts[k], join)) : parts.parts[k];
     }));
 }
 
@@ -46,7 +46,7 @@ NodePtr scan_parts(const NodePtr& input, const exec::Scan& scan) {
 NodePtr histogram_parts(const NodePtr& input, std::int64_t bins) {
     const Split split(input);
     const Locals counts =
-        split.each([&](std::size_t k) { return exec::count_bins(split.parts[k], bins, split.bounds[k]); });
+        split.each([&](std::size_t k) { return ops::count_bins(split.parts[k], bins, split.bounds[k]); });
     const Bounds bounds = share_out(split.team, bins);
     const auto members = static_cast<std::int64_t>(split.team.size());
     std::vector<Move> moves;
@@ -68,7 +68,7 @@ NodePtr histogram_parts(const NodePtr& input, std::int64_t bins) {
 
 } // namespace
 
-NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op) {
+NodePtr fold(const NodePtr& input, const NodePtr& init, const ops::Combiner& op) {
     const auto in_parts = [&] {
         Split split(input);
         graph::join_context(split.leader, *init);
@@ -83,12 +83,12 @@ NodePtr fold(const NodePtr& input, const NodePtr& init, const exec::Combiner& op
         });
     };
     return in_parts_unless_failed(in_parts, [&] {
-        return collected("a reduction", {input, init}, [&](auto in) { return exec::fold_terms(in[0], in[1], op); });
+        return collected("a reduction", {input, init}, [&](auto in) { return ops::fold_terms(in[0], in[1], op); });
     });
 }
 
-NodePtr scan(const NodePtr& input, const exec::Scan& scan) {
-    const auto on_one_device = [&](auto in) { return exec::scan_terms(in[0], {scan.op, in[1], scan.is_exclusive}); };
+NodePtr scan(const NodePtr& input, const ops::Scan& scan) {
+    const auto on_one_device = [&](auto in) { return ops::scan_terms(in[0], {scan.op, in[1], scan.is_exclusive}); };
     return in_parts_unless_failed([&] { return scan_parts(input, scan); },
                                   [&] { return collected("a scan", {input, scan.init}, on_one_device); });
 }
@@ -101,4 +101,4 @@ NodePtr histogram(const NodePtr& input, std::int64_t bins) {
     return bins == 0 ? at_home() : in_parts_unless_failed([&] { return histogram_parts(input, bins); }, at_home);
 }
 
-} // namespace clcoll::detail::split
+} // namespace clcoll::detail::ops::in_parts

@@ -15,11 +15,11 @@ namespace clcoll::detail {
 NodePtr histogram(NodePtr input, std::int64_t bins) {
     if (bins < 0 || !std::in_range<std::int32_t>(bins))
         throw UsageError("histogram: the number of bins must be from 0 to 2^31 - 1, but is " + std::to_string(bins));
-    return graph::team_of(*input) != nullptr ? split::histogram(input, bins)
-                                             : exec::count_bins(std::move(input), bins, 0);
+    return graph::team_of(*input) != nullptr ? ops::in_parts::histogram(input, bins)
+                                             : ops::count_bins(std::move(input), bins, 0);
 }
 
-NodePtr exec::count_bins(NodePtr input, std::int64_t bins, std::int64_t first) {
+NodePtr ops::count_bins(NodePtr input, std::int64_t bins, std::int64_t first) {
     input = within_limits(std::move(input));
     const graph::Stage stage = graph::plan_histogram(*input, bins, first);
     const BoundStage bound(*input, stage);

@@ -14,7 +14,7 @@
 #include <array>
 #include <limits>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
 /// One work-item of a GPU gets through this many before a display's watchdog would stop it.
@@ -213,4 +213,4 @@ NodePtr total_in_order(const Folding& folding, NodePtr elements, const NodePtr& 
     return go_through(folding, runs, store(init), [](std::int64_t /*first*/, const NodePtr& /*totals*/) {});
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

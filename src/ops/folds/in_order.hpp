@@ -5,7 +5,7 @@
 
 #include "ops/folds/folding.hpp"
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 // These work on one device, and give stored nodes.
 
@@ -14,4 +14,4 @@ NodePtr totals_in_order(const Folding& folding, const Runs& runs);
 /// The scalar that a loop from `init` ends with. It needs little memory, however long the input is.
 NodePtr total_in_order(const Folding& folding, NodePtr elements, const NodePtr& init);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
 __extension__ using ExactSum = __int128;
@@ -136,4 +136,4 @@ NodePtr variance_through_host(NodePtr input) {
     return upload_scalar(engine, std::array{Type::f64}, std::array{static_cast<double>(mean_square - offset * offset)});
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
 /// Deviations whose squares could overflow are summed apart, after dividing them by `scale`.
@@ -57,4 +57,4 @@ Value distance_as_double(Value x, Value pivot) {
     return calc.select(calc.binary(Op::less, x, pivot), calc.unary(Op::negate, distance), distance);
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -1,13 +1,15 @@
 // Squares of values far from zero lose the digits that matter. So one pass averages the deviations from a guess of the
 // mean, and their squares, and the square of the mean deviation is subtracted. If the guess proves far off, or a square
-// overflows, a careful second pass starts from the mean that the first found. The host does not know which, so that
-// pass gets a length of zero where it is not needed.
+// overflows, a careful second pass starts from the mean that the first found. Where the host does not learn
+// which, that pass gets a length of zero unless it is needed.
 
 #include "exec/arrays.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/reductions.hpp"
 #include "exec/rows.hpp"
 #include "graph/build.hpp"
 #include "graph/lengths.hpp"
+#include "ops/choices.hpp"
 #include "ops/folds/integer_moments.hpp"
 #include "ops/folds/moments.hpp"
 #include "trace/side_effects.hpp"
@@ -17,7 +19,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -43,7 +45,8 @@ NodePtr first_pass(const NodePtr& input, const NodePtr& guess) {
     const NodePtr count = input->is_filtered() ? make_pick(sums, 2, 1) : graph::count_node(input->length);
     return map_rows(nullptr, {guess, sums, count}, first_pass_count, [&](RowView in) {
         Value n = calc.convert(in[0].type, in.back());
-        if (may_be_empty) n = ir::running_tracer().checked(calc.convert(Type::boolean, n), n, ir::Failure::empty_input);
+        if (may_be_empty)
+            n = tracing::running_tracer().checked(calc.convert(Type::boolean, n), n, ir::Failure::empty_input);
         const Value mean = calc.binary(Op::multiply, calc.binary(Op::divide, in[1], n), scale);
         const Value square = calc.binary(Op::divide, in[2], n);
         const Value offset = calc.binary(Op::multiply, mean, mean);
@@ -87,9 +90,14 @@ NodePtr guess_mean(const NodePtr& input, Type type) {
 NodePtr variance(const NodePtr& input) {
     if (needs_host_for_moments(*input)) return variance_through_host(input);
     const Type type = ir::is_float(input->types[0]) ? ir::widened(input->types[0]) : Type::f64;
-    if (ir::is_rehearsing()) return any_scalar({&type, 1});
+    if (tracing::is_rehearsing()) return any_scalar({&type, 1});
     if (input->types[0] == Type::i64 || input->types[0] == Type::u64) return variance(distances_as_doubles(input));
-    const NodePtr first = first_pass(input, guess_mean(input, type));
+    NodePtr first = first_pass(input, guess_mean(input, type));
+    if (!is_fusing() && graph::team_of(*input) == nullptr) {
+        first = store(std::move(first));
+        if (prompt_answer(first) == false)
+            return graph::stored_scalar(first->engine, {fibers_of(first)[rough_variance]});
+    }
     const NodePtr length = map_rows(nullptr, {first, graph::count_node(input->length)}, 1, [](RowView in) {
         return Row{calc.select(in[needs_care], in.back(), calc.number(Type::i64, 0))};
     });

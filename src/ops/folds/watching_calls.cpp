@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
 /// The fibers of `calls` are whether there is one, and then its two operands.
@@ -107,4 +107,4 @@ void watch_comparator(const Order& order, std::span<const Type> types, const std
     });
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

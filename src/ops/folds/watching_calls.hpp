@@ -8,7 +8,7 @@
 
 #include <functional>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// On one device. `runs` is called only if there is something to record.
 void watch_operator(const Folding& folding, const std::function<Runs()>& runs);
@@ -19,4 +19,4 @@ void watch_operator(const Folding& folding, const NodePtr& input, const NodePtr&
 /// Each element is compared with the one before it in sorted order.
 void watch_comparator(const Order& order, std::span<const Type> types, const std::function<NodePtr()>& sorted);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -9,14 +9,14 @@
 #include <array>
 #include <utility>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 NodePtr carry_of(const Combiner& op, const NodePtr& init, const NodePtr& totals) {
     const NodePtr first = init ? init : make_element(totals, 0);
     const std::int64_t skipped = init ? 0 : 1;
     return detail::store(map_rows(&op.apply.site, {first}, first->types.size(), [&](RowView start) {
         Row carry = joined({start});
-        ir::repeat_step(known(totals->length.bound - skipped), as_span(carry), [&](Value k, std::span<Value> now) {
+        tracing::repeat_step(known(totals->length.bound - skipped), as_span(carry), [&](Value k, std::span<Value> now) {
             const Row total = read_row(totals, calc.binary(Op::add, k, known(skipped)));
             std::ranges::copy(invoke(op.apply, {now, as_span(total)}, now.size()), now.begin());
         });
@@ -90,4 +90,4 @@ StoredFibers RunningScan::operator()(const split::Chunk& chunk) {
     return piece;
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

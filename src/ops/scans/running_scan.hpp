@@ -7,7 +7,7 @@
 
 #include <vector>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// The fold of the earlier pieces' `totals`, after `init` unless that is null. It goes from left to right, so that
 /// each piece starts from the very result that the piece before it ends with.
@@ -40,4 +40,4 @@ private:
     NodePtr carry_;
 };
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -10,7 +10,7 @@
 #include <algorithm>
 
 namespace clcoll::detail {
-namespace exec {
+namespace ops {
 namespace {
 
 /// A scan's operator may look up borrowed memory too.
@@ -40,7 +40,7 @@ std::int64_t send_scan(const graph::Node& node, const Scan& scan, const HostLayo
 }
 
 } // namespace
-} // namespace exec
+} // namespace ops
 
 void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init, const HostOutput& output) {
     if (graph::team_of(*input) != nullptr) {
@@ -50,18 +50,18 @@ void scan_to_host(const NodePtr& input, const Operator& op, const NodePtr& init,
         });
         return;
     }
-    const exec::Folding folding(op, as_span(input->types));
+    const ops::Folding folding(op, as_span(input->types));
     if (folding.needs_order() || folding.term_width() > folding.width() || folding.function().watches) {
-        download(exec::scan_elements(folding, input, init, false), output);
+        download(ops::scan_elements(folding, input, init, false), output);
         return;
     }
-    const exec::Scan scan{folding.combiner(), init};
-    const NodePtr terms = folding.terms(exec::one_run(input, init));
+    const ops::Scan scan{folding.combiner(), init};
+    const NodePtr terms = folding.terms(ops::one_run(input, init));
     const auto send = [&](const split::Sender& sender, split::Overlap overlap) {
-        return exec::send_scan(*terms, scan, output.layout, sender, overlap);
+        return ops::send_scan(*terms, scan, output.layout, sender, overlap);
     };
     const auto also_reads = [&](const std::byte* elements, std::int64_t n) {
-        return exec::operator_reads(scan, *terms, output.layout, elements, n);
+        return ops::operator_reads(scan, *terms, output.layout, elements, n);
     };
     split::deliver(*terms, output, {send, also_reads, !scan.op.is_built_in()});
 }

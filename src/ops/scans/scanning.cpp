@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 namespace {
 
 graph::TypeList emit_params(const graph::Node& input, std::size_t width) {
@@ -129,4 +129,4 @@ Value is_last(const NodePtr& input, Value position) {
     return calc.binary(Op::equal, calc.binary(Op::add, position, 1), traced_length(input));
 }
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

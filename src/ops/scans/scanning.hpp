@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// The accumulators of an operator, as functions see them. `graph::Accumulation` says what fields they have.
 class Accumulator {
@@ -73,4 +73,4 @@ Value lost_in_adding(Value total, Value term, Value sum);
 /// Whether `position` is the last of `input`, present or not.
 Value is_last(const NodePtr& input, Value position);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -14,13 +14,13 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 NodePtr scan(NodePtr input, const Operator& op, const NodePtr& init) {
     return scan_elements(Folding(op, as_span(input->types)), input, init, init != nullptr);
 }
 
-NodePtr exec::scan_elements(const Folding& folding, const NodePtr& input, const NodePtr& init, bool is_exclusive) {
+NodePtr ops::scan_elements(const Folding& folding, const NodePtr& input, const NodePtr& init, bool is_exclusive) {
     if (folding.needs_order() && graph::team_of(*input) != nullptr)
         return split::collected("a scan", {input, init},
                                 [&](auto in) { return scan_elements(folding, in[0], in[1], is_exclusive); });
@@ -36,8 +36,8 @@ NodePtr exec::scan_elements(const Folding& folding, const NodePtr& input, const 
     }));
 }
 
-NodePtr exec::scan_terms(NodePtr input, const Scan& scan) {
-    if (graph::team_of(*input) != nullptr) return split::scan(input, scan);
+NodePtr ops::scan_terms(NodePtr input, const Scan& scan) {
+    if (graph::team_of(*input) != nullptr) return ops::in_parts::scan(input, scan);
     if (input->estimate.streamed_bytes > 0) {
         const std::int64_t bytes = graph::element_bytes(*input);
         const split::Chunks chunks = split::Chunks::to_device(*input, bytes, RunningScan::copies * bytes);
@@ -49,12 +49,12 @@ NodePtr exec::scan_terms(NodePtr input, const Scan& scan) {
     return scan_at_once(std::move(input), scan);
 }
 
-NodePtr exec::running_folds(const NodePtr& accumulators, const Accumulator& accumulator) {
+NodePtr ops::running_folds(const NodePtr& accumulators, const Accumulator& accumulator) {
     return scan_to_array(accumulators, accumulator, accumulator.value_types().size(),
                          [&](const Scanned& at) { return joined({accumulator.value(at.after)}); });
 }
 
-NodePtr exec::scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs) {
+NodePtr ops::scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs) {
     const NodePtr& init = scan.init;
     input = with_room_for(std::move(input), 1);
     const std::size_t width = input->types.size();

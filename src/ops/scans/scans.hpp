@@ -3,7 +3,7 @@
 #include "ops/folds/folding.hpp"
 #include "ops/scans/scanning.hpp"
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 struct Scan {
     Combiner op;
@@ -22,4 +22,4 @@ NodePtr scan_at_once(NodePtr input, const Scan& scan, array::FiberList outputs =
 /// At each position, the fold of its segment up to and with it.
 NodePtr running_folds(const NodePtr& accumulators, const Accumulator& accumulator);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

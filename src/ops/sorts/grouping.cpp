@@ -1,37 +1,31 @@
 // Folding by key. Keys that are in order already are folded run by run. Otherwise tables are tried, and a sort takes
-// over if they overflow. Unless the device tells at once which it is, the host enqueues every method, and those that
-// are not needed get a length of zero.
+// over if they overflow.
 
 #include "ops/sorts/grouping.hpp"
 
-#include "array/host_memory.hpp"
-#include "array/transfer.hpp"
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
 #include "exec/store.hpp"
 #include "graph/build.hpp"
-#include "graph/lengths.hpp"
+#include "ops/choices.hpp"
 #include "ops/folds/in_order.hpp"
 #include "ops/folds/watching_calls.hpp"
 #include "ops/in_parts.hpp"
 #include "ops/scans/scanning.hpp"
 #include "ops/sorts/ordering.hpp"
 #include "ops/sorts/sorts.hpp"
-#include "runtime/replay/recorder.hpp"
 #include "skeletons/key_table/key_table.hpp"
 #include "skeletons/tuning.hpp"
 #include "split/parts.hpp"
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <limits>
-#include <optional>
 #include <utility>
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -48,40 +42,6 @@ NodePtr with_canonical_keys(NodePtr input, std::size_t key_count) {
         }
         return row;
     });
-}
-
-/// Inputs for two methods, of which at most one has elements. The other is null if the host knows that.
-struct Ways {
-    NodePtr if_false;
-    NodePtr if_true;
-};
-
-/// Empty unless the flag arrives in less time than enqueuing a sort would take. A recorded step must serve any data.
-std::optional<bool> prompt_answer(const NodePtr& flag) {
-    constexpr std::chrono::microseconds patience(60);
-    if (runtime::Recorder::current() != nullptr) return std::nullopt;
-    const array::Fiber& fiber = *fibers_of(flag)[0];
-    const runtime::Buffer& buffer = fiber.buffer();
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (!flag->engine->is_written(buffer, fiber.ticket())) {
-        if (std::chrono::steady_clock::now() > deadline) return std::nullopt;
-    }
-    std::int64_t value = 0;
-    array::download_unchecked(*flag->engine, as_span(fibers_of(flag)), 0, 1, array::run_layout(flag->types[0]), &value);
-    return value != 0;
-}
-
-Ways choose(const NodePtr& flag, const NodePtr& if_false, const NodePtr& if_true) {
-    if (const std::optional<bool> answer = prompt_answer(flag))
-        return *answer ? Ways{nullptr, if_true} : Ways{if_false, nullptr};
-    const auto only_if = [&](bool wanted, const NodePtr& way) {
-        const NodePtr length = map_rows(nullptr, {flag, graph::count_node(way->length)}, 1, [&](RowView in) {
-            const Value is_taken = calc.binary(Op::equal, calc.convert(Type::boolean, in[0]), wanted);
-            return Row{calc.select(is_taken, in[1], calc.literal(std::int64_t{0}))};
-        });
-        return truncated(way, {way->length.bound, store(length)});
-    };
-    return {only_if(false, if_false), only_if(true, if_true)};
 }
 
 /// It stops at the first key that comes before its neighbour, so only keys in order are all read.
@@ -218,7 +178,7 @@ graph::NodeList in_order_of_keys(const NodePtr& input, std::size_t key_count, co
 
 } // namespace
 
-Runs exec::runs_of_keys(const NodePtr& sorted, std::size_t key_count) {
+Runs ops::runs_of_keys(const NodePtr& sorted, std::size_t key_count) {
     const auto starts = [keys = make_pick(sorted, 0, key_count)](Value position) {
         const Row key = read_row(keys, position);
         return starts_run(keys, as_span(key), position);
@@ -240,8 +200,8 @@ NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) 
     return folding.totals(std::move(groups), key_count);
 }
 
-NodePtr exec::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op) {
-    if (graph::team_of(*input) != nullptr) return split::reduce_by_key(input, key_count, op);
+NodePtr ops::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op) {
+    if (graph::team_of(*input) != nullptr) return ops::in_parts::reduce_by_key(input, key_count, op);
     input = with_canonical_keys(std::move(input), key_count);
     const graph::NodeList ways = in_order_of_keys(input, key_count, op);
     std::int64_t bound = 0;

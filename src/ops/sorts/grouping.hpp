@@ -2,7 +2,7 @@
 
 #include "ops/folds/folding.hpp"
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 // The first `key_count` fibers of these inputs are the key.
 
@@ -12,4 +12,4 @@ NodePtr fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op);
 /// The values of a sorted input, with a run for each key.
 Runs runs_of_keys(const NodePtr& sorted, std::size_t key_count);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

@@ -7,7 +7,7 @@
 #include <utility>
 
 namespace clcoll::detail {
-namespace exec {
+namespace ops {
 
 LambdaSite* comparator_site(const Order& order) { return order.precedes ? &order.precedes->site : nullptr; }
 
@@ -70,10 +70,10 @@ Value search_between(const NodePtr& table, Value from, Value to, RowView needle,
     return range[0];
 }
 
-} // namespace exec
+} // namespace ops
 
 NodePtr search_sorted(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound) {
-    using namespace exec;
+    using namespace ops;
     sorted = positioned(std::move(sorted));
     return store(map_rows(comparator_site(order), {std::move(needles)}, 1, [&](RowView needle) {
         return Row{search_between(sorted, calc.literal(std::int64_t{0}), traced_length(sorted), needle, order,

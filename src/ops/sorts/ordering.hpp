@@ -2,8 +2,9 @@
 // Orders, inside the algorithms' lambdas.
 
 #include "exec/rows.hpp"
+#include "ops/vocabulary.hpp"
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// Null for a built-in order.
 LambdaSite* comparator_site(const Order& order);
@@ -21,4 +22,4 @@ Value are_tied(RowView a, RowView b);
 Value search_between(const NodePtr& table, Value from, Value to, RowView needle, const Order& order,
                      bool wants_upper_bound);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

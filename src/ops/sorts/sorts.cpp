@@ -17,7 +17,7 @@
 #include <utility>
 
 namespace clcoll::detail {
-namespace exec {
+namespace ops {
 namespace {
 
 /// A sort has its input, its output and one more copy.
@@ -111,26 +111,26 @@ NodePtr sorted_positions(NodePtr input, const Order& order) {
     return radix_positions(stored, stored->types.size(), order.direction);
 }
 
-} // namespace exec
+} // namespace ops
 
 NodePtr sort(NodePtr input, const Order& order) {
-    if (graph::team_of(*input) != nullptr) return split::sort(input, order);
-    if (order.precedes) return exec::merge_sorted(std::move(input), order, false);
+    if (graph::team_of(*input) != nullptr) return ops::in_parts::sort(input, order);
+    if (order.precedes) return ops::merge_sorted(std::move(input), order, false);
     const std::size_t width = input->types.size();
-    return exec::sorted_by_fields(std::move(input), width, 0, order.direction);
+    return ops::sorted_by_fields(std::move(input), width, 0, order.direction);
 }
 
 NodePtr sort_by_keys(NodePtr input, NodePtr keys) {
-    if (graph::team_of(*input) != nullptr) return split::sort_by_keys(input, keys);
+    if (graph::team_of(*input) != nullptr) return ops::in_parts::sort_by_keys(input, keys);
     const std::size_t key_count = keys->types.size();
     std::array both{std::move(keys), std::move(input)};
-    return exec::sorted_by_fields(make_map(both, nullptr), key_count, key_count, {});
+    return ops::sorted_by_fields(make_map(both, nullptr), key_count, key_count, {});
 }
 
 NodePtr argsort(NodePtr input, const Order& order) {
     if (graph::team_of(*input) != nullptr)
         return split::collected("argsort", {input}, [&](auto in) { return argsort(in[0], order); });
-    using namespace exec;
+    using namespace ops;
     return store(map_rows(nullptr, {sorted_positions(std::move(input), order)}, 1,
                           [](RowView position) { return Row{calc.convert(Type::i64, position[0])}; }));
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "ops/vocabulary.hpp"
+
 #include <clcoll/detail/core/algorithms.hpp>
 
 #include <optional>
 
-namespace clcoll::detail::exec {
+namespace clcoll::detail::ops {
 
 /// The elements, in the order of their first `key_count` fibers.
 NodePtr sort_by_leading_fibers(NodePtr input, std::size_t key_count);
@@ -16,4 +18,4 @@ NodePtr merge_sorted(NodePtr input, const Order& order, bool wants_positions,
 /// As `argsort`, but in the narrowest type that holds the positions.
 NodePtr sorted_positions(NodePtr input, const Order& order);
 
-} // namespace clcoll::detail::exec
+} // namespace clcoll::detail::ops

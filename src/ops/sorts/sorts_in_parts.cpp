@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <array>
 
-namespace clcoll::detail::split {
+namespace clcoll::detail::ops::in_parts {
 namespace {
 
 /// A part then differs from its share by about one in this many.
@@ -56,7 +56,7 @@ Bounds find_cuts(Team& team, std::size_t member, const NodePtr& keys, const Node
 Locals redistribute(Split& split, const NodePtr& sorted, std::size_t key_count, const Order& order, Ties ties) {
     const Locals& parts = sorted->as<graph::Sharded>()->parts;
     // A failure would not reach a member that gets nothing from its part.
-    wait_for(sorted);
+    split::wait_for(sorted);
     const std::int64_t step = std::max<std::int64_t>(sorted->length.bound / (samples_per_part * std::ssize(parts)), 1);
     const auto keys_of = [&](std::size_t k) { return make_pick(parts[k], 0, key_count); };
     const NodePtr samples = split.join(split.each(
@@ -104,7 +104,7 @@ NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys) {
     const std::size_t key_count = keys->types.size();
     std::array sides{keys, input};
     const NodePtr both = make_map(sides, nullptr);
-    const auto sort_one = [&](NodePtr node) { return exec::sort_by_leading_fibers(std::move(node), key_count); };
+    const auto sort_one = [&](NodePtr node) { return ops::sort_by_leading_fibers(std::move(node), key_count); };
     const auto in_parts = [&] {
         Split split(both);
         return arrange_twice(split, key_count, {}, Ties::may_part, sort_one);
@@ -115,8 +115,8 @@ NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys) {
         key_count, input->types.size());
 }
 
-NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const exec::Combiner& op) {
-    const auto fold_one = [&](NodePtr node) { return exec::fold_by_key(std::move(node), key_count, op); };
+NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const ops::Combiner& op) {
+    const auto fold_one = [&](NodePtr node) { return ops::fold_by_key(std::move(node), key_count, op); };
     const auto in_parts = [&] {
         Split split(input);
         const std::span<const Type> types = as_span(input->types).subspan(key_count);
@@ -127,4 +127,4 @@ NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const exec::C
         in_parts, [&] { return collected("reduce_by_key", {input}, [&](auto in) { return fold_one(in[0]); }); });
 }
 
-} // namespace clcoll::detail::split
+} // namespace clcoll::detail::ops::in_parts

@@ -15,7 +15,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -44,7 +44,7 @@ NodePtr best_of_columns(const NodePtr& input, int columns, int rows, const Order
         const Value last = calc.binary(Op::subtract, traced_length(input), 1);
         const auto element_at = [&](Value index) { return read_row(input, calc.binary(Op::min, index, last)); };
         Row best = element_at(first);
-        ir::repeat_step(known(1 << rows), as_span(best), [&](Value row, std::span<Value> kept) {
+        tracing::repeat_step(known(1 << rows), as_span(best), [&](Value row, std::span<Value> kept) {
             const Value down = calc.convert(Type::i64, row);
             const Row element = element_at(calc.binary(Op::add, first, calc.binary(Op::shift_left, down, columns)));
             const Value wins = precedes(order, as_span(element), kept);

@@ -3,6 +3,7 @@
 // a slice of neighbouring strands are interleaved, so that a GPU reads them side by side.
 
 #include "graph/node.hpp"
+#include "ops/vocabulary.hpp"
 
 #include <clcoll/detail/core/sparse.hpp>
 
@@ -10,7 +11,7 @@
 
 namespace clcoll::detail {
 
-namespace split {
+namespace ops::in_parts {
 struct SparseParts;
 }
 
@@ -36,7 +37,7 @@ struct SparseData {
     /// Null in the first case. Else, for each row, where its total is among the results of all levels.
     NodePtr places;
     /// In place of those, in a context with several devices.
-    std::shared_ptr<const split::SparseParts> parts;
+    std::shared_ptr<const ops::in_parts::SparseParts> parts;
 };
 
 /// Entries on the host. Each is its row, its column, and then the words that its value takes.

@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace clcoll::detail::split {
+namespace clcoll::detail::ops::in_parts {
 
 struct SparseParts {
     struct Block {
@@ -185,4 +185,4 @@ NodePtr sparse_product(const SparseParts& matrix, const NodePtr& x, const Callba
     return graph::sharded(leader, result_types, matrix.rows, std::move(products));
 }
 
-} // namespace clcoll::detail::split
+} // namespace clcoll::detail::ops::in_parts

@@ -15,7 +15,7 @@
 
 namespace clcoll::detail {
 
-using namespace exec;
+using namespace ops;
 
 namespace {
 
@@ -43,7 +43,7 @@ NodePtr strand_totals(const Strands& strands, const NodePtr& x, Breadth breadth,
                                         calc.binary(Op::bit_and, strand[1], (1 << strands.slice_shift) - 1));
         Row sums;
         for (const Type type : types) sums.push_back(calc.number(type, 0));
-        ir::repeat_step(calc.convert(Type::i32, strand[0]), as_span(sums), [&](Value k, std::span<Value> now) {
+        tracing::repeat_step(calc.convert(Type::i32, strand[0]), as_span(sums), [&](Value k, std::span<Value> now) {
             const Value entry = calc.binary(
                 Op::add, first, calc.binary(Op::shift_left, calc.convert(Type::i64, k), strands.slice_shift));
             Value column = read_row(strands.columns, entry)[0];
@@ -93,7 +93,7 @@ NodePtr sparse_product(const SparseData& matrix, NodePtr x, const Callback& mult
     }
     Shaped vector{std::move(x), Shape<1>{n}};
     x = flat_node(vector);
-    if (matrix.parts) return split::sparse_product(*matrix.parts, x, multiply, result_types);
+    if (matrix.parts) return ops::in_parts::sparse_product(*matrix.parts, x, multiply, result_types);
     return product_on_one(matrix, std::move(x), std::nullopt, multiply, result_types);
 }
 

@@ -77,7 +77,8 @@ EntryWords entries_of(const SparseData& matrix, const HostLayout& layout) {
 
 std::shared_ptr<const SparseData> transpose_sparse(const SparseData& matrix, const HostLayout& layout) {
     const ScopedContext use(context_of(matrix));
-    const EntryWords entries = matrix.parts ? split::entries_of(*matrix.parts, layout) : entries_of(matrix, layout);
+    const EntryWords entries =
+        matrix.parts ? ops::in_parts::entries_of(*matrix.parts, layout) : entries_of(matrix, layout);
     const std::size_t words = words_of_entry(layout);
     // Each row's count is two places on, so that placing the entries leaves the offsets.
     std::vector<std::int64_t> offsets(static_cast<std::size_t>(matrix.cols) + 2);

@@ -199,7 +199,7 @@ std::shared_ptr<const SparseData> upload_sparse(const Csr& csr) {
         split::on_members(*members, [&](std::size_t member) {
             if (member == members->home) check_csr(csr);
         });
-        matrix->parts = split::upload_sparse(matrix->engine, csr);
+        matrix->parts = ops::in_parts::upload_sparse(matrix->engine, csr);
         return matrix;
     }
     check_csr(csr);

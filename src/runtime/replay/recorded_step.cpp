@@ -48,8 +48,7 @@ bool RecordedStep::can_fail() const {
     });
 }
 
-void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step,
-                           const Engine::Signals& status) const {
+void RecordedStep::enqueue(std::span<const Command> commands, std::int64_t step, const Engine::Signals& status) const {
     boost::container::small_vector<Argument, 24> arguments;
     for (const Command& command : commands) {
         arguments.clear();
@@ -59,17 +58,20 @@ void RecordedStep::enqueue(Engine& engine, std::span<const Command> commands, st
             if (!operand.indirect_bytes.empty()) argument.address = operand.indirect_bytes.data();
             if (argument.role == Role::status) argument.buffer = &status.buffer;
             if (argument.role == Role::status_tag) argument = by_value(status.tag);
-            if (argument.role == Role::tag) argument = by_value(engine.next_tag(*arguments.back().buffer));
+            if (argument.role == Role::tag) argument = by_value(command.engine->next_tag(*arguments.back().buffer));
             if (argument.role == Role::turn) argument.bits ^= static_cast<std::uint64_t>((step - number) % 2);
             arguments.push_back(argument);
         }
         if (const auto* launch = std::get_if<Command::Launch>(&command.action)) {
             const AsRecorded describer(*launch);
-            engine.launch(*launch->program, {arguments.data(), arguments.size()}, launch->grid, &describer);
+            command.engine->launch(*launch->program, {arguments.data(), arguments.size()}, launch->grid, &describer);
         } else if (const auto* copy = std::get_if<Command::Copy>(&command.action)) {
-            engine.copy(*arguments[0].buffer, copy->from_offset, *arguments[1].buffer, copy->to_offset, copy->bytes);
+            command.engine->copy(*arguments[0].buffer, copy->from_offset, *arguments[1].buffer, copy->to_offset,
+                                 copy->bytes);
+        } else if (const auto* exchange = std::get_if<Command::Exchange>(&command.action)) {
+            exchange->carry({arguments.data(), arguments.size()});
         } else {
-            engine.fill_with_zeros(*arguments[0].buffer, std::get<Command::Fill>(command.action).bytes);
+            command.engine->fill_with_zeros(*arguments[0].buffer, std::get<Command::Fill>(command.action).bytes);
         }
     }
 }

@@ -33,7 +33,14 @@ struct Command {
         std::int64_t bytes;
     };
 
-    using Action = std::variant<Launch, Copy, Fill>;
+    /// Data that the host carries between the members of a team.
+    struct Exchange {
+        /// What goes where, for telling two steps apart.
+        std::vector<std::int64_t> moves;
+        std::function<void(std::span<const Argument>)> carry;
+    };
+
+    using Action = std::variant<Launch, Copy, Fill, Exchange>;
 
     struct Operand {
         /// Without its buffer or address.
@@ -46,6 +53,8 @@ struct Command {
     };
 
     Action action;
+    /// Null for an exchange.
+    Engine* engine;
     std::vector<Operand> operands;
 };
 
@@ -58,8 +67,7 @@ struct RecordedStep {
     bool reads_step_number() const;
     bool can_fail() const;
     /// Every kernel records its failures in `status`.
-    void enqueue(Engine& engine, std::span<const Command> commands, std::int64_t step,
-                 const Engine::Signals& status) const;
+    void enqueue(std::span<const Command> commands, std::int64_t step, const Engine::Signals& status) const;
 
     /// That of the step which was recorded.
     std::int64_t number = 0;

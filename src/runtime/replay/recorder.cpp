@@ -59,16 +59,20 @@ void Recorder::note_fresh(const Buffer& buffer) {
     if (is_recording_) uses_[slot_of(buffer)].is_fresh = true;
 }
 
-void Recorder::note(Command::Action action, std::span<const Argument> arguments) {
-    const auto is_foreign = [this](const Argument& argument) {
-        const Buffer* buffer = argument.buffer;
-        return buffer != nullptr &&
-               (&buffer->engine() != &engine_ || buffer->is_shared() || buffer->host_address() != nullptr);
-    };
+bool Recorder::is_foreign(const Buffer* buffer) const {
+    if (buffer == nullptr) return false;
+    const auto holds_it = [buffer](const std::shared_ptr<Engine>& member) { return member.get() == &buffer->engine(); };
+    const bool is_of_context = &buffer->engine() == &engine_ ||
+                               (engine_.team() != nullptr && std::ranges::any_of(engine_.team()->members, holds_it));
+    return !is_of_context || buffer->is_shared() || buffer->host_address() != nullptr;
+}
+
+void Recorder::note(Engine* engine, Command::Action action, std::span<const Argument> arguments) {
+    const auto names_foreign = [this](const Argument& argument) { return is_foreign(argument.buffer); };
     const std::lock_guard lock(mutex_);
-    if (!is_recording_ || commands_.size() == most_commands || std::ranges::any_of(arguments, is_foreign))
+    if (!is_recording_ || commands_.size() == most_commands || std::ranges::any_of(arguments, names_foreign))
         return forget();
-    Command& command = commands_.emplace_back(std::move(action));
+    Command& command = commands_.emplace_back(std::move(action), engine);
     for (const Argument& argument : arguments) {
         Command::Operand& operand = command.operands.emplace_back(argument);
         if (argument.buffer != nullptr && argument.role != Role::status) operand.slot = slot_of(*argument.buffer);
@@ -80,7 +84,7 @@ void Recorder::note(Command::Action action, std::span<const Argument> arguments)
     }
 }
 
-void Recorder::note_launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
+void Recorder::note_launch(Engine& engine, Program& program, std::span<const Argument> arguments, const NdRange& grid,
                            const Describer* describer) {
     Command::Launch launch{&program, grid, {}, {}};
     if (describer != nullptr) {
@@ -88,7 +92,7 @@ void Recorder::note_launch(Program& program, std::span<const Argument> arguments
         launch.notes = describer->notes();
         launch.is_brief = describer->is_brief();
     }
-    note(std::move(launch), arguments);
+    note(&engine, std::move(launch), arguments);
 }
 
 void Recorder::end_condition(const Buffer& verdict) {
@@ -111,6 +115,8 @@ std::vector<std::uint64_t> Recorder::host_choices() const {
             for (const std::size_t size : launch->grid.global) add(size);
         } else if (const auto* copy = std::get_if<Command::Copy>(&command.action)) {
             add(copy->from_offset, copy->to_offset, copy->bytes);
+        } else if (const auto* exchange = std::get_if<Command::Exchange>(&command.action)) {
+            for (const std::int64_t number : exchange->moves) add(number);
         } else {
             add(std::get<Command::Fill>(command.action).bytes);
         }
@@ -133,7 +139,10 @@ std::vector<char> Recorder::find_varying_commands() {
             const auto brings_change = [this](const Command::Operand& operand) {
                 return operand.is_data() && uses_[*operand.slot].varies;
             };
-            if (varies[k] != 0 || std::ranges::none_of(commands_[k].operands, brings_change)) continue;
+            // Every rank must take part in an exchange, and what it brings may vary in another.
+            const bool is_exchange = std::holds_alternative<Command::Exchange>(commands_[k].action);
+            if (varies[k] != 0 || (!is_exchange && std::ranges::none_of(commands_[k].operands, brings_change)))
+                continue;
             varies[k] = 1;
             has_grown = true;
             for (const Command::Operand& operand : commands_[k].operands) {

@@ -38,8 +38,8 @@ public:
     }
 
     void note_fresh(const Buffer& buffer);
-    void note(Command::Action action, std::span<const Argument> arguments);
-    void note_launch(Program& program, std::span<const Argument> arguments, const NdRange& grid,
+    void note(Engine* engine, Command::Action action, std::span<const Argument> arguments);
+    void note_launch(Engine& engine, Program& program, std::span<const Argument> arguments, const NdRange& grid,
                      const Describer* describer);
     /// What has been recorded so far computes `verdict`.
     void end_condition(const Buffer& verdict);
@@ -64,6 +64,7 @@ private:
     std::vector<std::uint64_t> host_choices() const;
     std::vector<char> find_varying_commands();
     bool is_own(Slot slot) const;
+    bool is_foreign(const Buffer* buffer) const;
     bool leaves_all_else_alone(std::span<const Slot> next_state) const;
 
     static inline constinit thread_local Recorder* current_ = nullptr;

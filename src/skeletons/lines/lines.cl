@@ -9,5 +9,4 @@
 #define TAKE_IF_OF_PHASE(name, type, carrier, is_aligned)                                                              \
     if (name##_phase == phase) totals->name = total.name;
 
-#define COUNT_OUTPUT(name, type, carrier, is_aligned) +1
-#define HAS_POSITION_RESULTS (0 OUTPUTS(COUNT_OUTPUT) > 0)
+#define HAS_POSITION_RESULTS (0 OUTPUTS(COUNT_FIELD) > 0)

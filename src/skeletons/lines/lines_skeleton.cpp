@@ -80,6 +80,7 @@ codegen::Config lines_for_gpu(const Sizer& sizer) {
                            narrow((holds ? share_of(team) : usual) / width)};
     config.team = narrow(team);
     config.table_size = holds ? narrow(config.items()) : 0;
+    if (stages_results(sizer.kernel, config) && !has_room_to_stage) config.table_size = 0;
     return config;
 }
 

@@ -1,5 +1,4 @@
-// Sorts each of `lines` runs of `n` positions by itself, stably. A TEAM of work-items has one in local memory. Where
-// the pieces of a merge do not meet end to end, the comparator is no strict order, and that line stays as it was.
+// Sorts each of `lines` runs of `n` positions by itself, stably. A TEAM of work-items has one in local memory.
 
 #define LINES_IN_GROUP (GROUP / TEAM)
 
@@ -40,15 +39,7 @@ KERNEL void run(KERNEL_PARAMS, long lines, long length) {
         const int begin = (member & -members) * ITEMS;
         const int2 piece =
             merge_items(&env, tile, begin, min(begin + width / 2, n), min(begin + width, n), first, items);
-        starts[me] = piece.x;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (piece.y >= 0 && piece.y != starts[me + 1]) *failed_width = width;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        const bool writes = first < n && *failed_width != width;
-        UNROLL
-        for (int k = 0; k < ITEMS; ++k) {
-            if (writes) tile[first + k] = items[k];
-        }
+        keep_merged(items, piece, width, first < n, tile + first, starts, failed_width);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL

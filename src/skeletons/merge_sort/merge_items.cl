@@ -39,3 +39,19 @@ INLINE void sort_items(const Env* env, Value* items, int count) {
         }
     }
 }
+
+// Puts the items back, unless the pieces of this round's merges fail to meet end to end. The comparator is then no
+// strict order, and the elements stay where they were. The whole group calls it.
+INLINE void keep_merged(const Value* items, int2 piece, int width, bool has_items, local Value* place,
+                        local ushort* starts, local int* failed_width) {
+    const int me = get_local_id(0);
+    starts[me] = piece.x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (piece.y >= 0 && piece.y != starts[me + 1]) *failed_width = width;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const bool writes = has_items && *failed_width != width;
+    UNROLL
+    for (int k = 0; k < ITEMS; ++k) {
+        if (writes) place[k] = items[k];
+    }
+}

@@ -100,15 +100,7 @@ KERNEL void run(KERNEL_PARAMS, global const Value* from, global Value* to, globa
             piece = merge_items(&env, tile, begin, span == 0 ? min(begin + width / 2, count) : from_a,
                                 span == 0 ? min(begin + width, count) : count, first, items);
         }
-        starts[me] = piece.x;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (piece.y >= 0 && piece.y != starts[me + 1]) failed_width = width;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        const bool writes = first < count && failed_width != width;
-        UNROLL
-        for (int k = 0; k < ITEMS; ++k) {
-            if (writes) tile[first + k] = items[k];
-        }
+        keep_merged(items, piece, width, first < count, tile + first, starts, &failed_width);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL

@@ -110,7 +110,7 @@
             );
         }
         if (lacksLines)
-            clcoll.note(parent, "To see the line that caused each event, compile with -g and install binutils.");
+            clcoll.note(parent, "To see the line that caused each event, compile with -g.");
         if (events.some((event) => event.isEstimated)) {
             clcoll.note(
                 parent,
