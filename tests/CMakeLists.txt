@@ -19,9 +19,11 @@ set_target_properties(clcoll_test_support PROPERTIES UNITY_BUILD ${CLCOLL_UNITY_
 
 add_executable(clcoll_tests
     access_log_test.cpp
+    aggregates_test.cpp
     algorithm_faults_test.cpp
     algorithm_limits_test.cpp
     arrays_test.cpp
+    arrow_test.cpp
     atomics_test.cpp
     axis_folds_test.cpp
     bits_test.cpp
@@ -47,6 +49,7 @@ add_executable(clcoll_tests
     host_structs_test.cpp
     iterate_on_device_test.cpp
     iterate_test.cpp
+    joins_test.cpp
     limits_test.cpp
     lines_test.cpp
     loop_faults_test.cpp
@@ -55,7 +58,9 @@ add_executable(clcoll_tests
     matmul_test.cpp
     modest_devices_test.cpp
     monoid_test.cpp
+    neighbours_test.cpp
     operators_test.cpp
+    order_statistics_test.cpp
     overlaps_test.cpp
     own_operators_test.cpp
     parallel_for_test.cpp

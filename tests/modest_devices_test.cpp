@@ -215,3 +215,13 @@ TEST_CASE("a device that cannot run clcoll's kernels is refused with the reason"
     CHECK_ERROR(UsageError, "64-bit", context_with([](DeviceInfo& info) { info.has_int64 = false; }));
     CHECK_ERROR(UsageError, "big-endian", context_with([](DeviceInfo& info) { info.is_little_endian = false; }));
 }
+
+TEST_CASE("joins and groups need no atomics on 64 bits", "[modest_devices]") {
+    for (const Device& device : {device_posing_as_cpu(), device_posing_as_gpu()}) {
+        const ScopedContext use{Context(std::vector{without_wide_atomics(device)})};
+        const CLArray<int> keys = iota(140'000) % 3000 * 100'003;
+        CHECK_RESULT(get<2>(join(keys.zip_with_index(), zip(keys.take(1000), repeat(1, 1000)))).sum(), 47'000);
+        CHECK_RESULT(keys.count([](auto key) { return key == 0; }), cast<int>(keys.is_in(iota(5))).sum().get());
+        CHECK_RESULT(get<1>(keys.group_by(std::identity{}).aggregate(agg::count())).minmax(), {46, 47});
+    }
+}

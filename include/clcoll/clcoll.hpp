@@ -11,9 +11,11 @@
 #include <clcoll/filtered_array.hpp>
 #include <clcoll/function.hpp>
 #include <clcoll/fuse.hpp>
+#include <clcoll/groups.hpp>
 #include <clcoll/host_algorithms.hpp>
 #include <clcoll/iterate.hpp>
 #include <clcoll/iterate_on_device.hpp>
+#include <clcoll/joins.hpp>
 #include <clcoll/kernel.hpp>
 #include <clcoll/loop.hpp>
 #include <clcoll/math.hpp>

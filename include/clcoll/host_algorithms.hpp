@@ -3,13 +3,15 @@
 // range for each pair of iterators and for the output. It returns when it is done.
 // They are variadic so that std's are more specialised, and win in a call that is not qualified.
 
+#include <clcoll/detail/drop_in/neighbours.hpp>
 #include <clcoll/detail/drop_in/scans.hpp>
 #include <clcoll/detail/drop_in/selections.hpp>
 #include <clcoll/detail/drop_in/sorts.hpp>
 
 #include <utility>
 
-#define CLCOLL_DETAIL_DROP_IN(name, Algorithm)                                                                         \
+#define CLCOLL_DETAIL_DROP_IN(name, Algorithm) CLCOLL_DETAIL_DROP_IN_BY(run, Arguments, name, Algorithm)
+#define CLCOLL_DETAIL_DROP_IN_BY(run, Arguments, name, Algorithm)                                                      \
     template <class... A>                                                                                              \
         requires detail::drop_in::Arguments<A...>                                                                      \
     auto name(A&&... arguments) {                                                                                      \
@@ -50,7 +52,20 @@ CLCOLL_DETAIL_DROP_IN(unique, Unique)
 
 CLCOLL_DETAIL_DROP_IN(sort, Sort)
 CLCOLL_DETAIL_DROP_IN(stable_sort, Sort)
+CLCOLL_DETAIL_DROP_IN(is_sorted, IsSorted)
+CLCOLL_DETAIL_DROP_IN_BY(run_with_middle, Arguments, nth_element, NthElement)
+CLCOLL_DETAIL_DROP_IN_BY(run_with_middle, Arguments, rotate, Rotate)
+
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, merge, Merge<detail::Merging::merge>)
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, set_union, Merge<detail::Merging::set_union>)
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, set_intersection, Merge<detail::Merging::set_intersection>)
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, set_difference, Merge<detail::Merging::set_difference>)
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, set_symmetric_difference, Merge<detail::Merging::set_symmetric_difference>)
+CLCOLL_DETAIL_DROP_IN_BY(run, HostArguments, includes, Includes)
+CLCOLL_DETAIL_DROP_IN(mismatch, Mismatch)
+CLCOLL_DETAIL_DROP_IN(adjacent_difference, AdjacentDifference)
 
 } // namespace clcoll
 
 #undef CLCOLL_DETAIL_DROP_IN
+#undef CLCOLL_DETAIL_DROP_IN_BY

@@ -3,10 +3,13 @@
 
 #include <clcoll/detail/draws.hpp>
 #include <clcoll/detail/elementwise.hpp>
+#include <clcoll/errors.hpp>
 #include <clcoll/view.hpp>
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
+#include <string>
 #include <utility>
 
 namespace clcoll {
@@ -64,6 +67,27 @@ CLView<T> random_uniform(std::int64_t n, std::uint64_t seed) {
 template <detail::Real T>
 CLView<T> random_normal(std::int64_t n, std::uint64_t seed) {
     return detail::Draw<T, detail::draw_normal>::view("random_normal", n, seed);
+}
+
+/// `n` integers from `from` up to but not including `to`, each as likely as any other.
+template <std::integral T, std::integral From, std::integral To>
+    requires(!std::same_as<T, bool>)
+CLView<T> random_integers(std::int64_t n, From from, To to, std::uint64_t seed) {
+    using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    constexpr Wide least = std::numeric_limits<T>::min();
+    constexpr Wide largest = std::numeric_limits<T>::max();
+    if (!std::cmp_less(+from, +to) || std::cmp_less(+from, least) || std::cmp_greater(to - 1, largest)) {
+        throw UsageError("random_integers: the range from " + std::to_string(from) + " up to " + std::to_string(to) +
+                         " is empty, or has numbers that the type does not hold");
+    }
+    const auto first = static_cast<std::uint64_t>(+from);
+    const auto draw = [first, count = static_cast<std::uint64_t>(+to) - first, seed](const Expr<std::int64_t>& i) {
+        using detail::known;
+        const Expr<std::uint64_t> below(detail::draw_below(
+            known(count), known(seed), clcoll_value(Expr<std::uint64_t>(i)), known(std::uint64_t{0})));
+        return Expr<T>(below + first);
+    };
+    return CLView<std::int64_t>(detail::FromNode{}, detail::make_indices("random_integers", n)).map(draw);
 }
 
 } // namespace clcoll

@@ -2,7 +2,7 @@
 // Views and arrays with two to four axes. Their elements are in row-major order.
 
 #include <clcoll/array.hpp>
-#include <clcoll/detail/shaped_members.hpp>
+#include <clcoll/detail/members/shaped_members.hpp>
 
 #include <concepts>
 #include <cstdint>

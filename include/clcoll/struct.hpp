@@ -7,14 +7,17 @@
 #include <boost/preprocessor/punctuation/comma_if.hpp>
 #include <boost/preprocessor/seq/for_each.hpp>
 #include <boost/preprocessor/seq/for_each_i.hpp>
+#include <boost/preprocessor/stringize.hpp>
 #include <boost/preprocessor/variadic/to_seq.hpp>
 
+#include <array>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
 
 #define CLCOLL_DETAIL_TRACED_FIELD(r, Type, field) ::clcoll::detail::Traced<decltype(Type::field)> field;
 #define CLCOLL_DETAIL_MEMBER_POINTER(r, Type, i, field) BOOST_PP_COMMA_IF(i) & Type::field
+#define CLCOLL_DETAIL_FIELD_NAME(r, Type, field) BOOST_PP_STRINGIZE(field),
 #define CLCOLL_DETAIL_BYTES(r, Type, field) {offsetof(Type, field), sizeof(Type::field)},
 #define CLCOLL_DETAIL_EMPTY_BRACES(r, Type, field) {},
 
@@ -46,6 +49,10 @@
             auto clcoll_tie() { return std::tie(__VA_ARGS__); }                                                        \
             auto clcoll_tie() const { return std::tie(__VA_ARGS__); }                                                  \
             static constexpr const char* clcoll_name() { return #Type; }                                               \
+            static constexpr auto clcoll_field_names() {                                                               \
+                return std::array{                                                                                     \
+                    BOOST_PP_SEQ_FOR_EACH(CLCOLL_DETAIL_FIELD_NAME, Type, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))};     \
+            }                                                                                                          \
             static constexpr auto clcoll_members() {                                                                   \
                 return std::make_tuple(BOOST_PP_SEQ_FOR_EACH_I(CLCOLL_DETAIL_MEMBER_POINTER, Type,                     \
                                                                BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)));                \

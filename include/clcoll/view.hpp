@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clcoll/detail/collection_members.hpp>
+#include <clcoll/detail/members/collection_members.hpp>
 
 #include <concepts>
 #include <type_traits>

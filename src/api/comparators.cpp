@@ -8,6 +8,7 @@
 #include "ops/sorts/ordering.hpp"
 
 #include <clcoll/detail/core/drop_in.hpp>
+#include <clcoll/detail/core/tables.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -118,6 +119,29 @@ NodePtr top_k(NodePtr input, std::int64_t k, const Order& order) {
         input = store(input);
         return store(exec::gather_rows(input, make_take(positions_on_host(less, input, true), k)));
     });
+}
+
+NodePtr nth_of(NodePtr input, std::int64_t k, const Order& order) {
+    if (!order.precedes || k < 0 || k >= read_size(input)) return detail::nth_of(std::move(input), k, order.direction);
+    return store(make_element(api::sort(std::move(input), order), k));
+}
+
+NodePtr around_nth(NodePtr input, std::int64_t k, const Order& order) {
+    if (order.precedes) return api::sort(store(std::move(input)), order);
+    input = store(std::move(input));
+    const NodePtr pivot = detail::nth_of(input, k, order.direction);
+    const auto side = [&](bool is_before, bool is_after) {
+        return exec::filter_rows(input, [&](exec::RowView x) {
+            const exec::Row middle = exec::read_scalar_row(pivot);
+            const auto agrees = [&](exec::RowView a, exec::RowView b, bool wanted) {
+                return exec::calc.binary(Op::equal, ops::precedes(order, a, b), wanted);
+            };
+            return exec::calc.binary(Op::bit_and, agrees(x, as_span(middle), is_before),
+                                     agrees(as_span(middle), x, is_after));
+        });
+    };
+    return exec::truncated(make_concat(make_concat(side(true, false), side(false, false)), side(false, true)),
+                           input->length);
 }
 
 NodePtr search_sorted(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound) {

@@ -6,9 +6,11 @@
 #include "graph/build.hpp"
 #include "ops/axes/coordinates.hpp"
 #include "ops/scans/scans.hpp"
+#include "ops/scans/windows.hpp"
 #include "ops/sorts/ordering.hpp"
 
 #include <clcoll/detail/core/drop_in.hpp>
+#include <clcoll/detail/core/tables.hpp>
 
 namespace clcoll::detail::api {
 namespace {
@@ -197,6 +199,22 @@ NodePtr scan_segments(NodePtr input, NodePtr offsets, const Operator& op) {
         return totals.to_array();
     };
     return on_device_or_host(op.apply, input, [&] { return detail::scan_segments(input, offsets, op); }, on_host);
+}
+
+NodePtr rolling(NodePtr input, std::int64_t window, const Operator& op) {
+    if (window < 1)
+        throw UsageError("rolling: the window must have at least 1 element, but has " + std::to_string(window));
+    input = store(std::move(input));
+    input = exec::truncated(input, {read_size(input), nullptr});
+    const auto on_host = [&] {
+        HostFolder folder(op, input, nullptr);
+        HostRows totals = folder.make_totals(std::max<std::int64_t>(folder.size() - window + 1, 0));
+        for (std::int64_t first = 0; first < totals.size(); ++first) totals.set(first, folder.run(first, window));
+        return totals.to_array();
+    };
+    return on_device_or_host(
+        op.apply, input, [&] { return ops::fold_windows(ops::Folding(op, as_span(input->types)), input, window); },
+        on_host);
 }
 
 NodePtr scatter(NodePtr input, NodePtr indices, NodePtr values, const Operator& op) {

@@ -56,6 +56,9 @@ PatternTimes times_of(Pattern pattern, double n) {
     case Pattern::scan: return {400, 800, 5, 1};
     case Pattern::guessed_scan: return {400, 8000, 50, 4};
     case Pattern::radix_sort: return {2500 * levels, 12'000, 100, 0};
+    case Pattern::merge: return {4000, 20'000, 50, 12};
+    case Pattern::nth_by_radix: return {8000, 6000, 30, 0};
+    case Pattern::nth_by_sort: return {8000, 4000 * levels, 15 * levels, levels};
     case Pattern::merge_sort: break;
     }
     return {2500 * levels, 4000 * levels, 15 * levels, levels};

@@ -85,6 +85,20 @@ NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::s
     return make_map(as_span(nodes), trace_rows(site, as_span(params), result_count, f));
 }
 
+NodePtr filter_rows(NodePtr input, const std::function<Value(RowView)>& test) {
+    FunctionPtr passes = trace_rows(nullptr, as_span(input->types), 1, [&](RowView row) { return Row{test(row)}; });
+    return make_filter(std::move(input), std::move(passes));
+}
+
+NodePtr zip_rows(std::initializer_list<NodePtr> inputs) {
+    graph::NodeList nodes(inputs);
+    return make_map(as_span(nodes), nullptr);
+}
+
+NodePtr fibers_from(const NodePtr& input, std::size_t first) {
+    return make_pick(input, first, input->types.size() - first);
+}
+
 NodePtr map_positions(LambdaSite* site, const graph::Node& context, graph::Length length, std::size_t result_count,
                       const std::function<Row(Value)>& f) {
     return map_rows(site, {graph::indices(context.engine, std::move(length))}, result_count,

@@ -48,6 +48,12 @@ graph::Closure close_over(FunctionPtr function, const graph::Node& over);
 /// A view of `f` on the inputs' fibers, side by side.
 NodePtr map_rows(LambdaSite* site, std::initializer_list<NodePtr> inputs, std::size_t result_count,
                  const RowFunction& f);
+/// A view of the elements that pass.
+NodePtr filter_rows(NodePtr input, const std::function<Value(RowView)>& test);
+/// The inputs' fibers, side by side.
+NodePtr zip_rows(std::initializer_list<NodePtr> inputs);
+/// The fibers from `first` on.
+NodePtr fibers_from(const NodePtr& input, std::size_t first);
 /// A view of `f` on each position below `length`.
 NodePtr map_positions(LambdaSite* site, const graph::Node& context, graph::Length length, std::size_t result_count,
                       const std::function<Row(Value)>& f);

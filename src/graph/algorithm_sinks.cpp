@@ -139,6 +139,19 @@ Stage fuse_key_table(const Node& node, std::size_t key_count, const Accumulation
     return sink.finish(ir::output::KeyTable{sink.monoid_of(accumulation, key_count), key_count});
 }
 
+Stage fuse_table(const Node& node, std::span<const std::uint64_t> key_masks, std::span<const Op> updates) {
+    AlgorithmSink sink(node);
+    IdList values;
+    for (const Id value : sink.row.values) {
+        const std::uint64_t otherwise = values.empty() ? ir::output::Table::absent : 0;
+        const bool is_fixed = !values.empty() && sink.graph[value].is_known();
+        values.push_back(is_fixed ? value
+                                  : sink.if_present(value, sink.graph.literal(sink.graph.type(value), otherwise)));
+    }
+    return sink.finish(
+        ir::output::Table{values, {key_masks.begin(), key_masks.end()}, {updates.begin(), updates.end()}});
+}
+
 Stage fuse_histogram(const Node& node, std::int64_t bins, std::int64_t first) {
     AlgorithmSink sink(node);
     ir::Graph& graph = sink.graph;
@@ -179,6 +192,10 @@ MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wa
 
 Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation) {
     return planned<fuse_key_table>(node, key_count, accumulation);
+}
+
+Stage plan_table(const Node& node, std::span<const std::uint64_t> key_masks, std::span<const Op> updates) {
+    return planned<fuse_table>(node, key_masks, updates);
 }
 
 Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first) {

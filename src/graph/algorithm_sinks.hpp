@@ -60,6 +60,9 @@ MergeSortPlan plan_merge_sort(const Node& node, const Closure& precedes, bool wa
 /// The node's fibers are those of a key, and then an accumulator.
 Stage plan_key_table(const Node& node, std::size_t key_count, const Accumulation& accumulation);
 
+/// The node's fibers are the values of `ir::output::Table`.
+Stage plan_table(const Node& node, std::span<const std::uint64_t> key_masks, std::span<const Op> updates);
+
 /// `first` is where the node starts, for the position in an error.
 Stage plan_histogram(const Node& node, std::int64_t bins, std::int64_t first);
 

@@ -32,6 +32,11 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
     case Failure::offsets_decrease:
         throw EvaluationError("segment offsets must not decrease, but " + found + " follows " + to_string(c));
     case Failure::no_offsets: throw UsageError("n segments need n + 1 offsets, but there are none");
+    case Failure::out_of_order:
+        throw EvaluationError("a merge or set operation needs sorted inputs, but element " + to_string(a) + " of the " +
+                              (b == 0 ? "first" : "second") + " comes before its neighbour");
+    case Failure::edges_decrease:
+        throw EvaluationError("histogram: the edges must not decrease or be NaN, but edge " + to_string(a) + " does");
     case Failure::bad_coordinate:
         throw EvaluationError("index " + to_string(a) + " is out of range for axis " + to_string(c) + " of extent " +
                               to_string(b));

@@ -20,6 +20,9 @@ enum class Failure : std::uint16_t {
     offset_out_of_range,
     offsets_decrease,
     no_offsets,
+    // These have a position, and the first also the number of its input.
+    out_of_order,
+    edges_decrease,
     // These have an index or offset, its limit, and its axis.
     bad_coordinate,
     beyond_radius,

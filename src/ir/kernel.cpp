@@ -62,7 +62,9 @@ const IdList& Kernel::results() const {
 
 std::span<const Type> Kernel::targets() const {
     static constexpr Type count = Type::i64;
+    static constexpr Type word = Type::u64;
     if (has<output::Histogram>()) return {&count, 1};
+    if (has<output::Table>()) return {&word, 1};
     const auto* updates = find<output::Updates>();
     return updates != nullptr ? as_span(updates->targets) : std::span<const Type>();
 }

@@ -120,10 +120,24 @@ struct Histogram {
     IdList values;
 };
 
+/// Each position finds its slot in a table of 64-bit words, and updates some words of it. The values are the slot to
+/// start from, the words of its key, and for each update the number of a word and an operand.
+struct Table {
+    // In place of a slot.
+    static constexpr std::uint32_t absent = ~0U;
+    static constexpr std::uint32_t misfit = ~1U;
+
+    IdList values;
+    /// For each word of the key, the bits that tell keys apart. The first position with a key sets the others.
+    SmallVector<std::uint64_t, 2> key_masks;
+    /// Each is `add`, `max`, `bit_or` or `bit_xor`, so that an operand of zero changes nothing.
+    SmallVector<Op> updates;
+};
+
 } // namespace output
 
-using Output =
-    std::variant<output::Arrays, output::Survivors, output::Reduction, output::AxisReduction, output::Lines,
-                 output::Scan, output::Tally, output::Updates, output::Sorted, output::KeyTable, output::Histogram>;
+using Output = std::variant<output::Arrays, output::Survivors, output::Reduction, output::AxisReduction, output::Lines,
+                            output::Scan, output::Tally, output::Updates, output::Sorted, output::KeyTable,
+                            output::Histogram, output::Table>;
 
 } // namespace clcoll::detail::ir

@@ -17,6 +17,8 @@ struct Ways {
     NodePtr if_true;
 };
 
-Ways choose(const NodePtr& flag, const NodePtr& if_false, const NodePtr& if_true);
+enum class Waiting : std::uint8_t { briefly, until_known };
+
+Ways choose(const NodePtr& flag, const NodePtr& if_false, const NodePtr& if_true, Waiting waiting);
 
 } // namespace clcoll::detail::ops

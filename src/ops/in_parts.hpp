@@ -6,6 +6,7 @@
 
 #include <clcoll/detail/core/shapes.hpp>
 #include <clcoll/detail/core/sparse.hpp>
+#include <clcoll/detail/core/tables.hpp>
 
 namespace clcoll::detail::ops::in_parts {
 
@@ -18,6 +19,11 @@ NodePtr histogram(const NodePtr& input, std::int64_t bins);
 NodePtr sort(const NodePtr& input, const Order& order);
 NodePtr sort_by_keys(const NodePtr& input, const NodePtr& keys);
 NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const ops::Combiner& op);
+NodePtr distinct(const NodePtr& input);
+
+// tables/tables_in_parts.cpp
+NodePtr join(const Join& join);
+NodePtr aggregate(const NodePtr& input, std::size_t key_count, std::span<const Aggregate> aggregates);
 
 // axes/stencils_in_parts.cpp
 /// Rows beyond an edge are moved one by one, so a wider stencil does better to read a whole copy of its input.

@@ -36,6 +36,7 @@ constexpr std::int64_t reserved_arguments = 17;
 
 /// For a device that has no atomics on 64 bits.
 codegen::WideAtomics stand_in_for_wide_atomics(const ir::Kernel& kernel, const codegen::Signature& signature) {
+    if (kernel.has<ir::output::Table>()) return codegen::WideAtomics::alone;
     codegen::WideAtomics way = codegen::WideAtomics::native;
     for (const ir::Node& node : kernel.nodes) {
         if (!is_atomic(node.op) || ir::byte_size(kernel.targets()[node.tag]) != 8) continue;

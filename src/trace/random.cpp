@@ -73,6 +73,19 @@ Value draw_uniform(Type type, Value seed, Value i, Value draw) {
     return tracing::fraction(type, tracing::bits_for(type, tracing::random_words(seed, i, draw), 0));
 }
 
+// The top word of the product of 128 random bits and the count. No result is likelier than another by more than 2^-64
+// of its chance.
+Value draw_below(Value count, Value seed, Value i, Value draw) {
+    using tracing::calc;
+    const std::array<Value, 4> words = tracing::random_words(seed, i, draw);
+    const Value high = tracing::bits_for(Type::f64, words, 0);
+    const Value from_low = calc.binary(Op::multiply_high, tracing::bits_for(Type::f64, words, 1), count);
+    const Value carries =
+        calc.binary(Op::less, calc.binary(Op::add, calc.binary(Op::multiply, high, count), from_low), from_low);
+    return calc.select(calc.convert(Type::boolean, count),
+                       calc.binary(Op::add, calc.binary(Op::multiply_high, high, count), carries), high);
+}
+
 // Box and Muller's transform. The radius takes all its bits and half a step more: it reaches further into the tails
 // than `fraction` would, and never takes the logarithm of zero.
 Value draw_normal(Type type, Value seed, Value i, Value draw) {

@@ -8,4 +8,7 @@ namespace clcoll::detail {
 Value draw_uniform(Type type, Value seed, Value i, Value draw);
 Value draw_normal(Type type, Value seed, Value i, Value draw);
 
+/// An unsigned integer below `count`, or with a `count` of zero any.
+Value draw_below(Value count, Value seed, Value i, Value draw);
+
 } // namespace clcoll::detail

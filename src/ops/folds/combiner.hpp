@@ -31,6 +31,8 @@ struct Combiner {
     std::span<const Op> joins = {};
     /// `apply` differs from the joins in stopping at a limit.
     bool saturates = false;
+    /// The last field is a count that is never zero, and no one minds the sign of a zero sum.
+    bool counts_rows = false;
 
 private:
     bool holds_for_fields(std::span<const Type> types, bool (*test)(Op, Type)) const {

@@ -1,10 +1,11 @@
-// Folding by key. Keys that are in order already are folded run by run. Otherwise tables are tried, and a sort takes
-// over if they overflow.
+// Folding by key. Keys that are in order already are folded run by run. Otherwise small tables near the work-items are
+// tried. If those overflow, one large table takes over where the operator allows that, and else a sort.
 
 #include "ops/sorts/grouping.hpp"
 
 #include "exec/arrays.hpp"
 #include "exec/bound_stage.hpp"
+#include "exec/fusing/held_work.hpp"
 #include "exec/store.hpp"
 #include "graph/build.hpp"
 #include "ops/choices.hpp"
@@ -14,13 +15,17 @@
 #include "ops/scans/scanning.hpp"
 #include "ops/sorts/ordering.hpp"
 #include "ops/sorts/sorts.hpp"
+#include "ops/tables/key_bits.hpp"
+#include "ops/tables/table_folds.hpp"
 #include "skeletons/key_table/key_table.hpp"
 #include "skeletons/tuning.hpp"
+#include "split/chunks/chunks.hpp"
 #include "split/parts.hpp"
+
+#include <clcoll/detail/core/tables.hpp>
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <utility>
 
 namespace clcoll::detail {
@@ -28,21 +33,6 @@ namespace clcoll::detail {
 using namespace ops;
 
 namespace {
-
-/// Gives each group of equal keys one form: +0 for both zeros, and one NaN for all.
-NodePtr with_canonical_keys(NodePtr input, std::size_t key_count) {
-    if (std::ranges::none_of(as_span(input->types).first(key_count), ir::is_float)) return input;
-    return map_rows(nullptr, {input}, input->types.size(), [&](RowView element) {
-        Row row = joined({element});
-        for (Value& key : as_span(row).first(key_count)) {
-            if (!ir::is_float(key.type)) continue;
-            key =
-                calc.select(calc.unary(Op::isnan, key), calc.number(key.type, std::numeric_limits<float>::quiet_NaN()),
-                            calc.binary(Op::add, key, 0));
-        }
-        return row;
-    });
-}
 
 /// It stops at the first key that comes before its neighbour, so only keys in order are all read.
 NodePtr is_out_of_order(const NodePtr& input, std::size_t key_count) {
@@ -62,7 +52,7 @@ bool has_keys_at_hand(const graph::Node& input) {
 }
 
 /// Gives the tables' entries, or the input itself.
-Ways fold_in_tables(const NodePtr& input, std::size_t key_count, const Combiner& op) {
+Ways fold_in_small_tables(const NodePtr& input, std::size_t key_count, const Combiner& op, Waiting waiting) {
     const Accumulator accumulator(&op, as_span(input->types).subspan(key_count));
     const NodePtr keyed =
         within_limits(map_rows(nullptr, {input}, key_count + accumulator.width(), [&](RowView element) {
@@ -79,7 +69,7 @@ Ways fold_in_tables(const NodePtr& input, std::size_t key_count, const Combiner&
     graph::Stored entries{{}, tables.slots[0], nullptr};
     for (std::size_t k = 0; k < input->types.size(); ++k)
         entries.fibers.push_back(tables.slots[k < key_count ? 1 + k : tables.slots.size() - input->types.size() + k]);
-    return choose(overflowed, graph::stored(input->engine, std::move(entries), {slots, nullptr}), input);
+    return choose(overflowed, graph::stored(input->engine, std::move(entries), {slots, nullptr}), input, waiting);
 }
 
 /// Whether the key at a position of sorted keys differs from the one before it.
@@ -154,26 +144,85 @@ NodePtr group_with_first_apart(const Folding& folding, const NodePtr& input, std
     return fold_by_key(twice, key_count, {{combiner.apply.site, Body(combine)}});
 }
 
-bool suits_tables(const graph::Node& input, std::size_t key_count, const Combiner& op) {
+bool suits_small_tables(const graph::Node& input, std::size_t key_count, const Combiner& op) {
     // A GPU's tables fold out of order.
     return (op.commutes(as_span(input.types).subspan(key_count)) || skeletons::runs_as_cpu(*input.engine)) &&
            skeletons::fits_key_tables(*input.engine, graph::element_bytes(input));
 }
 
-/// The input's pairs, or folds of some that have equal keys. At most one of the collections has elements.
-graph::NodeList in_order_of_keys(const NodePtr& input, std::size_t key_count, const Combiner& op) {
-    if (is_sorted_in_one_launch(*input)) return {sort_by_leading_fibers(input, key_count)};
-    const auto [ordered, unordered] =
-        has_keys_at_hand(*input) ? choose(is_out_of_order(input, key_count), input, input) : Ways{nullptr, input};
+/// At most one of the collections has elements.
+NodePtr fold_sorted(const graph::NodeList& ways, std::size_t key_count, const Combiner& op) {
+    const graph::Node& like = *ways[0];
+    std::int64_t bound = 0;
+    for (const NodePtr& way : ways) bound = std::max(bound, way->length.bound);
+    NodePtr keys = fresh_array(like, as_span(like.types).first(key_count), bound);
+    NodePtr values = fresh_array(like, as_span(like.types).subspan(key_count), bound);
+    NodePtr count = count_from_last(like);
+    for (const NodePtr& way : ways) fold_runs(way, key_count, op, keys, values, count);
+    std::array both{std::move(keys), std::move(values)};
+    return with_count(store(make_map(both, nullptr)), count);
+}
+
+NodePtr fold_on_one_device(NodePtr given, std::size_t key_count, const Combiner& op) {
+    const NodePtr input = with_canonical_keys(std::move(given), key_count);
+    if (is_sorted_in_one_launch(*input)) return fold_sorted({sort_by_leading_fibers(input, key_count)}, key_count, op);
+    // A large table rounds its sums otherwise than a sort, so the choice between them must not depend on timing.
+    const bool has_table = suits_table(*input, key_count, &op);
+    const Waiting waiting = has_table ? Waiting::until_known : Waiting::briefly;
+    const auto [ordered, unordered] = has_keys_at_hand(*input)
+                                          ? choose(is_out_of_order(input, key_count), input, input, waiting)
+                                          : Ways{nullptr, input};
     graph::NodeList ways;
     if (ordered) ways.push_back(with_room_for(ordered, 1));
-    if (!unordered) return ways;
+    if (!unordered) return fold_sorted(ways, key_count, op);
+    const bool tries_small = suits_small_tables(*input, key_count, op) &&
+                             !(has_table && skeletons::runs_as_cpu(*input->engine) && std::getenv("XNOSMALL"));
     const auto [partials, remaining] =
-        suits_tables(*input, key_count, op) ? fold_in_tables(unordered, key_count, op) : Ways{nullptr, unordered};
+        tries_small ? fold_in_small_tables(unordered, key_count, op, waiting) : Ways{nullptr, unordered};
+    if (remaining && has_table) {
+        const FoldedInTable folded = fold_in_table(remaining, key_count, &op);
+        if (folded.rows) return folded.has_each_key_once ? folded.rows : fold_sorted({folded.rows}, key_count, op);
+    }
     for (const NodePtr& way : {partials, remaining}) {
         if (way) ways.push_back(sort_by_leading_fibers(way, key_count));
     }
-    return ways;
+    return fold_sorted(ways, key_count, op);
+}
+
+NodePtr without_repeats(NodePtr sorted) {
+    static LambdaSite site;
+    const std::size_t width = sorted->types.size();
+    const auto compare = [width](const Value* both, Value* out) {
+        *out = are_tied({both, width}, {both + width, width});
+    };
+    return unique(std::move(sorted), {site, Body(compare)});
+}
+
+NodePtr distinct_on_one_device(NodePtr input) {
+    const std::size_t width = input->types.size();
+    if (!suits_table(*input, width, nullptr)) return without_repeats(sorted_by_key(std::move(input), width));
+    FoldedInTable found = fold_in_table(std::move(input), width, nullptr);
+    return found.has_each_key_once ? found.rows : without_repeats(std::move(found.rows));
+}
+
+/// `fold` reads its input more than once. So borrowed memory is stored first, a chunk at a time if it is large, and the
+/// chunks' results are folded again whenever they have doubled.
+NodePtr fold_in_chunks(NodePtr input, const Arrange& fold) {
+    if (input->estimate.streamed_bytes == 0) return fold(std::move(input));
+    constexpr std::int64_t copies_while_folding = 4;
+    const split::Chunks chunks = split::Chunks::to_store(*input, copies_while_folding * graph::element_bytes(*input));
+    if (chunks.count() == 1) return fold(store(std::move(input)));
+    NodePtr folded;
+    std::int64_t length_when_folded = 0;
+    chunks.for_each([&](const split::Chunk& chunk) {
+        const auto counted = [](const NodePtr& rows) { return truncated(rows, {size_of(rows), nullptr}); };
+        const NodePtr piece = counted(fold(store(chunk.node)));
+        folded = store(folded ? make_concat(folded, piece) : piece);
+        if (chunk.number + 1 < chunks.count() && folded->length.bound <= 2 * length_when_folded) return;
+        folded = store(counted(fold(folded)));
+        length_when_folded = folded->length.bound;
+    });
+    return folded;
 }
 
 } // namespace
@@ -201,17 +250,20 @@ NodePtr reduce_by_key(NodePtr input, std::size_t key_count, const Operator& op) 
 }
 
 NodePtr ops::fold_by_key(NodePtr input, std::size_t key_count, const Combiner& op) {
-    if (graph::team_of(*input) != nullptr) return ops::in_parts::reduce_by_key(input, key_count, op);
-    input = with_canonical_keys(std::move(input), key_count);
-    const graph::NodeList ways = in_order_of_keys(input, key_count, op);
-    std::int64_t bound = 0;
-    for (const NodePtr& way : ways) bound = std::max(bound, way->length.bound);
-    NodePtr keys = fresh_array(*input, as_span(input->types).first(key_count), bound);
-    NodePtr values = fresh_array(*input, as_span(input->types).subspan(key_count), bound);
-    NodePtr count = count_from_last(*ways[0]);
-    for (const NodePtr& way : ways) fold_runs(way, key_count, op, keys, values, count);
-    std::array both{std::move(keys), std::move(values)};
-    return with_count(store(make_map(both, nullptr)), count);
+    if (graph::team_of(*input) != nullptr) return in_parts::reduce_by_key(input, key_count, op);
+    const LaunchAtOnce methods_are_chosen_now;
+    return fold_in_chunks(std::move(input),
+                          [&](NodePtr part) { return fold_on_one_device(std::move(part), key_count, op); });
+}
+
+NodePtr distinct(NodePtr input) {
+    if (graph::team_of(*input) != nullptr) return in_parts::distinct(input);
+    const LaunchAtOnce methods_are_chosen_now;
+    return fold_in_chunks(std::move(input), distinct_on_one_device);
+}
+
+NodePtr ops::fold_neighbours(NodePtr input, std::size_t key_count, const Combiner& op) {
+    return fold_sorted({with_room_for(positioned(std::move(input)), 1)}, key_count, op);
 }
 
 } // namespace clcoll::detail

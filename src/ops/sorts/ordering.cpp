@@ -70,6 +70,22 @@ Value search_between(const NodePtr& table, Value from, Value to, RowView needle,
     return range[0];
 }
 
+NodePtr search_in_step(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound) {
+    constexpr int stretch_shift = 5;
+    sorted = positioned(std::move(sorted));
+    needles = positioned(std::move(needles));
+    const NodePtr coarse = search_sorted(sorted, make_slice(needles, 0, needles->length.bound, 1 << stretch_shift),
+                                         order, wants_upper_bound);
+    return store(map_rows(comparator_site(order), {make_indexed(needles)}, 1, [&](RowView needle) {
+        const Value stretch = calc.binary(Op::shift_right, needle.back(), stretch_shift);
+        const Value next = calc.binary(Op::add, stretch, 1);
+        const Value to = decide(calc.binary(Op::less, next, traced_length(coarse))) ? read_row(coarse, next)[0]
+                                                                                    : traced_length(sorted);
+        return Row{search_between(sorted, read_row(coarse, stretch)[0], to, needle.first(needle.size() - 1), order,
+                                  wants_upper_bound)};
+    }));
+}
+
 } // namespace ops
 
 NodePtr search_sorted(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound) {

@@ -22,4 +22,7 @@ Value are_tied(RowView a, RowView b);
 Value search_between(const NodePtr& table, Value from, Value to, RowView needle, const Order& order,
                      bool wants_upper_bound);
 
+/// `search_sorted` of needles that are sorted too, so that each search need only lie between those of two others.
+NodePtr search_in_step(NodePtr sorted, NodePtr needles, const Order& order, bool wants_upper_bound);
+
 } // namespace clcoll::detail::ops

@@ -7,6 +7,7 @@
 #include "ops/sorts/grouping.hpp"
 #include "ops/sorts/sorts.hpp"
 
+#include <clcoll/detail/core/tables.hpp>
 #include <clcoll/detail/host_layout.hpp>
 
 #include <algorithm>
@@ -79,9 +80,7 @@ Locals redistribute(Split& split, const NodePtr& sorted, std::size_t key_count, 
     return exchange(split.team, as_span(sorted->types), parts, moves, lengths);
 }
 
-/// `arrange` sorts a part by its first `key_count` fibers, and may fold it too.
-NodePtr arrange_twice(Split& split, std::size_t key_count, const Order& order, Ties ties,
-                      const std::function<NodePtr(NodePtr)>& arrange) {
+NodePtr arrange_twice(Split& split, std::size_t key_count, const Order& order, Ties ties, const Arrange& arrange) {
     NodePtr sorted = split.join(split.each([&](std::size_t k) { return arrange(split.parts[k]); }));
     Locals runs = redistribute(split, std::exchange(sorted, nullptr), key_count, order, ties);
     return split.join(split.each([&](std::size_t k) { return arrange(std::move(runs[k])); }));
@@ -125,6 +124,15 @@ NodePtr reduce_by_key(const NodePtr& input, std::size_t key_count, const ops::Co
     };
     return in_parts_unless_failed(
         in_parts, [&] { return collected("reduce_by_key", {input}, [&](auto in) { return fold_one(in[0]); }); });
+}
+
+NodePtr distinct(const NodePtr& input) {
+    const auto in_parts = [&] {
+        Split split(input);
+        return arrange_twice(split, input->types.size(), {}, Ties::stay_together, detail::distinct);
+    };
+    return in_parts_unless_failed(
+        in_parts, [&] { return collected("distinct", {input}, [](auto in) { return detail::distinct(in[0]); }); });
 }
 
 } // namespace clcoll::detail::ops::in_parts

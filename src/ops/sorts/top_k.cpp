@@ -1,9 +1,11 @@
 // Cut the input into blocks, and rank them by their best elements, earlier blocks first in a tie. The first k elements
-// then lie in the first k blocks, so only those are sorted.
+// then lie in the first k blocks, so only those are sorted. For a large k, a selection by radix finds the k-th.
 
 #include "exec/arrays.hpp"
 #include "ops/sorts/ordering.hpp"
+#include "ops/sorts/selection.hpp"
 #include "ops/sorts/sorts.hpp"
+#include "runtime/replay/recorder.hpp"
 #include "split/parts.hpp"
 #include "trace/sequence_walk.hpp"
 
@@ -23,6 +25,8 @@ namespace {
 constexpr int column_shift = 5;
 constexpr int min_block_shift = 2;
 constexpr int max_block_shift = 13;
+constexpr int longest_poor_shift = 4;
+constexpr std::int64_t least_radix_length = 1 << 18;
 
 Value shifted(Op op, Value value, int count) { return compute(op, Type::i64, value, known(count)); }
 
@@ -61,8 +65,24 @@ int choose_block_shift(std::int64_t n, std::int64_t k) {
     return shift;
 }
 
+/// Those that the k-th does not precede.
+NodePtr up_to_rank(const NodePtr& given, std::int64_t k, const Order& order) {
+    const NodePtr input = store(given);
+    const std::int64_t rank = k - 1;
+    const NodePtr limit = store(make_element(select_ranks(input, input->length.bound, {&rank, 1}, order.direction), 0));
+    return filter_rows(input, [&](RowView x) {
+        const Row last = read_scalar_row(limit);
+        return calc.unary(Op::logical_not, precedes(order, as_span(last), x));
+    });
+}
+
 NodePtr candidates_for(const NodePtr& input, std::int64_t k, const Order& order) {
     const int block = choose_block_shift(input->length.bound, k);
+    const std::int64_t n = input->length.bound;
+    // Short blocks leave more to sort than a selection by radix costs, with its waits.
+    if (block <= longest_poor_shift && k <= n / 2 && n >= least_radix_length && !order.precedes &&
+        !input->length.count && runtime::Recorder::current() == nullptr)
+        return up_to_rank(input, k, order);
     if (block < min_block_shift || is_sorted_in_one_launch(*input)) return input;
     const NodePtr best =
         block > column_shift
@@ -75,8 +95,9 @@ NodePtr candidates_for(const NodePtr& input, std::int64_t k, const Order& order)
         return Row{calc.binary(Op::add, shifted(Op::shift_left, number, block),
                                calc.binary(Op::bit_and, position, known((1 << block) - 1)))};
     });
-    const auto exists = [&](RowView position) { return Row{calc.binary(Op::less, position[0], traced_length(input))}; };
-    return gather_rows(input, make_filter(positions, trace_rows(nullptr, std::array{Type::i64}, 1, exists)));
+    return gather_rows(input, filter_rows(positions, [&](RowView position) {
+                           return calc.binary(Op::less, position[0], traced_length(input));
+                       }));
 }
 
 } // namespace

@@ -87,6 +87,13 @@ Chunks Chunks::to_device(const graph::Node& node, std::int64_t result_bytes, std
     return chunks;
 }
 
+Chunks Chunks::to_store(const graph::Node& node, std::int64_t scratch_bytes) {
+    Chunks chunks = in_place(node, 0);
+    const std::int64_t room = room_for_chunk(*node.engine, node.engine->free_bytes());
+    chunks.size_ = std::min(chunks.size_, elements_in(room, uploaded_bytes(node) + scratch_bytes));
+    return chunks;
+}
+
 Chunks Chunks::to_host(const graph::Node& node, std::int64_t scratch_bytes) {
     const runtime::Engine& engine = *node.engine;
     Chunks chunks(node);

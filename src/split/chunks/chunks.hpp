@@ -43,6 +43,8 @@ public:
     /// For a result that stays on the device and takes `result_bytes` for each position; `scratch_bytes` more are
     /// needed for each position of a chunk. The chunks are large, and run one after another.
     static Chunks to_device(const graph::Node& node, std::int64_t result_bytes, std::int64_t scratch_bytes);
+    /// For work that stores each chunk, and needs `scratch_bytes` for each position even if it is read in place.
+    static Chunks to_store(const graph::Node& node, std::int64_t scratch_bytes);
     /// Small chunks on many threads, each of which takes one up, through its kernels and down again.
     static Chunks to_host(const graph::Node& node, std::int64_t scratch_bytes);
     /// For kernels that work on the host's memory alone: as long as a buffer can be.

@@ -32,7 +32,18 @@ namespace api {
 enum class Place : std::uint8_t { host, threads, device };
 
 /// How an algorithm's own work grows. A guessed scan is one whose operator has to be checked on the data.
-enum class Pattern : std::uint8_t { map, reduction, selection, scan, guessed_scan, radix_sort, merge_sort };
+enum class Pattern : std::uint8_t {
+    map,
+    reduction,
+    selection,
+    scan,
+    guessed_scan,
+    radix_sort,
+    merge_sort,
+    merge,
+    nth_by_radix,
+    nth_by_sort
+};
 
 /// What earlier calls of one algorithm with one type of function showed.
 struct DropInSite {

@@ -14,6 +14,10 @@ namespace clcoll::detail::drop_in {
 template <class... A>
 concept Arguments = ((std::ranges::range<A> || std::input_iterator<std::decay_t<A>>) || ...);
 
+/// For names that two collections have a function of their own for.
+template <class... A>
+concept HostArguments = Arguments<A...> && (int{Collection<A>} + ...) < 2;
+
 /// Told by its form, since <execution> is slow to compile and may need TBB to link.
 template <class P>
 concept Policy = std::is_empty_v<std::remove_cvref_t<P>> && !std::ranges::range<P>;
@@ -73,6 +77,21 @@ auto run(const Which& algorithm, First&& first, Rest&&... rest) {
     } else {
         static_assert(never<Which>,
                       "clcoll: pass what the algorithm of std takes, or a range for each pair of iterators");
+    }
+}
+
+/// For algorithms that take `first, middle, last`, or a range and `middle`.
+template <class Which, class First, class Second, class... Rest>
+auto run_with_middle(const Which& algorithm, First&& first, Second&& second, Rest&&... rest) {
+    if constexpr (Policy<First>) {
+        return drop_in::run_with_middle(algorithm, std::forward<Second>(second), std::forward<Rest>(rest)...);
+    } else if constexpr ((std::sentinel_for<std::decay_t<Rest>, std::decay_t<First>> || ...)) {
+        return [&]<class Last, class... Others>(Last&& last, Others&&... others) {
+            return algorithm(Between<First, Last>(std::forward<First>(first), std::forward<Last>(last)),
+                             std::forward<Second>(second), std::forward<Others>(others)...);
+        }(std::forward<Rest>(rest)...);
+    } else {
+        return algorithm(std::forward<First>(first), std::forward<Second>(second), std::forward<Rest>(rest)...);
     }
 }
 

@@ -14,9 +14,9 @@ using DeviceTest = DeviceFunction<F, bool, Argument<In>>;
 
 template <class F>
 struct Negated {
-    template <class X>
-    bool operator()(X&& x) {
-        return !test(static_cast<X&&>(x));
+    template <class... X>
+    bool operator()(X&&... x) {
+        return !test(static_cast<X&&>(x)...);
     }
 
     PlainFunction<F> test;

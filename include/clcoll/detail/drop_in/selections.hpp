@@ -6,15 +6,17 @@
 namespace clcoll::detail::drop_in {
 
 struct Selection : Algorithm {
-    /// `select(input, callback)` writes to `out`, for a function that takes references of the types `A`.
-    template <class... A, class In, class I, class F, class Select>
-    bool ran_on_device(Pattern pattern, In& in, Destination<I>& out, F& f, const Select& select) const {
+    /// `select(input, callback)` writes to `out`, for a function that takes references of the types `A`. There are
+    /// `others` elements in a second input.
+    template <class... A, class In, class Out, class F, class Select, class R = bool>
+    bool ran_on_device(Pattern pattern, In& in, const Out& out, F& f, const Select& select, std::int64_t others = 0,
+                       std::type_identity<R> /*result*/ = {}) const {
         if constexpr (FitsDevice<In>) {
             api::DropInSite& site = drop_in_site<Select>;
             constexpr bool reads_device = DeviceScalar<Returned<F, A...>>;
             const auto weigh = [&]() __attribute__((noinline)) {
-                const std::int64_t n = std::ranges::distance(in);
-                const DeviceFunction<F, bool, A...> function(f);
+                const std::int64_t n = std::ranges::distance(in) + others;
+                const DeviceFunction<F, R, A...> function(f);
                 const Callback callback = function.callback();
                 const auto work = [&] { select(Borrowed<In>(in).node(), callback); };
                 return api::place_drop_in({.site = site,

@@ -1,9 +1,9 @@
 #pragma once
 // sort and stable_sort. Both are stable, and with the standard's comparators put NaN last.
 
-#include <clcoll/detail/algorithm_members.hpp>
 #include <clcoll/detail/drop_in/host_sort.hpp>
 #include <clcoll/detail/drop_in/outputs.hpp>
+#include <clcoll/detail/members/algorithm_members.hpp>
 
 #include <algorithm>
 #include <bit>

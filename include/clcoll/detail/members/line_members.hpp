@@ -2,8 +2,8 @@
 // The members of every collection that take each line along an axis by itself. A reduction drops that axis, unless its
 // last argument is `keep_axis`. A negative axis counts from the last.
 
-#include <clcoll/detail/algorithm_members.hpp>
 #include <clcoll/detail/core/shapes.hpp>
+#include <clcoll/detail/members/table_members.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -13,7 +13,7 @@
 namespace clcoll::detail {
 
 template <class Self, Element T, int Rank>
-class LineMembers : public AlgorithmMembers<Self, T> {
+class LineMembers : public TableMembers<Self, T> {
     /// `std::int64_t`, in a form that leaves its arrays incomplete until they are used.
     using Position = std::conditional_t<Element<T>, std::int64_t, T>;
 
@@ -119,7 +119,7 @@ public:
     }
 
 protected:
-    using AlgorithmMembers<Self, T>::AlgorithmMembers;
+    using TableMembers<Self, T>::TableMembers;
 
     Shaped shaped() const { return {this->node(), self().shape()}; }
 

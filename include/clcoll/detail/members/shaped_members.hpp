@@ -1,7 +1,7 @@
 #pragma once
 // The members of collections with several axes, where they differ from those with one.
 
-#include <clcoll/detail/collection_members.hpp>
+#include <clcoll/detail/members/collection_members.hpp>
 
 #include <array>
 #include <cstdint>
@@ -94,6 +94,11 @@ public:
     CLCOLL_DETAIL_NEEDS_ONE_AXIS(sort)
     CLCOLL_DETAIL_NEEDS_ONE_AXIS(sort_by)
     CLCOLL_DETAIL_NEEDS_ONE_AXIS(argsort)
+    CLCOLL_DETAIL_NEEDS_ONE_AXIS(is_sorted)
+    CLCOLL_DETAIL_NEEDS_ONE_AXIS(find)
+    CLCOLL_DETAIL_NEEDS_ONE_AXIS(rolling)
+    CLCOLL_DETAIL_NEEDS_ONE_AXIS(adjacent_difference)
+    CLCOLL_DETAIL_NEEDS_ONE_AXIS(shuffle)
 
 protected:
     ShapedMembers() = default;

@@ -1,7 +1,7 @@
 #pragma once
 // The members of every collection that return a scalar.
 
-#include <clcoll/detail/lazy_members.hpp>
+#include <clcoll/detail/members/lazy_members.hpp>
 #include <clcoll/detail/own_operators.hpp>
 
 #include <algorithm>

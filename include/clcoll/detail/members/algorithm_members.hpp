@@ -3,7 +3,7 @@
 
 #include <clcoll/detail/arithmetic.hpp>
 #include <clcoll/detail/core/algorithms.hpp>
-#include <clcoll/detail/reduction_members.hpp>
+#include <clcoll/detail/members/reduction_members.hpp>
 #include <clcoll/operators.hpp>
 
 #include <concepts>

@@ -2,7 +2,7 @@
 // The members of every collection that rearrange its axes, and stencils. A negative axis counts from the last.
 
 #include <clcoll/detail/core/shapes.hpp>
-#include <clcoll/detail/line_members.hpp>
+#include <clcoll/detail/members/line_members.hpp>
 
 #include <array>
 #include <concepts>

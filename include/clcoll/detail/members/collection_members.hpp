@@ -1,7 +1,7 @@
 #pragma once
 // The members of every collection that store it or bring it to the host.
 
-#include <clcoll/detail/axis_members.hpp>
+#include <clcoll/detail/members/axis_members.hpp>
 #include <clcoll/detail/printing.hpp>
 #include <clcoll/host_range.hpp>
 #include <clcoll/shape.hpp>
