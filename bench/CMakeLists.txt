@@ -45,6 +45,7 @@ add_library(clcoll_bench_common STATIC
     libraries/clcoll_lines.cpp
     libraries/clcoll_matrices.cpp
     libraries/clcoll_programs.cpp
+    libraries/clcoll_tables.cpp
     libraries/clcoll_whole_programs.cpp
     rows/algorithms.cpp
     rows/dense.cpp
@@ -53,6 +54,7 @@ add_library(clcoll_bench_common STATIC
     rows/pipelines.cpp
     rows/programs.cpp
     rows/sparse.cpp
+    rows/tables.cpp
     rows/whole_programs.cpp)
 target_link_libraries(clcoll_bench_common
     PUBLIC clcoll::clcoll Threads::Threads
@@ -215,6 +217,8 @@ if(CLCOLL_FFT)
     target_link_libraries(clcoll_fft_bench PRIVATE clcoll::fft OpenCL::OpenCL)
     add_dependencies(clcoll_benchmarks clcoll_fft_bench)
 endif()
+
+add_subdirectory(tables)
 
 # These check results only: the exit status never depends on speed.
 # Every peer of a CPU but CLBlast, whose kernels take long to build.

@@ -52,6 +52,11 @@ std::vector<Measurement> lines(const Race& race) {
     return race_lines({Kind, Length, Axis}, race);
 }
 
+template <TableProgram Program, TableRows Rows = TableRows::usual>
+std::vector<Measurement> tables(const Race& race) {
+    return race_tables(Program, Rows, race);
+}
+
 std::vector<Row> all_rows() {
     constexpr std::uint32_t gpu_size = 1U << 28;
     constexpr std::uint32_t cpu_size = 1U << 25;
@@ -63,6 +68,8 @@ std::vector<Row> all_rows() {
     const auto against_cusparse = [](double ratio) { return Target{{"cusparse-alg1", "cusparse-alg2"}, ratio}; };
     constexpr auto threshold = static_cast<std::uint32_t>(clcoll::device_threshold);
     const char* const host_cosine = "cos(i / 100.0f) from one std::vector into another";
+    const Target beside_usual = against("clcoll-usual", 2);
+    const Target beside_tenth = against("clcoll-tenth", 13);
     const Target near_serial = against("serial", 0.8);
     const auto host_on_cpu = [&](std::uint32_t size, std::vector<Target> targets) {
         return Row{"host", host_cosine, race_host_cosine, {}, {size, std::move(targets)}};
@@ -115,6 +122,38 @@ std::vector<Row> all_rows() {
          {gpu_size, {against_compilers(0.95)}}, {1U << 24}},
         {"row_sort_1024", "each row of 1,024 sorted", lines<LineKind::sort, 1024>,
          {gpu_size / 4, {against_compilers(0.70)}}, {1U << 22}},
+        {"join", "a join with a table of 1/32 the rows, and a sum of products", tables<TableProgram::join>,
+         {gpu_size / 2, {against("plain-cuda", 1.05)}}, {1U << 24}},
+        {"distinct", "how many of 2^20 keys occur", tables<TableProgram::distinct>,
+         {gpu_size / 2, {against("plain-cuda", 1.05)}}, {1U << 24}},
+        {"group_mean_1m", "the mean of the floats of each of 2^20 keys", tables<TableProgram::group_mean>,
+         {gpu_size / 2, {against("jax", 1.20)}}, {1U << 24}},
+        {"median", "of floats", tables<TableProgram::median>,
+         {gpu_size, {against("jax", 0.12)}},    {1U << 24, {against("serial", 4)}}},
+        {"group_fine", "the mean of floats whose last bits differ in size", tables<TableProgram::group_mean, TableRows::fine_values>,
+         {gpu_size / 2},                        {}},
+        {"skewed", "join where one key has half the rows", tables<TableProgram::join, TableRows::skewed>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"skewed", "distinct where one key has half the rows", tables<TableProgram::distinct, TableRows::skewed>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"skewed", "group_mean where one key has half the rows", tables<TableProgram::group_mean, TableRows::skewed>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"skewed", "median where one value has half the rows", tables<TableProgram::median, TableRows::skewed>,
+         {gpu_size, {beside_usual}}, {}},
+        {"wide_keys", "join of keys that are multiples of 2^32", tables<TableProgram::join, TableRows::wide_keys>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"wide_keys", "distinct of keys that are multiples of 2^32", tables<TableProgram::distinct, TableRows::wide_keys>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"wide_keys", "group_mean of keys that are multiples of 2^32", tables<TableProgram::group_mean, TableRows::wide_keys>,
+         {gpu_size / 2, {beside_usual}}, {}},
+        {"tenfold", "join beside a tenth of the rows", tables<TableProgram::join, TableRows::beside_a_tenth>,
+         {gpu_size / 2, {beside_tenth}}, {}},
+        {"tenfold", "distinct beside a tenth of the rows", tables<TableProgram::distinct, TableRows::beside_a_tenth>,
+         {gpu_size / 2, {beside_tenth}}, {}},
+        {"tenfold", "group_mean beside a tenth of the rows", tables<TableProgram::group_mean, TableRows::beside_a_tenth>,
+         {gpu_size / 2, {beside_tenth}}, {}},
+        {"tenfold", "median beside a tenth of the rows", tables<TableProgram::median, TableRows::beside_a_tenth>,
+         {gpu_size, {beside_tenth}}, {}},
         {"heat_256", "2,000 steps of 5 points on a torus", heat<WholeProgram::heat_2000_steps>,
          {256 * 256, {against("plain-cuda", 1.30)}}, {256 * 256}},
         {"heat_256", "the same under plain iterate", heat<WholeProgram::heat_from_host>,

@@ -22,6 +22,7 @@ public:
     Contender<float> query(std::uint32_t n) override;
 
     Contender<float> line_program(LineProgram program, Input<float> input) override;
+    Contender<float> table_program(TableProgram program, const Tables& tables) override;
     Contender<float> whole_program(WholeProgram program, Input<float> input) override;
 
     Contender<Point> kmeans(Input<Point> points, Input<Point> centres) override;

@@ -93,6 +93,16 @@ public:
         });
     }
 
+    Contender<float> table_program(TableProgram program, const Tables& tables) override {
+        if (program != TableProgram::median || name() != "serial") return {};
+        return scalar_contender<float>([values = tables.values, copy = std::make_shared<std::vector<float>>()] {
+            copy->assign(values.data, values.data + values.size);
+            const auto middle = copy->begin() + std::ssize(*copy) / 2;
+            std::ranges::nth_element(*copy, middle);
+            return *middle;
+        });
+    }
+
     Contender<float> whole_program(WholeProgram program, Input<float> x) override {
         if (program != WholeProgram::summary || loops_.summary == nullptr) return {};
         return vector_contender<float>(5, [this, x](std::vector<float>& out) {

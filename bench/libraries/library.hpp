@@ -93,6 +93,29 @@ struct LineProgram {
     int axis;
 };
 
+/// python_peer.py lists them in this order too.
+enum class TableProgram : std::uint8_t {
+    /// The mean of the values of each key, in the order of the keys. Those are all below `table_keys`.
+    group_mean,
+    /// Of the values.
+    median,
+    /// How many keys there are.
+    distinct,
+    /// The sum of each value times that of the other table's row with its key. No two of those have one key.
+    join
+};
+
+constexpr std::uint32_t table_keys = 1U << 20;
+
+struct Tables {
+    Input<std::uint32_t> keys;
+    Input<float> values;
+    Input<std::uint32_t> other_keys;
+    Input<float> other_values;
+    /// Only clcoll is asked for this: the keys are stored with 64 bits, times 2^32.
+    bool has_wide_keys;
+};
+
 inline int steps_of(WholeProgram program) {
     return program == WholeProgram::heat_2000_steps || program == WholeProgram::heat_from_host ? 2000 : 200;
 }
@@ -122,6 +145,7 @@ public:
     virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
 
     virtual Contender<float> line_program(LineProgram /*program*/, Input<float> /*x*/) { return {}; }
+    virtual Contender<float> table_program(TableProgram /*program*/, const Tables& /*tables*/) { return {}; }
     virtual Contender<float> whole_program(WholeProgram /*program*/, Input<float> /*x*/) { return {}; }
 
     /// One step of Lloyd's algorithm: each centre moves to the mean of the points nearest to it, if there are any. A

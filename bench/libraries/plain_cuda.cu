@@ -97,6 +97,59 @@ __global__ void add_payoffs(CallOption option, int paths, double* __restrict__ t
     if (threadIdx.x == 0) atomicAdd(total, double{subtotal});
 }
 
+// The hash tables are told their size, and take all ones for a free slot.
+
+constexpr unsigned resident_blocks = 4224;
+constexpr unsigned free_key = ~0U;
+constexpr unsigned long long free_row = ~0ULL;
+
+__device__ unsigned slot_of(unsigned key, int bits) { return key * 0x9e3779b1U >> (32 - bits); }
+__device__ unsigned after(unsigned slot, int bits) { return (slot + 1) & ((1U << bits) - 1); }
+__device__ int thread_count() { return static_cast<int>(gridDim.x * blockDim.x); }
+
+__device__ void add_from_block(double own, double* total) {
+    using BlockReduce = cub::BlockReduce<double, block_size>;
+    __shared__ BlockReduce::TempStorage scratch;
+    const double subtotal = BlockReduce(scratch).Sum(own);
+    if (threadIdx.x == 0) atomicAdd(total, subtotal);
+}
+
+__global__ void insert_rows(const unsigned* keys, const float* values, int n, unsigned long long* table, int bits) {
+    for (int i = thread_index(); i < n; i += thread_count()) {
+        const unsigned long long row = static_cast<unsigned long long>(__float_as_uint(values[i])) << 32 | keys[i];
+        for (unsigned slot = slot_of(keys[i], bits); atomicCAS(table + slot, free_row, row) != free_row;)
+            slot = after(slot, bits);
+    }
+}
+
+__global__ void add_matches(const unsigned* keys, const float* values, int n, const unsigned long long* table, int bits,
+                            double* total) {
+    double own = 0;
+    for (int i = thread_index(); i < n; i += thread_count()) {
+        const unsigned key = __ldcs(keys + i);
+        const float value = __ldcs(values + i);
+        unsigned slot = slot_of(key, bits);
+        unsigned long long row = table[slot];
+        for (; row != free_row && static_cast<unsigned>(row) != key; row = table[slot]) slot = after(slot, bits);
+        if (row != free_row) own += __uint_as_float(static_cast<unsigned>(row >> 32)) * value;
+    }
+    add_from_block(own, total);
+}
+
+__global__ void count_keys(const unsigned* keys, int n, unsigned* table, int bits, double* total) {
+    unsigned own = 0;
+    for (int i = thread_index(); i < n; i += thread_count()) {
+        const unsigned key = __ldcs(keys + i);
+        for (unsigned slot = slot_of(key, bits);; slot = after(slot, bits)) {
+            unsigned seen = table[slot];
+            if (seen == free_key) seen = atomicCAS(table + slot, free_key, key);
+            own += seen == free_key ? 1 : 0;
+            if (seen == free_key || seen == key) break;
+        }
+    }
+    add_from_block(own, total);
+}
+
 __global__ void diffuse(const float* __restrict__ in, int side, float* __restrict__ out) {
     const int i = thread_index();
     if (i >= side * side) return;
@@ -173,6 +226,33 @@ Contender<Point> points_contender(const Points& result, Enqueue enqueue) {
 class PlainCuda final : public Library {
 public:
     PlainCuda() : Library("plain-cuda") {}
+
+    Contender<float> table_program(TableProgram program, const Tables& tables) override {
+        if (program < TableProgram::distinct) return {};
+        const bool joins = program == TableProgram::join;
+        const int bits =
+            static_cast<int>(std::ceil(std::log2(joins ? 2.0 * tables.other_keys.size : 4.0 * table_keys)));
+        const std::size_t words = std::size_t{joins ? 2U : 1U} << bits;
+        return scalar_contender<float>([=, n = static_cast<int>(tables.keys.size),
+                                        others = static_cast<int>(tables.other_keys.size), keys = upload(tables.keys),
+                                        values = upload(tables.values), other_keys = upload(tables.other_keys),
+                                        other_values = upload(tables.other_values),
+                                        table = device_array<unsigned>(words), total = device_array<double>(1),
+                                        on_host = pinned_value<double>()] {
+            clear(total, 1);
+            check(cudaMemsetAsync(table.get(), 0xff, words * sizeof(unsigned)));
+            auto* const rows = reinterpret_cast<unsigned long long*>(table.get());
+            if (joins) {
+                insert_rows<<<resident_blocks, block_size>>>(other_keys.get(), other_values.get(), others, rows, bits);
+                add_matches<<<resident_blocks, block_size>>>(keys.get(), values.get(), n, rows, bits, total.get());
+            } else {
+                count_keys<<<resident_blocks, block_size>>>(keys.get(), n, table.get(), bits, total.get());
+            }
+            check(cudaGetLastError());
+            download(total.get(), 1, on_host.get(), 1);
+            return static_cast<float>(*on_host);
+        });
+    }
 
     Contender<float> whole_program(WholeProgram program, Input<float> x) override {
         if (program != WholeProgram::heat_2000_steps) return {};

@@ -40,11 +40,23 @@ public:
                       x);
     }
 
+    Contender<float> table_program(TableProgram program, const Tables& tables) override {
+        if (name() != "jax" || program > TableProgram::median) return {};
+        write("keys", tables.keys);
+        return loaded('t' + std::to_string(static_cast<int>(program)), tables.values);
+    }
+
 private:
-    Contender<float> loaded(const std::string& program, Input<float> x) {
-        const std::string file = folder_.path() + "/floats";
+    template <class T>
+    std::string write(const std::string& name, Input<T> x) const {
+        std::string file = folder_.path() + '/' + name;
         std::ofstream(file, std::ios::binary)
-            .write(reinterpret_cast<const char*>(x.data), static_cast<std::streamsize>(x.size * sizeof(float)));
+            .write(reinterpret_cast<const char*>(x.data), static_cast<std::streamsize>(x.size * sizeof(T)));
+        return file;
+    }
+
+    Contender<float> loaded(const std::string& program, Input<float> x) {
+        const std::string file = write("floats", x);
         ask("load " + program + ' ' + file);
         const auto fetch = [this, file](float* out, std::size_t capacity) {
             ask("save " + file);

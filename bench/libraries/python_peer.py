@@ -1,6 +1,7 @@
 """The whole programs under jax.jit or torch.compile. python.cpp starts this with the peer's name, and sends commands.
 
 load PROGRAM FILE   takes the floats of FILE as the input. PROGRAM is a number, or for lines KIND,LENGTH,AXIS.
+                    With a t before the number, it is a program on tables, whose keys are in the file beside FILE.
 run                 runs the program until it is finished, and answers with the microseconds that this took
 save FILE           writes the results there, one after the other
 """
@@ -66,6 +67,19 @@ def loops(jax):
     return [heat(2000), heat(200), heat(2000), conjugate_gradients]
 
 
+def table_program(jax, number, keys):
+    if number == 1:
+        return jax.jit(lambda x: (jax.numpy.sort(x)[x.size // 2],))
+    count = int(keys.max()) + 1
+    keys = jax.numpy.asarray(keys)
+
+    @jax.jit
+    def means(keys, x):
+        return (jax.ops.segment_sum(x, keys, count) / jax.ops.segment_sum(jax.numpy.ones_like(x), keys, count),)
+
+    return lambda x: means(keys, x)
+
+
 class Jax:
     def __init__(self):
         # It would otherwise take most of the memory that the other contenders need. It still pools what it has used.
@@ -75,6 +89,7 @@ class Jax:
         self.device = jax.devices("gpu")[0].device_kind
         self.programs = [jax.jit(program) for program in programs(jax.numpy, jax.lax.cummax) + loops(jax)]
         self.for_lines = lambda kind, axis: jax.jit(line_program(kind, axis, jax.numpy, jax.numpy.astype, jax.numpy.sort))
+        self.for_tables = lambda number, keys: table_program(jax, number, keys)
         self.upload = jax.numpy.asarray
         self.download = numpy.asarray
         self.finish = jax.block_until_ready
@@ -109,6 +124,9 @@ def serve(peer, answers):
                 program = peer.for_lines(kind, axis)
                 x = x.reshape((length, -1) if axis == 0 else (-1, length))
                 x = x.astype(numpy.float16) if kind == 1 else x
+            elif name.startswith("t"):
+                keys = numpy.fromfile(os.path.join(os.path.dirname(path), "keys"), numpy.int32)
+                program = peer.for_tables(int(name[1:]), keys)
             else:
                 program = peer.programs[int(name)]
             x = peer.upload(x)

@@ -28,6 +28,10 @@ std::vector<Measurement> race_heat(WholeProgram program, const Race& race);
 std::vector<Measurement> race_small_cg(const Race& race);
 std::vector<Measurement> race_lines(LineProgram program, const Race& race);
 
+/// The usual rows race clcoll's peers. The others race clcoll itself, on the usual rows or on a tenth as many.
+enum class TableRows : std::uint8_t { usual, skewed, wide_keys, fine_values, beside_a_tenth };
+std::vector<Measurement> race_tables(TableProgram program, TableRows rows, const Race& race);
+
 std::vector<Measurement> race_kmeans(const Race& race);
 std::vector<Measurement> race_nbody(const Race& race);
 std::vector<Measurement> race_mandelbrot(const Race& race);

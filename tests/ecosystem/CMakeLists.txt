@@ -22,3 +22,8 @@ if(CLCOLL_FFT AND CLCOLL_FFTW_LIBRARY)
 else()
     clcoll_add_skipped_test(default.fft "it needs CLCOLL_FFT, and FFTW (libfftw3-dev)")
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/ArrowPeers.cmake)
+add_library(clcoll_arrow_module MODULE arrow_module.cpp)
+target_link_libraries(clcoll_arrow_module PRIVATE clcoll::clcoll)
+clcoll_add_python_test(default.arrow_peers arrow_peers.py clcoll_arrow_module)
