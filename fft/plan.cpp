@@ -32,6 +32,8 @@ public:
         wanted.numberBatches = static_cast<std::uint64_t>(rows.count);
         wanted.doublePrecision = rows.has_doubles ? 1 : 0;
         wanted.isInputFormatted = 1;
+        // A sector of memory has 32 bytes, and each of the two fibers gets half of these.
+        wanted.coalescedMemory = 64;
         // Its own sines would be the device's fast ones, whose accuracy OpenCL leaves open.
         wanted.useLUT = 1;
         wanted.makeForwardPlanOnly = 1;

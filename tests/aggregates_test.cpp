@@ -207,3 +207,15 @@ TEST_CASE("variances, quantiles and distinct counts equal a loop", "[aggregates]
         }
     }
 }
+
+TEST_CASE("a table takes more numbers than a kernel has arguments", "[aggregates]") {
+    const auto key_at = [](auto i) { return i * 7919 % 5000; };
+    std::vector<double> totals(5000);
+    for (Long i = 0; i < long_enough; ++i) totals[key_at(i)] += static_cast<double>(i);
+    [&]<int... K>(std::integer_sequence<int, K...>) {
+        const auto sums = iota<Long>(long_enough).group_by(key_at).aggregate(agg::sum([](auto i) {
+            return cast<double>(i) * (K + 1);
+        })...);
+        CHECK_RESULT(get<16>(sums), mapped(totals, [](double total) { return total * 16; }));
+    }(std::make_integer_sequence<int, 16>());
+}

@@ -17,14 +17,14 @@ public:
     /// Each declares the next argument, or takes the next entry of the table, and returns its text.
     std::string buffer(const std::string& pointer_type, const std::string& name, bool is_unaliased) {
         if (buffers_++ >= config_.direct_buffers)
-            return fmt::format("(({})(pack + table[{}]))", pointer_type, table_size_++);
+            return fmt::format("(({})(pack + pack_table[{}]))", pointer_type, table_size_++);
         param(concatenated({pointer_type, is_unaliased ? " restrict " : " ", name}));
         return name;
     }
 
     std::string number(Type type, const std::string& name) {
         if (config_.is_packed())
-            return fmt::format("*(global const {}*)(table + {})", storage_name(type), table_size_++);
+            return fmt::format("*(global const {}*)(pack_table + {})", storage_name(type), table_size_++);
         param(fmt::format("{} {}", storage_name(type), name));
         return name;
     }
@@ -128,7 +128,7 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
                   fmt::format("cached{}", k), "0");
     if (config.is_packed()) {
         env.param("global uchar* pack");
-        env.param("global const long* table");
+        env.param("global const long* pack_table");
     }
     for (std::size_t k = 0; k < signature.tally_count; ++k)
         env.param(

@@ -11,12 +11,6 @@ namespace {
 constexpr auto low_key = [](auto x) { return bits(x) & 0x300fU; };
 constexpr auto has_lower_key = [](auto x, auto y) { return low_key(x) < low_key(y); };
 
-template <class T, class Less = std::less<>>
-std::vector<T> sorted(std::vector<T> host, const Less& less = {}) {
-    std::stable_sort(host.begin(), host.end(), less);
-    return host;
-}
-
 /// Some are equal, and they need not reach either end.
 std::vector<int> random_offsets(Machine& m, Index n) {
     const Index count = m.below(m.flip() ? 5 : n + 2) + 1;

@@ -26,8 +26,8 @@ void Machine::check_slots() const {
 const std::vector<Step>& all_steps() {
     static const std::vector<Step> steps = [] {
         std::vector<Step> all;
-        for (const auto kind :
-             {lazy_steps, algorithm_steps, awkward_steps, compiled_steps, shape_steps, writing_steps, reading_steps})
+        for (const auto kind : {lazy_steps, algorithm_steps, awkward_steps, compiled_steps, shape_steps, table_steps,
+                                writing_steps, reading_steps})
             std::ranges::copy(kind(), std::back_inserter(all));
         return all;
     }();

@@ -64,6 +64,12 @@ inline constexpr auto chain = [](auto f, auto g) {
 /// An odd factor, so that a long chain forgets nothing.
 inline constexpr auto link = [](const auto& x) { return bits(x) * 0x9e3779b9U | 0x10000U; };
 
+template <class T, class Less = std::less<>>
+std::vector<T> sorted(std::vector<T> host, const Less& less = {}) {
+    std::stable_sort(host.begin(), host.end(), less);
+    return host;
+}
+
 template <class T>
 struct Value {
     CLView<T> device;
@@ -195,6 +201,7 @@ std::vector<Step> algorithm_steps();
 std::vector<Step> awkward_steps();
 std::vector<Step> compiled_steps();
 std::vector<Step> shape_steps();
+std::vector<Step> table_steps();
 std::vector<Step> writing_steps();
 std::vector<Step> reading_steps();
 const std::vector<Step>& all_steps();

@@ -175,10 +175,9 @@ NodePtr fold_on_one_device(NodePtr given, std::size_t key_count, const Combiner&
     graph::NodeList ways;
     if (ordered) ways.push_back(with_room_for(ordered, 1));
     if (!unordered) return fold_sorted(ways, key_count, op);
-    const bool tries_small = suits_small_tables(*input, key_count, op) &&
-                             !(has_table && skeletons::runs_as_cpu(*input->engine) && std::getenv("XNOSMALL"));
-    const auto [partials, remaining] =
-        tries_small ? fold_in_small_tables(unordered, key_count, op, waiting) : Ways{nullptr, unordered};
+    const auto [partials, remaining] = suits_small_tables(*input, key_count, op)
+                                           ? fold_in_small_tables(unordered, key_count, op, waiting)
+                                           : Ways{nullptr, unordered};
     if (remaining && has_table) {
         const FoldedInTable folded = fold_in_table(remaining, key_count, &op);
         if (folded.rows) return folded.has_each_key_once ? folded.rows : fold_sorted({folded.rows}, key_count, op);
@@ -200,8 +199,8 @@ NodePtr without_repeats(NodePtr sorted) {
 
 NodePtr distinct_on_one_device(NodePtr input) {
     const std::size_t width = input->types.size();
-    if (!suits_table(*input, width, nullptr)) return without_repeats(sorted_by_key(std::move(input), width));
-    FoldedInTable found = fold_in_table(std::move(input), width, nullptr);
+    FoldedInTable found = suits_table(*input, width, nullptr) ? fold_in_table(input, width, nullptr) : FoldedInTable();
+    if (!found.rows) return without_repeats(sorted_by_key(std::move(input), width));
     return found.has_each_key_once ? found.rows : without_repeats(std::move(found.rows));
 }
 

@@ -27,10 +27,7 @@ Index::Index(NodePtr rows, std::size_t key_count, std::int64_t lookups) : rows_(
     const std::int64_t affordable =
         affordable_words(*rows_->engine, std::max(2 * survey.rows, lookups / lookups_for_each_row));
     table_ = Table::dense(as_span(entries->types), survey.keys, use, affordable);
-    if (!table_)
-        table_ =
-            Table::hashed(as_span(entries->types), key_count, use,
-                          std::getenv("XLOAD") ? survey.rows * std::atoi(std::getenv("XLOAD")) / 100 : survey.rows);
+    if (!table_) table_ = Table::hashed(as_span(entries->types), key_count, use, survey.rows);
     while (table_->fill(entries) != Table::Filling::done) table_->reseed();
 }
 

@@ -154,11 +154,14 @@ private:
     std::int64_t count_ = 0;
 };
 
+/// A fold may be left to a sort, and its table may have a copy for each core. Lookups need one table.
+enum class Purpose : std::uint8_t { folding, lookups };
+
 /// Tries tables until one has taken all rows. A guess that fails is followed by a survey of all rows, or by more room.
 class TableSearch {
 public:
-    TableSearch(NodePtr input, std::size_t key_count)
-        : input_(std::move(input)), key_count_(key_count), engine_(*input_->engine) {
+    TableSearch(NodePtr input, std::size_t key_count, Purpose purpose)
+        : input_(std::move(input)), key_count_(key_count), purpose_(purpose), engine_(*input_->engine) {
         if (input_->length.count) {
             const NodePtr count = store(input_->length.count);
             // A failure stays with the length, and so reaches the table.
@@ -168,20 +171,24 @@ public:
     }
 
     const Survey& survey() const { return survey_; }
-    /// Whether even a survey of all rows has been wrong, as it is if two kernels round a key or value differently.
-    bool is_hopeless() const { return misfits_ > 2; }
+    /// Even a survey of all rows can be wrong, if two kernels round a key or value differently.
+    bool has_given_up() const { return purpose_ == Purpose::folding && (misfits_ > 2 || is_sort_faster_); }
 
     /// Empty if this try has failed.
-    std::optional<Table> try_next(const SlotUse& use, bool may_copy) {
+    std::optional<Table> try_next(const SlotUse& use) {
         const std::int64_t affordable = affordable_words(engine_, survey_.rows);
         std::optional<Table> table =
             misfits_ < 2 ? Table::dense(as_span(input_->types), survey_.keys, use, affordable) : std::nullopt;
         if (!table) {
-            if (keys_ == 0) keys_ = std::max<std::int64_t>(estimate_keys(counted_, key_count_, survey_.rows), 1);
+            const bool is_first = keys_ == 0;
+            if (is_first) keys_ = std::max<std::int64_t>(estimate_keys(counted_, key_count_, survey_.rows), 1);
             table = Table::hashed(as_span(input_->types), key_count_, use, keys_);
+            // A sort rounds sums otherwise, and whether a table overflows depends on timing.
+            is_sort_faster_ = is_first && is_sort_faster_than(*table);
+            if (has_given_up()) return std::nullopt;
             if (misfits_ > 0 || keys_ >= input_->length.bound) table->reseed();
         }
-        choose_layout(*table, may_copy);
+        choose_layout(*table);
         const Table::Filling filling = table->fill(input_);
         if (filling == Table::Filling::done) return table;
         if (filling == Table::Filling::full) {
@@ -194,18 +201,30 @@ public:
     }
 
 private:
-    void choose_layout(Table& table, bool may_copy) const {
+    bool is_sort_faster_than(const Table& hashed) const {
+        // The table's own rows have to be sorted too.
+        if (keys_ > survey_.rows / 2) return true;
+        // Beyond a GPU's cache, a row's update takes as long as a radix sort needs to move so many bytes.
+        constexpr std::int64_t cached_words = 1 << 22;
+        constexpr std::int64_t bytes_moved_for_each_miss = 96;
+        std::int64_t passes = 0;
+        for (const Type type : as_span(input_->types).first(key_count_)) passes += ir::byte_size(type);
+        return !skeletons::runs_as_cpu(engine_) && hashed.shape().words_of_copy() > cached_words &&
+               passes * graph::element_bytes(*input_) < bytes_moved_for_each_miss;
+    }
+
+    void choose_layout(Table& table) const {
         skeletons::TableShape& shape = table.shape();
         if (!skeletons::runs_as_cpu(engine_)) {
             // A word that no row changes then takes no room in the cache.
-            shape.is_by_word = table.is_dense() && !std::getenv("XAOS");
+            shape.is_by_word = table.is_dense();
             return;
         }
         // Hashed copies are merged by a sort.
         constexpr std::int64_t rows_for_each_sorted = 4;
         const std::int64_t cores = engine_.info().compute_units;
         const bool pays = table.is_dense() || keys_ * cores * rows_for_each_sorted <= survey_.rows;
-        if ((may_copy || table.is_dense()) && pays && engine_.info().has_int64_atomics &&
+        if ((purpose_ == Purpose::folding || table.is_dense()) && pays && engine_.info().has_int64_atomics &&
             cores * shape.words_of_copy() <= affordable_words(engine_, 2 * survey_.rows))
             shape.copies = cores;
     }
@@ -213,20 +232,22 @@ private:
     NodePtr input_;
     NodePtr counted_ = input_;
     std::size_t key_count_;
+    Purpose purpose_;
     runtime::Engine& engine_;
     Survey survey_;
     std::int64_t keys_ = 0;
     int misfits_ = 0;
+    bool is_sort_faster_ = false;
 };
 
-Table filled_set(NodePtr keys, bool may_copy) {
+std::optional<Table> filled_set(NodePtr keys, Purpose purpose) {
     const std::size_t key_count = keys->types.size();
-    TableSearch search(std::move(keys), key_count);
+    TableSearch search(std::move(keys), key_count, purpose);
     std::optional<Table> table;
-    while (!table) table = search.try_next({}, may_copy);
-    if (table->is_dense())
+    while (!table && !search.has_given_up()) table = search.try_next({});
+    if (table && table->is_dense())
         table->merge_copies([](Value /*word*/, Value a, Value b) { return calc.binary(Op::bit_or, a, b); });
-    return *table;
+    return table;
 }
 
 /// `row` gives the key and the totals at a place that is taken.
@@ -259,15 +280,16 @@ bool suits_table(const graph::Node& input, std::size_t key_count, const Combiner
 
 FoldedInTable fold_in_table(NodePtr input, std::size_t key_count, const Combiner* op) {
     if (op == nullptr) {
-        const Table table = filled_set(input, true);
+        const std::optional<Table> table = filled_set(input, Purpose::folding);
+        if (!table) return {};
         return rows_of(
-            table, *input, key_count, [&](Value place) { return table.is_taken(place); },
-            [&](Value place) { return table.key_at(place); });
+            *table, *input, key_count, [&](Value place) { return table->is_taken(place); },
+            [&](Value place) { return table->key_at(place); });
     }
-    for (TableSearch search(input, key_count); !search.is_hopeless();) {
+    for (TableSearch search(input, key_count, Purpose::folding); !search.has_given_up();) {
         const FoldedWords words(as_span(input->types).subspan(key_count), *op, search.survey().values);
         if (words.is_too_wide()) break;
-        std::optional<Table> table = search.try_next(words.use(), true);
+        std::optional<Table> table = search.try_next(words.use());
         if (!table) continue;
         if (table->is_dense())
             table->merge_copies([&](Value word, Value a, Value b) { return words.joined_words(word, a, b); });
@@ -282,6 +304,6 @@ FoldedInTable fold_in_table(NodePtr input, std::size_t key_count, const Combiner
     return {};
 }
 
-Table set_of(NodePtr keys) { return filled_set(std::move(keys), false); }
+Table set_of(NodePtr keys) { return filled_set(std::move(keys), Purpose::lookups).value(); }
 
 } // namespace clcoll::detail::ops

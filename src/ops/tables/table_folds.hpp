@@ -10,7 +10,7 @@ namespace clcoll::detail::ops {
 bool suits_table(const graph::Node& input, std::size_t key_count, const Combiner* op);
 
 struct FoldedInTable {
-    /// In the order of their keys. Null if no table would do.
+    /// In the order of their keys. Null if no table would do, or a sort is faster.
     NodePtr rows;
     /// Otherwise a key may have a row from each of a CPU's cores.
     bool has_each_key_once = true;
