@@ -5,6 +5,8 @@ option(CLCOLL_BENCH_CLBLAST "Compare with CLBlast, if found" ON)
 option(CLCOLL_BENCH_BOOST_COMPUTE "Compare with Boost.Compute" ON)
 option(CLCOLL_BENCH_TBB "Compare with TBB, if found; the program then needs its shared library to start" ON)
 option(CLCOLL_BENCH_RANGE_V3 "Compare with range-v3, if found" ON)
+option(CLCOLL_BENCH_VQSORT "Compare with Highway's vqsort, if found; the program then needs its shared libraries" ON)
+option(CLCOLL_BENCH_OPENBLAS "Compare with OpenBLAS, if found; the program then needs its shared library" ON)
 option(CLCOLL_BENCH_UNTIMED "Build quickly, only to check results: without optimising, and without CUDA" OFF)
 set(CLCOLL_BENCH_MARCH native CACHE STRING "-march of the host's loops; set it to run them on another machine")
 
@@ -51,6 +53,7 @@ add_library(clcoll_bench_common STATIC
     rows/dense.cpp
     rows/host_memory.cpp
     rows/lines.cpp
+    rows/math.cpp
     rows/pipelines.cpp
     rows/programs.cpp
     rows/sparse.cpp
@@ -64,12 +67,13 @@ add_library(clcoll_bench_native STATIC
     libraries/native/serial.cpp
     libraries/native/serial_matrices.cpp
     libraries/native/serial_programs.cpp
-    libraries/native/softmax.cpp)
+    libraries/native/vector_math.cpp)
 target_compile_features(clcoll_bench_native PRIVATE cxx_std_20)
 target_compile_options(clcoll_bench_native PRIVATE ${native_flags})
 # A square root that may set errno keeps its loop from being vectorised.
 set_source_files_properties(libraries/native/serial_programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
-set_source_files_properties(libraries/native/softmax.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
+set_source_files_properties(libraries/native/vector_math.cpp PROPERTIES
+    COMPILE_OPTIONS "-ffast-math;$<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mprefer-vector-width=512>")
 # Clang cannot vectorise the scan as it is asked to, and warns.
 set_source_files_properties(libraries/native/serial.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
@@ -114,6 +118,21 @@ if(CLCOLL_BENCH_RANGE_V3)
         target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_RANGE_V3)
     endif()
 endif()
+
+find_package(PkgConfig QUIET)
+function(clcoll_add_host_peer name package)
+    string(TOUPPER ${name} upper)
+    if(CLCOLL_BENCH_${upper} AND PkgConfig_FOUND)
+        pkg_check_modules(CLCOLL_${upper} QUIET IMPORTED_TARGET ${package})
+        if(CLCOLL_${upper}_FOUND)
+            target_sources(clcoll_bench PRIVATE libraries/${name}.cpp)
+            target_compile_definitions(clcoll_bench PRIVATE BENCH_HAS_${upper})
+            target_link_libraries(clcoll_bench PRIVATE PkgConfig::CLCOLL_${upper})
+        endif()
+    endif()
+endfunction()
+clcoll_add_host_peer(vqsort "libhwy-contrib;libhwy")
+clcoll_add_host_peer(openblas openblas)
 
 if(CLCOLL_BENCH_CUDA)
     include(CheckLanguage)
@@ -193,6 +212,10 @@ if(TARGET clcoll_bench_cuda)
 endif()
 add_test(NAME bench.primitives COMMAND clcoll_primitives --sizes 12 --repeats 1)
 
+add_executable(clcoll_math_errors math_errors.cpp)
+target_link_libraries(clcoll_math_errors PRIVATE clcoll::clcoll CLI11::CLI11 Threads::Threads)
+add_test(NAME bench.math_errors COMMAND clcoll_math_errors --step 40009 --samples 100000)
+
 if(CLCOLL_MPI)
     add_executable(clcoll_ranks ranks.cpp)
     target_link_libraries(clcoll_ranks PRIVATE clcoll_bench_common clcoll::mpi)
@@ -204,7 +227,7 @@ if(CLCOLL_MPI)
 endif()
 
 add_custom_target(clcoll_benchmarks)
-add_dependencies(clcoll_benchmarks clcoll_bench clcoll_compiled clcoll_costs clcoll_primitives)
+add_dependencies(clcoll_benchmarks clcoll_bench clcoll_compiled clcoll_costs clcoll_math_errors clcoll_primitives)
 if(CLCOLL_MPI)
     add_dependencies(clcoll_benchmarks clcoll_ranks)
 endif()
@@ -223,7 +246,8 @@ add_subdirectory(tables)
 # These check results only: the exit status never depends on speed.
 # Every peer of a CPU but CLBlast, whose kernels take long to build.
 add_test(NAME bench.rows
-    COMMAND clcoll_bench --scale 0.001 --repeats 1 --peers memcpy,serial,branch-free,tbb,range-v3,boost-compute)
+    COMMAND clcoll_bench --scale 0.001 --repeats 1
+        --peers memcpy,serial,branch-free,tbb,libmvec,vqsort,openblas,range-v3,boost-compute)
 add_test(NAME bench.costs COMMAND clcoll_costs --scale 0.0001 --repeats 1)
 add_test(NAME bench.refuses_1e3_repeats COMMAND clcoll_bench --repeats 1e3)
 set_property(TEST bench.refuses_1e3_repeats

@@ -27,7 +27,7 @@ std::vector<Sale> sales_of(Long n, Long shops, Long factor) {
     return tabulate(n, [=](Long i) {
         const Long shop = i % 2 == 0 ? 3 : scrambled(i) % shops;
         return Sale{(shop - 2) * factor, static_cast<int>(scrambled(-i) % 41) - 20,
-                    static_cast<float>(scrambled(i + n) % 400) / 8 - 9};
+                    static_cast<float>(scrambled(i + n) % 200) / 4 - 9};
     });
 }
 

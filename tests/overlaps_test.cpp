@@ -106,3 +106,14 @@ TEST_CASE("a scan's operator may look up the memory that the scan writes", "[ove
     clcoll::inclusive_scan(in, out, [&](auto x, auto y) { return x + y + old[y % 1000U]; });
     CHECK_RESULT(out, running_totals(in));
 }
+
+TEST_CASE("an integrated GPU reads borrowed numbers in place, wherever they start", "[.integrated]") {
+    const FreshContext context;
+    const std::vector<int> numbers = tabulate(50'000, [](std::int64_t i) { return static_cast<int>(i % 1000); });
+    for (const std::size_t start : {0U, 1U, 4U, 1023U}) {
+        const auto a = std::span(numbers).subspan(start, 20'001);
+        const auto b = std::span(numbers).subspan(start + 20'001, 20'001);
+        CHECK((borrow(a) + borrow(b).reverse()).sum().get() == std::accumulate(a.data(), b.data() + b.size(), 0));
+    }
+    CHECK(context.stats().bytes_uploaded < 1000);
+}

@@ -61,6 +61,20 @@ Contender<float> Clcoll::query(std::uint32_t n) {
     });
 }
 
+Contender<float> Clcoll::vector_cos(Input<float> input) {
+    return array_contender(zeros<float>(input.size), [x = upload(input)](CLArray<float>& out) { out = cos(x); });
+}
+
+Contender<float> Clcoll::power(Input<float> input, float exponent) {
+    return array_contender(zeros<float>(input.size),
+                           [x = upload(input), exponent](CLArray<float>& out) { out = pow(x, exponent); });
+}
+
+Contender<double> Clcoll::exp_log(Input<double> input) {
+    return array_contender(zeros<double>(input.size),
+                           [x = upload(input)](CLArray<double>& out) { out = exp(x) * log(x); });
+}
+
 std::unique_ptr<Library> make_clcoll() { return std::make_unique<Clcoll>(); }
 
 } // namespace bench

@@ -21,6 +21,10 @@ public:
     Contender<std::uint32_t> compact(Input<std::uint32_t> input) override;
     Contender<float> query(std::uint32_t n) override;
 
+    Contender<float> vector_cos(Input<float> input) override;
+    Contender<float> power(Input<float> input, float exponent) override;
+    Contender<double> exp_log(Input<double> input) override;
+
     Contender<float> line_program(LineProgram program, Input<float> input) override;
     Contender<float> table_program(TableProgram program, const Tables& tables) override;
     Contender<float> whole_program(WholeProgram program, Input<float> input) override;

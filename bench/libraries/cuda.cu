@@ -56,6 +56,15 @@ struct QueryTerm {
     }
 };
 
+struct RandomField {
+    std::uint32_t column;
+    __host__ __device__ float operator()(std::uint32_t i) const { return random_odd(i, column); }
+};
+struct FieldsQueryTerm {
+    const float *x, *y, *z, *mass, *speed;
+    __device__ float operator()(std::uint32_t i) const { return QueryTerm{}({x[i], y[i], z[i], mass[i], speed[i]}); }
+};
+
 template <class T>
 void copy_in(const std::vector<T>& from, T* to) {
     thrust::copy(from.begin(), from.end(), thrust::device_pointer_cast(to));
@@ -117,6 +126,26 @@ public:
                     download(count.get(), 1, &kept, 1);
                     return download(odd.get(), static_cast<std::size_t>(kept), out, capacity);
                 }};
+    }
+
+    /// Stores the records field by field, as clcoll does. Thrust's form has an array of structs.
+    Contender<float> query(std::uint32_t n) override {
+        std::vector<std::shared_ptr<float>> fields;
+        for (std::uint32_t column = 0; column < 5; ++column) {
+            fields.push_back(device_array<float>(n));
+            thrust::transform(thrust::device, Counter(0), Counter(n), fields.back().get(), RandomField{column});
+        }
+        const FieldsQueryTerm term{fields[0].get(), fields[1].get(), fields[2].get(), fields[3].get(), fields[4].get()};
+        const std::shared_ptr<float> total = pinned_value<float>();
+        const auto reduce = with_scratch([total, n, term, fields](void* scratch, std::size_t& bytes) {
+            return cub::DeviceReduce::TransformReduce(scratch, bytes, Counter(0), total.get(), static_cast<int>(n),
+                                                      cuda::std::plus<>{}, term, 0.0F);
+        });
+        return scalar_contender<float>([total, reduce] {
+            reduce();
+            finish();
+            return *total;
+        });
     }
 };
 

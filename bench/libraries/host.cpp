@@ -1,7 +1,6 @@
 // Gives the loops in native/ their memory, and the interface of a library.
 
-#include "harness/host_array.hpp"
-#include "libraries/library.hpp"
+#include "libraries/host_contenders.hpp"
 #include "libraries/native/loops.hpp"
 #include "libraries/native/matrices.hpp"
 #include "libraries/native/programs.hpp"
@@ -10,18 +9,6 @@
 
 namespace bench {
 namespace {
-
-/// `write(out)` returns how many elements it wrote.
-template <class T, class Write>
-Contender<T> array_contender(HostArray<T> initial, const Write& write) {
-    const auto array = std::make_shared<HostArray<T>>(std::move(initial));
-    const auto size = std::make_shared<std::size_t>();
-    return {[array, size, write] { *size = write(array->data()); },
-            [array, size](T* out, std::size_t capacity) {
-                if (*size <= capacity) std::copy_n(array->data(), *size, out);
-                return *size;
-            }};
-}
 
 /// Takes part in the rows that set a device of either class against the host.
 class HostBaseline : public Library {
@@ -83,6 +70,21 @@ public:
     Contender<float> dot(Input<float> a, Input<float> b) override {
         if (loops_.dot == nullptr) return {};
         return scalar_contender<float>([this, a, b] { return loops_.dot(a.data, b.data, a.size); });
+    }
+
+    Contender<float> vector_cos(Input<float> x) override {
+        if (loops_.vector_cos == nullptr) return {};
+        return filling<float>(x.size, [this, x](float* out) { loops_.vector_cos(x.data, out, x.size); });
+    }
+
+    Contender<float> power(Input<float> x, float exponent) override {
+        if (loops_.power == nullptr) return {};
+        return filling<float>(x.size, [this, x, exponent](float* out) { loops_.power(x.data, exponent, out, x.size); });
+    }
+
+    Contender<double> exp_log(Input<double> x) override {
+        if (loops_.exp_log == nullptr) return {};
+        return filling<double>(x.size, [this, x](double* out) { loops_.exp_log(x.data, out, x.size); });
     }
 
     Contender<float> line_program(LineProgram program, Input<float> x) override {
@@ -255,15 +257,6 @@ public:
     }
 
 private:
-    /// `write(out)` fills `n` elements.
-    template <class T, class Write>
-    static Contender<T> filling(std::size_t n, const Write& write) {
-        return array_contender(HostArray<T>(n), [n, write](T* out) {
-            write(out);
-            return n;
-        });
-    }
-
     native::MatrixLoops matrices_;
 };
 
@@ -286,6 +279,10 @@ std::unique_ptr<Library> make_branch_free() {
 std::unique_ptr<Library> make_tbb() {
     return std::make_unique<HostLibraryWithMatrices>("tbb", native::tbb_loops, native::tbb_programs,
                                                      native::tbb_matrix_loops);
+}
+
+std::unique_ptr<Library> make_vector_math() {
+    return std::make_unique<HostLibrary>("libmvec", native::vector_math_loops);
 }
 
 std::unique_ptr<Library> make_tbb_beside_gpu() { return std::make_unique<HostBaseline>("tbb", native::tbb_loops); }

@@ -144,6 +144,11 @@ public:
     /// The sum of `mass * speed` where `in_region`, over a stored array of `random_record(i)`, for `i < n`.
     virtual Contender<float> query(std::uint32_t /*n*/) { return {}; }
 
+    virtual Contender<float> vector_cos(Input<float> /*x*/) { return {}; }
+    virtual Contender<float> power(Input<float> /*x*/, float /*exponent*/) { return {}; }
+    /// `exp(x) * log(x)`.
+    virtual Contender<double> exp_log(Input<double> /*x*/) { return {}; }
+
     virtual Contender<float> line_program(LineProgram /*program*/, Input<float> /*x*/) { return {}; }
     virtual Contender<float> table_program(TableProgram /*program*/, const Tables& /*tables*/) { return {}; }
     virtual Contender<float> whole_program(WholeProgram /*program*/, Input<float> /*x*/) { return {}; }
@@ -236,6 +241,9 @@ std::unique_ptr<Library> make_serial();
 std::unique_ptr<Library> make_branch_free();
 std::unique_ptr<Library> make_tbb();
 std::unique_ptr<Library> make_range_v3();
+std::unique_ptr<Library> make_vector_math();
+std::unique_ptr<Library> make_vqsort();
+std::unique_ptr<Library> make_openblas();
 
 // Beside a GPU, the host takes part only in the rows that ask whether leaving it pays.
 

@@ -47,8 +47,20 @@ constexpr Peer peers[] = {
 #ifdef BENCH_HAS_TBB
     {"tbb", std::nullopt,
      [](const DeviceDescription& device) { return is_gpu(device) ? make_tbb_beside_gpu() : make_tbb(); }},
+    {"libmvec", DeviceClass::cpu, [](const DeviceDescription&) { return make_vector_math(); }},
 #else
     {"tbb", std::nullopt, nullptr},
+    {"libmvec", DeviceClass::cpu, nullptr},
+#endif
+#ifdef BENCH_HAS_VQSORT
+    {"vqsort", DeviceClass::cpu, [](const DeviceDescription&) { return make_vqsort(); }},
+#else
+    {"vqsort", DeviceClass::cpu, nullptr},
+#endif
+#ifdef BENCH_HAS_OPENBLAS
+    {"openblas", DeviceClass::cpu, [](const DeviceDescription&) { return make_openblas(); }},
+#else
+    {"openblas", DeviceClass::cpu, nullptr},
 #endif
 #ifdef BENCH_HAS_RANGE_V3
     {"range-v3", DeviceClass::cpu, [](const DeviceDescription&) { return make_range_v3(); }},

@@ -109,6 +109,17 @@ std::vector<std::int32_t> skewed_offsets(std::uint32_t n) {
     return offsets;
 }
 
+std::vector<Measurement> race_segments_of(const Race& race, const std::vector<std::int32_t>& offsets) {
+    const HostWords values = random_words(race.size);
+    const std::size_t segments = offsets.size() - 1;
+    const HostWords sums(segments, [&](std::uint32_t s) {
+        return std::accumulate(values.data() + offsets[s], values.data() + offsets[s + 1], 0U);
+    });
+    return run_race(
+        race, [&](Library& library) { return library.segments(values, {offsets.data(), offsets.size()}); },
+        expect_elements(sums, segments));
+}
+
 } // namespace
 
 std::vector<Measurement> race_scan(const Race& race) {
@@ -170,16 +181,13 @@ std::vector<Measurement> race_top_k(const Race& race) {
                    race.turns);
 }
 
-std::vector<Measurement> race_segments(const Race& race) {
-    const HostWords values = random_words(race.size);
-    const std::vector<std::int32_t> offsets = skewed_offsets(race.size);
-    const std::size_t segments = offsets.size() - 1;
-    const HostWords sums(segments, [&](std::uint32_t s) {
-        return std::accumulate(values.data() + offsets[s], values.data() + offsets[s + 1], 0U);
-    });
-    return run_race(
-        race, [&](Library& library) { return library.segments(values, {offsets.data(), offsets.size()}); },
-        expect_elements(sums, segments));
+std::vector<Measurement> race_segments(const Race& race) { return race_segments_of(race, skewed_offsets(race.size)); }
+
+std::vector<Measurement> race_even_segments(const Race& race) {
+    std::vector<std::int32_t> offsets;
+    for (std::uint32_t start = 0; start < race.size; start += 256) offsets.push_back(static_cast<std::int32_t>(start));
+    offsets.push_back(static_cast<std::int32_t>(race.size));
+    return race_segments_of(race, offsets);
 }
 
 } // namespace bench

@@ -19,6 +19,10 @@ std::vector<Measurement> race_stream(const Race& race);
 std::vector<Measurement> race_compact(const Race& race);
 std::vector<Measurement> race_query(const Race& race);
 
+std::vector<Measurement> race_vector_cos(const Race& race);
+std::vector<Measurement> race_power(const Race& race);
+std::vector<Measurement> race_exp_log(const Race& race);
+
 std::vector<Measurement> race_summary(const Race& race);
 std::vector<Measurement> race_standardize(const Race& race);
 std::vector<Measurement> race_store_and_norm(const Race& race);
@@ -47,6 +51,7 @@ std::vector<Measurement> race_histogram(const Race& race);
 std::vector<Measurement> race_histogram_one(const Race& race);
 std::vector<Measurement> race_top_k(const Race& race);
 std::vector<Measurement> race_segments(const Race& race);
+std::vector<Measurement> race_even_segments(const Race& race);
 
 std::vector<Measurement> race_axis_0(const Race& race);
 std::vector<Measurement> race_axis_1(const Race& race);
@@ -60,6 +65,7 @@ std::vector<Measurement> race_spmv(const Race& race);
 std::vector<Measurement> race_spmv_skewed(const Race& race);
 std::vector<Measurement> race_cg_100(const Race& race);
 std::vector<Measurement> race_cg_10(const Race& race);
+std::vector<Measurement> race_shuffled_cg(const Race& race);
 
 std::vector<Measurement> race_host_map(const Race& race);
 std::vector<Measurement> race_host_cosine(const Race& race);

@@ -132,20 +132,34 @@ HostDoubles poisson_iterate(const Cube& cube, const HostDoubles& b, int iteratio
     return x;
 }
 
-std::vector<Measurement> race_cg(const Race& race, std::uint32_t most_iterations) {
+/// The matrix has the grid's points in order, or else shuffled, so that it has no band.
+std::vector<Measurement> race_cg(const Race& race, std::uint32_t most_iterations, bool shuffles) {
     const Cube cube(race.size);
+    const std::uint32_t n = cube.points();
     // A grid shrunk by `--scale` would converge early, and then the check could not see a missing iteration.
     const auto iterations = static_cast<int>(std::min(most_iterations, cube.side()));
-    const HostCsr a(cube.points(), cube, [](std::uint32_t /*k*/, std::uint32_t row, std::uint32_t column) {
+    HostArray<std::uint32_t> point_of(n, std::identity());
+    for (std::uint32_t row = 1; shuffles && row < n; ++row)
+        std::swap(point_of.data()[row], point_of.data()[mix(row) % (row + 1)]);
+    HostArray<std::uint32_t> row_of(n);
+    for_each_index(n, [&](std::uint32_t row) { row_of.data()[point_of[row]] = row; });
+    const auto visit_row = [&](std::uint32_t row, const auto& visit) {
+        std::vector<std::uint32_t> columns;
+        cube(point_of[row], [&](std::uint32_t point) { columns.push_back(row_of[point]); });
+        std::ranges::sort(columns);
+        std::ranges::for_each(columns, visit);
+    };
+    const HostCsr a(n, visit_row, [](std::uint32_t /*k*/, std::uint32_t row, std::uint32_t column) {
         return poisson_entry(row, column);
     });
-    const HostDoubles b = random_doubles(cube.points());
-    const HostDoubles x = poisson_iterate(cube, b, iterations);
+    const HostDoubles on_grid = random_doubles(n);
+    const HostDoubles b(n, [&](std::uint32_t row) { return on_grid[point_of[row]]; });
+    const HostDoubles x = poisson_iterate(cube, on_grid, iterations);
     // Far above what the order of the sums changes, and far below what one iteration does.
     constexpr double tolerance = 1e-8;
     return run_race(
         race, [&](Library& library) { return library.cg(a, b, iterations); },
-        expect_array(cube.points(), [&](std::uint32_t i, std::int64_t /*runs*/) { return x[i]; }, tolerance));
+        expect_array(n, [&](std::uint32_t row, std::int64_t /*runs*/) { return x[point_of[row]]; }, tolerance));
 }
 
 } // namespace
@@ -170,8 +184,10 @@ std::vector<Measurement> race_spmv_skewed(const Race& race) {
     });
 }
 
-std::vector<Measurement> race_cg_100(const Race& race) { return race_cg(race, 100); }
+std::vector<Measurement> race_cg_100(const Race& race) { return race_cg(race, 100, false); }
 
-std::vector<Measurement> race_cg_10(const Race& race) { return race_cg(race, 10); }
+std::vector<Measurement> race_cg_10(const Race& race) { return race_cg(race, 10, false); }
+
+std::vector<Measurement> race_shuffled_cg(const Race& race) { return race_cg(race, 10, true); }
 
 } // namespace bench

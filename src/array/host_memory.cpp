@@ -13,8 +13,9 @@
 namespace clcoll::detail {
 namespace {
 
+using array::page_bytes;
+
 constexpr std::size_t huge_page_bytes = 2 << 20;
-constexpr std::size_t page_bytes = 4096;
 
 void copy_strided(Type type, std::byte* to, std::size_t to_stride, const std::byte* from, std::size_t from_stride,
                   std::size_t n) {
@@ -57,7 +58,7 @@ void prepare_fresh_memory(void* memory, std::size_t bytes) {
 namespace array {
 
 bool works_in_place(const runtime::Engine& engine, const HostLayout& layout) {
-    bool works = shares_host_memory(engine) && std::in_range<std::uint16_t>(layout.stride);
+    bool works = is_host_cpu(engine) && std::in_range<std::uint16_t>(layout.stride);
     for (std::size_t k = 0; works && k < layout.types.size(); ++k) {
         const auto size = static_cast<std::size_t>(ir::byte_size(layout.types[k]));
         works = layout.stride % size == 0 && layout.offsets[k] % size == 0;

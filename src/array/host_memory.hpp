@@ -26,10 +26,21 @@ inline std::size_t bytes_of(const HostLayout& layout, std::int64_t n) {
     return static_cast<std::size_t>(n) * layout.stride;
 }
 
-inline bool shares_host_memory(const runtime::Engine& engine) { return engine.info().is_cpu && !engine.info().is_gpu; }
+inline bool is_host_cpu(const runtime::Engine& engine) { return engine.info().is_cpu && !engine.info().is_gpu; }
+inline bool shares_host_memory(const runtime::Engine& engine) {
+    return is_host_cpu(engine) || engine.info().is_integrated;
+}
+
+inline constexpr std::size_t page_bytes = 4096;
+/// The driver of an integrated GPU copies host memory unless it is given whole pages. Those hold the user's other data
+/// too, and so are never written.
+inline std::size_t lending_unit(const runtime::Engine& engine) { return engine.info().is_integrated ? page_bytes : 1; }
 
 /// Whether kernels can go through such elements in order where they are: on a CPU, unless a struct is packed.
 bool works_in_place(const runtime::Engine& engine, const HostLayout& layout);
+inline bool reads_in_place(const runtime::Engine& engine, const HostLayout& layout) {
+    return works_in_place(engine, layout) || (engine.info().is_integrated && is_one_run(layout));
+}
 /// Where one fiber then lies.
 ir::Spacing spacing_of(const HostLayout& layout, std::size_t fiber);
 

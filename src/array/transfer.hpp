@@ -14,7 +14,7 @@ FiberList upload(runtime::Engine& engine, const HostLayout& layout, const void* 
 void upload_into(runtime::Engine& engine, std::span<const FiberPtr> fibers, std::int64_t start, std::int64_t n,
                  const HostLayout& layout, const void* elements);
 
-/// The bytes of the elements themselves, where `works_in_place`. Dropping it waits for the kernels that use it.
+/// The bytes of the elements themselves, where `reads_in_place`. Dropping it waits for the kernels that use it.
 FiberPtr wrap(runtime::Engine& engine, const HostLayout& layout, const void* elements, std::int64_t n, bool is_written);
 /// Waits until what kernels wrote to such a fiber is in the host's memory, and throws if they failed.
 void write_back(runtime::Engine& engine, const FiberPtr& wrapped);

@@ -11,7 +11,7 @@ enum class Strategy : std::uint8_t {
     cpu,
     /// Work-items pass results to each other within a launch, through clang's atomics.
     cpu_in_one_pass,
-    /// Standard OpenCL 1.2.
+    /// No group waits for another.
     gpu,
     /// One pass in which each group waits for those before it, in NVIDIA's PTX.
     look_back
@@ -42,13 +42,15 @@ struct Config {
     std::int32_t table_size = 0;
     /// The work-items that share a line, if the skeleton takes whole lines.
     std::int32_t team = 1;
+    /// The lanes of a warp; see skeletons/warps.hpp.
+    std::int32_t shuffling_lanes = 0;
     /// Whether a grid stage computes whole packets near the edges too; with a halo, whether it does anywhere.
     bool unrolls = true;
     WideAtomics wide_atomics = WideAtomics::native;
     bool is_portable = false;
     bool has_ptx = false;
-    bool guards_trigonometry = false;
-    bool splits_double_powers = false;
+    /// Calls the functions of the folder `math` in place of the driver's.
+    bool has_own_math = false;
     bool posts_results = false;
     /// Calls one copy of each math function: hundreds inlined take a compiler minutes.
     bool outlines_math = false;

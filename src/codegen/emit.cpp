@@ -6,6 +6,7 @@
 #include "codegen/functions.hpp"
 #include "codegen/handwritten.hpp"
 #include "codegen/macros.hpp"
+#include "codegen/own_math.hpp"
 #include "codegen/spelling.hpp"
 #include "codegen/updates.hpp"
 #include "kernels/kernels.hpp"
@@ -32,6 +33,7 @@ std::string kernel_source(const ir::Kernel& kernel, const Config& config, std::s
     text += boost::algorithm::join(handwritten_functions(as_span(kernel.nodes)), "");
     text += concatenated({macros_text(kernel, signature, config), kernels::common, kernels::prelude});
     if (has_lanes) text += kernels::lanes;
+    text += concatenated({own_math_text(as_span(kernel.nodes), config), kernels::contraction});
     if (has_lanes && std::ranges::any_of(kernel.nodes, goes_by_lane)) text += kernels::access_lanes;
     if (std::ranges::any_of(kernel.nodes, is_short_float, &ir::Node::type))
         text += concatenated({definition("HAS_DOUBLES", signature.uses_doubles), kernels::short_floats});

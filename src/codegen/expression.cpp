@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "codegen/handwritten.hpp"
+#include "codegen/own_math.hpp"
 #include "codegen/spelling.hpp"
 #include "ir/structure.hpp"
 
@@ -121,17 +122,13 @@ std::string Expressions::negate(Type of, const std::string& value) const {
 }
 
 std::string Expressions::function_name(const ir::Node& node) const {
-    const bool is_trigonometric = node.op == Op::sin || node.op == Op::cos || node.op == Op::tan;
-    const bool is_guarded = is_trigonometric && is_vector() && config_.guards_trigonometry && node.type == Type::f32;
-    const bool is_power_or_remainder = node.op == Op::pow || node.op == Op::fmod || node.op == Op::remainder;
-    const bool is_split =
-        is_power_or_remainder && is_vector() && config_.splits_double_powers && node.type == Type::f64;
-    return concatenated({is_guarded ? "guarded_" : is_split ? "split_" : "", op_text(node.op)});
+    return calls_own_math(config_, node.op) ? fmt::format("{}_{}", type(node.type), op_text(node.op))
+                                            : std::string(op_text(node.op));
 }
 
 std::string Expressions::lane_functions(std::span<const Type> targets) const {
     std::set<std::string> reads;
-    std::set<std::string> others;
+    std::set<std::string> writes;
     const auto add_read = [&](Type of) {
         reads.insert(fmt::format("DEFINE_READ_RUN(read_run_{0}, {0})\nDEFINE_READ(read_{0}, {0})\n", storage_name(of)));
     };
@@ -139,12 +136,9 @@ std::string Expressions::lane_functions(std::span<const Type> targets) const {
         if (node.op == Op::load) add_read(node.type);
         if (node.op == Op::fetch) add_read(targets[node.tag]);
         if (node.op == Op::store)
-            others.insert(fmt::format("DEFINE_WRITE(write_{0}, {0})\n", storage_name(nodes_[node.words[1]].type)));
-        if (!is_library_call(node.op) || function_name(node) == op_text(node.op)) continue;
-        others.insert(fmt::format("DEFINE_{}({}, {})\n", node.type == Type::f32 ? "GUARDED" : "SPLIT",
-                                  function_name(node), op_text(node.op)));
+            writes.insert(fmt::format("DEFINE_WRITE(write_{0}, {0})\n", storage_name(nodes_[node.words[1]].type)));
     }
-    return boost::algorithm::join(reads, "") + boost::algorithm::join(others, "");
+    return boost::algorithm::join(reads, "") + boost::algorithm::join(writes, "");
 }
 
 std::string Expressions::outlined_name(const ir::Node& node) const {

@@ -40,7 +40,7 @@ public:
     std::string to_storage(ir::Id id) const;
     /// The definitions that calls need, where the config outlines math functions.
     std::string outlined_functions() const;
-    /// Defines those functions of lanes.cl and access_lanes.cl that the vector form calls.
+    /// Defines those functions of access_lanes.cl that the vector form calls.
     std::string lane_functions(std::span<const Type> targets) const;
 
 private:

@@ -21,7 +21,8 @@ BoundStage::BoundStage(const graph::Node& node, const graph::Stage& stage, const
     : stage_(stage), engine_(engine_of(node)), bound_(stage.bound) {
     for (const graph::Source& source : stage.sources) sources_.push_back(source.fiber);
     SmallVector<OverlappingRead, 2> overlapping;
-    if (std::ranges::count(sources_, nullptr) > 1) overlapping = join_overlapping_reads(stage, output);
+    if (std::ranges::count(sources_, nullptr) > (engine_->info().is_integrated ? 0 : 1))
+        overlapping = join_overlapping_reads(stage, output);
     for (const OverlappingRead& read : overlapping) {
         held_.resize(sources_.size());
         sources_[read.source] = &(held_[read.source] = read.fiber);

@@ -154,7 +154,7 @@ NodePtr rebuilt(const Node& node, EnginePtr engine, NodeList inputs, Length leng
 
 NodePtr borrowed(EnginePtr engine, const HostLayout& layout, const void* elements, std::int64_t n) {
     Draft node =
-        draft(Borrowed{layout, static_cast<const std::byte*>(elements), array::works_in_place(*engine, layout)});
+        draft(Borrowed{layout, static_cast<const std::byte*>(elements), array::reads_in_place(*engine, layout)});
     node->engine = std::move(engine);
     node->types.assign(layout.types.begin(), layout.types.end());
     node->length = {n, nullptr};

@@ -37,7 +37,7 @@ Config Sizer::folding(const GpuTuning& tuning) const {
 
 std::optional<Config> Sizer::looking_back(Config config) const {
     config.strategy = Strategy::look_back;
-    config.group_size -= config.group_size % narrow(warp_size);
+    config.group_size -= config.group_size % narrow(ptx_warp_size);
     return may_use_ptx(engine) && config.group_size > 0 ? std::optional(config) : std::nullopt;
 }
 
@@ -45,8 +45,6 @@ Config Sizer::chunked(Lanes lanes, std::int64_t table_size) const {
     constexpr std::int64_t max_vector_operations = 4096;
     Config config{Strategy::cpu};
     config.table_size = narrow(table_size);
-    config.splits_double_powers = runtime::double_vectors_spoil_powers(engine.info());
-    config.guards_trigonometry = runtime::large_lanes_spoil_trigonometry(engine.info());
     // Taking structs apart into lanes and back costs more than vectors gain on light work.
     const bool only_moves_structs = kernel.spacing(0).stride() > 1 && !workload.has_loops &&
                                     std::ranges::none_of(kernel.nodes, is_library_call, &ir::Node::op);

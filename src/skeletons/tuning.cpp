@@ -20,8 +20,6 @@ constexpr std::int64_t groups_per_unit = 16;
 constexpr std::int64_t looping_groups_per_unit = 64;
 
 constexpr std::int64_t max_inlined_calls = 32;
-/// The first generation with the memory-order instructions of the look-back.
-constexpr int min_ptx_level = 70;
 
 /// PoCL's first thread takes one chunk more than its share, so chunks are kept small.
 constexpr std::int64_t chunks_per_core = 64;
@@ -57,11 +55,7 @@ bool has_known_cost(const ir::Kernel& kernel, const Workload& workload) {
 
 } // namespace
 
-bool runs_as_cpu(const runtime::Engine& engine) { return array::shares_host_memory(engine); }
-
-bool may_use_ptx(const runtime::Engine& engine) {
-    return engine.info().ptx_level >= min_ptx_level && !engine.options().portable_kernels;
-}
+bool runs_as_cpu(const runtime::Engine& engine) { return array::is_host_cpu(engine); }
 
 std::int64_t allowed_group_size(const runtime::Engine& engine, std::int64_t wanted) {
     const std::int64_t option = engine.options().max_group_size;
@@ -85,7 +79,9 @@ Specialization choose_specialization(const runtime::Engine& engine, const ir::Ke
     Config config = (runs_as_cpu(engine) ? skeleton.for_cpu : skeleton.for_gpu)({engine, kernel, workload});
     config.outlines_math = std::ranges::count_if(kernel.nodes, is_library_call, &ir::Node::op) > max_inlined_calls;
     config.is_portable = engine.options().portable_kernels;
+    config.has_own_math = runtime::has_poor_vector_math(engine.info());
     config.has_ptx = may_use_ptx(engine);
+    config.shuffling_lanes = shuffling_lanes(engine, config.group_size);
     if (!engine.info().has_int64_atomics) config.wide_atomics = stand_in_for_wide_atomics(kernel, signature);
     const std::int64_t room = most_direct_arguments(engine);
     if (static_cast<std::int64_t>(signature.argument_count()) > room) config.direct_buffers = narrow(room);

@@ -5,11 +5,13 @@
 #include "codegen/config.hpp"
 #include "codegen/signature.hpp"
 #include "runtime/engine.hpp"
+#include "skeletons/warps.hpp"
 
 #include <cstdint>
 
 namespace clcoll::detail::skeletons {
 
+/// The work-items whose reads of neighbouring elements a GPU serves together.
 inline constexpr std::int64_t warp_size = 32;
 
 /// How many groups a GPU launches for the tiles of a pass.
@@ -43,7 +45,6 @@ std::int64_t cpu_grid(const runtime::Engine& engine);
 std::optional<runtime::NdRange> idle_cpu_grid(const runtime::Engine& engine);
 
 bool runs_as_cpu(const runtime::Engine& engine);
-bool may_use_ptx(const runtime::Engine& engine);
 /// `wanted`, or as much of it as the device and the options allow.
 std::int64_t allowed_group_size(const runtime::Engine& engine, std::int64_t wanted);
 /// The 32-bit words of a table in local memory: a power of two.

@@ -31,7 +31,7 @@ def trips(count, cities=("Oslo", "Lima", "a city with a long name"), kind=pyarro
     numbers = range(count)
     return pyarrow.table(
         {
-            "note": ["unused"] * count,
+            "note": pyarrow.array(["unused"] * count, pyarrow.string()),
             "place": pyarrow.array([[i, None if i == 7 else -i] for i in numbers], pyarrow.list_(pyarrow.float32(), 2)),
             "city": pyarrow.DictionaryArray.from_arrays(
                 pyarrow.array([i % len(cities) for i in numbers], pyarrow.int8()), pyarrow.array(cities, kind)

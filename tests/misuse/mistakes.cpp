@@ -82,7 +82,7 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     a.map([](auto x) { return while_loop(0, [&](auto s) { return s < x; }, [](auto s) { return s + 0.5f; }); });
 #elif defined(CONST_ATOMIC)      // an atomic needs a CLArray that is not const
     parallel_for(1, [&a](auto i) { atomic_add(a, i, 1); });
-#elif defined(NARROW_ATOMIC)     // atomics need numbers of 32 or 64 bits
+#elif defined(NARROW_ATOMIC)     // atomics need floats, or integers of 32 or 64 bits
     CLArray<short> bins(1);
     parallel_for(1, [&bins](auto i) { atomic_add(bins, i, 1); });
 #elif defined(STRUCT_ATOMIC_MIN) // atomic_min and atomic_max need single numbers

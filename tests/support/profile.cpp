@@ -32,11 +32,27 @@ Device as_gpu(const Device& device) {
     });
 }
 
+Device as_integrated_gpu(const Device& device) {
+    return changed(as_gpu(device), [](DeviceInfo& info) { info.is_integrated = true; });
+}
+
+/// CLCOLL_TEST_SUB_GROUPS is "intel", "khronos" or "ballot", and CLCOLL_TEST_SUB_GROUP_SIZE their size.
+Device with_chosen_sub_groups(const Device& device) {
+    const char* const variable = std::getenv("CLCOLL_TEST_SUB_GROUPS");
+    if (variable == nullptr) return device;
+    if (!clcoll_info(device).sub_groups.takes_a_size)
+        throw std::invalid_argument("CLCOLL_TEST_SUB_GROUPS needs a device whose sub-groups take a size");
+    return changed(device, [form = std::string_view(variable)](DeviceInfo& info) {
+        info.sub_groups = {static_cast<int>(number_from("CLCOLL_TEST_SUB_GROUP_SIZE", 16)), true, form == "intel",
+                           form == "ballot"};
+    });
+}
+
 std::string read_profile_name() {
     const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
     std::string name = variable != nullptr ? variable : "default";
-    const std::set<std::string> names{"default",       "portable",    "gpu_skeletons", "oclgrind", "two_devices",
-                                      "three_devices", "gpu_and_cpu", "ranks",         "no_device"};
+    const std::set<std::string> names{"default",     "portable",      "gpu_skeletons", "integrated_gpu", "oclgrind",
+                                      "two_devices", "three_devices", "gpu_and_cpu",   "ranks",          "no_device"};
     if (!names.contains(name))
         throw std::invalid_argument("CLCOLL_TEST_PROFILE must be one of those in tests/support/profile.hpp");
     return name;
@@ -64,7 +80,8 @@ bool has_real_gpu() { return !is_simulated() && clcoll::Context::best().devices(
 Device profile_device() {
     if (is_simulated()) return clcoll::Context::best(clcoll::device::platform("Oclgrind")).devices().front();
     Device device = clcoll::Context::best().devices().front();
-    return profile_name() == "gpu_skeletons" ? as_gpu(device) : device;
+    if (profile_name() == "integrated_gpu") return as_integrated_gpu(device);
+    return profile_name() == "gpu_skeletons" ? with_chosen_sub_groups(as_gpu(device)) : device;
 }
 
 Device device_posing_as_gpu() { return as_gpu(profile_device()); }

@@ -4,7 +4,10 @@
 #include "runtime/devices/choice.hpp"
 #include "runtime/devices/device_info.hpp"
 #include "runtime/devices/discovery.hpp"
+#include "self_test.hpp"
+#include "speed_report.hpp"
 
+#include <clcoll/context.hpp>
 #include <clcoll/errors.hpp>
 
 #include <algorithm>
@@ -39,6 +42,21 @@ void report_device(std::ostream& out, const Device& device) {
     out << "      local memory   " << byte_size(facts.local_memory_bytes) << '\n';
     out << "      largest group  " << facts.max_group_size << '\n';
     out << "      double         " << (facts.has_fp64 ? "yes" : "no") << '\n';
+    if (facts.sub_groups.size > 0) out << "      sub-group      " << facts.sub_groups.size << '\n';
+}
+
+bool check_device(std::ostream& out, const Device& device) {
+    report_device(out, device);
+    try {
+        const ScopedContext use{Context(std::vector{device})};
+        out << "    Results:\n";
+        if (!run_self_test(out)) return false;
+        report_speed(out);
+        return true;
+    } catch (const Error& error) {
+        out << "FAILED: " << error.what() << '\n';
+        return false;
+    }
 }
 
 void explain_choice(std::ostream& out, const std::vector<Device>& candidates) {
@@ -63,6 +81,15 @@ void report_devices(std::ostream& out) {
     out << (runtime::all_devices().empty() ? "Devices: none\n" : "Devices:\n");
     for (const Device& device : runtime::all_devices()) report_device(out, device);
     for (const std::string& flaw : runtime::flaws_of_unlisted_devices()) out << "  left out: " << flaw << '\n';
+}
+
+bool check_devices(std::ostream& out) {
+    const std::vector<Device> devices = runtime::default_candidates();
+    bool passed = true;
+    for (const Device& device : devices) passed = check_device(out, device) && passed;
+    for (const std::string& flaw : runtime::flaws_of_unlisted_devices()) out << "  left out: " << flaw << '\n';
+    out << (passed ? "\nAll checks passed.\n" : "\nSome checks FAILED.\n");
+    return passed;
 }
 
 bool report_choice(std::ostream& out) {

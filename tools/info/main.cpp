@@ -10,16 +10,18 @@
 namespace {
 
 constexpr std::string_view version = "clcoll " CLCOLL_VERSION "\n";
-constexpr std::string_view usage = R"(usage: clcoll-info [--clear-cache | --help | --version]
+constexpr std::string_view usage = R"(usage: clcoll-info [--check | --clear-cache | --help | --version]
 
 Lists the OpenCL devices, says which one clcoll would choose and why, and shows the cache of compiled kernels.
 
+  --check         test and time each device, and print a report that you can send in
   --clear-cache   remove clcoll's entries from the cache, and nothing else
   --help          print this text
   --version       print clcoll's version
 
 CLCOLL_DEVICE (gpu, cpu or part of a name) narrows the choice, and CLCOLL_CACHE_DIR moves the cache.
-The exit status is 1 if no device would be chosen or the cache cannot be read or cleared, and 2 for a bad argument.
+The exit status is 1 if no device would be chosen, a check fails, or the cache cannot be read or cleared.
+It is 2 for a bad argument.
 )";
 
 int refuse(const std::string& mistake) {
@@ -38,6 +40,10 @@ int report() {
 }
 
 int run_option(const std::string& option) {
+    if (option == "--check") {
+        std::cout << version << '\n';
+        return clcoll::info::check_devices(std::cout) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     if (option == "--clear-cache") {
         clcoll::info::clear_cache(std::cout);
     } else if (option == "--help" || option == "-h") {

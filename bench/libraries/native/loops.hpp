@@ -18,6 +18,11 @@ struct Summary {
 extern const Summary empty_summary;
 Summary joined(const Summary& a, const Summary& b);
 
+// In vector_math.cpp.
+
+void cosines(const float* x, float* out, std::size_t n);
+void powers(const float* x, float exponent, float* out, std::size_t n);
+void exps_times_logs(const double* x, double* out, std::size_t n);
 void softmax_of_rows(const float* x, float* out, std::size_t rows, std::size_t n);
 
 struct Loops {
@@ -36,11 +41,15 @@ struct Loops {
     float (*sum)(const float* values, std::size_t n) = nullptr;
     Summary (*summary)(const float* x, std::size_t n) = nullptr;
     void (*softmax)(const float* x, float* out, std::size_t rows, std::size_t n) = nullptr;
+    decltype(&cosines) vector_cos = nullptr;
+    decltype(&powers) power = nullptr;
+    decltype(&exps_times_logs) exp_log = nullptr;
 };
 
 extern const Loops serial_loops;
 extern const Loops branch_free_loops;
 extern const Loops tbb_loops;
+extern const Loops vector_math_loops;
 extern const Loops range_v3_loops;
 
 } // namespace bench::native

@@ -111,7 +111,7 @@ Summary joined(const Summary& a, const Summary& b) {
             a.squares + b.squares, a.above_half + b.above_half};
 }
 
-constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary, softmax_of_rows};
+constinit const Loops serial_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary};
 constinit const Loops branch_free_loops{.compact = compact_branch_free};
 
 } // namespace bench::native

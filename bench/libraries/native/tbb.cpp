@@ -95,8 +95,22 @@ Summary summary(const float* x, std::size_t n) {
     return tbb::parallel_reduce(Range(0, n, grain), empty_summary, add_piece, joined);
 }
 
+void vector_cos(const float* x, float* out, std::size_t n) {
+    for_pieces(n, [=](std::size_t at, std::size_t size) { cosines(x + at, out + at, size); });
+}
+
+void power(const float* x, float exponent, float* out, std::size_t n) {
+    for_pieces(n, [=](std::size_t at, std::size_t size) { powers(x + at, exponent, out + at, size); });
+}
+
+void exp_log(const double* x, double* out, std::size_t n) {
+    for_pieces(n, [=](std::size_t at, std::size_t size) { exps_times_logs(x + at, out + at, size); });
+}
+
 } // namespace
 
-constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary, softmax};
+constinit const Loops tbb_loops{cosine, map, axpy, dot, stream, compact, scan, sort, sum, summary};
+constinit const Loops vector_math_loops{
+    .softmax = softmax, .vector_cos = vector_cos, .power = power, .exp_log = exp_log};
 
 } // namespace bench::native

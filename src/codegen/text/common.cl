@@ -10,10 +10,11 @@
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #ifdef ANY_GROUP_SIZE
-#define KERNEL kernel
+#define SIZED_GROUP
 #else
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define SIZED_GROUP __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #endif
+#define KERNEL kernel SIZED_GROUP
 
 // A grid with more groups than the device takes at once is launched in pieces, which the second axis's offset counts.
 #define GROUP_ID (get_group_id(0) + (ulong)get_global_offset(1) * MAX_GROUPS)

@@ -15,11 +15,6 @@
 
 #if defined(__clang__) && !PORTABLE
 #define USES_CLANG
-// Each operation is a statement of its own here, and OpenCL C contracts only within one. Without loops, memory is the
-// limit.
-#if HAS_LOOPS && CONTRACTS
-#pragma clang fp contract(fast)
-#endif
 #define CONVERT(Type, value) __builtin_convertvector(value, Type)
 #define UNALIGNED(type) typedef LANES(type) __attribute__((aligned(1))) Unaligned
 #define LOAD_LANES(type, into, address)                                                                                \
@@ -93,22 +88,3 @@ INLINE uint bits_of_mask(Mask mask) {
 
 INLINE Mask mask_of_bits(uint bits) { return ((Mask)(bits) & (Mask)(EACH_LANE(LANE_BIT))) != 0; }
 INLINE bool any_lane(Mask mask) { return bits_of_mask(mask) != 0; }
-
-// For drivers whose vector form goes wrong in every lane when one lane is large.
-#define DEFINE_GUARDED(name, function)                                                                                 \
-    INLINE LANES(float) name(LANES(float) x) {                                                                         \
-        if (!any_lane((PASTE(as_, LANES(int))(x) & 0x7fffffff) >= as_int(0x1p23f))) return function(x);                \
-        SPREAD(float) each = {x};                                                                                      \
-        NO_UNROLL                                                                                                      \
-        for (int lane = 0; lane < WIDTH; ++lane) each.lane[lane] = function(each.lane[lane]);                          \
-        return each.all;                                                                                               \
-    }
-
-// For drivers whose vector form is wrong where the scalar one is right.
-#define DEFINE_SPLIT(name, function)                                                                                   \
-    INLINE LANES(double) name(LANES(double) x, LANES(double) y) {                                                      \
-        SPREAD(double) a = {x}, b = {y};                                                                               \
-        NO_UNROLL                                                                                                      \
-        for (int lane = 0; lane < WIDTH; ++lane) a.lane[lane] = function(a.lane[lane], b.lane[lane]);                  \
-        return a.all;                                                                                                  \
-    }

@@ -26,10 +26,6 @@
 // Oclgrind ignores -w, and would count the warnings aloud.
 #pragma clang diagnostic ignored "-Weverything"
 
-#if !CONTRACTS
-#pragma OPENCL FP_CONTRACT OFF
-#endif
-
 #define DECLARE_FIELD(name, type, carrier, is_aligned) type name;
 #define DECLARE_TALLIED(name, type, carrier, is_aligned) type tallied_##name;
 

@@ -1,5 +1,5 @@
 #pragma once
-// Gives a stage the borrowed memory that it reads: in place on a CPU, and else uploaded.
+// Gives a stage the borrowed memory that it reads: in place where the device can, and else uploaded.
 
 #include "graph/stage.hpp"
 

@@ -18,7 +18,7 @@ struct HostRead {
     std::uintptr_t end;
 };
 
-SmallVector<HostRead> reads_in_place(const graph::Stage& stage, const array::FiberPtr& output) {
+SmallVector<HostRead> host_reads(const graph::Stage& stage, const array::FiberPtr& output) {
     SmallVector<HostRead> found;
     for (std::size_t k = 0; k < stage.sources.size(); ++k) {
         const graph::Source& source = stage.sources[k];
@@ -26,7 +26,9 @@ SmallVector<HostRead> reads_in_place(const graph::Stage& stage, const array::Fib
         const auto [start, n] = elements_read(source, stage.bound);
         if (n == 0 || (output && output->buffer().host_address() == start)) continue;
         const auto begin = reinterpret_cast<std::uintptr_t>(start);
-        found.push_back({k, start, n, begin, begin + array::bytes_of(source.borrowed()->layout, n)});
+        const std::uintptr_t end = begin + array::bytes_of(source.borrowed()->layout, n);
+        const std::size_t unit = array::lending_unit(*source.origin->engine);
+        found.push_back({k, start, n, begin, (end + unit - 1) / unit * unit});
     }
     std::ranges::sort(found, {}, &HostRead::begin);
     return found;
@@ -40,11 +42,14 @@ void join_group(const graph::Stage& stage, std::span<const HostRead> group, std:
         return static_cast<std::uintptr_t>(ir::byte_size(source_of(read).origin->types[source_of(read).origin_fiber]));
     };
     const graph::Source& first = source_of(group[0]);
-    if (std::ranges::all_of(group, [&](const HostRead& read) { return are_fetched_together(source_of(read), first); }))
-        return;
     runtime::Engine& engine = *first.origin->engine;
+    const std::size_t unit = array::lending_unit(engine);
+    if (unit == 1 &&
+        std::ranges::all_of(group, [&](const HostRead& read) { return are_fetched_together(source_of(read), first); }))
+        return;
     // Every offset must be a whole number of values, also where the same memory is read as two types.
-    const std::uintptr_t lead = group[0].begin % size_of_value(std::ranges::max(group, {}, size_of_value));
+    const std::uintptr_t lead =
+        group[0].begin % std::max(unit, size_of_value(std::ranges::max(group, {}, size_of_value)));
     const std::uintptr_t begin = group[0].begin - lead;
     const array::FiberPtr all = array::wrap(engine, array::run_layout(Type::u8), group[0].start - lead,
                                             static_cast<std::int64_t>(end - begin), false);
@@ -64,7 +69,7 @@ void join_group(const graph::Stage& stage, std::span<const HostRead> group, std:
 
 SmallVector<OverlappingRead, 2> join_overlapping_reads(const graph::Stage& stage, const array::FiberPtr& output) {
     SmallVector<OverlappingRead, 2> joined;
-    const SmallVector<HostRead> all = reads_in_place(stage, output);
+    const SmallVector<HostRead> all = host_reads(stage, output);
     for (std::size_t first = 0, next = 0; first < all.size(); first = next) {
         std::uintptr_t end = all[first].end;
         for (; next < all.size() && all[next].begin < end; ++next) end = std::max(end, all[next].end);

@@ -1,6 +1,7 @@
 #pragma once
 // OpenCL leaves a command undefined if two of its buffers lie over the same host memory. So the borrowed ranges of a
-// stage that overlap, as `v` and `v` moved on by one do, are read through one buffer.
+// stage that overlap, as `v` and `v` moved on by one do, are read through one buffer. An integrated GPU reads
+// every range so, since its buffers are whole pages.
 
 #include "graph/stage.hpp"
 
@@ -13,7 +14,7 @@ struct OverlappingRead {
     std::int64_t offset;
 };
 
-/// One for each source that is read in place and overlaps another. Those at `output` are left to share that.
+/// One for each source that is read in place through such a buffer. Those at `output` are left to share that.
 SmallVector<OverlappingRead, 2> join_overlapping_reads(const graph::Stage& stage, const array::FiberPtr& output);
 
 } // namespace clcoll::detail::exec

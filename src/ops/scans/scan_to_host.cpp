@@ -30,7 +30,8 @@ std::int64_t send_scan(const graph::Node& node, const Scan& scan, const HostLayo
     const std::int64_t bytes = graph::element_bytes(node);
     const split::Chunks whole = split::Chunks::in_place(node, bytes);
     // The scan of a CPU may read an element again after its result is written.
-    if (overlap == split::Overlap::none && array::is_one_run(layout) && !node.estimate.uploads && whole.count() == 1) {
+    if (overlap == split::Overlap::none && array::is_one_run(layout) && array::works_in_place(*node.engine, layout) &&
+        !node.estimate.uploads && whole.count() == 1) {
         return sender.write_in_place(whole, [&](const split::Chunk& chunk, const array::FiberPtr& output) {
             scan_at_once(chunk.node, scan, {output});
         });

@@ -10,6 +10,17 @@ namespace clcoll::detail::runtime {
 
 inline constexpr std::int64_t most_groups_anywhere = 0x7fffffff;
 
+/// Sub-groups are used only if they can shuffle, and their size is known before a kernel is built.
+struct SubGroups {
+    /// 0 if they are not used.
+    int size = 0;
+    /// Whether a kernel must ask for that size.
+    bool takes_a_size = false;
+    /// Intel's extension works in OpenCL C 1.2. Those of Khronos need a later language.
+    bool are_intels = false;
+    bool can_vote = false;
+};
+
 struct DeviceInfo {
     _cl_device_id* id = nullptr;
     std::string name;
@@ -35,6 +46,9 @@ struct DeviceInfo {
     bool rounds_divide_and_sqrt = false;
     /// NVIDIA's compute capability times ten, or 0.
     int ptx_level = 0;
+    SubGroups sub_groups;
+    /// The version of OpenCL itself, times ten.
+    int version_level = 12;
 
     int compute_units = 1;
     /// The work-items that one unit of a GPU computes at once, by which those of different vendors compare.

@@ -47,6 +47,27 @@ int unit_width_of(const compute::device& gpu) {
     return vendor == intel ? 8 : vendor == nvidia ? 128 : 64;
 }
 
+SubGroups sub_groups_of(const compute::device& device) {
+    constexpr cl_device_info sizes_at_intel = 0x4108;
+    constexpr cl_device_info wavefront_at_amd = 0x4043;
+    // Every Intel GPU has it, and wider sub-groups leave each work-item too few registers.
+    constexpr int usual_size = 16;
+    SubGroups found{.takes_a_size = device.supports_extension("cl_intel_required_subgroup_size"),
+                    .are_intels = device.supports_extension("cl_intel_subgroups")};
+    const bool has_khronos = level_in(device.version()) >= 20 && device.supports_extension("cl_khr_subgroups") &&
+                             device.supports_extension("cl_khr_subgroup_shuffle");
+    if (!found.are_intels && !has_khronos) return {};
+    found.can_vote = !found.are_intels && device.supports_extension("cl_khr_subgroup_ballot");
+    if (found.takes_a_size) {
+        if (std::ranges::count(device.get_info<std::vector<std::size_t>>(sizes_at_intel), usual_size) > 0)
+            found.size = usual_size;
+    } else if (device.supports_extension("cl_amd_device_attribute_query") &&
+               (device.type() & CL_DEVICE_TYPE_GPU) != 0) {
+        found.size = static_cast<int>(device.get_info<cl_uint>(wavefront_at_amd));
+    }
+    return found;
+}
+
 Device describe(const compute::platform& platform, const compute::device& device) {
     auto info = std::make_shared<DeviceInfo>();
     info->id = device.id();
@@ -60,13 +81,15 @@ Device describe(const compute::platform& platform, const compute::device& device
     if (!flaw_of(*info).empty()) return Device(std::move(info)); // It may not know the questions below.
     info->is_gpu = (device.type() & CL_DEVICE_TYPE_GPU) != 0;
     info->is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
-    info->is_integrated = info->is_gpu && device.get_info<bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
+    info->is_integrated = info->is_gpu && !info->is_cpu && device.get_info<bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
     info->overlaps_kernels = !(info->is_gpu && info->is_cpu);
     info->has_fp64 = device.supports_extension("cl_khr_fp64");
     info->has_int64_atomics = device.supports_extension("cl_khr_int64_base_atomics");
     info->rounds_divide_and_sqrt =
         (device.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     info->ptx_level = ptx_level_of(device);
+    info->sub_groups = sub_groups_of(device);
+    info->version_level = level_in(device.version());
     info->needs_events = info->ptx_level == 0;
     info->compute_units = static_cast<int>(device.compute_units());
     info->unit_width = info->is_gpu ? unit_width_of(device) : 1;
@@ -127,6 +150,8 @@ std::string flaw_of(const DeviceInfo& device) {
                            device.language_level % 10);
     }
     if (!device.has_int64) return device.name + " has no 64-bit integers, which clcoll needs";
+    if (cuts_loops_short(device))
+        return device.name + " ends loops after 65,535 passes, which would give wrong results";
     return device.is_little_endian ? "" : device.name + " is big-endian, which clcoll does not support";
 }
 

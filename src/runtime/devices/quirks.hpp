@@ -10,11 +10,9 @@ namespace clcoll::detail::runtime {
 
 inline bool is_pocl(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
 
-/// Vector `sin`, `cos` and `tan` are wrong in small lanes when another lane is 2^23 or more, or infinite.
-inline bool large_lanes_spoil_trigonometry(const DeviceInfo& device) { return is_pocl(device); }
-
-/// On vectors of doubles, `pow` is wrong for very large and very small results, and `fmod` may never return.
-inline bool double_vectors_spoil_powers(const DeviceInfo& device) { return is_pocl(device); }
+/// PoCL's vector math is a third as fast as glibc's. Its `sin`, `cos` and `tan` are wrong in small lanes when another
+/// lane is 2^23 or more. On doubles, its `pow` is wrong for extreme results, and its `fmod` may never return.
+inline bool has_poor_vector_math(const DeviceInfo& device) { return is_pocl(device) && device.is_cpu; }
 
 /// Oclgrind cannot interpret what the optimiser makes of `a / b` beside `a % b`, or of an inlined struct result.
 inline bool needs_unoptimised_kernels(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
@@ -56,6 +54,10 @@ inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.pt
 
 /// ROCm refuses 2^32 work-items along an axis, and rusticl aborts on them. NVIDIA limits only the groups.
 inline bool counts_work_items_in_32_bits(const DeviceInfo& device) { return device.is_gpu && device.ptx_level == 0; }
+
+/// Mesa's llvmpipe silently ends a work-item's loops once they have made 65,535 passes in all. It is a CPU unless a
+/// tester makes it pose as a GPU.
+inline bool cuts_loops_short(const DeviceInfo& device) { return device.is_cpu && device.name.starts_with("llvmpipe"); }
 
 /// SPIR-V allows a function 255 parameters, however few bytes they take. NVIDIA counts only the bytes.
 inline bool takes_only_255_arguments(const DeviceInfo& device) { return device.ptx_level == 0; }

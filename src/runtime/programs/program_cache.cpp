@@ -11,6 +11,8 @@
 
 #include <clcoll/errors.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -23,6 +25,8 @@ thread_local bool on_background_thread = false;
 
 std::string build_options(const DeviceInfo& device) {
     std::string options = "-w -cl-std=CL1.2";
+    if (device.sub_groups.size > 0 && !device.sub_groups.are_intels)
+        options = fmt::format("-w -cl-std=CL{}.0 -cl-uniform-work-group-size", device.version_level >= 30 ? 3 : 2);
     if (device.rounds_divide_and_sqrt) options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (needs_unoptimised_kernels(device)) options += " -cl-opt-disable";
     return options;
@@ -34,6 +38,10 @@ std::string macro_options(const DeviceInfo& device) {
     if (needs_unoptimised_kernels(device)) options += " -D NO_INLINING";
     if (detects_races(device)) options += " -D DETECTS_RACES";
     if (rejects_required_group_size(device)) options += " -D ANY_GROUP_SIZE";
+    if (const SubGroups& groups = device.sub_groups; groups.size > 0) {
+        options += fmt::format(" -D SUB_GROUPS_TAKE_A_SIZE={:d} -D SUB_GROUPS_ARE_INTELS={:d} -D SUB_GROUPS_VOTE={:d}",
+                               groups.takes_a_size, groups.are_intels, groups.can_vote);
+    }
     return options;
 }
 

@@ -1,6 +1,6 @@
 // Decoupled look-back (Merrill and Garland, 2016). Each tile has one signal that holds its state and its count
-// together, so no fence is needed. It relies on NVIDIA starting groups in the order of their ids. Counts of over 32
-// bits leave no room for a tag, which is then zero, as all the words are at first.
+// together, so no fence is needed. Counts of over 32 bits leave no room for a tag, which is then zero, as all the words
+// are at first.
 
 #define HAS_OWN_COUNT (1UL << 62)
 #define HAS_PREFIX (1UL << 63)
@@ -32,7 +32,9 @@ INLINE ulong look_back(Signals signals, long tile, uint count, int lane) {
         before += (needed >> lane & 1) != 0 ? word & COUNT_BITS : 0;
         if (prefixes != 0) break;
     }
-    before = warp_sum(before);
+    UNROLL
+    for (int lanes = 1; lanes < WARP; lanes *= 2)
+        before += upsample(shuffle_xor(before >> 32, lanes), shuffle_xor(before, lanes));
     if (lane == 0) publish_count(signals, tile, HAS_PREFIX | (before + count));
     return before;
 }

@@ -1,13 +1,6 @@
 // An accumulator as signals: several words, each with 32 bits of it beside a copy of the flag. A state whose flags
 // differ is half written, and is read again.
 
-#define WORDS_OF(type) (sizeof(type) == 8 ? 2 : 1)
-#define IN_WORDS(type)                                                                                                 \
-    union {                                                                                                            \
-        uint word[WORDS_OF(type)];                                                                                     \
-        type field;                                                                                                    \
-    }
-
 #define IS_EMPTY 0
 #define HAS_OWN_TOTAL 1
 #define HAS_PREFIX 2

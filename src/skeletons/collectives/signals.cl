@@ -26,7 +26,10 @@ INLINE bool has_stopped(Signals signals) { return false; }
 INLINE void stop(Signals signals) {}
 #endif
 
-// After the sector of that word, each tile or group has `spacing` words of its own.
+// The second word counts groups, and is zero between launches.
+INLINE global ulong* counter_of(Signals signals) { return signals.words + 1; }
+
+// After the sector of those words, each tile or group has `spacing` words of its own.
 INLINE global ulong* state_of(Signals signals, long number, long spacing) {
     return signals.words + SECTOR_WORDS + number * spacing;
 }

@@ -85,8 +85,8 @@ bool fits_unsized(const runtime::Engine& engine, const ir::Kernel& kernel, std::
 
 bool can_partition(const runtime::Engine& engine, std::int64_t element_bytes) {
     // The smallest group with a look-back must have room to pack its elements.
-    return may_use_ptx(engine) && !runs_as_cpu(engine) && allowed_group_size(engine, warp_size) == warp_size &&
-           2 * warp_size * element_bytes <= local_limit(engine);
+    return may_use_ptx(engine) && !runs_as_cpu(engine) && allowed_group_size(engine, ptx_warp_size) == ptx_warp_size &&
+           2 * ptx_warp_size * element_bytes <= local_limit(engine);
 }
 
 std::array<Compacted, 2> partition(runtime::Engine& engine, const Job& job) {

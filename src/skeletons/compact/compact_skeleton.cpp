@@ -10,7 +10,7 @@ namespace {
 constexpr GpuTuning compact_look_back_tuning{128, 64, 256, 4};
 /// Reads at other positions wait for memory one by one, so more work-items take fewer elements each.
 constexpr GpuTuning gathering_look_back_tuning{256, 16, 256, 4};
-constexpr GpuTuning compact_tuning{256, 16, 64, 16};
+constexpr GpuTuning compact_tuning{256, 16, 64, 4};
 /// Up to this, memory limits a compaction on a CPU, and one pass through it is worth threads waiting for each other.
 constexpr std::int64_t most_light_operations = 64;
 
@@ -22,7 +22,7 @@ codegen::Config compact_for_gpu(const Sizer& sizer) {
     return sizer
         .looking_back(
             sizer.tiled(sizer.workload.has_gathers ? gathering_look_back_tuning : compact_look_back_tuning, staged))
-        .value_or(sizer.tiled(compact_tuning, [&](std::int64_t items) { return items * bytes + 8; }));
+        .value_or(sizer.tiled(compact_tuning, [&](std::int64_t items) { return items * bytes + 10; }));
 }
 
 codegen::Config compact_for_cpu(const Sizer& sizer) {
@@ -34,6 +34,11 @@ codegen::Config compact_for_cpu(const Sizer& sizer) {
 
 std::string strategy_text(const ir::Kernel& kernel, const codegen::Config& config) {
     using namespace kernels;
+    // A packet keeps at most 128 elements of NVIDIA's warp, so there a byte can count them.
+    const auto tile_with = [&](std::string_view count) {
+        return concatenated({codegen::definition("Count", count), warp_text(config.shuffling_lanes, config.has_ptx),
+                             group_sums, compact_tile});
+    };
     switch (config.strategy) {
     case codegen::Strategy::cpu_in_one_pass:
         return concatenated({codegen::definition("BITS_SPACE", "private"),
@@ -42,8 +47,8 @@ std::string strategy_text(const ir::Kernel& kernel, const codegen::Config& confi
     case codegen::Strategy::cpu:
         return concatenated({codegen::definition("BITS_SPACE", "global"), compact_chunk, compact_cpu});
     case codegen::Strategy::look_back:
-        return concatenated({warp_ptx, signals_text(kernel), look_back, compact_look_back});
-    default: return std::string(compact_gpu);
+        return concatenated({tile_with("uint"), ptx_memory, signals_text(kernel), look_back, compact_look_back});
+    default: return concatenated({tile_with("ulong"), compact_gpu});
     }
 }
 

@@ -79,8 +79,8 @@ INLINE void load_chunk(Env* env, Line line, Step chunk, Item* items) {
 
 // Every member gets the very same total, folded in their order.
 INLINE Value fold_team(const Env* env, int phase, local Value* shared, Value mine, int member) {
-    const int me = get_local_id(0);
-#if SHUFFLES
+    const int me = member_number();
+#if HAS_SHUFFLES
     UNROLL
     for (int span = 1; span < TEAM && span < WARP; span *= 2) {
         Value other = identity();
@@ -90,11 +90,11 @@ INLINE Value fold_team(const Env* env, int phase, local Value* shared, Value min
     }
 #endif
     UNROLL
-    for (int span = SHUFFLES ? 32 : 1; span < TEAM; span *= RADIX) {
+    for (int span = HAS_SHUFFLES ? WARP : 1; span < TEAM; span *= RADIX) {
         const int count = TEAM / span < RADIX ? TEAM / span : RADIX;
         const int first = me - (member / span % count) * span * APART;
         // The first round of each phase writes fields that nobody has read.
-        if (!HOLDS || span > (SHUFFLES ? 32 : 1)) barrier(CLK_LOCAL_MEM_FENCE);
+        if (!HOLDS || span > (HAS_SHUFFLES ? WARP : 1)) barrier(CLK_LOCAL_MEM_FENCE);
         VALUES(SHARE_IF_OF_PHASE)
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL
@@ -152,7 +152,7 @@ INLINE void fold_phases(Env* env, Line line, local Value* shared, Item* items, K
 KERNEL void run(KERNEL_PARAMS, long lines, long n, long inner) {
     KERNEL_ENV
     local Value shared[GROUP];
-    const int me = get_local_id(0);
+    const int me = member_number();
     const long own_line = (long)GROUP_ID * LINES_IN_GROUP + (OF_ROWS ? me / TEAM : me % LINES_IN_GROUP);
     const long number = min(own_line, lines - 1);
     if (OF_ROWS) {

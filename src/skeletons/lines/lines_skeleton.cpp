@@ -102,10 +102,11 @@ std::string lines_text(const ir::Kernel& kernel, const codegen::Config& config) 
     using namespace kernels;
     if (config.is_cpu()) return concatenated({kernels::lines, kernels::fold, fold_across, store_lanes, lines_cpu});
     const bool is_of_rows = kernel.find<ir::output::Lines>()->is_of_rows;
-    const bool shuffles = is_of_rows && config.has_ptx && config.group_size >= warp_size;
+    // The members of a column's team are not neighbours.
+    const std::int32_t lanes = is_of_rows ? config.shuffling_lanes : 0;
     return concatenated({definition("TEAM", config.team), definition("OF_ROWS", is_of_rows),
-                         definition("SHUFFLES", shuffles), definition("STAGES", stages_results(kernel, config)),
-                         shuffles ? warp_ptx : "", kernels::lines, kernels::fold, lines_gpu});
+                         definition("STAGES", stages_results(kernel, config)), warp_text(lanes, config.has_ptx),
+                         kernels::lines, kernels::fold, lines_gpu});
 }
 
 } // namespace

@@ -4,7 +4,8 @@
 //   IS_SIGNED, IS_FLOAT, DESCENDS, PUTS_NAN_FIRST
 //   INFINITE_KEY                 the bits of infinity, if the keys are floats
 // The plan has DIGITS counts for each place, which then become where each digit's keys start, and then a route for
-// each place. A place at which all keys agree is skipped; the others alternate so that the last writes the output.
+// each place and a counter of tiles. A place at which all keys agree is skipped; the others alternate so that the last
+// writes the output.
 
 #define PLACES ((int)sizeof(Key))
 #define SIGN ((Key)((Key)1 << (8 * PLACES - 1)))
@@ -52,15 +53,5 @@ INLINE void write_routes(global ulong* plan, uint differs) {
         const uint later = popcount(differs >> place >> 1);
         plan[PLACES * DIGITS + place] = (differs >> place & 1) * IS_SORTED | (earlier == 0) * READS_INPUT |
                                         (later % 2 == 0) * WRITES_OUTPUT | earlier % 2 * IS_ODD_PASS;
-    }
-}
-
-// `counts` has DIGITS counts for each run of the input. They become where the run's keys of that digit go.
-INLINE void place_runs(global const ulong* plan, long place, global ulong* counts, long runs, int digit) {
-    ulong next = plan[place * DIGITS + digit];
-    for (long run = 0; run < runs; ++run) {
-        const ulong keys = counts[run * DIGITS + digit];
-        counts[run * DIGITS + digit] = next;
-        next += keys;
     }
 }

@@ -25,6 +25,16 @@ INLINE void make_plan(global ulong* plan, long n) {
     write_routes(plan, differs);
 }
 
+// `counts` has DIGITS counts for each run of the input. They become where the run's keys of that digit go.
+INLINE void place_runs(global const ulong* plan, long place, global ulong* counts, long runs, int digit) {
+    ulong next = plan[place * DIGITS + digit];
+    for (long run = 0; run < runs; ++run) {
+        const ulong keys = counts[run * DIGITS + digit];
+        counts[run * DIGITS + digit] = next;
+        next += keys;
+    }
+}
+
 // A CPU cannot prefetch 256 streams of stores. So each digit's keys are collected until they fill a line of memory,
 // which is then written at once.
 #define LINE 16

@@ -4,7 +4,7 @@
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
 #include "skeletons/launcher.hpp"
-#include "skeletons/tuning.hpp"
+#include "skeletons/sizer.hpp"
 
 #include <fmt/core.h>
 
@@ -26,22 +26,44 @@ constexpr std::int64_t survey_group = 512;
 constexpr std::int64_t survey_loads = 8;
 constexpr std::int64_t survey_groups_per_unit = 4;
 constexpr std::int64_t portable_group = 256;
-constexpr std::int64_t portable_runs_per_unit = 8;
-constexpr std::int64_t min_run = 4096;
+constexpr std::int64_t portable_runs_per_unit = 12;
 /// Below this many keys, one core is faster than several.
 constexpr std::int64_t min_parallel_keys = 1 << 16;
 /// A look-back state keeps two of its bits for flags.
 constexpr std::int64_t max_narrow_count = (std::int64_t{1} << 30) - (1 << 16);
 
-struct SweepTuning {
+struct MoveTuning {
     std::int64_t group_size;
     std::int64_t items;
 };
 
 /// Measured on the H100 and H200.
-SweepTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
+MoveTuning sweep_tuning(std::int64_t key_bytes, std::int64_t payload_bytes) {
     if (std::max(key_bytes, payload_bytes) == 8) return {256, 18};
-    return payload_bytes > 0 ? SweepTuning{512, 15} : SweepTuning{384, 22};
+    return payload_bytes > 0 ? MoveTuning{512, 15} : MoveTuning{384, 22};
+}
+
+/// The same without a look-back. Each row of radix_rank.cl has a table in local memory, and the keys take the rest.
+MoveTuning run_tuning(const runtime::Engine& engine, std::int64_t key_bytes, std::int64_t payload_bytes) {
+    constexpr std::int64_t usual_row = 16;
+    const std::int64_t bytes = std::max({key_bytes, payload_bytes, std::int64_t{4}});
+    MoveTuning tuning{floor_power(allowed_group_size(engine, portable_group)),
+                      bytes == 8 || payload_bytes > 0 ? 8 : 16};
+    const auto local_bytes = [&] {
+        const std::int64_t lanes = shuffling_lanes(engine, tuning.group_size);
+        const std::int64_t rows = ceil_div(tuning.group_size, lanes > 0 ? std::min(lanes, usual_row) : usual_row);
+        return digits * (4 * rows + 8) + tuning.group_size * (tuning.items * bytes + 5);
+    };
+    while (local_bytes() > local_limit(engine) && tuning.items > 1) {
+        if (tuning.items > 12) {
+            tuning.items = 12;
+        } else if (tuning.group_size > 1) {
+            tuning.group_size /= 2;
+        } else {
+            tuning.items /= 2;
+        }
+    }
+    return tuning;
 }
 
 enum class Step : std::uint8_t { survey, plan, count, offsets, move };
@@ -77,17 +99,18 @@ public:
         : engine_(engine), launcher_(engine), input_(input), places_(ir::byte_size(input.keys->type)),
           payload_type_(input.payload ? input.payload->type : input.positions), output_(make_pair()),
           spare_(places_ > 1 ? make_pair() : output_),
-          plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1))) {}
+          plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1) + 1)) {}
 
     RadixOutput run() {
-        const SweepTuning sweep = sweep_tuning(places_, payload_type_ ? ir::byte_size(*payload_type_) : 0);
+        const std::int64_t payload_bytes = payload_type_ ? ir::byte_size(*payload_type_) : 0;
+        const MoveTuning sweep = sweep_tuning(places_, payload_bytes);
         if (runs_as_cpu(engine_)) {
             run_on_cpu();
         } else if (may_use_ptx(engine_) && allowed_group_size(engine_, sweep.group_size) == sweep.group_size &&
                    engine_.info().local_memory_bytes >= 48 << 10) {
             run_sweeps(sweep);
         } else {
-            run_portably();
+            run_in_runs(run_tuning(engine_, places_, payload_bytes));
         }
         for (const array::FiberPtr& fiber : {input_.keys, input_.payload, input_.count}) {
             if (fiber) launcher_.inherit(fiber->statuses());
@@ -181,34 +204,51 @@ private:
                Step::plan, 0);
     }
 
-    void run_sweeps(SweepTuning tuning) const {
-        const std::int64_t state_bytes = input_.bound <= max_narrow_count ? 4 : 8;
-        if (state_bytes == 8) --tuning.items; // Wider offsets need its local memory.
-        const Program sweep = program("radix_sweep", kernels::warp_ptx, kernels::radix_sweep, tuning.group_size, true,
-                                      concatenated({definition("ITEMS", tuning.items),
-                                                    definition("State", state_bytes == 4 ? "uint" : "ulong")}));
+    std::int64_t state_bytes() const { return input_.bound <= max_narrow_count ? 4 : 8; }
+
+    std::string sums_text(std::int64_t group_size) const {
+        return concatenated(
+            {warp_text(shuffling_lanes(engine_, group_size), may_use_ptx(engine_)), kernels::group_sums});
+    }
+
+    Program mover(MoveTuning tuning, bool looks_back) const {
+        return program(
+            "radix_move",
+            concatenated({sums_text(tuning.group_size), looks_back ? kernels::ptx_memory : "", kernels::radix_rank}),
+            kernels::radix_move_gpu, tuning.group_size, true,
+            concatenated({definition("ITEMS", tuning.items), definition("LOOKS_BACK", looks_back),
+                          definition("Count", "uint"), definition("State", state_bytes() == 4 ? "uint" : "ulong")}));
+    }
+
+    void run_sweeps(MoveTuning tuning) const {
+        if (state_bytes() == 8) --tuning.items; // Wider offsets need its local memory.
+        const Program sweep = mover(tuning, true);
         const std::int64_t tile = tuning.group_size * tuning.items;
         const std::int64_t tiles = std::max<std::int64_t>(ceil_div(input_.bound, tile), 1);
-        const runtime::Buffer states = engine_.allocate(2 * tiles * digits, state_bytes);
-        make_plan_on_gpu(writes(states), tile, digits * state_bytes / 4);
+        const runtime::Buffer states = engine_.allocate(2 * tiles * digits, state_bytes());
+        make_plan_on_gpu(writes(states), tile, digits * state_bytes() / 4);
         for (std::int64_t place = 0; place < places_; ++place)
             launch(sweep, tiles, Step::move, place, {writes(states), by_value(tiles)});
     }
 
-    void run_portably() const {
+    void run_in_runs(MoveTuning tuning) const {
         make_plan_on_gpu(runtime::no_buffer(), 1, 0);
-        const std::int64_t group = allowed_group_size(engine_, portable_group);
+        const std::int64_t tile = tuning.group_size * tuning.items;
         const std::int64_t most =
             std::max(engine_.info().compute_units * portable_runs_per_unit, (input_.bound >> 31) + 1);
-        const std::int64_t runs = std::clamp<std::int64_t>(ceil_div(input_.bound, min_run), 1, most);
+        const std::int64_t runs = std::clamp<std::int64_t>(ceil_div(input_.bound, tile), 1, most);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
+        const auto for_step = [&](Step step) {
+            return program("radix_runs", sums_text(tuning.group_size), kernels::radix_runs_gpu, tuning.group_size,
+                           false,
+                           concatenated({step_macros(), definition("STEP", static_cast<int>(step)),
+                                         definition("LOADS", survey_loads), definition("Count", "ulong")}));
+        };
+        const std::array programs{for_step(Step::count), for_step(Step::offsets), mover(tuning, false)};
         for (std::int64_t place = 0; place < places_; ++place) {
-            for (const Step step : {Step::count, Step::offsets, Step::move}) {
-                launch(program("radix_gpu", "", kernels::radix_gpu, group, step == Step::move,
-                               step_macros() + definition("STEP", static_cast<int>(step))),
-                       step == Step::offsets ? ceil_div(digits, group) : runs, step, place,
-                       {writes(counts), by_value(runs)});
-            }
+            launch(programs[0], runs, Step::count, place, {writes(counts), by_value(runs), by_value(tile)});
+            launch(programs[1], digits, Step::offsets, place, {writes(counts), by_value(runs), by_value(tile)});
+            launch(programs[2], runs, Step::move, place, {writes(counts), by_value(runs)});
         }
     }
 

@@ -2,21 +2,6 @@
 // last group to finish. Otherwise it is a second launch, with a `partial_count`. The order depends on the length
 // alone, so results are repeatable.
 
-// In work-item order, for a group of any size. Valid in work-item 0.
-INLINE Value fold_group(const Env* env, local Value* shared, Value mine) {
-    const int me = get_local_id(0);
-    shared[me] = mine;
-    for (int span = 1; span < GROUP; span *= 2) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if ((me & (2 * span - 1)) == 0 && me + span < GROUP) {
-            mine = combine(env, mine, shared[me + span]);
-            shared[me] = mine;
-        }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return mine;
-}
-
 INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride, long n) {
     const long first = tile_start + offset;
     Value run = identity();
@@ -38,13 +23,12 @@ INLINE Value fold_items(const Env* env, long tile_start, int offset, int stride,
 }
 
 #if HAS_PTX
-// The count lies after the first word of the signals, and is zero again once all groups have arrived. No group waits
-// in a loop, since NVIDIA's compiler crashes on one after some stages with branches.
+// No group waits in a loop, since NVIDIA's compiler crashes on one after some stages with branches.
 INLINE bool arrives_last(Signals signals, uint others) {
     uint earlier;
     asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
-                 : "l"(signals.words + 1), "r"(others)
+                 : "l"(counter_of(signals)), "r"(others)
                  : "memory");
     return earlier == others;
 }
@@ -61,7 +45,7 @@ INLINE Value published_partial(Signals signals, int number) {
 
 // This work-item's share of them.
 INLINE Value fold_partials(const Env* env, global const Value* partials, Signals signals, int count) {
-    const int me = get_local_id(0);
+    const int me = member_number();
     const int share = CEIL_DIV(count, GROUP);
     Value total = identity();
     Value lost = identity();
@@ -78,8 +62,8 @@ KERNEL void run(KERNEL_PARAMS, global Value* partials, long partial_count, globa
 ) {
     KERNEL_ENV
     const Signals signals = {words, tag};
-    local Value shared[GROUP];
-    const int me = get_local_id(0);
+    local Value shared[FOLD_SCRATCH];
+    const int me = member_number();
     const long n = HAS_PTX || partial_count == 0 ? stage_length(&env) : 0;
     const long tiles = CEIL_DIV(n, TILE);
     // A length on the device may be far below the bound that the grid was made for.

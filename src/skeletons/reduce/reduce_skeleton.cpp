@@ -23,9 +23,10 @@ std::string reduce_text(const ir::Kernel& kernel, const codegen::Config& config)
     using namespace kernels;
     if (config.is_cpu()) return concatenated({kernels::fold, fold_lanes, signals_text(kernel), reduce_cpu});
     const std::string publishing =
-        concatenated({codegen::definition("SPACING", accumulator_words(kernel)), warp_ptx, published_values});
-    return concatenated({kernels::fold, signals_text(kernel), config.has_ptx ? publishing : "",
-                         config.posts_results ? mailbox : "", reduce_gpu});
+        concatenated({codegen::definition("SPACING", accumulator_words(kernel)), ptx_memory, published_values});
+    return concatenated({kernels::fold, warp_text(config.shuffling_lanes, config.has_ptx), group_fold,
+                         signals_text(kernel), config.has_ptx ? publishing : "", config.posts_results ? mailbox : "",
+                         reduce_gpu});
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "codegen/emit.hpp"
 #include "codegen/spelling.hpp"
 #include "kernels/kernels.hpp"
+#include "runtime/devices/quirks.hpp"
 #include "runtime/programs/scoped_text.hpp"
 #include "skeletons/sizer.hpp"
 
@@ -121,7 +122,8 @@ StepText step_text(const runtime::RecordedStep& step, const ResidentPlan& plan) 
 std::string resident_source(const runtime::Engine& engine, const ResidentPlan& plan, const std::string& macros) {
     const codegen::Config config{.group_size = narrow(plan.group_size),
                                  .is_portable = engine.options().portable_kernels,
-                                 .has_ptx = may_use_ptx(engine)};
+                                 .has_ptx = may_use_ptx(engine),
+                                 .has_own_math = runtime::has_poor_vector_math(engine.info())};
     // What a stage only reads, another writes in the same launch.
     std::string source = definition("restrict", "");
     if (plan.group_size == 1) source += "#undef barrier\n" + definition("barrier(flags)", "");

@@ -13,7 +13,7 @@ void scan_looking_back(StageLauncher& launcher, const ir::Kernel& kernel) {
     const std::int64_t tiles = launcher.groups();
     const std::int64_t words = accumulator_words(kernel);
     const runtime::Engine::Signals states =
-        launcher.engine().allocate_signals(signal_words(tiles + ceil_div(tiles, warp_size), words));
+        launcher.engine().allocate_signals(signal_words(tiles + ceil_div(tiles, ptx_warp_size), words));
     launcher.launch(tiles, {writes(states.buffer), states.tag_argument(), by_value(words)});
 }
 

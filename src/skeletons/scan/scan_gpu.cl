@@ -1,61 +1,54 @@
-// A scan in standard OpenCL 1.2, where groups cannot wait for each other. Each group takes a run of tiles. Pass 0
-// folds the run; pass 1 folds the earlier runs, and goes through its own again, writing.
+// A scan in which no group waits for another. Each group takes a run of tiles. Pass 0 folds the run; pass 1 folds the
+// earlier runs, and goes through its own again, writing.
 
-// The fold over the work-items before this one, for a group of any size.
-INLINE Value scan_group(const Env* env, local Value* shared, Value mine, Value* total) {
-    const int me = get_local_id(0);
-    shared[me] = mine;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int span = 1; span < GROUP; span *= 2) {
-        if (me >= span) mine = combine(env, shared[me - span], mine);
+INLINE Value fold_runs(const Env* env, local Value* scratch, global const Value* partials, int count, Value* lost) {
+    const int me = member_number();
+    Value total = identity();
+    *lost = identity();
+#if STEADY
+    // The group fetches them together, and one work-item adds them in order.
+    for (int fetched = 0; fetched < count; fetched += GROUP) {
+        if (fetched + me < count) scratch[me] = partials[fetched + me];
         barrier(CLK_LOCAL_MEM_FENCE);
-        shared[me] = mine;
+        for (int k = 0; k < (me == 0 ? min(GROUP, count - fetched) : 0); ++k) absorb(env, &total, lost, scratch[k]);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    *total = shared[GROUP - 1];
-    Value before = identity();
-    if (me > 0) before = shared[me - 1];
+#else
+    const int share = CEIL_DIV(count, GROUP);
+    for (int k = me * share; k < min((me + 1) * share, count); ++k) absorb(env, &total, lost, partials[k]);
+    total = fold_group(env, scratch, total);
+#endif
+    if (me == 0) {
+        scratch[0] = total;
+        scratch[1] = *lost;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return before;
+    total = scratch[0];
+    *lost = scratch[1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return total;
 }
 
 KERNEL void run(KERNEL_PARAMS, global Value* partials, long pass) {
     KERNEL_ENV
-    local Value shared[GROUP];
+    local Value scratch[HAS_SHUFFLES ? GROUP : SCAN_SCRATCH];
     const long n = stage_length(&env);
-    const int me = get_local_id(0);
     const int group = get_group_id(0);
     const long tiles = CEIL_DIV(n, TILE);
     const long tiles_each = CEIL_DIV(tiles, (long)get_num_groups(0));
 
-    Value total = identity();
+    Value earlier_lost;
+    const Value earlier = fold_runs(&env, scratch, partials, pass == 1 ? group : 0, &earlier_lost);
+    Value total = STEADY ? identity() : earlier;
     Value lost = identity();
-    const int earlier = pass == 1 ? group : 0;
-    const int share = CEIL_DIV(earlier, GROUP);
-    for (int k = me * share; k < min((me + 1) * share, earlier); ++k) absorb(&env, &total, &lost, partials[k]);
-    scan_group(&env, shared, total, &total);
-    lost = identity();
-
     for (long tile = group * tiles_each; tile < min((group + 1) * tiles_each, tiles); ++tile) {
-        const long first = tile * TILE + me * ITEMS;
-        const int room = room_after(first, n);
-        Item items[ITEMS];
-        Value own[ITEMS];
-        load_items(&env, first, WIDTH, room >= ITEMS, room, items);
-        Value mine = identity();
-        UNROLL
-        for (int k = 0; k < ITEMS; ++k) {
-            own[k] = identity();
-            if (k < room) own[k] = compute(&env, first + k, &items[k]);
-            mine = combine(&env, mine, own[k]);
-        }
-        Value tile_total;
-        Value before = combine(&env, total, scan_group(&env, shared, mine, &tile_total));
-        UNROLL
-        for (int k = 0; k < ITEMS; k += WIDTH)
-            before = emit_packet(&env, first + k, pass == 1 ? room - k : 0, before, own + k);
+        Scanned mine;
+        const Value tile_total = scan_tile(&env, scratch, tile, n, &mine);
+        const Value carries[] = {STEADY ? lost : total, total, earlier_lost, earlier};
+        if (pass == 1) emit_tile(&env, &mine, carries, 4);
         absorb(&env, &total, &lost, tile_total);
+        if (HAS_SHUFFLES) barrier(CLK_LOCAL_MEM_FENCE);
     }
-    if (pass == 0 && me == 0) partials[group] = total;
+    if (pass == 0 && member_number() == 0) partials[group] = total;
     FINISH_TALLY(group)
 }

@@ -1,4 +1,4 @@
-// Writes the results of one packet of a scan, of which `room` elements exist. Gives the fold up to its end.
+// Writes the results of one packet of a scan, of which `room` elements exist. `totals` are as in scan_tile.cl.
 
 #define STORE_PACKET(name, type, carrier, is_aligned)                                                                  \
     {                                                                                                                  \
@@ -8,18 +8,14 @@
         *(global carrier*)(env->name + first) = packet.raw;                                                            \
     }
 
-INLINE Value emit_packet(const Env* env, long first, int room, Value before, const Value* own
-#if STEADY
-                         ,
-                         const Value* totals
-#endif
-) {
+INLINE void emit_packet(const Env* env, long first, int room, const Value* own, const Value* totals) {
+    Value before = totals[0];
     Output outputs[WIDTH];
     UNROLL
     for (int w = 0; w < WIDTH; ++w) {
         if (w >= room) continue;
 #if STEADY
-        const Value after = totals[w];
+        const Value after = totals[w + 1];
 #else
         const Value after = combine(env, before, own[w]);
 #endif
@@ -30,11 +26,10 @@ INLINE Value emit_packet(const Env* env, long first, int room, Value before, con
     if (room >= WIDTH) {
         OUTPUTS(STORE_PACKET)
         tally_values(env, outputs, WIDTH);
-        return before;
+        return;
     }
     UNROLL
     for (int w = 0; w < WIDTH - 1; ++w) {
         if (w < room) store_value(env, first + w, outputs[w]);
     }
-    return before;
 }

@@ -67,8 +67,9 @@ Chunks::Chunks(const graph::Node& node)
 
 Chunks Chunks::in_place(const graph::Node& node, std::int64_t result_bytes) {
     Chunks chunks(node);
-    chunks.size_ =
-        elements_in(node.engine->info().max_allocation_bytes, std::max(node.estimate.streamed_bytes, result_bytes));
+    const auto margins = static_cast<std::int64_t>(2 * (array::lending_unit(*node.engine) - 1));
+    chunks.size_ = elements_in(node.engine->info().max_allocation_bytes - margins,
+                               std::max(node.estimate.streamed_bytes, result_bytes));
     return chunks;
 }
 
@@ -81,7 +82,7 @@ Chunks Chunks::to_device(const graph::Node& node, std::int64_t result_bytes, std
     if (uploaded_bytes(node) == 0 && chunks.count() == 1 && (result_fits || !node.is_filtered())) return chunks;
     const std::int64_t room = room_for_chunk(
         engine, result_fits && !node.is_filtered() ? free_bytes - chunks.length_ * result_bytes : free_bytes);
-    const std::int64_t most = array::shares_host_memory(engine) ? cpu_chunk_bytes : gpu_chunk_bytes;
+    const std::int64_t most = array::is_host_cpu(engine) ? cpu_chunk_bytes : gpu_chunk_bytes;
     const std::int64_t bytes = uploaded_bytes(node) + scratch_bytes;
     if (bytes > 0) chunks.size_ = std::min(chunks.size_, elements_in(std::min(room, most), bytes));
     return chunks;

@@ -4,6 +4,7 @@ endfunction()
 
 clcoll_add_info_test(options ${PROJECT_VERSION})
 clcoll_add_info_test(devices)
+clcoll_add_info_test(check)
 if(CLCOLL_BUILD_EXAMPLES)
     clcoll_add_info_test(cache $<TARGET_FILE:clcoll_divide>)
 endif()

@@ -1,5 +1,13 @@
-// Whole values between the lanes of a warp.
+// Whole values between the lanes of a warp, and their fold over a group.
 
+#define WORDS_OF(type) (sizeof(type) == 8 ? 2 : 1)
+#define IN_WORDS(type)                                                                                                 \
+    union {                                                                                                            \
+        uint word[WORDS_OF(type)];                                                                                     \
+        type field;                                                                                                    \
+    }
+
+#if HAS_SHUFFLES
 #define SHUFFLE_FIELD(name, type, carrier, is_aligned)                                                                 \
     {                                                                                                                  \
         IN_WORDS(type) moved = {{0}};                                                                                  \
@@ -25,4 +33,25 @@ INLINE Value scan_warp(const Env* env, Value value, int lane) {
         if (lane >= distance) value = combine(env, below, value);
     }
     return value;
+}
+#endif
+
+#define FOLDED_AT_ONCE 16
+#define FIRST_SPAN (HAS_SHUFFLES ? WARP : 1)
+#define FOLD_SCRATCH (GROUP / FIRST_SPAN)
+
+// In the members' order. Valid in member 0.
+INLINE Value fold_group(const Env* env, local Value* scratch, Value mine) {
+    const int me = member_number();
+#if HAS_SHUFFLES
+    mine = value_from(scan_warp(env, mine, lane_number()), WARP - 1);
+#endif
+    for (int span = FIRST_SPAN; span < GROUP; span *= FOLDED_AT_ONCE) {
+        if (me % span == 0) scratch[me / FIRST_SPAN] = mine;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const int end = me % (span * FOLDED_AT_ONCE) == 0 ? min(me + span * FOLDED_AT_ONCE, GROUP) : 0;
+        for (int other = me + span; other < end; other += span) mine = combine(env, mine, scratch[other / FIRST_SPAN]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return mine;
 }
