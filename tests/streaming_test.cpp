@@ -36,7 +36,9 @@ struct Cramped {
     WordView view = borrow(words);
 };
 
-bool reads_in_place() { return !profile_device().is_gpu() && !is_simulated(); }
+bool reads_in_place() {
+    return clcoll_info(profile_device()).is_integrated || (!profile_device().is_gpu() && !is_simulated());
+}
 
 Particle particle_at(Long i) {
     return {static_cast<float>(i % 1000), static_cast<float>(i % 7), static_cast<float>(i)};
@@ -72,8 +74,7 @@ TEST_CASE("maps, filters and scans stream from host to host", "[streaming][kerne
     view.map(stir).copy_to(out);
     CHECK_RESULT(out, stirred);
     CHECK_RESULT(view.map(stir), stirred);
-    if (reads_in_place()) CHECK(context.stats().bytes_uploaded == 0);
-    if (profile_device().is_gpu()) CHECK(context.stats().bytes_uploaded == 2 * n * 4);
+    CHECK(context.stats().bytes_uploaded == (reads_in_place() ? 0 : 2 * n * 4));
 
     std::fill_n(words.begin() + n / 4, n / 2, 2U); // Whole chunks with no survivor.
     CHECK_RESULT(view.filter(has_low_bit), filtered(words, has_low_bit));

@@ -51,7 +51,6 @@ INLINE ItemLanes load_lanes(const Env* env, long i) {
 }
 
 // Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
-// SPIR-V has no such instruction, and its translator ends the process on one.
 #if defined(USES_CLANG) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(name, type, carrier, is_aligned)                                                                      \
     for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \

@@ -6,7 +6,12 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 // Also for the body of a CPU's kernel, which PoCL would otherwise compile into each of the kernel's entry points.
+#if defined(__clang__) && defined(__AVX512F__)
+// Otherwise clang splits each vector in two, unless a call happens to pass a whole one.
+#define OUTLINED static __attribute__((noinline, min_vector_width(512)))
+#else
 #define OUTLINED static __attribute__((noinline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #ifdef ANY_GROUP_SIZE
@@ -22,5 +27,12 @@
 #define CEIL_DIV(a, b) ((a) / (b) + ((a) % (b) != 0))
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
+
+// For memory that is soon written. SPIR-V has no such instruction, and its translator ends the process on one.
+#if defined(__clang__) && !PORTABLE && (defined(__x86_64__) || defined(__aarch64__))
+#define ASK_FOR(address) __builtin_prefetch((const void*)(size_t)(address), 1, 3)
+#else
+#define ASK_FOR(address) prefetch(address, 1)
+#endif
 
 INLINE long quotient(long a, long b) { return (a | b) >> 32 == 0 ? (uint)a / (uint)b : a / b; }

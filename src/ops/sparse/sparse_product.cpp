@@ -77,7 +77,13 @@ NodePtr product_on_one(const SparseData& matrix, NodePtr x, Breadth breadth, con
     // The first level, which has most rows, is then the first branch.
     NodePtr all = totals.back();
     for (std::size_t k = totals.size() - 1; k-- > 0;) all = graph::concat(totals[k], std::move(all));
-    if (!breadth) return gather_rows(all, matrix.places);
+    if (!breadth) {
+        FunctionPtr total = trace_rows(nullptr, as_span(matrix.places->types), result_types.size(),
+                                       [&](RowView place) { return read_row(all, place[0]); });
+        total->prefers_scalars = true; // Vectors would gather from every level.
+        NodePtr places = matrix.places;
+        return make_map({&places, 1}, std::move(total));
+    }
     return for_each_column(matrix.places, *breadth, result_types.size(),
                            [&](RowView row) { return read_row(all, place_in_matrix(row[0], row[2], *breadth)); });
 }

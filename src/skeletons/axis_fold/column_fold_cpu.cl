@@ -1,26 +1,27 @@
 // Folds along an axis that is not the last, and has `n` positions in `segments` of `length`. A block of TABLE_SIZE
-// columns keeps its totals on the stack, while a few rows at a time stream past.
+// columns keeps its totals on the stack, while the rows stream past.
 
-#define ROWS_AT_ONCE 8
+#define ROWS_IN_RUN 16
 
 // Makes a function that folds `count` steps of `step` columns, from `left` on, over the rows from `begin` to `end`.
 #define DEFINE_FOLD_BLOCK(name, step, most, Type, ItemType, suffix, load, store)                                       \
     INLINE void name(Env* env, long start, long begin, long end, long columns, long left, int count, long output) {    \
         Type totals[most];                                                                                             \
         Type lost[most];                                                                                               \
+        Type runs[most];                                                                                               \
         for (int j = 0; j < count; ++j) totals[j] = lost[j] = identity##suffix();                                      \
-        for (long top = begin; top < end; top += ROWS_AT_ONCE) {                                                       \
-            for (int j = 0; j < count; ++j) {                                                                          \
-                env->axis3 = left + j * step;                                                                          \
-                Type run = identity##suffix();                                                                         \
-                for (long k = top; k < min(top + ROWS_AT_ONCE, end); ++k) {                                            \
-                    env->axis2 = k;                                                                                    \
+        for (long top = begin; top < end; top += ROWS_IN_RUN) {                                                        \
+            for (int j = 0; j < count; ++j) runs[j] = identity##suffix();                                              \
+            for (long k = top; k < min(top + ROWS_IN_RUN, end); ++k) {                                                 \
+                env->axis2 = k;                                                                                        \
+                for (int j = 0; j < count; ++j) {                                                                      \
+                    env->axis3 = left + j * step;                                                                      \
                     const long i = start + k * columns + env->axis3;                                                   \
                     const ItemType item = load(env, i);                                                                \
-                    run = combine##suffix(env, run, COMPUTE##suffix(env, i, &item));                                   \
+                    runs[j] = combine##suffix(env, runs[j], COMPUTE##suffix(env, i, &item));                           \
                 }                                                                                                      \
-                absorb##suffix(env, &totals[j], &lost[j], run);                                                        \
             }                                                                                                          \
+            for (int j = 0; j < count; ++j) absorb##suffix(env, &totals[j], &lost[j], runs[j]);                        \
         }                                                                                                              \
         for (int j = 0; j < count; ++j) store(env, output + left + j * step, totals[j]);                               \
     }

@@ -17,6 +17,7 @@ KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, global long* count
     if (member_number() == 0) is_surplus = has_stopped(signals);
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
+    PREFETCH_LIKELY_TILE(n)
     const long tile = take_tile(counter_of(signals), tiles, &taken);
     const bool is_last = tile == tiles - 1;
 #if STOPS_EARLY

@@ -11,6 +11,16 @@ DEFINE_ABSORB(absorb_lanes, ValueLanes, combine_lanes, FLOAT_SUMS, MEASURE_LOST)
 #define load_form load_lanes
 #define store_form(env, i, values) store_lanes(env, i, values, bypasses_cache)
 
+#define ASK_FOR_OUTPUT(name, type, carrier, is_aligned) ASK_FOR(env->name + i);
+
+// The phases leave the memory idle, so they fetch the next row, and the place of this one's results.
+INLINE void ask_ahead(const Env* env, long i, long ahead) {
+    STREAMS(PREFETCH)
+    if (HAS_POSITION_RESULTS && ahead % WIDTH != 0) {
+        OUTPUTS(ASK_FOR_OUTPUT)
+    }
+}
+
 #define FORGET_LANES(name, type, carrier, is_aligned)                                                                  \
     {                                                                                                                  \
         SPREAD(type) each = {values.name};                                                                             \
@@ -35,9 +45,13 @@ INLINE ValueLanes in_all_lanes(const Env* env, ValueLanes values) {
 #define form(name) name
 #define load_form load_item
 #define store_form store_value
+#define ask_ahead(env, i, ahead)
 #define without_first(values, count) values
 #define in_all_lanes(env, values) values
 #endif
+
+#define COUNT_PHASE(number) +1
+INLINE bool is_last(int phase) { return phase + 1 == 0 PHASES(COUNT_PHASE); }
 
 #define KEPT_AT(step) &kept[TABLE_SIZE > 0 ? (step) : 0]
 
@@ -52,6 +66,7 @@ INLINE ValueLanes in_all_lanes(const Env* env, ValueLanes values) {
             for (const long stop = min(step + RUN, steps); step < stop; ++step) {                                      \
                 env->axis3 = min(step * WIDTH, n - WIDTH);                                                             \
                 const FORM(Item) item = load_form(env, start + env->axis3);                                            \
+                if (is_last(phase)) ask_ahead(env, start + env->axis3, n);                                             \
                 FORM(Value) own = terms##number(env, start + env->axis3, &item, *totals, KEPT_AT(step));               \
                 if (env->axis3 != step * WIDTH) own = without_first(own, step * WIDTH - env->axis3);                   \
                 run = form(combine)(env, run, own);                                                                    \

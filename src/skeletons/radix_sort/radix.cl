@@ -4,7 +4,7 @@
 //   IS_SIGNED, IS_FLOAT, DESCENDS, PUTS_NAN_FIRST
 //   INFINITE_KEY                 the bits of infinity, if the keys are floats
 // The plan has DIGITS counts for each place, which then become where each digit's keys start, and then a route for
-// each place and a counter of tiles. A place at which all keys agree is skipped; the others alternate so that the last
+// each place. A place at which all keys agree is skipped; the others alternate so that the last
 // writes the output.
 
 #define PLACES ((int)sizeof(Key))

@@ -1,102 +1,129 @@
-// The whole radix sort, with a run of the keys for each of `runs` work-items. SURVEY counts the digits of every place,
-// and PLAN follows. Then for each place, COUNT counts each run's digits, OFFSETS works out where they go, and a last
-// step moves the keys.
+// The whole radix sort, with a run of the keys for each of `runs` work-items. SAMPLE chooses between buckets and
+// places. For the buckets, or for each place, COUNT counts each run's digits, OFFSETS works out where they go, and MOVE
+// moves the keys. SURVEY and PLAN come before the places, and FINISH after the buckets. A short input is one bucket,
+// for WHOLE.
 
-INLINE void survey(global const Key* keys, long begin, long end, global ulong* plan) {
-    ulong tally[PLACES][DIGITS] = {{0}};
-    for (long i = begin; i < end; ++i) {
-        UNROLL
-        for (int place = 0; place < PLACES; ++place) ++tally[place][digit_of(keys[i], place)];
-    }
-    for (int k = 0; k < PLACES * DIGITS; ++k) add_to_count(plan + k, tally[k / DIGITS][k % DIGITS]);
+// Marks the bits in which a key differs from the first.
+INLINE void survey(global const Key* keys, long begin, long end, global ulong* marks) {
+    Key differs = 0;
+    for (long i = begin; i < end; ++i) differs |= ordered(keys[i]) ^ ordered(keys[0]);
+    *marks = differs;
 }
 
-INLINE void make_plan(global ulong* plan, long n) {
+INLINE void make_plan(global ulong* plan, global const ulong* marks, long runs) {
     uint differs = 0;
-    for (int place = 0; place < PLACES; ++place) {
-        ulong next = 0;
-        for (int k = place * DIGITS; k < (place + 1) * DIGITS; ++k) {
-            const ulong keys = plan[k];
-            differs |= (keys != 0 && keys != n) << place;
-            plan[k] = next;
-            next += keys;
-        }
+    for (long run = 0; run < runs; ++run) {
+        for (int place = 0; place < PLACES; ++place) differs |= (marks[run] >> 8 * place & 0xff ? 1 : 0) << place;
     }
     write_routes(plan, differs);
 }
 
 // `counts` has DIGITS counts for each run of the input. They become where the run's keys of that digit go.
-INLINE void place_runs(global const ulong* plan, long place, global ulong* counts, long runs, int digit) {
-    ulong next = plan[place * DIGITS + digit];
-    for (long run = 0; run < runs; ++run) {
-        const ulong keys = counts[run * DIGITS + digit];
-        counts[run * DIGITS + digit] = next;
-        next += keys;
+INLINE void place_runs(global ulong* counts, long runs, global ulong* starts) {
+    ulong next[DIGITS] = {0};
+    for (long k = 0; k < runs * DIGITS; ++k) next[k % DIGITS] += counts[k];
+    starts[0] = 0;
+    for (int digit = 0; digit < DIGITS; ++digit) {
+        starts[digit + 1] = starts[digit] + next[digit];
+        next[digit] = starts[digit];
+    }
+    for (long k = 0; k < runs * DIGITS; ++k) {
+        const ulong keys = counts[k];
+        counts[k] = next[k % DIGITS];
+        next[k % DIGITS] += keys;
     }
 }
 
-// A CPU cannot prefetch 256 streams of stores. So each digit's keys are collected until they fill a line of memory,
-// which is then written at once.
-#define LINE 16
-#define LINE_OF(type) PASTE(type, LINE)
-
-// Writes positions [begin, end), which lie in one line.
-#define DEFINE_FLUSH(function, type)                                                                                   \
-    INLINE void function(global type* to, const LINE_OF(type) * line, ulong begin, ulong end) {                        \
-        if (end - begin < LINE) {                                                                                      \
-            NO_UNROLL                                                                                                  \
-            for (ulong i = begin; i < end; ++i) to[i] = ((const type*)line)[i % LINE];                                 \
-        } else {                                                                                                       \
-            *(global LINE_OF(type)*)(to + begin) = *line;                                                              \
-        }                                                                                                              \
+INLINE void find_targets(uint* found, global const Key* keys, int count, int place, global const Buckets* buckets) {
+    ask_for_batch(keys + 8 * BATCH);
+    if (!buckets->is_used) {
+        find_digits(found, keys, count, 0, 8 * place, DIGITS - 1);
+        return;
     }
+    const Cells cells = buckets->cells;
+    for (int k = 0; k < count; ++k) found[k] = cell_of(cells, keys[k]);
+    UNROLL_4
+    for (int k = 0; k < count; ++k) found[k] = buckets->of_cell[found[k]];
+}
 
-DEFINE_FLUSH(flush_keys, Key)
-DEFINE_FLUSH(flush_payloads, Payload)
-
-#define FLUSH(digit)                                                                                                   \
-    {                                                                                                                  \
-        flush_keys(to, keys + digit, flushed[digit], next[digit]);                                                     \
-        if (HAS_PAYLOAD) flush_payloads(to_payload, payloads + digit, flushed[digit], next[digit]);                    \
-        flushed[digit] = next[digit];                                                                                  \
+INLINE void count_run(global const Key* from, long begin, long end, global ulong* counts, int place,
+                      global const Buckets* buckets) {
+    ulong tally[DIGITS] = {0};
+    uint found[BATCH];
+    FOR_BATCHES(first, count, begin, end) {
+        find_targets(found, from + first, count, place, buckets);
+        UNROLL_4
+        for (int k = 0; k < count; ++k) ++tally[found[k]];
     }
+    for (int digit = 0; digit < DIGITS; ++digit) counts[digit] = tally[digit];
+}
 
-OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, long runs, long step) {
+INLINE void move_run(Pairs from, Pairs to, long begin, long end, global const ulong* starts, int place,
+                     global const Buckets* buckets) {
+    ulong next[DIGITS];
+    uint found[BATCH];
+    ulong at[BATCH];
+    for (int digit = 0; digit < DIGITS; ++digit) next[digit] = starts[digit];
+    FOR_BATCHES(first, count, begin, end) {
+        find_targets(found, from.keys + first, count, place, buckets);
+        UNROLL_4
+        for (int k = 0; k < count; ++k) at[k] = next[found[k]]++;
+        UNROLL_4
+        for (int k = 0; k < count; ++k) {
+            to.keys[at[k]] = from.keys[first + k];
+            ASK_FOR(to.keys + at[k] + IN_LINE(Key));
+            if (!HAS_PAYLOAD) continue;
+            to.payloads[at[k]] = payload_in(from, first + k);
+            ASK_FOR(to.payloads + at[k] + IN_LINE(Payload));
+        }
+    }
+}
+
+INLINE Pairs pairs_at(global const Key* keys, global const Payload* payloads, long first, bool is_input) {
+    const Pairs pairs = {(global Key*)keys + first, (global Payload*)payloads + first, is_input};
+    return pairs;
+}
+
+OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, global Buckets* buckets, long runs, long cores,
+                   long step) {
     if (me >= runs) return;
     const long size = CEIL_DIV(RADIX_LENGTH, runs);
     const long begin = me * size;
     const long end = min(begin + size, RADIX_LENGTH);
-    if (step == SURVEY) survey(input, begin, end, plan);
-    if (step == PLAN && me == 0) make_plan(plan, RADIX_LENGTH);
-    if (step == SURVEY || step == PLAN) return;
-    RADIX_ROUTE
-    if (n == 0) return;
-    if (step == OFFSETS) {
-        for (long digit = me; digit < DIGITS; digit += runs) place_runs(plan, place, counts, runs, digit);
-        return;
+    const Pairs given = pairs_at(input, input_payload, 0, true);
+    const Pairs spares = pairs_at(spare, spare_payload, 0, false);
+    global ulong* own_counts = counts + me * DIGITS;
+    if (step == WHOLE) {
+        if (end > 0) sort_bucket(given, pairs_at(output, output_payload, 0, false), spares, end);
+    } else if (step == SAMPLE) {
+        if (me == 0) choose_buckets(buckets, input, RADIX_LENGTH, cores);
+    } else if (buckets->is_used) {
+        if (place > 0) return;
+        if (step == COUNT) count_run(input, begin, end, own_counts, 0, buckets);
+        if (step == OFFSETS && me == 0) place_runs(counts, runs, buckets->starts);
+        if (step == MOVE) move_run(given, spares, begin, end, own_counts, 0, buckets);
+        for (long bucket = me; step == FINISH && bucket < DIGITS; bucket += runs) {
+            const long first = buckets->starts[bucket];
+            const Pairs split = pairs_at(spare, spare_payload, first, false);
+            const uint n = buckets->starts[bucket + 1] - first;
+            if (n > 0) sort_bucket(split, pairs_at(output, output_payload, first, false), split, n);
+        }
+    } else if (step == SURVEY) {
+        survey(input, begin, end, counts + me);
+    } else if (step == PLAN) {
+        if (me == 0) make_plan(plan, counts, runs);
+    } else {
+        RADIX_ROUTE
+        if (n == 0) return;
+        if (step == COUNT) count_run(from, begin, end, own_counts, place, buckets);
+        if (step == OFFSETS && me == 0) place_runs(counts, runs, buckets->starts);
+        if (step == MOVE) {
+            move_run(pairs_at(from, from_payload, 0, reads_input), pairs_at(to, to_payload, 0, false), begin, end,
+                     own_counts, place, buckets);
+        }
     }
-    ulong next[DIGITS];
-    for (int digit = 0; digit < DIGITS; ++digit) next[digit] = step == COUNT ? 0 : counts[me * DIGITS + digit];
-    if (step == COUNT) {
-        for (long i = begin; i < end; ++i) ++next[digit_of(from[i], place)];
-        for (int digit = 0; digit < DIGITS; ++digit) counts[me * DIGITS + digit] = next[digit];
-        return;
-    }
-    LINE_OF(Key) keys[DIGITS];
-    LINE_OF(Payload) payloads[DIGITS];
-    ulong flushed[DIGITS];
-    for (int digit = 0; digit < DIGITS; ++digit) flushed[digit] = next[digit];
-    for (long i = begin; i < end; ++i) {
-        const Key key = from[i];
-        const uint digit = digit_of(key, place);
-        const uint slot = next[digit]++ % LINE;
-        ((Key*)(keys + digit))[slot] = key;
-        if (HAS_PAYLOAD) ((Payload*)(payloads + digit))[slot] = PAYLOAD_AT(i);
-        if (slot == LINE - 1) FLUSH(digit)
-    }
-    for (int digit = 0; digit < DIGITS; ++digit) FLUSH(digit)
 }
 
-KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long step) {
-    work(get_global_id(0), RADIX_ARGUMENTS, counts, runs, step);
+KERNEL void run(RADIX_PARAMS, global ulong* counts, global Buckets* buckets, long runs, long cores, long step) {
+    work(get_global_id(0), RADIX_ARGUMENTS, counts, buckets, runs, cores, step);
 }

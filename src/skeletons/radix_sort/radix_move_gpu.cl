@@ -23,12 +23,20 @@
 // Each tile fetches the keys of a later one, which then need not wait for memory before it tells its counts.
 #define TILES_AHEAD 100
 
-INLINE State keys_before(volatile global State* states, long tile, int digit) {
+// A group that has not started may be waiting for this one's place. So after this many looks, a work-item counts an
+// earlier tile's keys itself. Handing out tiles as groups start would cost the sort 7%.
+#define PATIENCE (1 << 16)
+
+INLINE State keys_before(volatile global State* states, long tile, int digit, global const Key* from, int place) {
     State before = 0;
     for (long earlier = tile - 1; earlier >= 0; --earlier) {
-        State state;
-        do state = states[earlier * DIGITS + digit];
-        while (state == 0);
+        State state = states[earlier * DIGITS + digit];
+        NO_UNROLL
+        for (int looks = 0; state == 0 && looks < PATIENCE; ++looks) state = states[earlier * DIGITS + digit];
+        if (state == 0) {
+            NO_UNROLL
+            for (int k = 0; k < TILE; ++k) state += digit_of(from[earlier * TILE + k], place) == digit;
+        }
         before += state & COUNT_BITS;
         if (state >= HAS_PREFIX) break;
     }
@@ -58,8 +66,7 @@ KERNEL void run(RADIX_PARAMS, global void* given, long groups) {
     const int first = row * (ROW * ITEMS) + lane;
 #if LOOKS_BACK
     if (get_group_id(0) >= tiles) return;
-    local uint taken;
-    const long first_tile = take_tile(plan + PLACES * (DIGITS + 1), tiles, &taken);
+    const long first_tile = get_group_id(0);
     const long tile_count = 1;
     const bool uses_second = (route & IS_ODD_PASS) != 0;
     volatile global State* states = (global State*)given + (uses_second ? groups * DIGITS : 0);
@@ -138,7 +145,7 @@ KERNEL void run(RADIX_PARAMS, global void* given, long groups) {
 #endif
 #if LOOKS_BACK
         if (me < DIGITS) {
-            const State before = keys_before(states, tile, me);
+            const State before = keys_before(states, tile, me, from, place);
             states[tile * DIGITS + me] = HAS_PREFIX | (before + own_keys);
             offsets[me] = (State)plan[place * DIGITS + me] + before - start;
         }

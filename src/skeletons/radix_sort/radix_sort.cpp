@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
 #include <array>
 #include <initializer_list>
@@ -29,6 +31,8 @@ constexpr std::int64_t portable_group = 256;
 constexpr std::int64_t portable_runs_per_unit = 12;
 /// Below this many keys, one core is faster than several.
 constexpr std::int64_t min_parallel_keys = 1 << 16;
+/// Enough for the `Buckets` of radix_buckets_cpu.cl.
+constexpr std::int64_t buckets_bytes = 20 << 10;
 /// A look-back state keeps two of its bits for flags.
 constexpr std::int64_t max_narrow_count = (std::int64_t{1} << 30) - (1 << 16);
 
@@ -66,12 +70,15 @@ MoveTuning run_tuning(const runtime::Engine& engine, std::int64_t key_bytes, std
     return tuning;
 }
 
-enum class Step : std::uint8_t { survey, plan, count, offsets, move };
+enum class Step : std::uint8_t { count, offsets, move, survey, plan, sample, finish, whole };
+constexpr std::array step_names{"count", "offsets", "move", "survey", "plan", "sample", "finish", "whole"};
 
 std::string step_macros() {
-    const auto macro = [](std::string_view name, Step step) { return definition(name, static_cast<int>(step)); };
-    return macro("SURVEY", Step::survey) + macro("PLAN", Step::plan) + macro("COUNT", Step::count) +
-           macro("OFFSETS", Step::offsets);
+    std::string macros;
+    for (std::size_t k = 0; k < step_names.size(); ++k)
+        macros += definition(boost::algorithm::to_upper_copy(std::string(step_names[k]), std::locale::classic()),
+                             static_cast<int>(k));
+    return macros;
 }
 
 /// One kernel may take several steps, so its name alone would not tell them apart on the timeline.
@@ -82,9 +89,8 @@ public:
     bool is_brief() const override { return keys_ <= 1 << 20; }
 
     void describe(timeline::Span& launch) const override {
-        constexpr std::array names{"survey", "plan", "count", "offsets", "move"};
-        launch.name = fmt::format("radix sort: {}", names.at(static_cast<std::size_t>(step_)));
-        if (step_ != Step::survey && step_ != Step::plan) launch.name += fmt::format(", byte {}", place_);
+        launch.name = fmt::format("radix sort: {}", step_names.at(static_cast<std::size_t>(step_)));
+        if (step_ <= Step::move) launch.name += fmt::format(", byte {}", place_);
     }
 
 private:
@@ -99,7 +105,7 @@ public:
         : engine_(engine), launcher_(engine), input_(input), places_(ir::byte_size(input.keys->type)),
           payload_type_(input.payload ? input.payload->type : input.positions), output_(make_pair()),
           spare_(places_ > 1 ? make_pair() : output_),
-          plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1) + 1)) {}
+          plan_(array::make_zeros(engine, Type::u64, places_ * (digits + 1))) {}
 
     RadixOutput run() {
         const std::int64_t payload_bytes = payload_type_ ? ir::byte_size(*payload_type_) : 0;
@@ -176,17 +182,22 @@ private:
     }
 
     void run_on_cpu() const {
-        const Program all = program("radix_cpu", kernels::wide_count, kernels::radix_cpu, 1, true, step_macros());
+        const Program all = program("radix_cpu", kernels::radix_buckets_cpu, kernels::radix_cpu, 1, true,
+                                    step_macros() + definition("PORTABLE", engine_.options().portable_kernels));
         const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
+        const runtime::Buffer buckets = engine_.allocate(buckets_bytes, 1);
         const auto run_step = [&](std::int64_t place, Step step) {
             launch(all, cpu_grid(engine_), step, place,
-                   {writes(counts), by_value(runs), by_value(static_cast<std::int64_t>(step))});
+                   {writes(counts), writes(buckets), by_value(runs),
+                    by_value(std::int64_t{engine_.info().compute_units}), by_value(static_cast<std::int64_t>(step))});
         };
-        for (const Step step : {Step::survey, Step::plan}) run_step(0, step);
+        if (runs == 1) return run_step(0, Step::whole);
+        for (const Step step : {Step::sample, Step::survey, Step::plan}) run_step(0, step);
         for (std::int64_t place = 0; place < places_; ++place) {
             for (const Step step : {Step::count, Step::offsets, Step::move}) run_step(place, step);
         }
+        run_step(0, Step::finish);
     }
 
     void make_plan_on_gpu(const runtime::Argument& states, std::int64_t tile, std::int64_t words_per_tile) const {

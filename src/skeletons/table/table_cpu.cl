@@ -4,11 +4,6 @@
 #if WIDTH > 1
 #define SPREAD_FIELD(name, type, carrier, is_aligned) const SPREAD(type) each_##name = {values.name};
 #define TAKE_LANE(name, type, carrier, is_aligned) value.name = each_##name.lane[lane];
-#if defined(USES_CLANG) && (defined(__x86_64__) || defined(__aarch64__))
-#define ASK_FOR(word) __builtin_prefetch((const void*)(size_t)(word), 1, 3)
-#else
-#define ASK_FOR(word)
-#endif
 #endif
 
 // Up to this many words, a table stays in a core's own caches.
