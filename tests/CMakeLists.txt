@@ -221,6 +221,7 @@ add_subdirectory(misuse)
 add_subdirectory(oclgrind)
 add_subdirectory(manual) # After oclgrind, whose driver it uses.
 add_subdirectory(pages)
+add_subdirectory(rusticl)
 add_subdirectory(stress)
 
 # These run with `ctest -C full`. They take as long as all the rest, since every profile builds its own kernels.

@@ -2,7 +2,7 @@
 
 #include "support/checks.hpp"
 
-#include "runtime/devices/device_info.hpp"
+#include "runtime/devices/quirks.hpp"
 
 using namespace clcoll;
 using namespace test;
@@ -133,4 +133,33 @@ void check_extremes() {
 TEST_CASE("extreme arguments give the host's results", "[math]") {
     check_extremes<float>();
     check_extremes<double>();
+}
+
+TEST_CASE("a result depends on neither its neighbours nor its position", "[math]") {
+    const auto functions = [](auto x) {
+        return std::array{sin(x), tan(x), exp(x), log(x), pow(x, x), atan2(x, x - 1), asin(x), tanh(x), erf(x)};
+    };
+    const std::array<float, 6> others{0, -1, 1e-42f, 3e30f, infinity, not_a_number};
+    for (const float x : {0.3f, 77.7f, 2e7f}) {
+        const auto alone = CLArray<float>{x}.map(functions).to_vector()[0];
+        // 71 elements are whole vectors and then single ones.
+        const auto mixed = tabulate(71, [&](std::int64_t i) { return i % 5 == 0 ? others[i / 5 % others.size()] : x; });
+        const auto among = CLArray<float>(mixed).map(functions).to_vector();
+        for (std::size_t i = 0; i < among.size(); ++i) {
+            CAPTURE(x, i);
+            if (i % 5 != 0)
+                CHECK(std::ranges::equal(among[i], alone, [](float a, float b) { return is_identical(a, b); }));
+        }
+    }
+}
+
+TEST_CASE("a CPU's powers and logarithms are exact where the result is a whole number", "[math][needs_pocl]") {
+    SKIP_UNLESS(detail::runtime::has_poor_vector_math(clcoll_info(profile_device())), "it needs clcoll's own math");
+    const CLArray<double> exponents = iota(23);
+    const auto tens = tabulate(23, [](std::int64_t i) { return std::pow(10.0, static_cast<double>(i)); });
+    CHECK_RESULT(pow(10.0, exponents), tens);
+    CHECK_RESULT(log10(CLArray<double>(tens)), exponents.to_vector());
+    CHECK_RESULT(log2(exp2(cast<float>(exponents))), cast<float>(exponents).to_vector());
+    CHECK_RESULT(pow(cast<float>(iota(-200, 200)), 3.0f),
+                 tabulate(400, [](std::int64_t i) { return static_cast<float>((i - 200) * (i - 200) * (i - 200)); }));
 }

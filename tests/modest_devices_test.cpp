@@ -214,6 +214,14 @@ TEST_CASE("a device that cannot run clcoll's kernels is refused with the reason"
     CHECK_ERROR(UsageError, "1.1 1.2", context_with([](DeviceInfo& info) { info.language_level = 11; }));
     CHECK_ERROR(UsageError, "64-bit", context_with([](DeviceInfo& info) { info.has_int64 = false; }));
     CHECK_ERROR(UsageError, "big-endian", context_with([](DeviceInfo& info) { info.is_little_endian = false; }));
+    CHECK_ERROR(UsageError, "65,535", context_with([](DeviceInfo& info) {
+                    info.name = "llvmpipe (LLVM 15)";
+                    info.is_cpu = true;
+                }));
+    CHECK_ERROR(UsageError, "miscompiles", context_with([](DeviceInfo& info) {
+                    info.platform = "rusticl";
+                    info.driver_version = "22.3.6";
+                }));
 }
 
 TEST_CASE("joins and groups need no atomics on 64 bits", "[modest_devices]") {

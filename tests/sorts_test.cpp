@@ -84,6 +84,27 @@ TEST_CASE("argsort is stable, whichever bytes of the keys differ", "[sorts][algo
     }
 }
 
+TEST_CASE("wide keys sort stably however they are clustered", "[sorts][algorithms]") {
+    using Key = std::int64_t;
+    const std::function<Key(Key)> patterns[] = {
+        [](Key i) { return static_cast<Key>(scrambled(i) * 0x9e3779b97f4a7c15U); },
+        [](Key i) { return (Key{scrambled(i) % 300} << 40) - scrambled(-i) % 1000; },
+        [](Key i) { return (Key{scrambled(i) % 2} << 40) + scrambled(-i); },
+        // A sample is likely to miss these extremes.
+        [](Key i) { return i == 7    ? INT64_MIN
+                           : i == 11 ? INT64_MAX
+                                     : Key{scrambled(i % 5000)}; },
+        [](Key i) { return -i * 1000; }};
+    for (const Key n : {affordable(20'011), affordable(300'007)}) {
+        for (const auto& pattern : patterns) {
+            CAPTURE(n, &pattern - patterns);
+            const std::vector<Key> keys = tabulate(n, pattern);
+            CHECK_RESULT(CLArray<Key>(keys).sort(std::greater<>{}), stably_sorted(keys, std::greater<>{}));
+            CHECK_RESULT(CLArray<Key>(keys).argsort(), sorted_positions(keys));
+        }
+    }
+}
+
 TEST_CASE("sort_by and argsort equal std::stable_sort", "[sorts][algorithms]") {
     for_each_input([](const Words& values) {
         const Words expected = stably_sorted(values, by_low_bits);

@@ -51,8 +51,9 @@ Device with_chosen_sub_groups(const Device& device) {
 std::string read_profile_name() {
     const char* const variable = std::getenv("CLCOLL_TEST_PROFILE");
     std::string name = variable != nullptr ? variable : "default";
-    const std::set<std::string> names{"default",     "portable",      "gpu_skeletons", "integrated_gpu", "oclgrind",
-                                      "two_devices", "three_devices", "gpu_and_cpu",   "ranks",          "no_device"};
+    const std::set<std::string> names{"default",        "rusticl",  "portable",    "gpu_skeletons",
+                                      "integrated_gpu", "oclgrind", "two_devices", "three_devices",
+                                      "gpu_and_cpu",    "ranks",    "no_device"};
     if (!names.contains(name))
         throw std::invalid_argument("CLCOLL_TEST_PROFILE must be one of those in tests/support/profile.hpp");
     return name;

@@ -16,6 +16,8 @@ namespace {
 
 using Numbers = std::vector<int>;
 
+/// A compiler's log may have hundreds of lines.
+constexpr std::size_t longest_message = 1000;
 constexpr int rows = 301;
 constexpr int columns = 333;
 
@@ -159,7 +161,7 @@ bool run_self_test(std::ostream& out) {
         try {
             verdict = test.is_right(input) ? "ok" : "FAILED: wrong result";
         } catch (const Error& error) {
-            verdict = std::string("FAILED: ") + error.what();
+            verdict = "FAILED: " + std::string(error.what()).substr(0, longest_message);
         }
         passed = passed && verdict == "ok";
         out << verdict << '\n';

@@ -150,6 +150,8 @@ std::string flaw_of(const DeviceInfo& device) {
                            device.language_level % 10);
     }
     if (!device.has_int64) return device.name + " has no 64-bit integers, which clcoll needs";
+    if (miscompiles_structs(device))
+        return device.name + " needs a later rusticl than Mesa 22's, which miscompiles structs";
     if (cuts_loops_short(device))
         return device.name + " ends loops after 65,535 passes, which would give wrong results";
     return device.is_little_endian ? "" : device.name + " is big-endian, which clcoll does not support";

@@ -59,6 +59,12 @@ inline bool counts_work_items_in_32_bits(const DeviceInfo& device) { return devi
 /// tester makes it pose as a GPU.
 inline bool cuts_loops_short(const DeviceInfo& device) { return device.is_cpu && device.name.starts_with("llvmpipe"); }
 
+/// It loses some assignments of structs that have padding, which gives wrong results. Testers may still use llvmpipe.
+inline bool miscompiles_structs(const DeviceInfo& device) {
+    return device.platform == "rusticl" && device.driver_version.starts_with("22.") &&
+           !device.name.starts_with("llvmpipe");
+}
+
 /// SPIR-V allows a function 255 parameters, however few bytes they take. NVIDIA counts only the bytes.
 inline bool takes_only_255_arguments(const DeviceInfo& device) { return device.ptx_level == 0; }
 

@@ -32,12 +32,3 @@ INLINE long take_tile(global void* counter, uint tiles, local uint* answer) {
     barrier(CLK_LOCAL_MEM_FENCE);
     return *answer;
 }
-
-// While a group waits for its tile, it fetches the one of its own number, which a group of about its age will take.
-#define PREFETCH_STREAM(name, type, carrier, is_aligned)                                                               \
-    for (int k = get_local_id(0) * (LINE_BYTES / sizeof(type)); k < TILE; k += GROUP * (LINE_BYTES / sizeof(type)))    \
-        prefetch_line(env.name + get_group_id(0) * (long)TILE + k);
-#define PREFETCH_LIKELY_TILE(n)                                                                                        \
-    if ((get_group_id(0) + 1L) * TILE < (n)) {                                                                         \
-        STREAMS(PREFETCH_STREAM)                                                                                       \
-    }

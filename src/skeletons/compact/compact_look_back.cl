@@ -1,5 +1,10 @@
 // Compaction in one pass, in which each tile learns where its output starts from the groups of those before it.
 
+// While a group waits for its tile, it fetches the one of its own number, which a group of about its age will take.
+#define PREFETCH_STREAM(name, type, carrier, is_aligned)                                                               \
+    for (int k = get_local_id(0) * (LINE_BYTES / sizeof(type)); k < TILE; k += GROUP * (LINE_BYTES / sizeof(type)))    \
+        prefetch_line(env.name + get_group_id(0) * (long)TILE + k);
+
 KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, global long* count, long capacity,
                 global long* rest_count) {
     KERNEL_ENV
@@ -17,7 +22,9 @@ KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, global long* count
     if (member_number() == 0) is_surplus = has_stopped(signals);
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    PREFETCH_LIKELY_TILE(n)
+    if (get_group_id(0) + 1 < tiles) {
+        STREAMS(PREFETCH_STREAM)
+    }
     const long tile = take_tile(counter_of(signals), tiles, &taken);
     const bool is_last = tile == tiles - 1;
 #if STOPS_EARLY

@@ -25,18 +25,27 @@ INLINE int2 merge_items(const Env* env, local const Value* tile, int begin, int 
     return (int2)(begin + from_a, first + ITEMS >= end ? -1 : a);
 }
 
-// Swaps only neighbours, which keeps it stable.
-INLINE void sort_items(const Env* env, Value* items, int count) {
+INLINE void swap_neighbours(const Env* env, Value* items, int count, int first) {
     UNROLL
-    for (int round = 0; round < ITEMS; ++round) {
-        UNROLL
-        for (int k = round % 2; k + 1 < ITEMS; k += 2) {
-            const Value x = items[k];
-            const Value y = items[k + 1];
-            const bool swaps = k + 1 < count && precedes(env, y, x);
-            items[k] = swaps ? y : x;
-            items[k + 1] = swaps ? x : y;
-        }
+    for (int k = first; k + 1 < ITEMS; k += 2) {
+        const Value x = items[k];
+        const Value y = items[k + 1];
+        const bool swaps = k + 1 < count && precedes(env, y, x);
+        items[k] = swaps ? y : x;
+        items[k + 1] = swaps ? x : y;
+    }
+}
+
+// Swaps only neighbours, which keeps it stable. Unrolled, its tests would not fit in AMD's scalar registers.
+INLINE void sort_items(const Env* env, Value* items, int count) {
+#if HAS_PTX
+    UNROLL
+#else
+    NO_UNROLL
+#endif
+    for (int round = 0; round < ITEMS; round += 2) {
+        swap_neighbours(env, items, count, 0);
+        if (round + 1 < ITEMS) swap_neighbours(env, items, count, 1);
     }
 }
 

@@ -84,9 +84,18 @@ INLINE Pairs pairs_at(global const Key* keys, global const Payload* payloads, lo
     return pairs;
 }
 
-OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, global Buckets* buckets, long runs, long cores,
-                   long step) {
-    if (me >= runs) return;
+OUTLINED void work(long id, long grid, RADIX_PARAMS, global ulong* counts, global Buckets* buckets, long runs,
+                   long cores, long step) {
+    // A thread takes neighbouring work-items, so buckets and runs are spread evenly over the grid.
+    for (long bucket = id * DIGITS / grid; step == FINISH && buckets->is_used && bucket < (id + 1) * DIGITS / grid;
+         ++bucket) {
+        const long first = buckets->starts[bucket];
+        const Pairs split = pairs_at(spare, spare_payload, first, false);
+        const uint n = buckets->starts[bucket + 1] - first;
+        if (n > 0) sort_bucket(split, pairs_at(output, output_payload, first, false), split, n);
+    }
+    const long me = id * runs / grid;
+    if (step == FINISH || me == (id + 1) * runs / grid) return;
     const long size = CEIL_DIV(RADIX_LENGTH, runs);
     const long begin = me * size;
     const long end = min(begin + size, RADIX_LENGTH);
@@ -102,12 +111,6 @@ OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, global Buckets* 
         if (step == COUNT) count_run(input, begin, end, own_counts, 0, buckets);
         if (step == OFFSETS && me == 0) place_runs(counts, runs, buckets->starts);
         if (step == MOVE) move_run(given, spares, begin, end, own_counts, 0, buckets);
-        for (long bucket = me; step == FINISH && bucket < DIGITS; bucket += runs) {
-            const long first = buckets->starts[bucket];
-            const Pairs split = pairs_at(spare, spare_payload, first, false);
-            const uint n = buckets->starts[bucket + 1] - first;
-            if (n > 0) sort_bucket(split, pairs_at(output, output_payload, first, false), split, n);
-        }
     } else if (step == SURVEY) {
         survey(input, begin, end, counts + me);
     } else if (step == PLAN) {
@@ -125,5 +128,5 @@ OUTLINED void work(long me, RADIX_PARAMS, global ulong* counts, global Buckets* 
 }
 
 KERNEL void run(RADIX_PARAMS, global ulong* counts, global Buckets* buckets, long runs, long cores, long step) {
-    work(get_global_id(0), RADIX_ARGUMENTS, counts, buckets, runs, cores, step);
+    if (runs > 0) work(get_global_id(0), get_global_size(0), RADIX_ARGUMENTS, counts, buckets, runs, cores, step);
 }

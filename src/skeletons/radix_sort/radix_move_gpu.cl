@@ -24,21 +24,26 @@
 #define TILES_AHEAD 100
 
 // A group that has not started may be waiting for this one's place. So after this many looks, a work-item counts an
-// earlier tile's keys itself. Handing out tiles as groups start would cost the sort 7%.
+// earlier tile's keys itself.
 #define PATIENCE (1 << 16)
 
 INLINE State keys_before(volatile global State* states, long tile, int digit, global const Key* from, int place) {
     State before = 0;
-    for (long earlier = tile - 1; earlier >= 0; --earlier) {
-        State state = states[earlier * DIGITS + digit];
-        NO_UNROLL
-        for (int looks = 0; state == 0 && looks < PATIENCE; ++looks) state = states[earlier * DIGITS + digit];
-        if (state == 0) {
-            NO_UNROLL
-            for (int k = 0; k < TILE; ++k) state += digit_of(from[earlier * TILE + k], place) == digit;
-        }
+    int earlier = tile - 1;
+    NO_UNROLL
+    for (int looks = 0; earlier >= 0 && looks < PATIENCE; ++looks) {
+        const State state = states[(long)earlier * DIGITS + digit];
+        before += state & COUNT_BITS;
+        if (state >= HAS_PREFIX) return before;
+        earlier -= state != 0;
+    }
+    NO_UNROLL
+    for (; earlier >= 0; --earlier) {
+        const State state = states[(long)earlier * DIGITS + digit];
         before += state & COUNT_BITS;
         if (state >= HAS_PREFIX) break;
+        NO_UNROLL
+        for (int k = 0; state == 0 && k < TILE; ++k) before += digit_of(from[(long)earlier * TILE + k], place) == digit;
     }
     return before;
 }

@@ -29,8 +29,8 @@ constexpr std::int64_t survey_loads = 8;
 constexpr std::int64_t survey_groups_per_unit = 4;
 constexpr std::int64_t portable_group = 256;
 constexpr std::int64_t portable_runs_per_unit = 12;
-/// Below this many keys, one core is faster than several.
-constexpr std::int64_t min_parallel_keys = 1 << 16;
+/// Fewer keys are not worth another core.
+constexpr std::int64_t least_cpu_run = 1 << 15;
 /// Enough for the `Buckets` of radix_buckets_cpu.cl.
 constexpr std::int64_t buckets_bytes = 20 << 10;
 /// A look-back state keeps two of its bits for flags.
@@ -184,7 +184,7 @@ private:
     void run_on_cpu() const {
         const Program all = program("radix_cpu", kernels::radix_buckets_cpu, kernels::radix_cpu, 1, true,
                                     step_macros() + definition("PORTABLE", engine_.options().portable_kernels));
-        const std::int64_t runs = input_.bound < min_parallel_keys ? 1 : cpu_grid(engine_);
+        const std::int64_t runs = std::clamp<std::int64_t>(input_.bound / least_cpu_run, 1, cpu_grid(engine_));
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         const runtime::Buffer buckets = engine_.allocate(buckets_bytes, 1);
         const auto run_step = [&](std::int64_t place, Step step) {

@@ -11,7 +11,6 @@ KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, long spacing) {
         FINISH_TALLY(get_group_id(0))
         return;
     }
-    PREFETCH_LIKELY_TILE(n)
     const long tile = take_tile(counter_of(signals), CEIL_DIV(n, TILE), &taken);
     Scanned mine;
     const Value total = scan_tile(&env, scratch, tile, n, &mine);
