@@ -153,6 +153,13 @@ TEST_CASE("a result depends on neither its neighbours nor its position", "[math]
     }
 }
 
+TEST_CASE("tgamma keeps its sign when it underflows", "[math]") {
+    const auto arguments = tabulate(40, [](std::int64_t i) { return -200.5 - static_cast<double>(i); });
+    const auto signs = [](auto x) { return std::pair(signbit(tgamma(x)), signbit(tgamma(cast<float>(x)))); };
+    CHECK_RESULT(CLArray<double>(arguments).map(signs),
+                 tabulate(40, [](std::int64_t i) { return std::pair(i % 2 == 0, i % 2 == 0); }));
+}
+
 TEST_CASE("a CPU's powers and logarithms are exact where the result is a whole number", "[math][needs_pocl]") {
     SKIP_UNLESS(detail::runtime::has_poor_vector_math(clcoll_info(profile_device())), "it needs clcoll's own math");
     const CLArray<double> exponents = iota(23);

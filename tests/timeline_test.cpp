@@ -200,8 +200,9 @@ TEST_CASE("each launch of a radix sort is named for its step, on a GPU too", "[t
         CHECK_RESULT(CLArray<std::uint8_t>(bytes).sort(), bytes);
         std::vector<std::string> names;
         for (const Span& launch : spans_of(recording, Kind::launch)) names.push_back(launch.name);
-        CHECK(names == std::vector<std::string>{"radix sort: survey", "radix sort: plan", "radix sort: count, byte 0",
-                                                "radix sort: offsets, byte 0", "radix sort: move, byte 0"});
+        const std::vector<std::string> steps{"radix sort: survey", "radix sort: plan", "radix sort: count, byte 0",
+                                             "radix sort: offsets, byte 0", "radix sort: move, byte 0"};
+        CHECK(names == (device.is_gpu() ? steps : std::vector<std::string>{"radix sort: whole"}));
     }
 }
 

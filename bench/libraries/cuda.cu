@@ -62,7 +62,10 @@ struct RandomField {
 };
 struct FieldsQueryTerm {
     const float *x, *y, *z, *mass, *speed;
-    __device__ float operator()(std::uint32_t i) const { return QueryTerm{}({x[i], y[i], z[i], mass[i], speed[i]}); }
+    // The compiler may not move these loads behind the tests, where each would wait for the one before.
+    __device__ float operator()(std::uint32_t i) const {
+        return QueryTerm{}({__ldcs(x + i), __ldcs(y + i), __ldcs(z + i), __ldcs(mass + i), __ldcs(speed + i)});
+    }
 };
 
 template <class T>

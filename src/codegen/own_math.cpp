@@ -29,7 +29,8 @@ const std::vector<MathPart>& math_parts() {
                                    {kernels::remainders, {fmod, remainder}},
                                    {kernels::trigonometry, {sin, cos, tan}},
                                    {kernels::angles, {asin, acos, atan, atan2}},
-                                   {kernels::error_function, {erf}}};
+                                   {kernels::error_function, {erf}},
+                                   {kernels::gamma, {tgamma}}};
     return parts;
 }
 

@@ -34,7 +34,7 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
     case Failure::no_offsets: throw UsageError("n segments need n + 1 offsets, but there are none");
     case Failure::out_of_order:
         throw EvaluationError("a merge or set operation needs sorted inputs, but element " + to_string(a) + " of the " +
-                              (b == 0 ? "first" : "second") + " comes before its neighbour");
+                              (b == 0 ? "first" : "second") + " is less than the one before it");
     case Failure::edges_decrease:
         throw EvaluationError("histogram: the edges must not decrease or be NaN, but edge " + to_string(a) + " does");
     case Failure::bad_coordinate:

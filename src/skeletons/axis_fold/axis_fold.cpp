@@ -17,7 +17,7 @@ constexpr std::int64_t least_cpu_segment = 1 << 16;
 constexpr std::int64_t usual_group = 256;
 /// The columns of a work-item, and of a CPU's block, for elements of four bytes.
 constexpr std::int64_t usual_width = 4;
-constexpr std::int64_t usual_block = 4096;
+constexpr std::int64_t usual_block = 8192;
 /// Segments start on whole packets, and whole runs of them.
 constexpr std::int64_t segment_step = 64;
 

@@ -6,8 +6,8 @@ namespace clcoll::detail::skeletons {
 namespace {
 
 constexpr GpuTuning axis_tuning{256, 16, 64, 4};
-/// The totals of a block of columns, and their errors, stay in a CPU's first cache.
-constexpr std::int64_t column_block_bytes = 16 << 10;
+/// The running totals of a block of columns stay in a CPU's first cache. Narrower blocks would read memory in pieces.
+constexpr std::int64_t column_block_bytes = 32 << 10;
 
 codegen::Config axis_fold_for_gpu(const Sizer& sizer) { return in_power_of_two(sizer.folding(axis_tuning)); }
 

@@ -1,7 +1,14 @@
 // Folds along an axis that is not the last, and has `n` positions in `segments` of `length`. A block of TABLE_SIZE
 // columns keeps its totals on the stack, while the rows stream past.
 
-#define ROWS_IN_RUN 16
+#define ROWS_IN_RUN 32
+
+INLINE void read_ahead(const Env* env, long i) {
+#if WIDTH > 1
+    const long ahead = 1024;
+    STREAMS(PREFETCH)
+#endif
+}
 
 // Makes a function that folds `count` steps of `step` columns, from `left` on, over the rows from `begin` to `end`.
 #define DEFINE_FOLD_BLOCK(name, step, most, Type, ItemType, suffix, load, store)                                       \
@@ -17,6 +24,7 @@
                 for (int j = 0; j < count; ++j) {                                                                      \
                     env->axis3 = left + j * step;                                                                      \
                     const long i = start + k * columns + env->axis3;                                                   \
+                    if (step > 1) read_ahead(env, i);                                                                  \
                     const ItemType item = load(env, i);                                                                \
                     runs[j] = combine##suffix(env, runs[j], COMPUTE##suffix(env, i, &item));                           \
                 }                                                                                                      \
