@@ -17,6 +17,18 @@ namespace clcoll::detail::codegen {
 
 using ir::Id;
 
+namespace {
+
+/// Whether the index is a loop's counter from some start, as along a row of a sparse matrix.
+bool walks_on(std::span<const ir::Node> nodes, Id index) {
+    if (nodes[index].op != Op::add) return false;
+    Id step = nodes[index].words[1];
+    while (nodes[step].op == Op::convert || nodes[step].op == Op::shift_left) step = nodes[step].words[0];
+    return nodes[step].op == Op::counter;
+}
+
+} // namespace
+
 Expressions::Expressions(std::span<const ir::Node> nodes, int lanes, const Config& config, LeafText leaf_text)
     : nodes_(nodes), lanes_(lanes), config_(config), leaf_text_(std::move(leaf_text)) {
     if (!is_vector()) return;
@@ -181,6 +193,8 @@ std::string Expressions::lanes_at(Id index, const std::string& mask) const {
 }
 
 std::string Expressions::read(const std::string& buffer, Type of, Id index, const std::string& mask) const {
+    if (config_.is_cpu() && config_.width == 1 && walks_on(nodes_, index))
+        return from_storage(of, fmt::format("READ_ON({}, {})", buffer, use(index)));
     if (!is_vector()) return from_storage(of, fmt::format("{}[{}]", buffer, use(index)));
     if (!varies(index)) return splat(of, scalar_->read(buffer, of, index, mask));
     return from_storage(of, fmt::format("read_{}({}, {})", storage_name(of), buffer, lanes_at(index, mask)));
@@ -190,7 +204,10 @@ std::string Expressions::tap(const ir::Node& load, const std::string& mask) cons
     const std::string is_sure = load.tap().only_inside ? "env->is_inside" : "true";
     const std::string common =
         fmt::format("{}, {}, {}, {}", storage_name(load.type), leaf_text_(load), use(load.words[0]), is_sure);
-    if (is_vector()) return from_storage(load.type, fmt::format("TAP_LANES({}, {})", common, mask));
+    if (is_vector()) {
+        const int distance = load.tap().only_inside ? load.tap().distance : 0;
+        return from_storage(load.type, fmt::format("TAP_LANES({}, {}, {})", common, mask, distance));
+    }
     return from_storage(load.type, fmt::format("TAP({}, {}, {})", common, carrier_name(load.type, config_.width),
                                                int{load.tap().distance}));
 }

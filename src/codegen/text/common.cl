@@ -28,11 +28,14 @@
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
 
-// For memory that is soon written. SPIR-V has no such instruction, and its translator ends the process on one.
+// ASK_FOR fetches memory that is soon written. READ_ON reads an element and fetches a later one, which a core does too
+// late in a loop of short and uneven runs. SPIR-V has no such instruction, and its translator ends the process on one.
 #if defined(__clang__) && !PORTABLE && (defined(__x86_64__) || defined(__aarch64__))
 #define ASK_FOR(address) __builtin_prefetch((const void*)(size_t)(address), 1, 3)
+#define READ_ON(buffer, index) (__builtin_prefetch((const void*)(size_t)(buffer + index + 512), 0, 3), buffer[index])
 #else
 #define ASK_FOR(address) prefetch(address, 1)
+#define READ_ON(buffer, index) buffer[index]
 #endif
 
 INLINE long quotient(long a, long b) { return (a | b) >> 32 == 0 ? (uint)a / (uint)b : a / b; }

@@ -22,6 +22,22 @@
         .lane[number]
 #endif
 
-#define TAP_LANES(type, buffer, indices, is_sure, mask)                                                                \
-    (is_sure && bits_of_mask(mask) == (1U << WIDTH) - 1 ? read_run_##type(buffer + (indices).s0)                       \
-                                                        : read_##type(buffer, indices, mask, true))
+// With AVX-512, a vector at any distance would lie across two cache lines. So neighbouring taps share two vectors,
+// which may reach TAP_MARGIN further than they do, and each takes its lanes from those.
+#if defined(USES_CLANG) && defined(__AVX512F__) && WIDTH == 16
+#define TAP_MARGIN (WIDTH - 1)
+#define FOUR_FROM(lane) lane, lane + 1, lane + 2, lane + 3
+#define SHIFTED_RUN(type, address, lane)                                                                               \
+    (sizeof(type) != 4 || (lane) == 0                                                                                  \
+         ? read_run_##type(address)                                                                                    \
+         : __builtin_shufflevector(read_run_##type(address - (lane)), read_run_##type(address - (lane) + WIDTH),       \
+                                   FOUR_FROM(lane), FOUR_FROM(lane + 4), FOUR_FROM(lane + 8), FOUR_FROM(lane + 12)))
+#else
+#define TAP_MARGIN 0
+#define SHIFTED_RUN(type, address, lane) read_run_##type(address)
+#endif
+
+#define TAP_LANES(type, buffer, indices, is_sure, mask, distance)                                                      \
+    (is_sure && bits_of_mask(mask) == (1U << WIDTH) - 1                                                                \
+         ? SHIFTED_RUN(type, buffer + (indices).s0, ((distance) & (WIDTH - 1)))                                        \
+         : read_##type(buffer, indices, mask, true))

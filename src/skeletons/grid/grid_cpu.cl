@@ -45,8 +45,8 @@ INLINE void store_chunk(Env* env, long me, long chunks, long planes, long sheets
         env->axis2 = row;
         const bool is_inside = (RANK < 2 || (row >= radius && row + radius < rows)) &&
                                (RANK < 3 || (plane >= radius && plane + radius < planes));
-        store_row(env, start, max(chunk.begin - start, 0L), min(chunk.end - start, columns), radius,
-                  is_inside ? columns - radius : 0, bypasses_cache);
+        store_row(env, start, max(chunk.begin - start, 0L), min(chunk.end - start, columns), radius + TAP_MARGIN,
+                  is_inside ? columns - radius - TAP_MARGIN : 0, bypasses_cache);
         if (++row == rows) {
             row = 0;
             ++plane;
