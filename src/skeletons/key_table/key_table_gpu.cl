@@ -44,16 +44,15 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
     bool fits = true;
     for (long start = begin; start < end; start += TILE) {
         const long first = start + me * WIDTH;
-        // A work-item that has found too many keys only keeps the others company at the barrier.
-        const int room = fits ? room_after(first, end) : 0;
+        const int room = room_after(first, end);
         Item items[ITEMS];
         Value values[ITEMS];
         int places[ITEMS];
-        load_items(&env, first, GROUP * WIDTH, fits && end - start >= TILE, room, items);
+        load_items(&env, first, GROUP * WIDTH, end - start >= TILE, room, items);
         UNROLL
         for (int k = 0; k < ITEMS; ++k) {
             Value value = identity();
-            if (fits && OFFSET_OF(k, GROUP * WIDTH) < room)
+            if (OFFSET_OF(k, GROUP * WIDTH) < room)
                 value = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
             const uint tag = hash_of_key(value);
             int place = mul_hi(tag, (uint)TAGS);
