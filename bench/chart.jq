@@ -1,8 +1,8 @@
 # Draws reports of `clcoll_bench --json` as an SVG, with a panel for each:
 #   jq --slurp --raw-output --from-file bench/chart.jq docs/benchmarks/*.json >docs/img/speed.svg
 
-def headline: IN("cos", "map", "axpy", "dot", "stream", "compact", "small", "kmeans", "nbody", "scan", "sort", "spmv",
-                 "cg", "matmul", "host", "summary");
+def headline: IN("vector_cos", "pow", "map", "axpy", "dot", "stream", "compact", "small", "kmeans", "nbody", "scan", "sort",
+                 "spmv", "cg", "matmul", "summary", "softmax");
 def panel_width: 470;
 def row_height: 19;
 def top: 48;

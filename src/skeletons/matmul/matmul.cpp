@@ -26,6 +26,8 @@ constexpr std::int64_t least_cpu_side = 4;
 /// A fold along an axis can share one long sum among work-items, which a tile cannot.
 constexpr std::int64_t longest_lone_sum = 1 << 14;
 constexpr std::int64_t most_band_rows = 96 * band_rows;
+/// Each tile packs its columns anew, so there are only enough to share them evenly.
+constexpr std::int64_t tiles_per_core = 16;
 constexpr std::int64_t min_parallel_terms = 1 << 21;
 
 struct Tiling {
@@ -60,7 +62,10 @@ Tiling cpu_tiling(const runtime::Engine& engine, Type type, const ProductSize& s
     const std::int64_t vectors = size.columns <= lanes ? 1 : floats == 16 && size.columns > 2 * lanes ? 4 : 2;
     const std::int64_t grid = cpu_grid(engine);
     std::int64_t height = most_band_rows;
-    while (height > 8 * band_rows && count_tiles(size, height, lanes * vectors) < grid) height /= 2;
+    while (height > 8 * band_rows &&
+           count_tiles(size, height, lanes * vectors) < engine.info().compute_units * tiles_per_core)
+        height /= 2;
+    height = ceil_div(ceil_div(size.rows, ceil_div(size.rows, height)), band_rows) * band_rows;
     const bool is_small = size.count * size.rows * size.columns < min_parallel_terms / size.depth;
     return {concatenated({definition("BAND", band_rows), definition("WIDTH", lanes), definition("VECTORS", vectors)}),
             kernels::matmul_cpu,

@@ -36,11 +36,14 @@ INLINE void multiply_band(global const Number* a, const Strip* panel, global Num
     Vector sums[BAND][VECTORS];
     UNROLL
     for (int i = 0; i < BAND * VECTORS; ++i) sums[i / VECTORS][i % VECTORS] = 0;
+    global const Number* rows[BAND];
+    UNROLL
+    for (int i = 0; i < BAND; ++i) rows[i] = a + (i < height ? i : height - 1) * depth;
     NO_UNROLL
     for (int term = 0; term < terms; ++term) {
         UNROLL
         for (int i = 0; i < BAND; ++i) {
-            const Vector of_a = (Vector)(a[(i < height ? i : height - 1) * depth + term]);
+            const Vector of_a = (Vector)(rows[i][term]);
             UNROLL
             for (int j = 0; j < VECTORS; ++j) sums[i][j] += of_a * panel[term].vectors[j];
         }
