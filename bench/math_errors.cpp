@@ -113,7 +113,7 @@ struct Survey {
 #define UNARY(name, bound) survey.row(#name, 1, bound, [](auto x, auto) { return clcoll::name(x); })
 #define BINARY(name, bound) survey.row(#name, 2, bound, [](auto x, auto y) { return clcoll::name(x, y); })
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     bench::Survey survey;
     CLI::App app("Prints the largest error of each math function, and fails if one is past OpenCL's bound.");
     app.add_option("--step", survey.step, "The distance between the bits of the floats that are tried")
@@ -143,4 +143,7 @@ int main(int argc, char** argv) {
     BINARY(fmod, 0);
     BINARY(remainder, 0);
     return survey.is_within_bounds ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return EXIT_FAILURE;
 }

@@ -22,7 +22,7 @@ namespace {
 /// Exchanging the real and imaginary parts before and after a transform turns it round.
 NodePtr transformed_rows(const NodePtr& rows, std::int64_t length, Transform direction) {
     runtime::Engine& engine = *rows->engine;
-    const NodePtr result = fresh_array(*rows, as_span(rows->types), rows->length.bound);
+    NodePtr result = fresh_array(*rows, as_span(rows->types), rows->length.bound);
     const array::FiberList& in = fibers_of(rows);
     const array::FiberList& out = fibers_of(result);
     const std::size_t first = direction == Transform::inverse ? 1 : 0;

@@ -84,7 +84,7 @@ const test::ChildProgram write_pages("write_pages", [] {
         }
         {
             Report report("Steps");
-            const CLArray<unsigned> sorted = cast<unsigned>(iota(5000)).reverse().sort();
+            const CLArray<unsigned> sorted = cast<unsigned>(iota(70'000)).reverse().sort();
             // Element 1 doubles three times, and element 2 forty times.
             const auto doubled = [](auto n) {
                 return loop(n).fold(1.0f, [](auto x, auto) { return watch("doubled", x * 2); });

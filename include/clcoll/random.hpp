@@ -74,7 +74,7 @@ template <std::integral T, std::integral From, std::integral To>
     requires(!std::same_as<T, bool>)
 CLView<T> random_integers(std::int64_t n, From from, To to, std::uint64_t seed) {
     using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-    constexpr Wide least = std::numeric_limits<T>::min();
+    constexpr Wide least = +std::numeric_limits<T>::min();
     constexpr Wide largest = std::numeric_limits<T>::max();
     if (!std::cmp_less(+from, +to) || std::cmp_less(+from, least) || std::cmp_greater(to - 1, largest)) {
         throw UsageError("random_integers: the range from " + std::to_string(from) + " up to " + std::to_string(to) +

@@ -37,7 +37,7 @@ struct Input {
     CLArray<int> list{host};
     CLView<int, 2> matrix = list.reshape({rows, columns});
 
-    int at(int row, int column) const { return host[static_cast<std::size_t>(row * columns + column)]; }
+    int at(int row, int column) const { return host[static_cast<std::size_t>(std::int64_t{row} * columns + column)]; }
 
     template <class Term>
     static int sum(int n, const Term& term) {
