@@ -189,6 +189,7 @@ foreach(area build_notice codegen graph ir plan_cache schedule scoped_text)
     clcoll_add_suite(no_device ${area} "[${area}]" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}/unit/)
 endforeach()
 clcoll_add_suite(portable skeletons "[kernels][skeletons]" ${no_disk_cache})
+clcoll_add_suite(portable math "[math]~[needs_pocl]" ${no_disk_cache})
 clcoll_add_suite(integrated_gpu borrowing "[integrated],[overlaps],[streaming][kernels]" ${no_disk_cache}
     CLCOLL_REQUIRE_DEVICE=1)
 foreach(profile two_devices three_devices)

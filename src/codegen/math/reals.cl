@@ -42,7 +42,7 @@ INLINE Real own_clamp(Real x, Real least, Real most) {
 
 INLINE bool own_any(Signed holds) {
 #if LANE_COUNT > 1
-    return any_lane(CONVERT(Mask, holds));
+    return any_lane(CONVERT(LANES(int), holds));
 #else
     return holds != 0;
 #endif
