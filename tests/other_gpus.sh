@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles the GPU skeletons for hardware that is not present, and fails if one does not build or spills registers.
 # The kernels are those of some tests, run on the default device as it poses as a GPU. Give dg2 a driver with Intel's
-# sub-groups, and the others one without any, as ROCm's cannot shuffle.
+# sub-groups, and the others one without any, which gives the portable kernels.
 # usage: other_gpus.sh CLCOLL_TESTS dg2|gfx90a|gfx1030...    (needs intel-opencl-icd, or clang-15 and rocm-device-libs)
 set -euo pipefail
 tests=$1
