@@ -72,20 +72,21 @@ TEST_CASE("a loop's bounds may be the ends of their type", "[loops][kernels]") {
 
 TEST_CASE("a loop's extremes propagate NaN and take the first of a tie", "[loops][kernels]") {
     const float nan = not_a_number;
-    const CLArray<float> rows{2, 1,  1,        2,        1,        9,        nan, nan, nan, 0,
-                              5, -5, infinity, infinity, infinity, infinity, -3,  -2,  -2,  -3};
+    const CLArray<float> rows{2,        1,        1,        2,        1,  9,  nan, nan, nan,      0,         5,   -5,
+                              infinity, infinity, infinity, infinity, -3, -2, -2,  -3,  infinity, -infinity, nan, nan};
     const auto extremes = [&](auto row) {
         const auto values = loop(4).map([&](auto k) { return rows[row * 4 + k]; });
         const auto code = [](auto x) { return select(isnan(x), 777.0f, x); };
         return tuple(code(values.min()), code(values.max()), values.argmin(), values.argmax(),
                      values.filter([](auto x) { return x != 2; }).argmin(), code(values.sum()));
     };
-    check_everywhere<Long>(extremes, {0, 1, 2, 3, 4},
+    check_everywhere<Long>(extremes, {0, 1, 2, 3, 4, 5},
                            {{1, 2, 1, 0, 0, 6},
                             {777, 777, 2, 2, 2, 777},
                             {777, 777, 0, 0, 0, 777},
                             {infinity, infinity, 0, 0, 0, infinity},
-                            {-3, -2, 0, 1, 0, -10}});
+                            {-3, -2, 0, 1, 0, -10},
+                            {777, 777, 2, 2, 2, 777}});
 }
 
 TEST_CASE("an extreme of an empty loop is an error, unless it is guarded", "[loops]") {

@@ -214,10 +214,13 @@ TEST_CASE("a device that cannot run clcoll's kernels is refused with the reason"
     CHECK_ERROR(UsageError, "1.1 1.2", context_with([](DeviceInfo& info) { info.language_level = 11; }));
     CHECK_ERROR(UsageError, "64-bit", context_with([](DeviceInfo& info) { info.has_int64 = false; }));
     CHECK_ERROR(UsageError, "big-endian", context_with([](DeviceInfo& info) { info.is_little_endian = false; }));
-    CHECK_ERROR(UsageError, "65,535", context_with([](DeviceInfo& info) {
-                    info.name = "llvmpipe (LLVM 15)";
-                    info.is_cpu = true;
-                }));
+    for (const bool poses_as_gpu : {false, true}) {
+        CHECK_ERROR(UsageError, "65,535", context_with([&](DeviceInfo& info) {
+                        info.name = "llvmpipe (LLVM 15)";
+                        info.is_gpu = poses_as_gpu;
+                        info.is_cpu = !poses_as_gpu;
+                    }));
+    }
     CHECK_ERROR(UsageError, "miscompiles", context_with([](DeviceInfo& info) {
                     info.platform = "rusticl";
                     info.driver_version = "22.3.6";

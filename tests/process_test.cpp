@@ -3,6 +3,7 @@
 #include "support/checks.hpp"
 #include "support/subprocess.hpp"
 
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -33,7 +33,7 @@ struct Config {
     std::int32_t group_size = 1;
     /// Elements in one memory access on a GPU, or lanes of a vector on a CPU.
     std::int32_t width = 1;
-    /// Accesses that a GPU work-item has in flight.
+    /// Accesses that a GPU work-item has in flight, or vectors that a CPU folds with no loop between them.
     std::int32_t packets = 1;
     /// Over the device's argument limit: only this many buffers are arguments. The others lie in one pack, and
     /// their places and all numbers in one table.

@@ -1,5 +1,6 @@
 #include "runtime/devices/discovery.hpp"
 #include "runtime/devices/quirks.hpp"
+#include "runtime/devices/worker_threads.hpp"
 #include "runtime/engine_parts.hpp"
 #include "runtime/process/shutdown.hpp"
 #include "runtime/replay/recorder.hpp"
@@ -41,6 +42,7 @@ Engine::Parts::Parts(const DeviceInfo& facts, const ContextOptions& options, cl_
     : device(facts), context(make_context(device, shared)), scheduler(context, device, counters, shared),
       pool(context, device, options.memory_limit, scheduler, counters), programs(context, device, counters),
       timer(context, device) {
+    pin_worker_threads(context, device);
     if (addresses_pinned_memory(device) && !options.portable_kernels)
         mailbox.emplace(context, scheduler.upload_queue());
 }

@@ -5,11 +5,17 @@
 #include "runtime/engine_parts.hpp"
 #include "runtime/replay/recorder.hpp"
 
+#include <cstring>
+
 namespace clcoll::detail::runtime {
 namespace {
 
 /// A larger read would hold up the kernels behind it.
 constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
+
+/// Null unless the host may simply copy to and from the buffer, which spares it waking the driver's threads. The
+/// timeline takes its times from commands.
+std::byte* contents_at_hand(const Buffer& buffer) { return timeline::is_on() ? nullptr : buffer.allocation().contents; }
 
 } // namespace
 
@@ -18,6 +24,11 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     if (bytes == 0) return;
     Recorder::note_host_work();
     parts_->wait_for_uses(buffer);
+    if (std::byte* contents = contents_at_hand(buffer)) {
+        std::memmove(contents + offset, source, to_size(bytes));
+        parts_->counters.bytes_uploaded += bytes;
+        return;
+    }
     // A blocking write would promise only that the source has been read.
     boost::compute::event done;
     TimedTransfer timed(parts_->timer, timeline::Kind::upload, bytes);
@@ -37,6 +48,12 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
     Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
+    if (const std::byte* contents = contents_at_hand(buffer)) {
+        parts_->wait(write);
+        std::memmove(destination, contents + offset, to_size(bytes));
+        parts_->counters.bytes_downloaded += bytes;
+        return parts_->programs.binaries().save_launched();
+    }
     std::unique_lock lock(parts_->mutex);
     TimedTransfer timed(parts_->timer, timeline::Kind::download, destination != buffer.host_address() ? bytes : 0);
     // Reading right behind the writer saves a round trip to the host.

@@ -91,12 +91,15 @@ std::unique_ptr<Allocation> Pool::create(std::int64_t bytes) {
     while (pooled_ > device_.memory_bytes / idle_share) evict_oldest(false);
     auto allocation = std::make_unique<Allocation>();
     allocation->bytes = bytes;
+    DeviceMemory memory;
     try {
-        allocation->memory = create_device_memory(context_, device_, bytes);
+        memory = create_device_memory(context_, device_, bytes);
     } catch (const OutOfMemory&) {
         trim();
-        allocation->memory = create_device_memory(context_, device_, bytes);
+        memory = create_device_memory(context_, device_, bytes);
     }
+    allocation->memory = std::move(memory.buffer);
+    allocation->contents = memory.contents;
     return allocation;
 }
 

@@ -20,6 +20,8 @@ struct Allocation {
     bool is_awaited() const { return waiting_reads + waiting_writes > 0; }
 
     boost::compute::buffer memory;
+    /// As in `DeviceMemory`.
+    std::byte* contents = nullptr;
     /// What it counts against the limit: nothing if the memory is someone else's.
     std::int64_t bytes = 0;
     /// The user's own memory, if the buffer lies over that.

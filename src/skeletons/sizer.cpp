@@ -63,6 +63,16 @@ Config Sizer::chunked(Lanes lanes, std::int64_t table_size) const {
     return config;
 }
 
+// With fewer instructions for each line of memory, a core has more lines on their way.
+Config Sizer::in_runs(Lanes lanes) const {
+    constexpr std::int64_t most_operations = 12;
+    constexpr std::int32_t vectors_in_run = 16;
+    Config config = chunked(kernel.laws().commutes ? lanes : Lanes::one);
+    if (config.width > 1 && workload.read > 0 && !workload.has_loops && workload.operations <= most_operations)
+        config.packets = vectors_in_run;
+    return config;
+}
+
 // A block is read twice, the second time from the cache. Costly elements make shorter ones, to share them evenly.
 Config Sizer::in_one_pass(Config config) const {
     constexpr std::int64_t shortest = 256;

@@ -77,39 +77,44 @@ Value unless_empty(Value length, Value result) {
     return result;
 }
 
-/// `best` passes over NaNs, so that a step waits for the last by one instruction. `squares` is NaN once there was one.
-Value take_if_better(Op extreme, Value& best, Value& squares, Value x) {
-    const Value is_no_better = calc.binary(extreme == Op::min ? Op::greater_equal : Op::less_equal, x, best);
-    const Value has_no_nan = calc.binary(Op::equal, squares, squares);
-    squares = calc.binary(Op::add, squares, calc.binary(Op::multiply, x, x));
-    best = calc.binary(extreme, best, x);
-    return calc.binary(Op::bit_and, has_no_nan, calc.unary(Op::logical_not, is_no_better));
-}
-
 Value take_if_better(Op extreme, std::span<Value> best, const Values& element) {
     const Value wins = replaces<const Calculator, Value>(calc, extreme, best, as_span(element), calc.literal(false));
     for (std::size_t k = 0; k < best.size(); ++k) best[k] = calc.select(wins, element[k], best[k]);
     return wins;
 }
 
-/// The state has the best element so far, then its position, the survivors so far, and the sum of squares.
-/// The compiler drops those that are not needed.
+/// One float passes over NaNs and notes them apart, so that no step waits long for the last. The position is counted
+/// in the state, where a CPU has it as a vector. The compiler drops what is not needed.
 Values find_extreme(const SequenceWalk& walk, Op extreme, bool wants_position, std::span<const Type> types) {
+    enum Extra : std::uint8_t { position, count, first_nan, squares };
     const std::size_t width = types.size();
     const bool is_one_float = width == 1 && is_float(types[0]);
     const Value zero = calc.number(walk.trips().type, 0);
     Values state;
     for (const Type type : types) state.push_back(baked({worst_bits(extreme, type), 0, type}));
-    state.insert(state.end(), {zero, zero, calc.number(types[0], 1)});
-    walk.run(state, [&](Value* now, const Values& element, Value position) {
-        const Value wins = is_one_float ? take_if_better(extreme, now[0], now[width + 2], element[0])
-                                        : take_if_better(extreme, {now, width}, element);
-        if (wants_position) now[width] = calc.select(wins, walk.is_filtered() ? now[width + 1] : position, now[width]);
-        if (walk.is_filtered()) now[width + 1] = calc.binary(Op::add, now[width + 1], 1);
+    state.insert(state.end(), {zero, zero, walk.trips(), calc.number(types[0], 1)});
+    walk.run(state, [&](Value* best, const Values& element, Value /*position*/) {
+        Value* now = best + width;
+        const Value x = element[0];
+        const Value wins = is_one_float ? calc.binary(extreme == Op::min ? Op::less : Op::greater, x, best[0])
+                                        : take_if_better(extreme, {best, width}, element);
+        now[position] = calc.select(wins, now[count], now[position]);
+        if (is_one_float) {
+            best[0] = calc.binary(extreme, best[0], x);
+            now[first_nan] = calc.select(calc.binary(Op::not_equal, x, x),
+                                         calc.binary(Op::min, now[first_nan], now[count]), now[first_nan]);
+            now[squares] = calc.binary(Op::add, now[squares], calc.binary(Op::multiply, x, x));
+        }
+        now[count] = calc.binary(Op::add, now[count], 1);
     });
-    const Value length = walk.is_filtered() ? state[width + 1] : walk.trips();
-    if (wants_position) return {unless_empty(length, known_within(state[width], zero, walk.trips()))};
-    if (is_one_float) state[0] = calc.select(calc.unary(Op::isnan, state[width + 2]), state[width + 2], state[0]);
+    const Values last(state.begin() + std::ssize(types), state.end());
+    const Value length = walk.is_filtered() ? last[count] : walk.trips();
+    if (wants_position) {
+        const Value found =
+            calc.select(calc.binary(Op::less, last[first_nan], walk.trips()), last[first_nan], last[position]);
+        return {unless_empty(length, known_within(found, zero, walk.trips()))};
+    }
+    if (is_one_float) state[0] = calc.select(calc.unary(Op::isnan, last[squares]), last[squares], state[0]);
     state.resize(width);
     for (Value& value : state) value = unless_empty(length, value);
     return state;

@@ -15,4 +15,4 @@ set(cases
     "the radix sort takes*")
 list(JOIN cases "," cases)
 clcoll_add_suite(rusticl kernels "${cases}" OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors LP_CL=1
-    RUSTICL_ENABLE=llvmpipe RUSTICL_DEVICE_TYPE=gpu CLCOLL_DEVICE=llvmpipe)
+    RUSTICL_ENABLE=llvmpipe RUSTICL_DEVICE_TYPE=gpu)

@@ -50,14 +50,21 @@ INLINE ItemLanes load_lanes(const Env* env, long i) {
     return items;
 }
 
-// Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
 #if defined(USES_CLANG) && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(name, type, carrier, is_aligned)                                                                      \
+#define FETCH_LANES(name, type, position, bytes_ahead, nearness)                                                       \
     for (int line = 0; line < WIDTH * sizeof(type); line += 64)                                                        \
-        __builtin_prefetch((const void*)((size_t)(env->name + (i + ahead) * STRIDE(name)) + line), 0, 2);
+        __builtin_prefetch((const void*)((size_t)(env->name + (position) * STRIDE(name)) + bytes_ahead + line), 0,     \
+                           nearness);
 #else
-#define PREFETCH(name, type, carrier, is_aligned)
+#define FETCH_LANES(name, type, position, bytes_ahead, nearness)
 #endif
+
+// Writing a block takes no reads from memory, so it fetches the one that this thread will probably take next.
+#define PREFETCH(name, type, carrier, is_aligned) FETCH_LANES(name, type, i + ahead, 0, 2)
+
+// A core does not look far enough ahead by itself in a loop of many instructions.
+#define READ_FIELD_AHEAD(name, type, carrier, is_aligned) FETCH_LANES(name, type, i, 6144, 3)
+INLINE void read_ahead(const Env* env, long i) { STREAMS(READ_FIELD_AHEAD) }
 #endif
 
 // After the vectors only a few elements are left, and optimising their loop would only slow the build.

@@ -78,7 +78,7 @@ Device describe(const compute::platform& platform, const compute::device& device
     info->language_level = language_level_of(device);
     info->is_little_endian = device.get_info<bool>(CL_DEVICE_ENDIAN_LITTLE);
     info->has_int64 = device.profile() == "FULL_PROFILE" || device.supports_extension("cles_khr_int64");
-    if (!flaw_of(*info).empty()) return Device(std::move(info)); // It may not know the questions below.
+    if (info->language_level < 12) return Device(std::move(info)); // It may not know the questions below.
     info->is_gpu = (device.type() & CL_DEVICE_TYPE_GPU) != 0;
     info->is_cpu = (device.type() & CL_DEVICE_TYPE_CPU) != 0;
     info->is_integrated = info->is_gpu && !info->is_cpu && device.get_info<bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
@@ -150,10 +150,10 @@ std::string flaw_of(const DeviceInfo& device) {
                            device.language_level % 10);
     }
     if (!device.has_int64) return device.name + " has no 64-bit integers, which clcoll needs";
-    if (miscompiles_structs(device))
-        return device.name + " needs a later rusticl than Mesa 22's, which miscompiles structs";
     if (cuts_loops_short(device))
         return device.name + " ends loops after 65,535 passes, which would give wrong results";
+    if (miscompiles_structs(device))
+        return device.name + " needs a later rusticl than Mesa 22's, which miscompiles structs";
     return device.is_little_endian ? "" : device.name + " is big-endian, which clcoll does not support";
 }
 

@@ -30,6 +30,13 @@ inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(
 /// PoCL 5 may fail a build, with no error in its log, while another process builds the same source, as MPI's ranks do.
 inline bool races_in_its_cache(const DeviceInfo& device) { return is_pocl(device); }
 
+/// The host's thread still holds its core as it wakes PoCL's, so Linux often puts two of them on one. A launch of a
+/// few milliseconds is over before either is moved.
+inline bool wakes_threads_on_one_core(const DeviceInfo& device) {
+    return is_pocl(device) && device.compute_units > 1 &&
+           (device.name.starts_with("pthread-") || device.name.starts_with("cpu-"));
+}
+
 /// Oclgrind runs commands on the thread that waits for them, and takes no locks.
 inline bool needs_one_thread(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
 
@@ -46,6 +53,9 @@ inline bool detects_races(const DeviceInfo& device) { return device.platform == 
 /// PoCL aborts when memory runs out, unless it is asked for host memory.
 inline bool needs_host_allocation(const DeviceInfo& device) { return device.is_cpu || is_pocl(device); }
 
+/// Kernels work in the very memory that a buffer lies over, so the host can use it between them with no command.
+inline bool works_in_host_memory(const DeviceInfo& device) { return is_pocl(device) && device.is_cpu; }
+
 /// Its compiler takes `__atomic_load_n` and its kin, which order memory between work-items as OpenCL 1.2 cannot.
 inline bool has_clang_atomics(const DeviceInfo& device) { return is_pocl(device); }
 
@@ -55,14 +65,12 @@ inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.pt
 /// ROCm refuses 2^32 work-items along an axis, and rusticl aborts on them. NVIDIA limits only the groups.
 inline bool counts_work_items_in_32_bits(const DeviceInfo& device) { return device.is_gpu && device.ptx_level == 0; }
 
-/// Mesa's llvmpipe silently ends a work-item's loops once they have made 65,535 passes in all. It is a CPU unless a
-/// tester makes it pose as a GPU.
-inline bool cuts_loops_short(const DeviceInfo& device) { return device.is_cpu && device.name.starts_with("llvmpipe"); }
+/// Mesa's llvmpipe silently ends a work-item's loops once they have made 65,535 passes in all.
+inline bool cuts_loops_short(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
 
-/// It loses some assignments of structs that have padding, which gives wrong results. Testers may still use llvmpipe.
+/// It loses some assignments of structs that have padding, which gives wrong results.
 inline bool miscompiles_structs(const DeviceInfo& device) {
-    return device.platform == "rusticl" && device.driver_version.starts_with("22.") &&
-           !device.name.starts_with("llvmpipe");
+    return device.platform == "rusticl" && device.driver_version.starts_with("22.");
 }
 
 /// SPIR-V allows a function 255 parameters, however few bytes they take. NVIDIA counts only the bytes.

@@ -14,6 +14,7 @@ constexpr std::int64_t work_items_per_unit = 8192;
 /// Less than this for each work-item is not worth a second pass.
 constexpr std::int64_t least_gpu_share = 64;
 constexpr std::int64_t least_cpu_segment = 1 << 16;
+constexpr std::int64_t column_pieces_per_core = 8;
 constexpr std::int64_t usual_group = 256;
 /// The columns of a work-item, and of a CPU's block, for elements of four bytes.
 constexpr std::int64_t usual_width = 4;
@@ -44,7 +45,9 @@ std::int64_t count_segments(const runtime::Engine& engine, std::int64_t outer, s
     std::int64_t wanted = 1;
     if (runs_as_cpu(engine)) {
         most = std::min(n * std::min(inner, usual_block) / least_cpu_segment, n / segment_step);
-        wanted = cpu_grid(engine) / (outer * ceil_div(inner, usual_block));
+        // Each segment of columns has a row of totals to start, store and read again.
+        const std::int64_t pieces = inner > 1 ? engine.info().compute_units * column_pieces_per_core : cpu_grid(engine);
+        wanted = pieces / (outer * ceil_div(inner, usual_block));
     } else {
         const std::int64_t across = ceil_div(inner, usual_width);
         const std::int64_t team = usual_group >> shift_for(across, warp_size);

@@ -11,9 +11,7 @@ constexpr std::int64_t column_block_bytes = 32 << 10;
 
 codegen::Config axis_fold_for_gpu(const Sizer& sizer) { return in_power_of_two(sizer.folding(axis_tuning)); }
 
-codegen::Config row_fold_for_cpu(const Sizer& sizer) {
-    return sizer.chunked(sizer.kernel.laws().commutes ? Lanes::vector : Lanes::one);
-}
+codegen::Config row_fold_for_cpu(const Sizer& sizer) { return sizer.in_runs(Lanes::vector); }
 
 codegen::Config column_fold_for_cpu(const Sizer& sizer) {
     codegen::Config config = sizer.chunked(Lanes::vector);

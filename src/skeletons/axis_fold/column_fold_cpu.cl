@@ -3,13 +3,6 @@
 
 #define ROWS_IN_RUN 32
 
-INLINE void read_ahead(const Env* env, long i) {
-#if WIDTH > 1
-    const long ahead = 1024;
-    STREAMS(PREFETCH)
-#endif
-}
-
 // Makes a function that folds `count` steps of `step` columns, from `left` on, over the rows from `begin` to `end`.
 #define DEFINE_FOLD_BLOCK(name, step, most, Type, ItemType, suffix, load, store)                                       \
     INLINE void name(Env* env, long start, long begin, long end, long columns, long left, int count, long output) {    \
@@ -24,7 +17,6 @@ INLINE void read_ahead(const Env* env, long i) {
                 for (int j = 0; j < count; ++j) {                                                                      \
                     env->axis3 = left + j * step;                                                                      \
                     const long i = start + k * columns + env->axis3;                                                   \
-                    if (step > 1) read_ahead(env, i);                                                                  \
                     const ItemType item = load(env, i);                                                                \
                     runs[j] = combine##suffix(env, runs[j], COMPUTE##suffix(env, i, &item));                           \
                 }                                                                                                      \
@@ -42,7 +34,7 @@ INLINE void store_total(const Env* env, long i, Value total) {
 DEFINE_FOLD_BLOCK(fold_single_columns, 1, (WIDTH > 1 ? WIDTH : TABLE_SIZE), Value, Item, , load_item, store_total)
 
 #if WIDTH > 1
-#define COMPUTE_lanes(env, i, items) compute_lanes(env, i, items, ALL_LANES)
+#define COMPUTE_lanes(env, i, items) (read_ahead(env, i), compute_lanes(env, i, items, ALL_LANES))
 INLINE void store_totals(const Env* env, long i, ValueLanes totals) {
     const ItemLanes none = {0};
     store_lanes(env, i, emit_lanes(env, i, &none, totals, totals, totals, ALL_LANES), false);

@@ -4,6 +4,7 @@
 #if WIDTH > 1
 INLINE ValueLanes lanes_at(Env* env, long start, long k) {
     env->axis3 = k;
+    read_ahead(env, start + k);
     const ItemLanes items = load_lanes(env, start + k);
     return compute_lanes(env, start + k, &items, ALL_LANES);
 }
@@ -14,6 +15,9 @@ INLINE Value fold_runs(Env* env, long start, long k, long end) {
     ValueLanes lost = identity_lanes();
     for (; k < end; k += RUN * WIDTH) {
         ValueLanes run = identity_lanes();
+#if PACKETS == RUN
+        UNROLL
+#endif
         for (int j = 0; j < RUN; ++j) run = combine_lanes(env, run, lanes_at(env, start, k + j * WIDTH));
         absorb_lanes(env, &total, &lost, run);
     }

@@ -8,18 +8,24 @@ DEFINE_ABSORB(absorb_lanes, ValueLanes, combine_lanes, FLOAT_SUMS, MEASURE_STAGE
 #define SPREAD_FIELD(name, type, carrier, is_aligned) const SPREAD(type) name = {total.name};
 #define TAKE_LANE(name, type, carrier, is_aligned) value.name = name.lane[lane];
 
-INLINE void fold_vectors(const Env* env, long begin, long end, Value* result, Value* result_lost) {
+INLINE ValueLanes fold_vector(const Env* env, ValueLanes run, long i) {
+    read_ahead(env, i);
+    const ItemLanes items = load_lanes(env, i);
+    return combine_lanes(env, run, compute_lanes(env, i, &items, ALL_LANES));
+}
+
+INLINE void fold_vectors(const Env* env, long i, long end, Value* result, Value* result_lost) {
     ValueLanes total = identity_lanes();
     ValueLanes lost = identity_lanes();
-    // A core does not look far enough ahead by itself in a loop of many instructions.
-    const long ahead = 1024;
-    for (long i = begin; i < end;) {
+    while (i < end) {
         ValueLanes run = identity_lanes();
-        for (const long stop = i + min(end - i, (long)RUN * WIDTH); i < stop; i += WIDTH) {
-            STREAMS(PREFETCH)
-            const ItemLanes items = load_lanes(env, i);
-            run = combine_lanes(env, run, compute_lanes(env, i, &items, ALL_LANES));
+        const long stop = i + min(end - i, (long)RUN * WIDTH);
+        if (PACKETS == RUN && stop - i == RUN * WIDTH) {
+            UNROLL
+            for (int k = 0; k < RUN; ++k) run = fold_vector(env, run, i + k * WIDTH);
+            i = stop;
         }
+        for (; i < stop; i += WIDTH) run = fold_vector(env, run, i);
         absorb_lanes(env, &total, &lost, run);
     }
     VALUES(SPREAD_FIELD)

@@ -41,18 +41,19 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
 
     const long begin = GROUP_ID * tiles_each * TILE;
     const long end = is_given_up != 0 ? 0 : min(begin + tiles_each * TILE, stage_length(&env));
+    // Once the keys do not fit, a work-item only keeps the barriers.
     bool fits = true;
     for (long start = begin; start < end; start += TILE) {
         const long first = start + me * WIDTH;
-        const int room = room_after(first, end);
+        const int room = fits ? room_after(first, end) : 0;
         Item items[ITEMS];
         Value values[ITEMS];
         int places[ITEMS];
-        load_items(&env, first, GROUP * WIDTH, end - start >= TILE, room, items);
+        load_items(&env, first, GROUP * WIDTH, fits && end - start >= TILE, room, items);
         UNROLL
         for (int k = 0; k < ITEMS; ++k) {
             Value value = identity();
-            if (OFFSET_OF(k, GROUP * WIDTH) < room)
+            if (fits && OFFSET_OF(k, GROUP * WIDTH) < room)
                 value = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
             const uint tag = hash_of_key(value);
             int place = mul_hi(tag, (uint)TAGS);
@@ -64,6 +65,8 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
                     slots[place] = slot < TABLE_SIZE ? slot : NO_SLOT;
                     if (slot < TABLE_SIZE) {
                         KEYS(SET_KEY)
+                    } else {
+                        fits = false;
                     }
                 }
                 if (found == 0 || found == tag) break;

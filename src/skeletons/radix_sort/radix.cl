@@ -4,8 +4,7 @@
 //   IS_SIGNED, IS_FLOAT, DESCENDS, PUTS_NAN_FIRST
 //   INFINITE_KEY                 the bits of infinity, if the keys are floats
 // The plan has DIGITS counts for each place, which then become where each digit's keys start, and then a route for
-// each place. A place at which all keys agree is skipped; the others alternate so that the last
-// writes the output.
+// each place. A place at which all keys agree is skipped. The others alternate so that the last writes the output.
 
 #define PLACES ((int)sizeof(Key))
 #define SIGN ((Key)((Key)1 << (8 * PLACES - 1)))
@@ -30,7 +29,10 @@
     global const Payload* from_payload = reads_input ? input_payload : writes_output ? spare_payload : output_payload; \
     global Payload* to_payload = writes_output ? output_payload : spare_payload;                                       \
     const long n = (route & IS_SORTED) != 0 ? RADIX_LENGTH : 0;
-#define PAYLOAD_AT(i) (ENUMERATES && reads_input ? (Payload)(i) : from_payload[i])
+
+INLINE Payload payload_at(global const Payload* payloads, bool is_input, long i) {
+    return ENUMERATES && is_input ? (Payload)i : payloads[i];
+}
 
 // Bits that compare, as unsigned numbers, in the order that is wanted. Both zeros are one number, and so are all NaNs.
 INLINE Key ordered(Key key) {

@@ -21,6 +21,8 @@ typedef struct {
     uchar of_cell[CELLS];
 } Buckets;
 
+typedef char BucketsFit[sizeof(Buckets) <= BUCKETS_BYTES ? 1 : -1];
+
 INLINE int bits_in(Key range) { return 8 * PLACES - clz(range); }
 
 INLINE uint cell_of(Cells cells, Key key) {
@@ -60,7 +62,7 @@ typedef struct {
     bool is_input;
 } Pairs;
 
-INLINE Payload payload_in(Pairs pairs, long i) { return ENUMERATES && pairs.is_input ? (Payload)i : pairs.payloads[i]; }
+INLINE Payload payload_in(Pairs pairs, long i) { return payload_at(pairs.payloads, pairs.is_input, i); }
 
 // Keys are counted and moved in batches. Their digits are then found in vectors, and no load has to wait for a store
 // whose address is not yet known.

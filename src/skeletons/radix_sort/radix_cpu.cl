@@ -1,6 +1,6 @@
 // The whole radix sort, with a run of the keys for each of `runs` work-items. SAMPLE chooses between buckets and
 // places. For the buckets, or for each place, COUNT counts each run's digits, OFFSETS works out where they go, and MOVE
-// moves the keys. SURVEY and PLAN come before the places, and FINISH after the buckets. A short input is one bucket,
+// moves the keys. SURVEY and PLAN come before those steps, and FINISH after the buckets. A short input is one bucket,
 // for WHOLE.
 
 // Marks the bits in which a key differs from the first.
@@ -10,7 +10,12 @@ INLINE void survey(global const Key* keys, long begin, long end, global ulong* m
     *marks = differs;
 }
 
-INLINE void make_plan(global ulong* plan, global const ulong* marks, long runs) {
+// A split into buckets takes the turn of the first place, and goes from the input to the spare.
+INLINE void make_plan(global ulong* plan, global const ulong* marks, long runs, bool uses_buckets) {
+    if (uses_buckets) {
+        plan[PLACES * DIGITS] = IS_SORTED | READS_INPUT;
+        return;
+    }
     uint differs = 0;
     for (long run = 0; run < runs; ++run) {
         for (int place = 0; place < PLACES; ++place) differs |= (marks[run] >> 8 * place & 0xff ? 1 : 0) << place;
@@ -99,22 +104,17 @@ OUTLINED void work(long id, long grid, RADIX_PARAMS, global ulong* counts, globa
     const long size = CEIL_DIV(RADIX_LENGTH, runs);
     const long begin = me * size;
     const long end = min(begin + size, RADIX_LENGTH);
-    const Pairs given = pairs_at(input, input_payload, 0, true);
-    const Pairs spares = pairs_at(spare, spare_payload, 0, false);
     global ulong* own_counts = counts + me * DIGITS;
     if (step == WHOLE) {
-        if (end > 0) sort_bucket(given, pairs_at(output, output_payload, 0, false), spares, end);
+        if (end == 0) return;
+        sort_bucket(pairs_at(input, input_payload, 0, true), pairs_at(output, output_payload, 0, false),
+                    pairs_at(spare, spare_payload, 0, false), end);
     } else if (step == SAMPLE) {
         if (me == 0) choose_buckets(buckets, input, RADIX_LENGTH, cores);
-    } else if (buckets->is_used) {
-        if (place > 0) return;
-        if (step == COUNT) count_run(input, begin, end, own_counts, 0, buckets);
-        if (step == OFFSETS && me == 0) place_runs(counts, runs, buckets->starts);
-        if (step == MOVE) move_run(given, spares, begin, end, own_counts, 0, buckets);
     } else if (step == SURVEY) {
-        survey(input, begin, end, counts + me);
+        if (!buckets->is_used) survey(input, begin, end, counts + me);
     } else if (step == PLAN) {
-        if (me == 0) make_plan(plan, counts, runs);
+        if (me == 0) make_plan(plan, counts, runs, buckets->is_used);
     } else {
         RADIX_ROUTE
         if (n == 0) return;

@@ -145,7 +145,8 @@ KERNEL void run(RADIX_PARAMS, global void* given, long groups) {
         Payload payloads[ITEMS];
         UNROLL
         for (int k = 0; k < ITEMS; ++k) {
-            if (first + k * ROW < room) payloads[k] = PAYLOAD_AT(tile * TILE + first + k * ROW);
+            if (first + k * ROW < room)
+                payloads[k] = payload_at(from_payload, reads_input, tile * TILE + first + k * ROW);
         }
 #endif
 #if LOOKS_BACK

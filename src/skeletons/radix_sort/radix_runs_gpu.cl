@@ -12,16 +12,8 @@ KERNEL void run(RADIX_PARAMS, global ulong* counts, long runs, long tile) {
     const long end = min((long)(get_group_id(0) + 1) * size, n);
     for (int k = me; k < DIGITS * COPIES; k += GROUP) tally[k] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (long start = get_group_id(0) * size; start < end; start += GROUP * LOADS) {
-        const int room = min(end - start, (long)(GROUP * LOADS));
-        Key keys[LOADS];
-        UNROLL
-        for (int k = 0; k < LOADS; ++k) keys[k] = k * GROUP + me < room ? from[start + me + k * GROUP] : 0;
-        UNROLL
-        for (int k = 0; k < LOADS; ++k) {
-            if (k * GROUP + me < room) atomic_inc(tally + digit_of(keys[k], place) * COPIES + me % COPIES);
-        }
-    }
+    for (long start = get_group_id(0) * size; start < end; start += GROUP * LOADS)
+        count_tile(tally, COPIES, from, start, end, place, 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int digit = me; digit < DIGITS; digit += GROUP) {
         ulong sum = 0;

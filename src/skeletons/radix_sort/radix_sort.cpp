@@ -31,7 +31,7 @@ constexpr std::int64_t portable_group = 256;
 constexpr std::int64_t portable_runs_per_unit = 12;
 /// Fewer keys are not worth another core.
 constexpr std::int64_t least_cpu_run = 1 << 15;
-/// Enough for the `Buckets` of radix_buckets_cpu.cl.
+/// radix_buckets_cpu.cl does not build unless its `Buckets` fit.
 constexpr std::int64_t buckets_bytes = 20 << 10;
 /// A look-back state keeps two of its bits for flags.
 constexpr std::int64_t max_narrow_count = (std::int64_t{1} << 30) - (1 << 16);
@@ -183,7 +183,8 @@ private:
 
     void run_on_cpu() const {
         const Program all = program("radix_cpu", kernels::radix_buckets_cpu, kernels::radix_cpu, 1, true,
-                                    step_macros() + definition("PORTABLE", engine_.options().portable_kernels));
+                                    concatenated({step_macros(), definition("BUCKETS_BYTES", buckets_bytes),
+                                                  definition("PORTABLE", engine_.options().portable_kernels)}));
         const std::int64_t runs = std::clamp<std::int64_t>(input_.bound / least_cpu_run, 1, cpu_grid(engine_));
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         const runtime::Buffer buckets = engine_.allocate(buckets_bytes, 1);
@@ -202,10 +203,10 @@ private:
 
     void make_plan_on_gpu(const runtime::Argument& states, std::int64_t tile, std::int64_t words_per_tile) const {
         const std::int64_t table = std::max(counting_table_size(engine_), places_ * digits);
-        const Program survey =
-            program("radix_survey", kernels::wide_count, kernels::radix_survey_gpu,
-                    allowed_group_size(engine_, may_use_ptx(engine_) ? survey_group : portable_group), false,
-                    definition("TABLE_SIZE", table) + definition("LOADS", survey_loads));
+        const Program survey = program(
+            "radix_survey", concatenated({kernels::wide_count, kernels::radix_count_gpu}), kernels::radix_survey_gpu,
+            allowed_group_size(engine_, may_use_ptx(engine_) ? survey_group : portable_group), false,
+            definition("TABLE_SIZE", table) + definition("LOADS", survey_loads));
         // A group's counts have 32 bits.
         const std::int64_t most =
             std::max(engine_.info().compute_units * survey_groups_per_unit, (input_.bound >> 31) + 1);
@@ -250,8 +251,8 @@ private:
         const std::int64_t runs = std::clamp<std::int64_t>(ceil_div(input_.bound, tile), 1, most);
         const runtime::Buffer counts = engine_.allocate(runs * digits, 8);
         const auto for_step = [&](Step step) {
-            return program("radix_runs", sums_text(tuning.group_size), kernels::radix_runs_gpu, tuning.group_size,
-                           false,
+            return program("radix_runs", concatenated({sums_text(tuning.group_size), kernels::radix_count_gpu}),
+                           kernels::radix_runs_gpu, tuning.group_size, false,
                            concatenated({step_macros(), definition("STEP", static_cast<int>(step)),
                                          definition("LOADS", survey_loads), definition("Count", "ulong")}));
         };

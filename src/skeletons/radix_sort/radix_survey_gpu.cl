@@ -11,19 +11,8 @@ KERNEL void run(RADIX_PARAMS, global uint* states, long tile, long words_per_til
     const int cells = first_start < n ? PLACES * DIGITS : 0;
     for (int k = me; k < cells * COPIES; k += GROUP) counts[k] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (long start = first_start; start < n; start += get_global_size(0) * LOADS) {
-        const int room = min(n - start, (long)(GROUP * LOADS));
-        Key keys[LOADS];
-        UNROLL
-        for (int k = 0; k < LOADS; ++k) keys[k] = k * GROUP + me < room ? input[start + me + k * GROUP] : 0;
-        UNROLL
-        for (int k = 0; k < LOADS; ++k) {
-            if (k * GROUP + me >= room) continue;
-            UNROLL
-            for (int p = 0; p < PLACES; ++p)
-                atomic_inc(counts + (p * DIGITS + digit_of(keys[k], p)) * COPIES + me % COPIES);
-        }
-    }
+    for (long start = first_start; start < n; start += get_global_size(0) * LOADS)
+        count_tile(counts, COPIES, input, start, n, 0, PLACES);
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int k = me; k < cells; k += GROUP) {
         ulong sum = 0;
