@@ -95,6 +95,7 @@ add_executable(clcoll_tests
     variance_test.cpp
     views_test.cpp
     watch_test.cpp
+    worker_threads_test.cpp
     oclgrind/detector_test.cpp
     oclgrind/exit_test.cpp
     unit/build_notice_test.cpp

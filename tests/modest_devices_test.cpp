@@ -1,5 +1,6 @@
 // Devices that lack what OpenCL leaves optional, or have limits that it does not report.
 
+#include "runtime/devices/compiler_probe.hpp"
 #include "runtime/devices/device_info.hpp"
 #include "skeletons/tuning.hpp"
 #include "support/host_inputs.hpp"
@@ -214,17 +215,19 @@ TEST_CASE("a device that cannot run clcoll's kernels is refused with the reason"
     CHECK_ERROR(UsageError, "1.1 1.2", context_with([](DeviceInfo& info) { info.language_level = 11; }));
     CHECK_ERROR(UsageError, "64-bit", context_with([](DeviceInfo& info) { info.has_int64 = false; }));
     CHECK_ERROR(UsageError, "big-endian", context_with([](DeviceInfo& info) { info.is_little_endian = false; }));
-    for (const bool poses_as_gpu : {false, true}) {
-        CHECK_ERROR(UsageError, "65,535", context_with([&](DeviceInfo& info) {
-                        info.name = "llvmpipe (LLVM 15)";
-                        info.is_gpu = poses_as_gpu;
-                        info.is_cpu = !poses_as_gpu;
-                    }));
-    }
-    CHECK_ERROR(UsageError, "miscompiles", context_with([](DeviceInfo& info) {
-                    info.platform = "rusticl";
-                    info.driver_version = "22.3.6";
-                }));
+    CHECK_ERROR(UsageError, "65,535", context_with([](DeviceInfo& info) { info.faults.ends_loops_early = true; }));
+    CHECK_ERROR(UsageError, "miscompiles",
+                context_with([](DeviceInfo& info) { info.faults.loses_struct_copies = true; }));
+}
+
+TEST_CASE("the probe finds the faults of Mesa's compiler, and none in others", "[modest_devices]") {
+    const DeviceInfo info = clcoll_info(profile_device());
+    const auto faults = detail::runtime::probe_compiler(info.id);
+
+    const bool is_mesa = info.platform == "rusticl";
+    CHECK(faults.loses_struct_copies == is_mesa);
+    CHECK(faults.ends_loops_early == (is_mesa && info.driver_version.starts_with("22.")));
+    if (is_mesa) CHECK_ERROR(DeviceError, "miscompiles", Context::best());
 }
 
 TEST_CASE("joins and groups need no atomics on 64 bits", "[modest_devices]") {

@@ -3,7 +3,6 @@
 #include "support/checks.hpp"
 #include "support/subprocess.hpp"
 
-#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -101,7 +101,7 @@ public:
             text += fmt::format("    {}{} of{};\n", storage_name(kernel_.nodes[node].type),
                                 lanes_ > 1 ? std::to_string(lanes_) : "", node);
         }
-        text += "    char never_empty;\n} Kept;\n";
+        text += kept_.empty() ? "    char never_empty;\n} Kept;\n" : "} Kept;\n";
         std::string each;
         for (std::size_t phase = 0; phase < phases_.fold_count(); ++phase) {
             text += function(phase);

@@ -8,6 +8,8 @@
 #include "ir/scratch.hpp"
 #include "ir/wide_product.hpp"
 
+#include <limits>
+
 namespace clcoll::detail::graph {
 namespace {
 
@@ -212,11 +214,11 @@ private:
     void extreme(Op which) {
         const Fields fields = add_candidates(which);
         if (const auto [a, b] = fields[0]; fields.size() == 1 && ir::is_float(graph_.type(a))) {
-            // Any NaN will do here. Testing `b` for it leaves one comparison between a total and the next.
-            const Id is_no_better =
-                graph_.unary(Op::logical_not, graph_.binary(which == Op::min ? Op::less : Op::greater, b, a));
-            monoid_.combine_by(
-                graph_.select(graph_.binary(Op::bit_and, graph_.binary(Op::equal, b, b), is_no_better), a, b));
+            // A total that is NaN stays. Giving `b` itself would let a compiler merge the two choices, and a CPU would
+            // then wait for a comparison in place of its own instruction for an extreme.
+            const Type type = graph_.type(a);
+            const Id any_nan = graph_.literal(type, ir::bits_as(type, std::numeric_limits<float>::quiet_NaN()));
+            monoid_.combine_by(graph_.select(graph_.binary(Op::equal, b, b), graph_.binary(which, a, b), any_nan));
         } else {
             choose(fields, which, graph_.literal(false));
         }

@@ -15,7 +15,9 @@ constexpr std::int64_t most_bytes_behind_writer = 64 << 10;
 
 /// Null unless the host may simply copy to and from the buffer, which spares it waking the driver's threads. The
 /// timeline takes its times from commands.
-std::byte* contents_at_hand(const Buffer& buffer) { return timeline::is_on() ? nullptr : buffer.allocation().contents; }
+std::byte* contents_at_hand(const Buffer& buffer, const ContextOptions& options) {
+    return timeline::is_on() || options.portable_kernels ? nullptr : buffer.allocation().contents;
+}
 
 } // namespace
 
@@ -24,7 +26,7 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
     if (bytes == 0) return;
     Recorder::note_host_work();
     parts_->wait_for_uses(buffer);
-    if (std::byte* contents = contents_at_hand(buffer)) {
+    if (std::byte* contents = contents_at_hand(buffer, options_)) {
         std::memmove(contents + offset, source, to_size(bytes));
         parts_->counters.bytes_uploaded += bytes;
         return;
@@ -48,7 +50,7 @@ void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t by
     Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
-    if (const std::byte* contents = contents_at_hand(buffer)) {
+    if (const std::byte* contents = contents_at_hand(buffer, options_)) {
         parts_->wait(write);
         std::memmove(destination, contents + offset, to_size(bytes));
         parts_->counters.bytes_downloaded += bytes;

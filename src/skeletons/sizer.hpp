@@ -44,8 +44,8 @@ struct Sizer {
 
     /// For a CPU. A stage that cannot use vectors gets none.
     codegen::Config chunked(Lanes lanes, std::int64_t table_size = 0) const;
-    /// The same for a fold of neighbouring elements, which has lanes only if it commutes.
-    codegen::Config in_runs(Lanes lanes) const;
+    /// The same for a fold, whose loop is unrolled if it does little but read.
+    codegen::Config folding_chunks(Lanes lanes) const;
     /// `config` in blocks that are read from memory once, if the driver allows that.
     codegen::Config in_one_pass(codegen::Config config) const;
 

@@ -12,7 +12,7 @@ set(cases
     "[shapes][kernels]" "[sparse][kernels]" "a scan of floats is steady*" "a sort with a bad comparator*"
     "a stencil's tiles*" "argsort is stable*" "histogram equals*" "lengths that only the device knows"
     "parallel_for visits*" "reduce folds in order" "reduce_by_key equals std::map on*" "running sums equal*" "slices that start off*"
-    "the radix sort takes*")
+    "the probe finds*" "the radix sort takes*")
 list(JOIN cases "," cases)
 clcoll_add_suite(rusticl kernels "${cases}" OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors LP_CL=1
     RUSTICL_ENABLE=llvmpipe RUSTICL_DEVICE_TYPE=gpu)

@@ -56,7 +56,10 @@ void strike_everywhere(const Call& call, Index length) {
     const std::int64_t references = faulty_driver::references();
     {
         const FreshContext context;
-        CHECK(strike_each<DeviceError>(call, length, Fault::enqueue) > 0);
+        if (strike_each<DeviceError>(call, length, Fault::enqueue) == 0) {
+            const FreshContext transfers_by_commands({.portable_kernels = true});
+            CHECK(strike_each<DeviceError>(call, length, Fault::enqueue) > 0);
+        }
         strike_each<OutOfMemory>(call, length, Fault::allocation);
         strike_each<OutOfMemory>(call, length, Fault::late_allocation);
         strike_each<BuildError>(call, length, Fault::build);

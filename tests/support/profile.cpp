@@ -52,16 +52,13 @@ Device with_chosen_sub_groups(const Device& device) {
 }
 
 /// clcoll refuses llvmpipe, but most kernels stay clear of its faults.
-Device disguised_llvmpipe() {
+Device llvmpipe_despite_its_faults() {
     cl_platform_id platform = nullptr;
     cl_device_id id = nullptr;
     if (clGetPlatformIDs(1, &platform, nullptr) != CL_SUCCESS ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &id, nullptr) != CL_SUCCESS)
         throw std::invalid_argument("the rusticl profile needs a GPU on the first platform");
-    return changed(clcoll::detail::runtime::describe_device(id), [](DeviceInfo& info) {
-        info.name.insert(0, "disguised ");
-        info.driver_version.insert(0, "disguised ");
-    });
+    return changed(clcoll::detail::runtime::describe_device(id), [](DeviceInfo& info) { info.faults = {}; });
 }
 
 std::string read_profile_name() {
@@ -98,7 +95,7 @@ bool has_real_gpu() {
 
 Device profile_device() {
     if (is_simulated()) return clcoll::Context::best(clcoll::device::platform("Oclgrind")).devices().front();
-    if (profile_name() == "rusticl") return disguised_llvmpipe();
+    if (profile_name() == "rusticl") return llvmpipe_despite_its_faults();
     Device device = clcoll::Context::best().devices().front();
     if (profile_name() == "integrated_gpu") return as_integrated_gpu(device);
     return profile_name() == "gpu_skeletons" ? with_chosen_sub_groups(as_gpu(device)) : device;

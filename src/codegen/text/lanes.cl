@@ -57,7 +57,9 @@ typedef struct {
 #if !EMITS
     TALLIED(DECLARE_TALLIED_LANES)
 #endif
+#if 0 VALUES(COUNT_FIELD) == 0
     char never_empty;
+#endif
 } ValueLanes;
 
 #if EMITS

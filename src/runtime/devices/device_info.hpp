@@ -21,6 +21,13 @@ struct SubGroups {
     bool can_vote = false;
 };
 
+struct CompilerFaults {
+    /// Of several copies from one struct variable, only the last gets its value.
+    bool loses_struct_copies = false;
+    /// A work-item's loops silently end once they have made 65,535 passes in all.
+    bool ends_loops_early = false;
+};
+
 struct DeviceInfo {
     _cl_device_id* id = nullptr;
     std::string name;
@@ -47,6 +54,7 @@ struct DeviceInfo {
     /// NVIDIA's compute capability times ten, or 0.
     int ptx_level = 0;
     SubGroups sub_groups;
+    CompilerFaults faults;
     /// The version of OpenCL itself, times ten.
     int version_level = 12;
 

@@ -1,5 +1,6 @@
 #include "runtime/devices/discovery.hpp"
 
+#include "runtime/devices/compiler_probe.hpp"
 #include "runtime/devices/quirks.hpp"
 #include "runtime/process/fork.hpp"
 
@@ -102,6 +103,7 @@ Device describe(const compute::platform& platform, const compute::device& device
     info->cache_bytes = static_cast<std::int64_t>(device.get_info<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE));
     info->memory_bytes = static_cast<std::int64_t>(device.global_memory_size());
     info->max_allocation_bytes = static_cast<std::int64_t>(device.max_memory_alloc_size());
+    if (may_miscompile(*info)) info->faults = probe_compiler(info->id);
     return Device(std::move(info));
 }
 
@@ -150,10 +152,10 @@ std::string flaw_of(const DeviceInfo& device) {
                            device.language_level % 10);
     }
     if (!device.has_int64) return device.name + " has no 64-bit integers, which clcoll needs";
-    if (cuts_loops_short(device))
+    if (device.faults.loses_struct_copies)
+        return device.name + " has a driver that miscompiles copies of structs, which would give wrong results";
+    if (device.faults.ends_loops_early)
         return device.name + " ends loops after 65,535 passes, which would give wrong results";
-    if (miscompiles_structs(device))
-        return device.name + " needs a later rusticl than Mesa 22's, which miscompiles structs";
     return device.is_little_endian ? "" : device.name + " is big-endian, which clcoll does not support";
 }
 

@@ -65,13 +65,9 @@ inline bool addresses_pinned_memory(const DeviceInfo& device) { return device.pt
 /// ROCm refuses 2^32 work-items along an axis, and rusticl aborts on them. NVIDIA limits only the groups.
 inline bool counts_work_items_in_32_bits(const DeviceInfo& device) { return device.is_gpu && device.ptx_level == 0; }
 
-/// Mesa's llvmpipe silently ends a work-item's loops once they have made 65,535 passes in all.
-inline bool cuts_loops_short(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
-
-/// It loses some assignments of structs that have padding, which gives wrong results.
-inline bool miscompiles_structs(const DeviceInfo& device) {
-    return device.platform == "rusticl" && device.driver_version.starts_with("22.");
-}
+/// Mesa 22.3 and 25.0 lose copies of structs, and the former's llvmpipe ends loops early. No way of writing kernels is
+/// known to be safe there, and `-O2`, which hides the first fault, can abort the process.
+inline bool may_miscompile(const DeviceInfo& device) { return device.platform == "rusticl"; }
 
 /// SPIR-V allows a function 255 parameters, however few bytes they take. NVIDIA counts only the bytes.
 inline bool takes_only_255_arguments(const DeviceInfo& device) { return device.ptx_level == 0; }

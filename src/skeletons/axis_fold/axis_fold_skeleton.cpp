@@ -11,10 +11,12 @@ constexpr std::int64_t column_block_bytes = 32 << 10;
 
 codegen::Config axis_fold_for_gpu(const Sizer& sizer) { return in_power_of_two(sizer.folding(axis_tuning)); }
 
-codegen::Config row_fold_for_cpu(const Sizer& sizer) { return sizer.in_runs(Lanes::vector); }
+codegen::Config row_fold_for_cpu(const Sizer& sizer) {
+    return sizer.folding_chunks(sizer.kernel.laws().commutes ? Lanes::vector : Lanes::one);
+}
 
 codegen::Config column_fold_for_cpu(const Sizer& sizer) {
-    codegen::Config config = sizer.chunked(Lanes::vector);
+    codegen::Config config = sizer.folding_chunks(Lanes::vector);
     config.table_size =
         narrow(std::max<std::int64_t>(floor_power(column_block_bytes / value_bytes(sizer.kernel)), config.width));
     return config;

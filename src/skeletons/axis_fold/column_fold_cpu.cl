@@ -14,7 +14,7 @@
             for (int j = 0; j < count; ++j) runs[j] = identity##suffix();                                              \
             for (long k = top; k < min(top + ROWS_IN_RUN, end); ++k) {                                                 \
                 env->axis2 = k;                                                                                        \
-                for (int j = 0; j < count; ++j) {                                                                      \
+                LOOP##suffix for (int j = 0; j < count; ++j) {                                                         \
                     env->axis3 = left + j * step;                                                                      \
                     const long i = start + k * columns + env->axis3;                                                   \
                     const ItemType item = load(env, i);                                                                \
@@ -27,6 +27,7 @@
     }
 
 #define COMPUTE compute
+#define LOOP
 INLINE void store_total(const Env* env, long i, Value total) {
     const Item none = {0};
     store_value(env, i, emit(env, i, &none, total, total, total));
@@ -34,6 +35,7 @@ INLINE void store_total(const Env* env, long i, Value total) {
 DEFINE_FOLD_BLOCK(fold_single_columns, 1, (WIDTH > 1 ? WIDTH : TABLE_SIZE), Value, Item, , load_item, store_total)
 
 #if WIDTH > 1
+#define LOOP_lanes LIGHT_LOOP
 #define COMPUTE_lanes(env, i, items) (read_ahead(env, i), compute_lanes(env, i, items, ALL_LANES))
 INLINE void store_totals(const Env* env, long i, ValueLanes totals) {
     const ItemLanes none = {0};

@@ -15,9 +15,7 @@ INLINE Value fold_runs(Env* env, long start, long k, long end) {
     ValueLanes lost = identity_lanes();
     for (; k < end; k += RUN * WIDTH) {
         ValueLanes run = identity_lanes();
-#if PACKETS == RUN
-        UNROLL
-#endif
+        LIGHT_LOOP
         for (int j = 0; j < RUN; ++j) run = combine_lanes(env, run, lanes_at(env, start, k + j * WIDTH));
         absorb_lanes(env, &total, &lost, run);
     }

@@ -1,6 +1,11 @@
 // Folds whole vectors, each lane for itself, so the fold must commute.
 
 #define RUN 16
+#if PACKETS > 1
+#define LIGHT_LOOP _Pragma("unroll 16")
+#else
+#define LIGHT_LOOP
+#endif
 
 #if WIDTH > 1
 DEFINE_ABSORB(absorb_lanes, ValueLanes, combine_lanes, FLOAT_SUMS, MEASURE_STAGE_LOST)
@@ -20,8 +25,8 @@ INLINE void fold_vectors(const Env* env, long i, long end, Value* result, Value*
     while (i < end) {
         ValueLanes run = identity_lanes();
         const long stop = i + min(end - i, (long)RUN * WIDTH);
-        if (PACKETS == RUN && stop - i == RUN * WIDTH) {
-            UNROLL
+        if (PACKETS > 1 && stop - i == RUN * WIDTH) {
+            LIGHT_LOOP
             for (int k = 0; k < RUN; ++k) run = fold_vector(env, run, i + k * WIDTH);
             i = stop;
         }

@@ -15,7 +15,9 @@ codegen::Config reduce_for_gpu(const Sizer& sizer) {
     return config;
 }
 
-codegen::Config reduce_for_cpu(const Sizer& sizer) { return sizer.in_runs(Lanes::up_to_two_vectors); }
+codegen::Config reduce_for_cpu(const Sizer& sizer) {
+    return sizer.folding_chunks(sizer.kernel.laws().commutes ? Lanes::up_to_two_vectors : Lanes::one);
+}
 
 std::string reduce_text(const ir::Kernel& kernel, const codegen::Config& config) {
     using namespace kernels;
