@@ -26,7 +26,7 @@ int own_core_count() {
 
 /// Prints the cores that have a thread tied to them, and then those that the main thread may use.
 const ChildProgram count_taken_cores("count_taken_cores", [] {
-    const ScopedContext use(Context::best(device::cpu));
+    const ScopedContext use(Context::best(device_list(device::cpu).empty() ? DeviceFilter(device::any) : device::cpu));
     if (iota(4).sum().get() != 6) return 1;
     cpu_set_t taken{};
     for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
@@ -39,7 +39,8 @@ const ChildProgram count_taken_cores("count_taken_cores", [] {
 
 } // namespace
 
-TEST_CASE("PoCL's threads get a core each, unless there are fewer or the user has chosen", "[process][needs_pocl]") {
+TEST_CASE("PoCL's threads get a core each, unless there are fewer or the user has chosen",
+          "[worker_threads][needs_pocl]") {
     const int cores = own_core_count();
     const auto cpus = device_list(device::cpu);
     SKIP_UNLESS(!cpus.empty() && detail::runtime::wakes_threads_on_one_core(clcoll_info(cpus[0])) &&
@@ -53,4 +54,9 @@ TEST_CASE("PoCL's threads get a core each, unless there are fewer or the user ha
     CHECK(taken_with({{"POCL_AFFINITY", std::nullopt}}) == all + " " + all);
     CHECK(taken_with({{"POCL_AFFINITY", "0"}}) == "0 " + all);
     CHECK(taken_with({{"POCL_MAX_PTHREAD_COUNT", fewer}, {"POCL_CPU_MAX_CU_COUNT", fewer}}) == "0 " + all);
+}
+
+TEST_CASE("a context leaves the cores of the user's thread alone", "[worker_threads]") {
+    const std::string output = ChildProcess(count_taken_cores).finish().output;
+    CHECK(output.ends_with(" " + std::to_string(own_core_count())));
 }

@@ -211,14 +211,24 @@ private:
         for (const auto [a, b] : fields) monoid_.combine_by(graph_.select(b_wins, b, a));
     }
 
+    /// Any NaN will do, and a total that is NaN stays, so only `b` is tested for it.
+    Id float_extreme(Op which, Id a, Id b) {
+        const Id is_number = graph_.binary(Op::equal, b, b);
+        if (!node_.engine || node_.engine->info().is_gpu) {
+            const Id is_better = graph_.binary(which == Op::min ? Op::less : Op::greater, b, a);
+            return graph_.select(graph_.binary(Op::bit_and, is_number, graph_.unary(Op::logical_not, is_better)), a, b);
+        }
+        // This is an operation more, but a CPU waits only for its own instruction for an extreme. With `b` for the NaN,
+        // the compiler would make it into the form above.
+        const Type type = graph_.type(a);
+        const Id any_nan = graph_.literal(type, ir::bits_as(type, std::numeric_limits<float>::quiet_NaN()));
+        return graph_.select(is_number, graph_.binary(which, a, b), any_nan);
+    }
+
     void extreme(Op which) {
         const Fields fields = add_candidates(which);
         if (const auto [a, b] = fields[0]; fields.size() == 1 && ir::is_float(graph_.type(a))) {
-            // A total that is NaN stays. Giving `b` itself would let a compiler merge the two choices, and a CPU would
-            // then wait for a comparison in place of its own instruction for an extreme.
-            const Type type = graph_.type(a);
-            const Id any_nan = graph_.literal(type, ir::bits_as(type, std::numeric_limits<float>::quiet_NaN()));
-            monoid_.combine_by(graph_.select(graph_.binary(Op::equal, b, b), graph_.binary(which, a, b), any_nan));
+            monoid_.combine_by(float_extreme(which, a, b));
         } else {
             choose(fields, which, graph_.literal(false));
         }
