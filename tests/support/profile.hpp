@@ -5,7 +5,7 @@
 //   portable       the same, with no vendor code
 //   gpu_skeletons  the same, posing as a GPU
 //   integrated_gpu the same, posing as a GPU that works in the host's memory
-//   rusticl        Mesa's software GPU, which the environment must make the default device
+//   rusticl        Mesa's software GPU, which the environment must make the only device
 //   oclgrind       the simulator, with sizes that it can finish
 //   two_devices    the default device, listed twice
 //   three_devices  three times, with uneven weights
