@@ -27,7 +27,7 @@ template <class A, class B>
 struct CommonKeyOf : std::conditional<FitsNumber<A, B>, B, A> {
     static_assert(
         std::same_as<A, B> || FitsNumber<A, B> || FitsNumber<B, A>,
-        "clcoll: the keys of both sides need one type, or one that holds every value of the other; write cast<T>(key)");
+        "clcoll: the two sides are compared in a type that must hold every value of both; cast<T> one of them");
 };
 
 template <Sequence A, Sequence B>
