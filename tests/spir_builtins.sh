@@ -7,7 +7,7 @@ compiler=$1
 # usage: builtins_with MACRO, which names the target
 builtins_with() {
     cat src/codegen/text/{common,lanes,chunk,grid,access_lanes}.cl src/skeletons/*/{store_lanes,compact_chunk,scan_chunk,fold_lanes}.cl |
-        "$compiler" -E -dD -undef -nostdinc -w -x c -D__clang__ -DPORTABLE=0 -DWIDTH=8 "-D$1" - |
+        "$compiler" -E -dD -undef -nostdinc -w -x c -D__clang__ -DPORTABLE=0 -DWIDTH=8 "-DVALUES(each)=" "-D$1" - |
         grep -oE '__builtin_[a-z0-9_]+' | sort -u | paste -sd ' '
 }
 

@@ -87,9 +87,11 @@ std::string Expressions::use(Id id) const {
 
 std::string Expressions::select(Type of, const std::string& condition, const std::string& a,
                                 const std::string& b) const {
-    const bool needs_resize = is_vector() && of != Type::boolean && ir::byte_size(of) != 4;
-    return fmt::format("{} ? {} : {}",
-                       needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition, a, b);
+    if (!is_vector()) return fmt::format("{} ? {} : {}", condition, a, b);
+    // Clang turns `?:` on vectors into bit operations, which LLVM 16 keeps wherever two choices share a condition.
+    const bool needs_resize = of != Type::boolean && ir::byte_size(of) != 4;
+    return fmt::format("select({}, {}, {})", b, a,
+                       needs_resize ? cast(ir::signed_of_size(ir::byte_size(of)), condition) : condition);
 }
 
 std::string Expressions::widened(Type of, const std::string& value) const {

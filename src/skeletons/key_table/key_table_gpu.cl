@@ -32,7 +32,10 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
     const int me = get_local_id(0);
     if (me == 0) is_given_up = atomic_or(overflowed, 0);
     if (me == 0) slot_count = 0;
-    for (int k = me; k < TAGS; k += GROUP) tags[k] = 0;
+    for (int k = me; k < TAGS; k += GROUP) {
+        tags[k] = 0;
+        slots[k] = NO_SLOT;
+    }
     for (int slot = 0, column = me; slot < TABLE_SIZE; ++slot) {
         const Value cell = identity();
         FOLDED(SET_CELL)
@@ -41,19 +44,18 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
 
     const long begin = GROUP_ID * tiles_each * TILE;
     const long end = is_given_up != 0 ? 0 : min(begin + tiles_each * TILE, stage_length(&env));
-    // Once the keys do not fit, a work-item only keeps the barriers.
     bool fits = true;
     for (long start = begin; start < end; start += TILE) {
         const long first = start + me * WIDTH;
-        const int room = fits ? room_after(first, end) : 0;
+        const int room = room_after(first, end);
         Item items[ITEMS];
         Value values[ITEMS];
         int places[ITEMS];
-        load_items(&env, first, GROUP * WIDTH, fits && end - start >= TILE, room, items);
+        load_items(&env, first, GROUP * WIDTH, end - start >= TILE, room, items);
         UNROLL
         for (int k = 0; k < ITEMS; ++k) {
             Value value = identity();
-            if (fits && OFFSET_OF(k, GROUP * WIDTH) < room)
+            if (OFFSET_OF(k, GROUP * WIDTH) < room)
                 value = compute(&env, first + OFFSET_OF(k, GROUP * WIDTH), &items[k]);
             const uint tag = hash_of_key(value);
             int place = mul_hi(tag, (uint)TAGS);
@@ -62,11 +64,11 @@ KERNEL void run(KERNEL_PARAMS, global int* overflowed, long tiles_each) {
                 const uint found = atomic_cmpxchg(tags + place, 0, tag);
                 if (found == 0) {
                     const uint slot = atomic_inc(&slot_count);
-                    slots[place] = slot < TABLE_SIZE ? slot : NO_SLOT;
                     if (slot < TABLE_SIZE) {
+                        slots[place] = slot;
                         KEYS(SET_KEY)
                     } else {
-                        fits = false;
+                        atomic_xchg(tags + place, 0); // Full tags would make every later search long.
                     }
                 }
                 if (found == 0 || found == tag) break;
