@@ -27,23 +27,29 @@
 // earlier tile's keys itself.
 #define PATIENCE (1 << 16)
 
+INLINE State count_in_tile(global const Key* keys, int digit, int place) {
+    State count = 0;
+    NO_UNROLL
+    for (int k = 0; k < TILE; ++k) count += digit_of(keys[k], place) == digit;
+    return count;
+}
+
 INLINE State keys_before(volatile global State* states, long tile, int digit, global const Key* from, int place) {
     State before = 0;
-    int earlier = tile - 1;
+    volatile global State* at = states + tile * DIGITS + digit;
+    int looks_left = PATIENCE;
     NO_UNROLL
-    for (int looks = 0; earlier >= 0 && looks < PATIENCE; ++looks) {
-        const State state = states[(long)earlier * DIGITS + digit];
-        before += state & COUNT_BITS;
-        if (state >= HAS_PREFIX) return before;
-        earlier -= state != 0;
-    }
-    NO_UNROLL
-    for (; earlier >= 0; --earlier) {
-        const State state = states[(long)earlier * DIGITS + digit];
+    for (int tiles_left = tile; tiles_left > 0;) {
+        State state = at[-DIGITS];
+        if (state == 0) {
+            if (--looks_left > 0) continue;
+            looks_left = 0;
+            state = count_in_tile(from + (long)(tiles_left - 1) * TILE, digit, place);
+        }
         before += state & COUNT_BITS;
         if (state >= HAS_PREFIX) break;
-        NO_UNROLL
-        for (int k = 0; state == 0 && k < TILE; ++k) before += digit_of(from[(long)earlier * TILE + k], place) == digit;
+        at -= DIGITS;
+        --tiles_left;
     }
     return before;
 }
