@@ -63,8 +63,8 @@ void pin_worker_threads(const boost::compute::context& context, const DeviceInfo
     const auto take_a_core = [](void* argument) { (*static_cast<Seating**>(argument))->take_a_core(); };
     Seating* argument = &seating;
     for (int thread = 0; thread < device.compute_units && code == CL_SUCCESS; ++thread) {
-        code = clEnqueueNativeKernel(queue.get(), take_a_core, &argument, sizeof(void*), 0, nullptr, nullptr, 0,
-                                     nullptr, nullptr);
+        code = clEnqueueNativeKernel(queue.get(), take_a_core, static_cast<void*>(&argument), sizeof(void*), 0, nullptr,
+                                     nullptr, 0, nullptr, nullptr);
     }
     check(clFinish(queue.get()), "clFinish");
     check(code, "clEnqueueNativeKernel");

@@ -1,6 +1,6 @@
 
-// For a word of local memory that only atomics change, and never back. A plain read that finds it changed is right, but
-// a race detector cannot know that.
+// For a word of local memory that only atomics change. A plain read is enough where an old value does no harm, but a
+// race detector cannot know that.
 #ifdef DETECTS_RACES
 #define PEEK(word) atomic_or(word, 0)
 #else
