@@ -47,15 +47,15 @@ void Engine::upload(const Buffer& buffer, std::int64_t offset, std::int64_t byte
 void Engine::download(const Buffer& buffer, std::int64_t offset, std::int64_t bytes, void* destination) {
     parts_->require_driver();
     if (bytes == 0) return;
+    if (const std::byte* contents = contents_at_hand(buffer, options_)) {
+        wait_until_written(buffer);
+        std::memmove(destination, contents + offset, to_size(bytes));
+        parts_->counters.bytes_downloaded += bytes;
+        return;
+    }
     Recorder::note_host_work();
     parts_->fence_if_shared(buffer);
     const EventPtr write = parts_->unfinished_write(buffer);
-    if (const std::byte* contents = contents_at_hand(buffer, options_)) {
-        parts_->wait(write);
-        std::memmove(destination, contents + offset, to_size(bytes));
-        parts_->counters.bytes_downloaded += bytes;
-        return parts_->programs.binaries().save_launched();
-    }
     std::unique_lock lock(parts_->mutex);
     TimedTransfer timed(parts_->timer, timeline::Kind::download, destination != buffer.host_address() ? bytes : 0);
     // Reading right behind the writer saves a round trip to the host.
