@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 using namespace clcoll;
 using namespace test;
@@ -54,10 +55,11 @@ struct Bins {
 } // namespace
 
 TEST_CASE("atomics of all six types agree with a plain loop", "[atomics][kernels]") {
-    // On a CPU, few items or many bins use the hardware's atomics, and the others private accumulators.
+    // Few items or many bins update the arrays themselves, and the others copies.
     using Sizes = std::vector<std::pair<Long, Long>>;
-    for (const auto& sizes :
-         is_simulated() ? Sizes{{67, 5}} : Sizes{{3, 5}, {100'003, 1}, {200'003, 8192}, {50'001, 8193}}) {
+    for (const auto& sizes : is_simulated()
+                                 ? Sizes{{67, 5}}
+                                 : Sizes{{3, 5}, {100'003, 1}, {300'007, 37}, {200'003, 8192}, {50'001, 8193}}) {
         const Long n = sizes.first, count = sizes.second;
         CAPTURE(n, count);
         const std::vector<unsigned> bits = tabulate(n, scrambled);
@@ -73,6 +75,39 @@ TEST_CASE("atomics of all six types agree with a plain loop", "[atomics][kernels
                 bins.update_on_host(static_cast<std::size_t>(places[i]), bits[i]);
             bins.check();
         });
+    }
+}
+
+TEST_CASE("a GPU's groups keep copies of those accumulators that fit", "[atomics][kernels]") {
+    const Long rows = is_simulated() ? 13 : 3001;
+    const Long columns = 211;
+    // Odd lengths put a wide type after a narrow one. The second device has room for none but the shortest.
+    for (const Long local_bytes : {32 << 10, 1 << 10}) {
+        const FreshContext context({}, gpu_with_local_memory(local_bytes));
+        CLArray<int> counts(3);
+        CLArray<double> sums(67);
+        CLArray<unsigned> bits(1, ~0U);
+        CLArray<float> highs(2049);
+        parallel_for({rows, columns}, [&](auto i, auto j) {
+            loop(i % 3).for_each([&](auto) { atomic_add(counts, j % 3, 1); });
+            atomic_add(sums, (i + j) % 67, j - 100);
+            bits[0] &= ~(1U << cast<unsigned>(j % 20));
+            if (j % 2 == 0) atomic_max(highs, (i * columns + j) % 2049, cast<float>(i));
+        });
+
+        std::vector<int> right_counts(3);
+        std::vector<double> right_sums(67);
+        std::vector<float> right_highs(2049);
+        for (std::size_t position = 0; std::cmp_less(position, rows * columns); ++position) {
+            const std::size_t i = position / columns, j = position % columns;
+            right_counts[j % 3] += static_cast<int>(i % 3);
+            right_sums[(i + j) % 67] += static_cast<double>(j) - 100;
+            if (j % 2 == 0) right_highs[position % 2049] = static_cast<float>(i);
+        }
+        CHECK_RESULT(counts, right_counts);
+        CHECK_RESULT(sums, right_sums);
+        CHECK_RESULT(bits, {~0U << 20});
+        CHECK_RESULT(highs, right_highs);
     }
 }
 

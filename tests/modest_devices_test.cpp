@@ -68,6 +68,12 @@ TEST_CASE("every skeleton runs a grid that is too large for one launch", "[modes
                      return visits;
                  }),
                  mapped(words, [](Word x) { return 2 * x; }));
+    CHECK_RESULT(in_pieces([&] {
+                     WordArray totals(7);
+                     parallel_for(n, [&](auto i) { loop(2).for_each([&](auto) { atomic_add(totals, i % 7, 1U); }); });
+                     return totals;
+                 }),
+                 tabulate(7, [](Long k) { return static_cast<Word>((n + 6 - k) / 7 * 2); }));
     CHECK_RESULT(in_pieces([&] { return matrix.transpose(); }),
                  tabulate(n, [&](Long i) { return at(i % rows, i / rows); }));
     CHECK_RESULT(

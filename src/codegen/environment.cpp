@@ -90,9 +90,12 @@ std::string environment_text(const ir::Kernel& kernel, const Signature& signatur
         env.field("bool", "inputs_failed", "input_status != 0 && input_status->tag == input_tag");
     }
     if (config.is_guarded) env.param("global const long* has_ended");
-    for (const Accumulator& accumulator : signature.accumulators)
-        env.field(fmt::format("{}*", storage_name(kernel.targets()[accumulator.output])),
-                  fmt::format("own_out{}", accumulator.output), "0");
+    for (const Accumulator& accumulator : signature.accumulators) {
+        const std::size_t k = accumulator.output;
+        env.field(fmt::format("{}{}*", config.is_cpu() ? "" : "local ", storage_name(kernel.targets()[k])),
+                  fmt::format("own_out{}", k), "0");
+        if (!config.is_cpu()) env.field("int", fmt::format("copies_of_out{}", k), "0");
+    }
     for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
         const ir::Node& input = signature.inputs[k];
         const std::string offset = input.tag != 0 ? env.number(Type::i64, fmt::format("offset{}", k)) : "0";

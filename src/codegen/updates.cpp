@@ -34,17 +34,19 @@ std::string updates_text(const ir::Kernel& kernel, const Signature& signature, c
     for (const ir::Node& node : kernel.nodes) {
         if (!is_atomic(node.op)) continue;
         const std::string_view type = storage_name(kernel.targets()[node.tag]);
-        const bool accumulates = std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
-        const std::string own = accumulates ? fmt::format("env->own_out{}", node.tag) : "0";
+        const bool has_copies =
+            config.table_size > 0 && std::ranges::count(signature.accumulators, node.tag, &Accumulator::output) > 0;
         const Type held = kernel.targets()[node.tag];
         const std::string_view format = held == Type::f16 ? "half" : held == Type::bf16 ? "bfloat" : type;
         const std::string atomic = fmt::format("atomic_{}_{}", op_text(node.op), format);
         atomics.insert(fmt::format("DEFINE_{}ATOMIC({}, {}, {})\n", is_short_float(held) ? "SHORT_" : "", atomic,
                                    op_text(node.op), format));
-        std::string update = fmt::format("DEFINE_UPDATE({}, {}, {}, {}, out{}, {})\n", update_name(node), atomic,
-                                         op_text(node.op), type, node.tag, own);
-        if (config.is_cpu() && config.width > 1)
-            update += fmt::format("DEFINE_UPDATE_LANES({0}_lanes, {0}, {1}, {2})\n", update_name(node), type, own);
+        std::string update = fmt::format("DEFINE_{}({}, {}, {}, {}, out{})\n", has_copies ? "ACCUMULATION" : "UPDATE",
+                                         update_name(node), atomic, op_text(node.op), type, node.tag);
+        if (config.is_cpu() && config.width > 1) {
+            update += fmt::format("DEFINE_UPDATE_LANES({0}_lanes, {0}, {1}, {2})\n", update_name(node), type,
+                                  has_copies ? fmt::format("env->own_out{} != 0", node.tag) : "false");
+        }
         updates.insert(update);
     }
     if (atomics.empty()) return fmt::format("{}\n", list);

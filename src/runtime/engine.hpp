@@ -93,6 +93,10 @@ inline Argument by_value(std::int64_t value) {
     return {.size = sizeof value, .bits = static_cast<std::uint64_t>(value)};
 }
 
+inline Argument local_memory(std::int64_t bytes) {
+    return {.is_indirect = true, .size = static_cast<std::size_t>(bytes)};
+}
+
 inline Argument in_role(Role role, Argument argument) {
     argument.role = role;
     return argument;

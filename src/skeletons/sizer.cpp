@@ -66,7 +66,7 @@ Config Sizer::chunked(Lanes lanes, std::int64_t table_size) const {
 // With fewer instructions for each line of memory, a core has more lines on their way.
 Config Sizer::folding_chunks(Lanes lanes) const {
     constexpr std::int64_t most_operations = 40;
-    constexpr std::int32_t vectors_in_run = 16;
+    constexpr std::int32_t vectors_in_run = 16; // RUN in fold_lanes.cl.
     Config config = chunked(lanes);
     if (config.width > 1 && workload.read > 0 && !workload.has_loops && workload.operations <= most_operations)
         config.packets = vectors_in_run;

@@ -48,7 +48,7 @@ void sum_in_runs(const SequenceWalk& walk, Values& sums, const SequenceWalk::Con
 Values accumulate(const SequenceWalk& walk, Op op, std::span<const Type> types) {
     Values state;
     for (const Type type : types) state.push_back(calc.number(widened(type), op == Op::add ? 0 : 1));
-    const auto combine = [op](Value* now, const Values& element, Value /*position*/) {
+    const auto combine = [op](Value* now, const Values& element) {
         for (std::size_t k = 0; k < element.size(); ++k) now[k] = calc.binary(op, now[k], element[k]);
     };
     if (op == Op::add && std::ranges::count(state, Type::f32, &Value::type) > 0) {
@@ -66,7 +66,7 @@ Values quantify(const SequenceWalk& walk, bool if_none_decides) {
         *result = if_none_decides ? params[1] : calc.unary(Op::logical_not, params[1]);
     };
     const Body test(is_open);
-    walk.run(state, [](Value* now, const Values& element, Value /*position*/) { now[0] = element[0]; }, &test);
+    walk.run(state, [](Value* now, const Values& element) { now[0] = element[0]; }, &test);
     return state;
 }
 
@@ -83,8 +83,9 @@ Value take_if_better(Op extreme, std::span<Value> best, const Values& element) {
     return wins;
 }
 
-/// One float passes over NaNs and notes them apart, so that no step waits long for the last. The position is counted
-/// in the state, where a CPU has it as a vector. The compiler drops what is not needed.
+/// One float passes over NaNs and notes them apart, so that no step waits long for the last: in `first_nan` for a
+/// position, and more cheaply in `squares` for a value. The compiler drops the other. The position is counted in the
+/// state, where a CPU has it as a vector.
 Values find_extreme(const SequenceWalk& walk, Op extreme, bool wants_position, std::span<const Type> types) {
     enum Extra : std::uint8_t { position, count, first_nan, squares };
     const std::size_t width = types.size();
@@ -93,7 +94,7 @@ Values find_extreme(const SequenceWalk& walk, Op extreme, bool wants_position, s
     Values state;
     for (const Type type : types) state.push_back(baked({worst_bits(extreme, type), 0, type}));
     state.insert(state.end(), {zero, zero, walk.trips(), calc.number(types[0], 1)});
-    walk.run(state, [&](Value* best, const Values& element, Value /*position*/) {
+    walk.run(state, [&](Value* best, const Values& element) {
         Value* now = best + width;
         const Value x = element[0];
         const Value wins = is_one_float ? calc.binary(extreme == Op::min ? Op::less : Op::greater, x, best[0])

@@ -79,7 +79,7 @@ void SequenceWalk::step(Value counter, std::span<Value> state, const Consume& co
             element.push_back(C::convert(Type::i64, position));
         }
     }
-    consume(state.data(), element, position);
+    consume(state.data(), element);
 }
 
 void SequenceWalk::run(Values& state, const Consume& consume, const Body* test) const {
@@ -93,7 +93,7 @@ void SequenceWalk::run(Values& state, const Consume& consume, const Body* test) 
 
 void fold_sequence(const SequenceRecipe& recipe, std::span<Value> state, Body step) {
     tracing::Values running(state.begin(), state.end());
-    tracing::SequenceWalk(recipe).run(running, [&](Value* now, const tracing::Values& element, Value /*position*/) {
+    tracing::SequenceWalk(recipe).run(running, [&](Value* now, const tracing::Values& element) {
         tracing::Values params(now, now + state.size());
         params.insert(params.end(), element.begin(), element.end());
         step(params.data(), now);

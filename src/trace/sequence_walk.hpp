@@ -15,8 +15,7 @@ using Values = SmallVector<Value>;
 
 class SequenceWalk {
 public:
-    /// Updates the state with one element. `position` counts from the start, before any filter.
-    using Consume = std::function<void(Value* state, const Values& element, Value position)>;
+    using Consume = std::function<void(Value* state, const Values& element)>;
 
     explicit SequenceWalk(const SequenceRecipe& recipe);
 

@@ -148,5 +148,13 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     CLArray<Light>(3).sum();
 #elif defined(FIVE_AXES)         // a collection has at most four axes
     a.reshape({1, 1, 1, 2, 2});
+#elif defined(JOIN_WITHOUT_KEYS) // a join takes two collections of (key, value) pairs
+    join(a, a);
+#elif defined(FLOAT_MISSING)     // the missing value has the type of the second collection's values
+    left_join(zip(a, a), zip(a, cast<int>(a)), 0.5);
+#elif defined(LOSSY_KEYS)        // the two sides are compared in a type that must hold every value of both
+    a.is_in(cast<int>(a));
+#elif defined(STRUCT_AGGREGATE)  // an aggregate's function must give one number
+    CLArray<Point>(3).group_by(&Point::x).aggregate(agg::sum());
 #endif
 }

@@ -103,6 +103,8 @@ Device profile_device() {
 
 Device device_posing_as_gpu() { return as_gpu(profile_device()); }
 
+Device gpu_with_local_memory(std::int64_t bytes) { return as_gpu(device_with_local_memory(bytes)); }
+
 Device device_that_needs_no_events() {
     return changed(profile_device(), [](DeviceInfo& info) { info.needs_events = false; });
 }

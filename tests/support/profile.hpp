@@ -40,6 +40,7 @@ clcoll::Device device_without_cache();
 clcoll::Device device_that_needs_no_events();
 clcoll::Device device_posing_as_cpu();
 clcoll::Device device_posing_as_gpu();
+clcoll::Device gpu_with_local_memory(std::int64_t bytes);
 
 clcoll::Context new_context(clcoll::ContextOptions options = {}, const clcoll::Device& device = profile_device());
 

@@ -21,8 +21,8 @@
 #define GUESS(word) *(word)
 #endif
 
-#define BY_EXCHANGE(op, type, Word, exchange)                                                                          \
-    volatile global Word* word = (volatile global Word*)address;                                                       \
+#define BY_EXCHANGE(op, type, space, Word, exchange)                                                                   \
+    volatile space Word* word = (volatile space Word*)address;                                                         \
     for (Word seen = GUESS(word);;) {                                                                                  \
         const Word expected = seen;                                                                                    \
         seen = exchange(word, expected, as_##Word((type)APPLY##op(as_##type(expected), value)));                       \
@@ -30,7 +30,9 @@
     }
 
 #define NATIVE(op, type) return atomic##op(address, value);
-#define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, uint, atomic_cmpxchg)
+#define EXCHANGE_32(op, type) BY_EXCHANGE(op, type, global, uint, atomic_cmpxchg)
+#define LOCAL_EXCHANGE_32(op, type) BY_EXCHANGE(op, type, local, uint, atomic_cmpxchg)
+#define LOCAL_EXCHANGE_64(op, type) BY_EXCHANGE(op, type, local, ulong, atom_cmpxchg)
 
 // A device without atomics on 64 bits has two ways round them; see WideAtomics in codegen/config.hpp.
 #ifdef RUNS_ALONE
@@ -39,7 +41,7 @@
     *address = APPLY##op(old, value);                                                                                  \
     return old;
 #else
-#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, ulong, atom_cmpxchg)
+#define EXCHANGE_64(op, type) BY_EXCHANGE(op, type, global, ulong, atom_cmpxchg)
 #endif
 
 #if defined(ADDS_IN_HALVES)
@@ -49,8 +51,10 @@
 #elif defined(cl_khr_int64_extended_atomics) && !defined(RUNS_ALONE)
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #define NATIVE_64(op, type) return atom##op(address, value);
+#define LOCAL_64 NATIVE_64
 #else
 #define NATIVE_64 EXCHANGE_64
+#define LOCAL_64 LOCAL_EXCHANGE_64
 #endif
 
 #if HAS_PTX
@@ -67,7 +71,15 @@
     }                                                                                                                  \
     PTX_ADD(float, "f32", "f")
 #define DOUBLE_add(op, type) PTX_ADD(double, "f64", "d")
+// In local memory it keeps them, and is eight times as fast as an exchange when work-items meet.
+#define PTX_LOCAL_ADD(suffix, constraint)                                                                              \
+    asm volatile("red.shared.add." suffix " [%0], %1;" ::"r"((uint)(size_t)address), constraint(value) : "memory");    \
+    return 0;
+#define LOCAL_FLOAT_add(op, type) PTX_LOCAL_ADD("f32", "f")
+#define LOCAL_DOUBLE_add(op, type) PTX_LOCAL_ADD("f64", "d")
 #else
+#define LOCAL_FLOAT_add LOCAL_EXCHANGE_32
+#define LOCAL_DOUBLE_add LOCAL_EXCHANGE_64
 #define FLOAT_add EXCHANGE_32
 #define DOUBLE_add EXCHANGE_64
 #endif
@@ -75,6 +87,10 @@
 #define FLOAT_max EXCHANGE_32
 #define DOUBLE_min EXCHANGE_64
 #define DOUBLE_max EXCHANGE_64
+#define LOCAL_FLOAT_min LOCAL_EXCHANGE_32
+#define LOCAL_FLOAT_max LOCAL_EXCHANGE_32
+#define LOCAL_DOUBLE_min LOCAL_EXCHANGE_64
+#define LOCAL_DOUBLE_max LOCAL_EXCHANGE_64
 
 #define ATOMIC_int NATIVE
 #define ATOMIC_uint NATIVE
@@ -82,6 +98,13 @@
 #define ATOMIC_ulong NATIVE_64
 #define ATOMIC_float(op, type) FLOAT##op(op, type)
 #define ATOMIC_double(op, type) DOUBLE##op(op, type)
+
+#define LOCAL_int NATIVE
+#define LOCAL_uint NATIVE
+#define LOCAL_long LOCAL_64
+#define LOCAL_ulong LOCAL_64
+#define LOCAL_float(op, type) LOCAL_FLOAT##op(op, type)
+#define LOCAL_double(op, type) LOCAL_DOUBLE##op(op, type)
 
 // The operation is passed on with an underscore before it, because PoCL defines `min` and `max` as macros.
 #define DEFINE_ATOMIC(function, op, type)                                                                              \
@@ -103,20 +126,32 @@
         }                                                                                                              \
     }
 
-// `own` is the work-item's private copy of the output, or null. No one asks for the old value where there is one.
-#define DEFINE_UPDATE(function, atomic, op, type, output, own)                                                         \
+#define DEFINE_UPDATE(function, atomic, op, type, output)                                                              \
+    INLINE type function(const Env* env, long index, type value) { return atomic(env->output + index, value); }
+
+// The same for an accumulator, of which the skeleton may keep copies. No one asks for its old values.
+#if IS_CPU
+#define DEFINE_ACCUMULATION(function, atomic, op, type, output)                                                        \
     INLINE type function(const Env* env, long index, type value) {                                                     \
-        type* const copy = own;                                                                                        \
+        type* const copy = env->own_##output;                                                                          \
         if (copy == 0) return atomic(env->output + index, value);                                                      \
         copy[index] = APPLY_##op(copy[index], value);                                                                  \
         return 0;                                                                                                      \
     }
+#else
+#define DEFINE_ACCUMULATION(function, atomic, op, type, output)                                                        \
+    INLINE type function(const Env* env, long index, type value) {                                                     \
+        if (env->copies_of_##output == 0) return atomic(env->output + index, value);                                   \
+        local type* const address = env->own_##output + (int)index * env->copies_of_##output;                          \
+        LOCAL_##type(_##op, type)                                                                                      \
+    }
+#endif
 
-#define DEFINE_UPDATE_LANES(name, function, type, own)                                                                 \
+#define DEFINE_UPDATE_LANES(name, function, type, has_copy)                                                            \
     INLINE LANES(type) name(const Env* env, LANES(long) indices, LANES(type) values, Mask mask) {                      \
         const SPREAD(long) at = {indices};                                                                             \
         SPREAD(type) each = {values};                                                                                  \
-        if (own != 0 && bits_of_mask(mask) == (1U << WIDTH) - 1) {                                                     \
+        if (has_copy && bits_of_mask(mask) == (1U << WIDTH) - 1) {                                                     \
             UNROLL                                                                                                     \
             for (int lane = 0; lane < WIDTH; ++lane) function(env, at.lane[lane], each.lane[lane]);                    \
             return 0;                                                                                                  \
