@@ -30,6 +30,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/SkippedTest.cmake)
+include(cmake/Warnings.cmake)
 find_package(OpenCL REQUIRED)
 # An enclosing project links this target to use OpenCL's handles. Only the folder that imported it may share it.
 get_directory_property(imported_here IMPORTED_TARGETS)

@@ -16,6 +16,4 @@ target_compile_definitions(clcoll_fft PRIVATE CL_TARGET_OPENCL_VERSION=120 VKFFT
 # VkFFT's code only writes kernels, and takes long to optimise.
 target_compile_options(clcoll_fft PRIVATE -O0)
 target_link_libraries(clcoll_fft PUBLIC clcoll::clcoll PRIVATE OpenCL::OpenCL "$<BUILD_INTERFACE:fmt::fmt-header-only>")
-if(CLCOLL_WERROR)
-    target_compile_options(clcoll_fft PRIVATE -Wall -Wextra -Wconversion -Werror)
-endif()
+clcoll_check_warnings(clcoll_fft)

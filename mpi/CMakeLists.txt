@@ -8,6 +8,4 @@ set_target_properties(clcoll_mpi PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(clcoll_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(clcoll_mpi PUBLIC clcoll::clcoll MPI::MPI_CXX PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
-if(CLCOLL_WERROR)
-    target_compile_options(clcoll_mpi PRIVATE -Wall -Wextra -Wconversion -Werror)
-endif()
+clcoll_check_warnings(clcoll_mpi)

@@ -46,8 +46,4 @@ target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:fmt::fmt-header-only>")
 target_link_libraries(clcoll PRIVATE "$<BUILD_INTERFACE:clcoll_page>" "$<BUILD_INTERFACE:clcoll_report_scripts>")
 # GCC sees an overread in every move of a boost::container::small_vector.
 target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>")
-# Clang 19 warns of the inside of libstdc++ 12's std::stable_sort.
-target_compile_options(clcoll PRIVATE "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>")
-if(CLCOLL_WERROR)
-    target_compile_options(clcoll PRIVATE -Wall -Wextra -Wconversion -Werror)
-endif()
+clcoll_check_warnings(clcoll)

@@ -43,7 +43,7 @@ TEST_CASE("a function that counts is refused, wherever it is passed", "[side_eff
     CHECK_ERROR(TraceError, "outer variable", a.map([](auto x) {
         int steps = 0;
         loop(x).for_each([&](auto) { ++steps; });
-        return x;
+        return x + steps;
     }));
 
     std::vector<int> counts(2), log;

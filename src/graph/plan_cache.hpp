@@ -31,7 +31,7 @@ public:
             outline(part.size());
             for (const auto& item : part) outline(item);
         } else if constexpr (std::is_aggregate_v<T>) {
-            for_each_member(part, [this](const auto& member) { outline(member); });
+            for_each_member(part, [this](const auto& member) { this->outline(member); });
         } else {
             outline(static_cast<bool>(part));
             if (part) outline(*part);

@@ -93,9 +93,7 @@ foreach(target clcoll-explore clcoll_explore_plugin)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLCOLL_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
     # The simulator takes nearly all the time of a run, so more would only lengthen the build.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
-    if(CLCOLL_WERROR)
-        target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Werror)
-    endif()
+    clcoll_check_warnings(${target})
 endforeach()
 
 # Only on request, so that the library's package does not come to depend on Oclgrind, LLVM and Lua.

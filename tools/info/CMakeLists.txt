@@ -5,9 +5,7 @@ target_link_libraries(clcoll-info PRIVATE clcoll::clcoll)
 set_target_properties(clcoll-info PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     UNITY_BUILD ${CLCOLL_UNITY_BUILD})
-if(CLCOLL_WERROR)
-    target_compile_options(clcoll-info PRIVATE -Wall -Wextra -Wconversion -Werror)
-endif()
+clcoll_check_warnings(clcoll-info)
 
 if(CLCOLL_BUILD_TESTS)
     add_subdirectory(tests)

@@ -33,10 +33,10 @@ template <class Self, class U>
 struct RebindElement;
 template <class T, class U>
 struct RebindElement<CLScalar<T>, U> : std::type_identity<CLScalar<U>> {};
-template <class T, class U>
-struct RebindElement<CLView<T>, U> : std::type_identity<CLView<U>> {};
-template <class T, class U>
-struct RebindElement<CLArray<T>, U> : std::type_identity<CLArray<U>> {};
+template <class T, int Rank, class U>
+struct RebindElement<CLView<T, Rank>, U> : std::type_identity<CLView<U, Rank>> {};
+template <class T, int Rank, class U>
+struct RebindElement<CLArray<T, Rank>, U> : std::type_identity<CLArray<U, Rank>> {};
 template <class T, class U>
 struct RebindElement<CLFilteredArray<T>, U> : std::type_identity<CLFilteredArray<U>> {};
 
@@ -61,7 +61,7 @@ public:
     /// reference to it cannot be taken for a way to change this one.
     template <std::size_t I>
         requires(I < part_count<T>)
-    const auto get() const& {
+    const Rebind<Self, PartType<I, T>> get() const& {
         return pick<PartType<I, T>>(count_fibers<T>(I));
     }
 
@@ -74,7 +74,7 @@ public:
     /// One field of each element, likewise.
     template <class Member, class Owner>
         requires std::is_base_of_v<Owner, T> && Element<Member>
-    const auto field(Member Owner::* member) const {
+    const Rebind<Self, Member> field(Member Owner::* member) const {
         return pick<Member>(first_fiber_of<T>(member));
     }
 
@@ -217,7 +217,7 @@ Traced<T> read_scalar(const Scalar& scalar) {
 
 /// Part `I` of each element of a collection, or of a scalar.
 template <std::size_t I, detail::HandleOperand X>
-const auto get(const X& handle) {
+decltype(auto) get(const X& handle) {
     return handle.template get<I>();
 }
 

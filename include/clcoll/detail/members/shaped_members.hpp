@@ -41,7 +41,7 @@ public:
 
     template <std::size_t I>
         requires(I < part_count<T>)
-    const auto get() const& {
+    const Rebind<Self, PartType<I, T>> get() const& {
         return this->flatten().template get<I>().reshape(shape());
     }
 
@@ -53,7 +53,7 @@ public:
 
     template <class Member, class Owner>
         requires std::is_base_of_v<Owner, T> && Element<Member>
-    const auto field(Member Owner::* member) const {
+    const Rebind<Self, Member> field(Member Owner::* member) const {
         return this->flatten().field(member).reshape(shape());
     }
 
