@@ -100,7 +100,7 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     writes(a);
 #elif defined(COMPLEX_SORT)      // complex numbers have no order
     CLArray<std::complex<float>>().sort();
-#elif defined(COMPLEX_SORT_KEY)  // sort by abs(z), or by a tuple
+#elif defined(COMPLEX_SORT_KEY)  // sort_by abs(z) or a tuple
     CLArray<std::complex<float>>().sort_by([](auto z) { return z; });
 #elif defined(FLOAT_COUNT)       // the count of flat_map must be an integer
     a.flat_map([](auto x) { return x; }, [](auto x, auto) { return x; });

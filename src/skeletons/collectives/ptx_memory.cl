@@ -26,9 +26,14 @@ INLINE uint take_number(global void* counter, uint groups) {
 
 // Tiles are handed out as groups start. So a group only waits for groups that are running, in whatever order they
 // began.
-INLINE long take_tile(global void* counter, uint tiles, local uint* answer) {
+INLINE uint ask_for_tile(global void* counter, uint tiles) {
+    return tiles > 1 && get_local_id(0) == 0 ? take_number(counter, tiles) : 0;
+}
+
+// Tells the whole group what `ask_for_tile` gave its first work-item.
+INLINE long share_tile(uint asked, uint tiles, local uint* answer) {
     if (tiles == 1) return 0;
-    if (get_local_id(0) == 0) *answer = take_number(counter, tiles);
+    if (get_local_id(0) == 0) *answer = asked;
     barrier(CLK_LOCAL_MEM_FENCE);
     return *answer;
 }

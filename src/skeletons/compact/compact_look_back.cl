@@ -22,10 +22,12 @@ KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, global long* count
     if (member_number() == 0) is_surplus = has_stopped(signals);
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
+    // Asked first, or the answer would queue behind the fetches.
+    const uint asked = ask_for_tile(counter_of(signals), tiles);
     if (get_group_id(0) + 1 < tiles) {
         STREAMS(PREFETCH_STREAM)
     }
-    const long tile = take_tile(counter_of(signals), tiles, &taken);
+    const long tile = share_tile(asked, tiles, &taken);
     const bool is_last = tile == tiles - 1;
 #if STOPS_EARLY
     if (is_surplus) {

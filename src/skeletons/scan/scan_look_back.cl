@@ -11,7 +11,8 @@ KERNEL void run(KERNEL_PARAMS, global ulong* words, long tag, long spacing) {
         FINISH_TALLY(get_group_id(0))
         return;
     }
-    const long tile = take_tile(counter_of(signals), CEIL_DIV(n, TILE), &taken);
+    const uint tiles = CEIL_DIV(n, TILE);
+    const long tile = share_tile(ask_for_tile(counter_of(signals), tiles), tiles, &taken);
     Scanned mine;
     const Value total = scan_tile(&env, scratch, tile, n, &mine);
     if (warp_number() == 0) {

@@ -32,7 +32,8 @@ NodePtr with_order(const F& less, const Use& use) {
     if constexpr (is_standard && HasOwn<comparison, T, T>) {
         return with_order<T>(Own<comparison>{}, use);
     } else if constexpr (std::same_as<F, DefaultOrder> || (is_standard && !Struct<T>)) {
-        static_assert(Ordered<T>, "clcoll: complex numbers have no order; pass a comparator, or use sort_by");
+        static_assert(Ordered<T>,
+                      "clcoll: complex numbers have no order; pass a comparator, or sort_by abs(z) or a tuple");
         return use(Order{{.descends = Descends<F, T>}});
     } else {
         return use(Order{{}, ElementFunction<F, bool, T, T>(less).callback()});
@@ -79,7 +80,6 @@ public:
     /// Stable, in the order that `sort()` gives the keys.
     template <Lambda F>
     [[nodiscard]] CLArray<T> sort_by(const F& key) const {
-        static_assert(Ordered<ResultOf<F, T>>, "clcoll: complex numbers have no order; sort by abs(z), or by a tuple");
         const NodePtr input = this->node();
         using Key = ResultOf<F, T>;
         const NodePtr keys = map_elements<Key, T>(input, key);
