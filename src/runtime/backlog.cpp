@@ -57,7 +57,7 @@ bool Backlog::can_take(std::span<const Argument> arguments) const {
            std::ranges::none_of(
                arguments,
                [](const Argument& argument) {
-                   if (argument.buffer == nullptr) return argument.is_indirect;
+                   if (argument.buffer == nullptr) return argument.address != nullptr;
                    const Allocation& allocation = argument.buffer->allocation();
                    return allocation.is_shared || allocation.host != nullptr ||
                           (argument.is_written && allocation.holds_data);
@@ -223,6 +223,19 @@ void Backlog::drop_unread_failures() {
     pool_.take_back_parked();
 }
 
+bool Backlog::has_work() const {
+    return std::ranges::any_of(commands_, [](const Command& command) { return !command.error; });
+}
+
+void Backlog::join_idle_helper(Lock& lock) {
+    if (has_work() || !helper_.joinable()) return;
+    std::thread idle = std::move(helper_);
+    changed_.notify_all();
+    lock.unlock();
+    idle.join();
+    lock.lock();
+}
+
 void Backlog::start_helper() {
     await_builds_when_thread_ends();
     if (is_helping_) return;
@@ -236,7 +249,7 @@ void Backlog::help() {
     const timeline::OnBehalfOf asked_before_it_was_on({.is_muted = true});
     Lock lock(mutex_);
     Clock::time_point latest = Clock::now() + longest_gathering;
-    while (!is_closing_ && !std::ranges::all_of(commands_, [](const Command& command) { return !!command.error; })) {
+    while (!is_closing_ && has_work()) {
         const Clock::time_point start = std::min(last_added_ + host_pause, latest);
         if (is_working_) {
             changed_.wait(lock);

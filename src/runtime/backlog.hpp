@@ -40,6 +40,8 @@ public:
     void clear_way(Lock& lock, Program* program, std::span<const Argument> arguments);
     /// Errors are kept for those who need the results.
     void enqueue_what_can_be(Lock& lock);
+    /// An engine that lasts until the exit would otherwise leak the thread.
+    void join_idle_helper(Lock& lock);
     void throw_any_error();
     /// Whether the buffer's contents are still to be enqueued. It sees to it that they will be.
     bool will_write(Allocation& allocation);
@@ -64,6 +66,7 @@ private:
     void enqueue_ready();
     void drop_unread_failures();
     std::list<Command>::iterator remove(std::list<Command>::iterator command);
+    bool has_work() const;
     void start_helper();
     void help();
 

@@ -299,6 +299,7 @@ void Engine::wait_for_builds() const {
     if (!parts_->may_call_driver()) return;
     std::unique_lock lock(parts_->mutex);
     parts_->backlog.enqueue_what_can_be(lock);
+    parts_->backlog.join_idle_helper(lock);
 }
 
 void Engine::abandon() { parts_->is_abandoned = true; }
