@@ -9,6 +9,10 @@
 #include <cstring>
 #include <optional>
 
+// Null unless the program has AddressSanitizer, which may move local variables off the stack.
+extern "C" [[gnu::weak]] void* __asan_get_current_fake_stack();
+extern "C" [[gnu::weak]] void* __asan_addr_is_in_fake_stack(void* stack, void* address, void** begin, void** end);
+
 // NOLINTBEGIN(performance-no-int-to-ptr): addresses are found by their looks
 namespace clcoll::detail::tracing {
 namespace {
@@ -47,6 +51,10 @@ __attribute__((no_sanitize("address", "thread"))) std::uint64_t word_at(std::uin
     return *reinterpret_cast<const volatile std::uint64_t*>(address);
 }
 
+__attribute__((no_sanitize("address", "thread"))) void set_word(std::uintptr_t address, std::uint64_t word) {
+    __builtin_memcpy(reinterpret_cast<void*>(address), &word, sizeof word);
+}
+
 /// Nothing, unless the memory can be read.
 std::optional<std::uint64_t> word_if_mapped(std::uintptr_t address) {
     std::uint64_t word = 0;
@@ -81,12 +89,27 @@ WatchedMemory::WatchedMemory(std::span<const std::byte> closure, const void* fra
             stretches_.push_back({word_of(address), std::min(word_of(address) + narrow_reach, ceiling)});
             highest = std::max(highest, address);
         }
-        if (!is_wide) continue;
+        if (watch_if_in_moved_frame(address, is_wide) || !is_wide) continue;
         const std::uintptr_t elsewhere = address >= floor && address < ceiling ? word_at(word_of(address)) : address;
         if (elsewhere < stack.low || elsewhere >= stack.high) watch_elsewhere(elsewhere);
     }
     if (is_wide && highest != 0)
         stretches_.push_back({floor, std::min({word_of(highest) + wide_reach, floor + most_stack_bytes, ceiling})});
+}
+
+bool WatchedMemory::watch_if_in_moved_frame(std::uintptr_t address, bool is_wide) {
+    void* first = nullptr;
+    void* last = nullptr;
+    if (__asan_get_current_fake_stack == nullptr ||
+        __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), reinterpret_cast<void*>(address), &first,
+                                     &last) == nullptr)
+        return false;
+    const Stretch frame{word_of(reinterpret_cast<std::uintptr_t>(first)),
+                        word_of(reinterpret_cast<std::uintptr_t>(last))};
+    stretches_.push_back(is_wide ? frame
+                                 : Stretch{word_of(address), std::min(word_of(address) + narrow_reach, frame.end)});
+    if (is_wide) watch_elsewhere(word_at(word_of(address)));
+    return true;
 }
 
 std::int64_t WatchedMemory::watch_vectors(std::span<const std::byte> closure) {
@@ -167,11 +190,11 @@ void WatchedMemory::restore() const {
     const std::uint64_t* word = words_.data();
     for (const auto [begin, end] : stretches_) {
         for (std::uintptr_t at = begin; at < end; at += word_bytes, ++word) {
-            if (*word != word_at(at)) *reinterpret_cast<volatile std::uint64_t*>(at) = *word;
+            if (*word != word_at(at)) set_word(at, *word);
         }
     }
     for (const Probe& probe : probes_) {
-        if (has_stepped(probe)) std::memcpy(reinterpret_cast<void*>(probe.address), &probe.word, word_bytes);
+        if (has_stepped(probe)) set_word(probe.address, probe.word);
     }
     for (const auto& [address, bytes] : vectors_) {
         if (word_if_mapped(address) && word_if_mapped(address + bytes.size() - 1))

@@ -42,6 +42,7 @@ private:
         std::vector<std::byte> bytes;
     };
 
+    bool watch_if_in_moved_frame(std::uintptr_t address, bool is_wide);
     void watch_if_vector(std::uintptr_t address);
     static bool has_changed(const Elements& elements);
     void watch_elsewhere(std::uintptr_t address);
