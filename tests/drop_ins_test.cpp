@@ -32,7 +32,7 @@ struct Order {
 };
 
 void on_host_and_device(const std::function<void(const Words&)>& check) {
-    for (const bool on_device : {false, true}) {
+    for (const bool on_device : {false, reads_code}) {
         CAPTURE(on_device);
         const FreshContext context({.require_device = on_device});
         for (const Long n : {0, 1, 3001}) check(mapped(random_words(n), [](Word x) { return x % 1000; }));
@@ -123,6 +123,7 @@ TEST_CASE("searches equal those of std", "[drop_ins]") {
 }
 
 TEST_CASE("minmax_element leaves NaNs to the host", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     std::vector<float> values = tabulate(1 << 20, [](Long i) { return static_cast<float>(i * 7919 % 1000); });
     const auto check = [&](auto less) {
         const auto found = clcoll::minmax_element(values.begin(), values.end(), less);
@@ -161,6 +162,7 @@ TEST_CASE("selections equal those of std", "[drop_ins]") {
 }
 
 TEST_CASE("a plain struct needs no CLCOLL_STRUCT", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     on_host_and_device([](const Words& in) {
         std::vector<Order> own =
             mapped(in, [](Word x) { return Order{static_cast<std::uint8_t>(x), x / 4.0, static_cast<int>(x % 7)}; });
@@ -213,6 +215,7 @@ TEST_CASE("any other element, and any state, stays on the host", "[drop_ins]") {
 }
 
 TEST_CASE("a function that reads the output sees each result", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const Words in = random_words(past_threshold);
     Words out;
     const auto running = [&out](Word x) { return out.empty() ? x : out.back() + x; };
@@ -232,6 +235,7 @@ TEST_CASE("a function that reads the output sees each result", "[drop_ins]") {
 }
 
 TEST_CASE("a search does not fail on what lies past its answer", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const FreshContext context({.require_device = true});
     const std::vector<int> v{50, 2, 0};
     CHECK(clcoll::find_if(v, [](int x) { return 100 / x > 10; }) == v.begin() + 1);
@@ -300,6 +304,7 @@ TEST_CASE("a parallel policy lets a function that cannot be read use threads", "
 }
 
 TEST_CASE("costly work moves to the device once that would have paid for a build", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const std::vector<double> in(device_threshold, 0.5);
     std::vector<double> out(in.size());
     const Meter meter;
@@ -317,6 +322,7 @@ TEST_CASE("a program's only, cheap call builds nothing", "[drop_ins]") {
 }
 
 TEST_CASE("CLCOLL_REQUIRE_DEVICE sends the shortest call to the device", "[drop_ins]") {
+    SKIP_UNLESS_CODE_IS_READ();
     CHECK(ChildProcess(required_by_environment, {{"CLCOLL_REQUIRE_DEVICE", "1"}}).finish().status == 0);
     CHECK(ChildProcess(required_by_environment, {{"CLCOLL_REQUIRE_DEVICE", "0"}}).finish().status == 1);
 }

@@ -15,7 +15,7 @@ namespace {
 using Long = std::int64_t;
 
 void for_each_length(const std::function<void(const Words&)>& check) {
-    for (const bool on_device : {false, true}) {
+    for (const bool on_device : {false, reads_code}) {
         const FreshContext context({.require_device = on_device});
         for (const Long n : {Long{0}, Long{1}, device_threshold - 1}) {
             CAPTURE(on_device, n);
@@ -222,7 +222,7 @@ TEST_CASE("results convert to the output's type", "[host_algorithms]") {
 
 TEST_CASE("an output that is too short is refused before anything is written", "[host_algorithms]") {
     for (const Long n : {Long{100}, past_threshold}) {
-        const FreshContext context({.require_device = n > 100});
+        const FreshContext context({.require_device = reads_code && n > 100});
         const Words a = random_words(n);
         const Words blank(a.size() - 1, junk);
         Words out = blank;
@@ -240,6 +240,7 @@ TEST_CASE("an output that is too short is refused before anything is written", "
 }
 
 TEST_CASE("a transform in place that fails leaves its input intact", "[host_algorithms]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const FreshContext context({.require_device = true});
     Words before = random_words(4 * past_threshold);
     before.end()[-5] = 0;
@@ -249,6 +250,7 @@ TEST_CASE("a transform in place that fails leaves its input intact", "[host_algo
 }
 
 TEST_CASE("a comparator that contradicts itself loses no element", "[host_algorithms]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const Words before = random_words(past_threshold);
     const FreshContext context({.require_device = true});
     Words values = before;
@@ -269,6 +271,7 @@ TEST_CASE("with no OpenCL platform the algorithms run on the host", "[host_algor
 }
 
 TEST_CASE("start_on_host moves to the device once the kernels are built", "[host_algorithms][needs_one_device]") {
+    SKIP_UNLESS_CODE_IS_READ();
     SKIP_UNLESS(device_count() == 1, "several devices ignore start_on_host");
     const TemporaryFolder empty;
     check_succeeds(cold_start, {{"CLCOLL_CACHE_DIR", empty.path()}});

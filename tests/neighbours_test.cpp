@@ -156,7 +156,7 @@ TEST_CASE("shuffles and random integers are even", "[neighbours]") {
 }
 
 TEST_CASE("the drop-ins over sorted ranges and neighbours are those of std", "[neighbours]") {
-    const FreshContext context({.require_device = GENERATE(false, true)});
+    const FreshContext context({.require_device = GENERATE(false, true) && reads_code});
     const Ints a = sorted_noise(70'000, 0);
     const Ints b = sorted_noise(900, 7);
     const auto by_tens = [](int x, int y) { return x / 10 < y / 10; };

@@ -175,7 +175,7 @@ TEST_CASE("so do their other spellings, and their groupings", "[operators]") {
 
 TEST_CASE("the algorithms over host memory fold alike at every length", "[operators]") {
     for (const Long n : {Long{100}, device_threshold}) {
-        const FreshContext context({.require_device = n > 100});
+        const FreshContext context({.require_device = reads_code && n > 100});
         const std::vector<unsigned> v = words(n);
         const std::vector<float> floats = mapped(v, [](unsigned x) { return static_cast<float>(x % 100); });
         CHECK(clcoll::reduce(v, 7U, hash_step) == std::accumulate(v.begin(), v.end(), 7U, hash_step));

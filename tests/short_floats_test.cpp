@@ -73,7 +73,7 @@ void check_operations() {
     CHECK_RESULT(a * a - select(a > 0, a, T(0)), mapped(wide, [](float x) { return x * x - std::max(x, 0.0F); }));
     const Meter meter;
     CHECK_RESULT(a.map([](T x) -> T { return x / 3; }), mapped(host, [](T x) { return T(x / 3); }));
-    CHECK(meter(&Stats::host_functions) == 0);
+    CHECK(meter(&Stats::host_functions) == (reads_code ? 0 : 1));
 }
 
 } // namespace

@@ -75,6 +75,7 @@ TEST_CASE("so are segments and axes", "[steady_scans][kernels]") {
 }
 
 TEST_CASE("so is a scan in chunks", "[steady_scans]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const FreshContext context({.memory_limit = mebibyte, .require_device = true});
     const std::vector<float> terms = weights<float>(2'000'001);
     std::vector<float> totals = terms;

@@ -47,6 +47,7 @@ Particle particle_at(Long i) {
 } // namespace
 
 TEST_CASE("4 GiB of host memory is reduced in 256 MiB", "[streaming][kernels]") {
+    SKIP_UNLESS_CODE_IS_READ();
     const auto n = static_cast<std::size_t>(std::max(affordable(Long{1} << 30), device_threshold));
     const std::size_t bytes = n * sizeof(Word);
     // Pages that are never written read as zeros, and take no memory.
@@ -67,6 +68,7 @@ TEST_CASE("4 GiB of host memory is reduced in 256 MiB", "[streaming][kernels]") 
 }
 
 TEST_CASE("maps, filters and scans stream from host to host", "[streaming][kernels]") {
+    SKIP_UNLESS_CODE_IS_READ();
     Cramped cramped;
     auto& [limit, context, n, words, view] = cramped;
     const Words stirred = mapped(words, stir);
@@ -142,6 +144,7 @@ TEST_CASE("every reduction sees all chunks", "[streaming]") {
 }
 
 TEST_CASE("scans carry their totals from chunk to chunk", "[streaming]") {
+    SKIP_UNLESS_CODE_IS_READ();
     // Their results stay on the device, so must fit. The input is several times as large.
     const Cramped cramped;
     auto items = tabulate(cramped.n, [](Long i) { return Affine{scrambled(i) | 1U, scrambled(-i)}; });
@@ -195,6 +198,7 @@ TEST_CASE("a view that borrows nothing streams too", "[streaming]") {
 }
 
 TEST_CASE("sort takes more than the device holds", "[streaming]") {
+    SKIP_UNLESS_CODE_IS_READ();
     Cramped cramped;
     cramped.words.resize(300'007);
     const Words expected = stably_sorted(cramped.words, by_low_bits);
