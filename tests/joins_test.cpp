@@ -87,6 +87,14 @@ TEST_CASE("every value is a key", "[joins]") {
     CHECK_RESULT(CLArray<int>{-1, 5}.is_in(CLArray<Long>{0xffffffff, 5}), {false, true});
 }
 
+TEST_CASE("a missing value must fit the type of the values", "[joins]") {
+    const CLArray<int> keys{1, 2}, one{2};
+    CHECK_ERROR(UsageError, "missing 1099511627776", left_join(zip(keys, keys), zip(one, one), Long{1} << 40));
+    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, one), Long{-5})), {-5, 2});
+    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, cast<unsigned>(one)), -1)), {~0U, 2});
+    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, one), keys.min())), {1, 2});
+}
+
 TEST_CASE("keys and values may be any element", "[joins]") {
     using Key = std::tuple<std::int8_t, double, Long>;
     const auto key_of = [](Long i) {

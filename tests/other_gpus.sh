@@ -12,7 +12,8 @@ cases='sum and extremes*,presence masks,reduce folds in order,running sums equal
 cases+=',argsort is stable*,the radix sort takes*,a sort with a bad comparator*,each line is sorted*,softmax is right*'
 cases+=',histogram equals*,reduce_by_key equals*,a join gives each*,reduce_axis keeps*,transposing is right*'
 cases+=",a stencil's tiles*,wide stencils agree*,matmul is right around*,parallel_for visits*,sparse products are right*"
-cases+=',reductions of every kind*,a scan takes the maps*,only two steps are called*,atomics of all six*'
+cases+=',reductions of every kind*,a scan takes the maps*,only two steps are called*'
+cases+=",a GPU's groups keep copies*"
 CLCOLL_TEST_PROFILE=gpu_skeletons CLCOLL_SHOW_KERNELS=1 "$tests" "$cases" >/dev/null 2>"$work/all" || true
 # A source starts with its name or with the size of its groups, whichever comes first after a kernel.
 awk -v folder="$work" '/^(Profile|Skipped) / { next }

@@ -4,6 +4,7 @@
 #include <clcoll/array.hpp>
 #include <clcoll/view.hpp>
 
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -18,14 +19,42 @@ using KeyOf = std::tuple_element_t<0, Plain<C>>;
 template <KeyedCollection C>
 using ValueOfKey = std::tuple_element_t<1, Plain<C>>;
 
-template <Element Other, KeyedCollection A, KeyedCollection B>
+template <Collection A, Collection B>
+struct JoinedSides {
+    static constexpr bool have_keys = KeyedCollection<A> && KeyedCollection<B>;
+    static_assert(
+        have_keys,
+        "clcoll: a join takes two collections of (key, value) pairs; write zip(keys, values), or map to std::pair");
+};
+
+template <KeyedCollection A, KeyedCollection B>
 auto joined_collections(const A& a, const B& b, NodePtr missing) {
     using Key = CommonKey<KeyOf<A>, KeyOf<B>>;
+    using Other = ValueOfKey<B>;
     const auto match = [&](const api::Keys& keys) {
-        return api::join_rows(node_as<std::pair<Key, ValueOfKey<A>>>(a), node_as<std::pair<Key, Other>>(b), keys,
-                              missing);
+        if constexpr (HaveCommonKey<KeyOf<A>, KeyOf<B>>) {
+            return api::join_rows(node_as<std::pair<Key, ValueOfKey<A>>>(a), node_as<std::pair<Key, Other>>(b), keys,
+                                  missing);
+        } else {
+            return missing;
+        }
     };
     return CLView<std::tuple<Key, ValueOfKey<A>, Other>>(FromNode{}, with_keys<Key>(match));
+}
+
+/// A value that changed on the way to `T` would pass for data.
+template <Element T, ValueOperand Missing>
+NodePtr missing_node(const Missing& missing) {
+    using Given = Plain<Missing>;
+    constexpr bool may_change = std::integral<T> && Number<Given> && !FitsNumber<Given, T>;
+    static_assert(!may_change || (std::integral<Given> && !DeviceScalar<Missing>),
+                  "clcoll: the missing value has the type of the second collection's values; cast it, or those");
+    if constexpr (may_change && std::integral<Missing>) {
+        if (static_cast<Missing>(static_cast<T>(missing)) != missing)
+            throw UsageError("left_join: the type of the second collection's values cannot hold the missing value " +
+                             std::to_string(missing) + "; cast them to a wider one");
+    }
+    return scalar_node<T>(missing);
 }
 
 template <Collection A, Collection B, Lambda F>
@@ -41,21 +70,15 @@ auto merged_collections(Merging kind, const A& a, const B& b, const F& less) {
 /// until `b` is in a table, so that should be the smaller one.
 template <detail::Collection A, detail::Collection B>
 [[nodiscard]] auto join(const A& a, const B& b) {
-    static_assert(
-        detail::KeyedCollection<A> && detail::KeyedCollection<B>,
-        "clcoll: a join takes two collections of (key, value) pairs; write zip(keys, values), or map to std::pair");
-    if constexpr (detail::KeyedCollection<A> && detail::KeyedCollection<B>)
-        return detail::joined_collections<detail::ValueOfKey<B>>(a, b, nullptr);
+    if constexpr (detail::JoinedSides<A, B>::have_keys) return detail::joined_collections(a, b, nullptr);
 }
 
 /// The same, and each element of `a` that has no match once, with `missing` for the value of `b`.
-template <detail::KeyedCollection A, detail::KeyedCollection B, detail::ValueOf<detail::ValueOfKey<B>> Missing>
+template <detail::Collection A, detail::Collection B, detail::ValueOperand Missing>
+    requires(!detail::KeyedCollection<B> || detail::ValueOf<Missing, detail::ValueOfKey<B>>)
 [[nodiscard]] auto left_join(const A& a, const B& b, const Missing& missing) {
-    using Other = detail::ValueOfKey<B>;
-    static_assert(
-        !(std::integral<Other> && detail::AnyFloat<detail::Plain<Missing>>),
-        "clcoll: the missing value has the type of the second collection's values; cast those to a float first");
-    return detail::joined_collections<Other>(a, b, detail::scalar_node<Other>(missing));
+    if constexpr (detail::JoinedSides<A, B>::have_keys)
+        return detail::joined_collections(a, b, detail::missing_node<detail::ValueOfKey<B>>(missing));
 }
 
 // As their namesakes in `std`. An input that is not sorted by `less` fails the result.

@@ -42,7 +42,7 @@ const array::FiberList& exec::own_fibers(NodePtr& array) {
 
 void throw_part_is_a_copy() {
     throw UsageError("a part named by `auto& [x, y] = a` is a copy, so changing it would leave a as it is; write "
-                     "`auto [x, y] = a` for copies, and `a = zip(x, y)` to change a");
+                     "`auto [x, y] = a` for copies, and `a = a.map(f)` to change a");
 }
 
 void assign_part(NodePtr& destination, std::int64_t offset, NodePtr source) {

@@ -21,7 +21,7 @@ void throw_failure(Failure failure, std::int64_t a, std::int64_t b, std::int64_t
                          to_string(b));
     case Failure::empty_input:
         throw UsageError("min, max, minmax, argmin, argmax, mean, variance and a product by a type's own * have no "
-                         "value for an empty collection");
+                         "value for an empty collection or loop, such as one that a filter has emptied");
     case Failure::bad_bin:
         throw EvaluationError("histogram: bin " + found + " is out of range for " + to_string(c) + " bins");
     case Failure::bad_scatter_index:

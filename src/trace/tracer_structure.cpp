@@ -146,7 +146,8 @@ Value Tracer::write(Op op, Value element, Value value) {
     if (element.trace == 0 || element.bits >> place_shift == 0 || !place_of(element).is_writable) {
         throw_trace_error(
             "only an element of a CLArray can be stored into, and the array must be captured by reference "
-            "and not be const; write parallel_for(n, [&](auto i) { a[i] = ...; })");
+            "and be neither const nor a part named by `auto& [x, y]`; write parallel_for(n, [&](auto i) { a[i] = ...; "
+            "})");
     }
     const Place& place = place_of(element);
     const Id position = node_of({place.index, element.trace, Type::i64}, Type::i64);

@@ -42,6 +42,7 @@ void report_device(std::ostream& out, const Device& device) {
     out << "      local memory   " << byte_size(facts.local_memory_bytes) << '\n';
     out << "      largest group  " << facts.max_group_size << '\n';
     out << "      double         " << (facts.has_fp64 ? "yes" : "no") << '\n';
+    out << "      64-bit atomics " << (facts.has_int64_atomics ? "yes" : "no") << '\n';
     if (facts.sub_groups.size > 0) out << "      sub-group      " << facts.sub_groups.size << '\n';
 }
 

@@ -93,6 +93,24 @@ bool counts(const Input& in) {
     return in.list.histogram(1000).to_vector() == bins;
 }
 
+bool accumulates(const Input& in) {
+    constexpr int bins = 7;
+    CLArray<float> sums(bins);
+    CLArray<int> highest(bins);
+    parallel_for(in.list.size(), [&](auto i) {
+        atomic_add(sums, in.list[i] % bins, 1.0F);
+        atomic_max(highest, in.list[i] % bins, in.list[i]);
+    });
+    std::vector<float> right_sums(bins);
+    Numbers right_highest(bins);
+    for (const int x : in.host) {
+        const auto bin = static_cast<std::size_t>(x % bins);
+        right_sums[bin] += 1;
+        right_highest[bin] = std::max(right_highest[bin], x);
+    }
+    return sums.to_vector() == right_sums && highest.to_vector() == right_highest;
+}
+
 bool hashes(const Input& in) {
     constexpr int spread = 1'000'003;
     Numbers keys = tabulate(rows * columns, [&](int i) { return in.at(0, i) * spread; });
@@ -143,6 +161,7 @@ constexpr Test tests[] = {{"map", maps},
                           {"radix sort", sorts_by_radix},
                           {"merge sort", sorts_by_merging},
                           {"histogram", counts},
+                          {"atomics", accumulates},
                           {"hash table", hashes},
                           {"axes", folds_axes},
                           {"matmul", multiplies},

@@ -24,15 +24,15 @@ concept FitsNumber =
      (AnyFloat<To> && std::numeric_limits<From>::max_exponent <= std::numeric_limits<To>::max_exponent));
 
 template <class A, class B>
-struct CommonKeyOf : std::conditional<FitsNumber<A, B>, B, A> {
-    static_assert(
-        std::same_as<A, B> || FitsNumber<A, B> || FitsNumber<B, A>,
-        "clcoll: the two sides are compared in a type that must hold every value of both; cast<T> one of them");
-};
+concept HaveCommonKey = std::same_as<A, B> || FitsNumber<A, B> || FitsNumber<B, A> ||
+                        (Sequence<A> && Sequence<B> && (fiber_types<A> == fiber_types<B>));
 
-template <Sequence A, Sequence B>
-    requires(fiber_types<A> == fiber_types<B>)
-struct CommonKeyOf<A, B> : std::type_identity<A> {};
+template <class A, class B>
+struct CommonKeyOf : std::conditional<FitsNumber<A, B>, B, A> {
+    static_assert(HaveCommonKey<A, B>,
+                  "clcoll: the two sides are compared in a type that must hold every value of both; "
+                  "cast<T> one of them, or take its field");
+};
 
 /// The type in which keys of two types are compared.
 template <Element A, Element B>
@@ -64,7 +64,11 @@ public:
     [[nodiscard]] auto is_in(const C& others) const {
         using Key = CommonKey<T, Plain<C>>;
         const auto look_up = [&](const api::Keys& keys) {
-            return api::is_in(node_as<Key>(self()), node_as<Key>(others), keys);
+            if constexpr (HaveCommonKey<T, Plain<C>>) {
+                return api::is_in(node_as<Key>(self()), node_as<Key>(others), keys);
+            } else {
+                return NodePtr();
+            }
         };
         if constexpr (rank_of<Self> == 1) {
             return CLView<Verdict>(FromNode{}, with_keys<Key>(look_up));
