@@ -10,6 +10,8 @@
 #define clCreateProgramWithSource clcoll::detail::fourier::create_split_program
 #define clSetKernelArg clcoll::detail::fourier::set_split_argument
 #include <vkFFT.h>
+#undef clCreateProgramWithSource
+#undef clSetKernelArg
 
 #include <algorithm>
 #include <list>
