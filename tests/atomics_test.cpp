@@ -4,6 +4,7 @@
 #include "support/structs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -148,5 +149,21 @@ TEST_CASE("a NaN wins, and a bin that nothing updates keeps its bits", "[atomics
         });
         for (const CLArray<float>& bins : {sums, lows, highs})
             CHECK_RESULT(bins, {not_a_number, not_a_number, -0.0f, infinity});
+    }
+}
+
+TEST_CASE("sums of zeros have the sign that a plain loop gives", "[atomics][kernels]") {
+    for (const Device& device : {profile_device(), device_posing_as_gpu()}) {
+        const FreshContext context({}, device);
+        CLArray<float> sums(3, -0.0F);
+        CLArray<double> wide_sums(3, -0.0);
+        const CLArray<float> terms{0.0F, -0.0F};
+        parallel_for(affordable(300'001), [&](auto i) {
+            atomic_add(sums, i % 2, terms[i % 2]);
+            atomic_add(wide_sums, i % 2, terms[i % 2]);
+        });
+        const auto is_negative = [](auto x) { return static_cast<int>(std::signbit(x)); };
+        CHECK_RESULT(mapped(sums.to_vector(), is_negative), {0, 1, 1});
+        CHECK_RESULT(mapped(wide_sums.to_vector(), is_negative), {0, 1, 1});
     }
 }

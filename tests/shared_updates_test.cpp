@@ -146,7 +146,8 @@ TEST_CASE("an atomic addition keeps the smallest floats", "[shared_updates]") {
     const float tiny = std::numeric_limits<float>::denorm_min();
     for (const int length : {2, 20'000}) { // The longer array gets no copies.
         CLArray<float> sums(length, tiny);
+        sums[0] = 0;
         parallel_for(100, [&](auto i) { atomic_add(sums, i % 2, select(i % 2 == 0, tiny, 0.0F)); });
-        CHECK_RESULT(sums.take(2), {51 * tiny, tiny});
+        CHECK_RESULT(sums.take(2), {50 * tiny, tiny});
     }
 }

@@ -16,6 +16,7 @@ namespace {
 std::string identity_text(Op op, Type type) {
     if (op == Op::atomic_min || op == Op::atomic_max)
         return literal_text(type, ir::worst_bits(op == Op::atomic_min ? Op::min : Op::max, type));
+    if (ir::is_float(type)) return literal_text(type, ir::bits_as(type, -0.0)); // Adding +0 would change a -0.
     return literal_text(type, ir::bits_as(type, op == Op::atomic_and ? -1 : 0));
 }
 

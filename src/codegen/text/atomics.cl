@@ -130,6 +130,8 @@
     INLINE type function(const Env* env, long index, type value) { return atomic(env->output + index, value); }
 
 // The same for an accumulator, of which the skeleton may keep copies. No one asks for its old values.
+// A copy that is still the identity need not be merged. The two zeros differ here.
+#define HAS_CHANGED(copy, identity) ((copy) != (identity) || as_uint((float)(copy)) != as_uint((float)(identity)))
 #if IS_CPU
 #define DEFINE_ACCUMULATION(function, atomic, op, type, output)                                                        \
     INLINE type function(const Env* env, long index, type value) {                                                     \

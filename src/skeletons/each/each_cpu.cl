@@ -12,7 +12,7 @@
 #define CLOSE(name, type, op, identity, number)                                                                        \
     if ((private_outputs >> number & 1) != 0) {                                                                        \
         for (long k = 0; k < private_size; ++k) {                                                                      \
-            if (own_##name[k] != identity) atomic_##op##_##type(env.name + k, own_##name[k]);                          \
+            if (HAS_CHANGED(own_##name[k], identity)) atomic_##op##_##type(env.name + k, own_##name[k]);               \
         }                                                                                                              \
     }
 

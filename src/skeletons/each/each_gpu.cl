@@ -48,7 +48,7 @@ KERNEL void run(KERNEL_PARAMS, long columns, long rows) {
         type total = identity;                                                                                         \
         for (int copy = 0; copy < copies; ++copy)                                                                      \
             total = APPLY_##op(total, cells_of_##name[k * copies + ((copy + me) & (copies - 1))]);                     \
-        if (total != identity) atomic_##op##_##type(env.name + k, total);                                              \
+        if (HAS_CHANGED(total, identity)) atomic_##op##_##type(env.name + k, total);                                   \
     }
 
 KERNEL void run(KERNEL_PARAMS, long columns, long rows, long groups, long copied, long longest, long copy_count,
