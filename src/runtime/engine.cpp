@@ -278,6 +278,7 @@ void Engine::finish() {
     parts_->programs.wait_for_background();
     std::unique_lock lock(parts_->mutex);
     parts_->backlog.enqueue_what_can_be(lock);
+    if (has_exit_begun()) parts_->backlog.join_idle_helper(lock);
     const std::array<EventPtr, queue_count> tails = parts_->scheduler.unfinished_tails();
     lock.unlock();
     // One queue's failure must not leave the others running.
@@ -299,7 +300,6 @@ void Engine::wait_for_builds() const {
     if (!parts_->may_call_driver()) return;
     std::unique_lock lock(parts_->mutex);
     parts_->backlog.enqueue_what_can_be(lock);
-    parts_->backlog.join_idle_helper(lock);
 }
 
 void Engine::abandon() { parts_->is_abandoned = true; }
