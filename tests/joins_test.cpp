@@ -3,6 +3,8 @@
 #include "ops/tables/table.hpp"
 #include "support/checks.hpp"
 
+#include <complex>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -89,10 +91,35 @@ TEST_CASE("every value is a key", "[joins]") {
 
 TEST_CASE("a missing value must fit the type of the values", "[joins]") {
     const CLArray<int> keys{1, 2}, one{2};
-    CHECK_ERROR(UsageError, "missing 1099511627776", left_join(zip(keys, keys), zip(one, one), Long{1} << 40));
-    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, one), Long{-5})), {-5, 2});
-    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, cast<unsigned>(one)), -1)), {~0U, 2});
-    CHECK_RESULT(get<2>(left_join(zip(keys, keys), zip(one, one), keys.min())), {1, 2});
+    const auto joined = [&](const auto& values, const auto& missing) {
+        return get<2>(left_join(zip(keys, keys), zip(one, values), missing));
+    };
+    CHECK_ERROR(UsageError, "missing 1099511627776", joined(one, Long{1} << 40));
+    CHECK_ERROR(UsageError, "missing 3000000000", joined(one, 3'000'000'000U));
+    CHECK_ERROR(UsageError, "missing 0.5", joined(one, 0.5));
+    CHECK_ERROR(UsageError, "missing nan", joined(one, not_a_number));
+    CHECK_ERROR(UsageError, "missing -1", joined(cast<unsigned>(one), -1));
+    CHECK_RESULT(joined(one, Long{-5}), {-5, 2});
+    CHECK_RESULT(joined(one, 7.0), {7, 2});
+    CHECK_RESULT(joined(one, keys.min()), {1, 2});
+
+    const CLArray<float> floats{2};
+    CHECK_ERROR(UsageError, "missing 16777217", joined(floats, (1 << 24) + 1));
+    CHECK_ERROR(UsageError, "missing 9223372036854775807", joined(floats, std::numeric_limits<Long>::max()));
+    CHECK_ERROR(UsageError, "missing 1e+300", joined(floats, 1e300));
+    CHECK_ERROR(UsageError, "missing 1e-300", joined(floats, 1e-300));
+    CHECK_ERROR(UsageError, "missing 100000", joined(cast<half>(floats), 1e5F));
+    CHECK_RESULT(joined(floats, 1 << 24), {0x1p24F, 2});
+    CHECK_RESULT(joined(floats, 0.1), {0.1F, 2});
+    CHECK_RESULT(joined(floats, double{not_a_number}), {not_a_number, 2});
+
+    const CLArray<std::pair<float, std::int8_t>> pairs{{2, 3}};
+    CHECK_ERROR(UsageError, "missing 300", joined(pairs, std::pair{0.0, 300}));
+    CHECK_RESULT(get<1>(joined(pairs, std::pair{0.0, -1})), {-1, 3});
+    const CLArray<std::complex<float>> waves{{2, 3}};
+    CHECK_ERROR(UsageError, "missing 1e+300", joined(waves, 1e300));
+    CHECK_ERROR(UsageError, "missing 1e+300", joined(waves, std::complex<double>{0, 1e300}));
+    CHECK_RESULT(joined(waves, -1), {{-1, 0}, {2, 3}});
 }
 
 TEST_CASE("keys and values may be any element", "[joins]") {

@@ -4,7 +4,7 @@
 #include <clcoll/array.hpp>
 #include <clcoll/view.hpp>
 
-#include <string>
+#include <concepts>
 #include <tuple>
 #include <utility>
 
@@ -42,19 +42,20 @@ auto joined_collections(const A& a, const B& b, NodePtr missing) {
     return CLView<std::tuple<Key, ValueOfKey<A>, Other>>(FromNode{}, with_keys<Key>(match));
 }
 
-/// A value that changed on the way to `T` would pass for data.
-template <Element T, ValueOperand Missing>
-NodePtr missing_node(const Missing& missing) {
-    using Given = Plain<Missing>;
-    constexpr bool may_change = std::integral<T> && Number<Given> && !FitsNumber<Given, T>;
-    static_assert(!may_change || (std::integral<Given> && !DeviceScalar<Missing>),
-                  "clcoll: the missing value has the type of the second collection's values; cast it, or those");
-    if constexpr (may_change && std::integral<Missing>) {
-        if (static_cast<Missing>(static_cast<T>(missing)) != missing)
-            throw UsageError("left_join: the type of the second collection's values cannot hold the missing value " +
-                             std::to_string(missing) + "; cast them to a wider one");
+/// A missing value that changed on its way to `To` would pass for data. One on the device is judged by its type.
+template <bool IsOnHost, class To, class From>
+void require_missing_fits(const To& to, const From& from) {
+    if constexpr (DeviceScalar<From>) {
+        require_missing_fits<false>(to, Plain<From>{});
+    } else if constexpr (is_complex<To> && Primitive<From>) {
+        require_missing_fits<IsOnHost>(part<0>(to), from);
+    } else if constexpr (part_count<To> > 0) {
+        for_each_part([](const auto&... parts) { require_missing_fits<IsOnHost>(parts...); }, to, from);
+    } else if constexpr (!std::same_as<From, To> && !FitsNumber<From, To>) {
+        static_assert(IsOnHost,
+                      "clcoll: the missing value has the type of the second collection's values; cast it, or those");
+        require_missing_fits(type_of<To>, known(from));
     }
-    return scalar_node<T>(missing);
 }
 
 template <Collection A, Collection B, Lambda F>
@@ -77,8 +78,11 @@ template <detail::Collection A, detail::Collection B>
 template <detail::Collection A, detail::Collection B, detail::ValueOperand Missing>
     requires(!detail::KeyedCollection<B> || detail::ValueOf<Missing, detail::ValueOfKey<B>>)
 [[nodiscard]] auto left_join(const A& a, const B& b, const Missing& missing) {
-    if constexpr (detail::JoinedSides<A, B>::have_keys)
-        return detail::joined_collections(a, b, detail::missing_node<detail::ValueOfKey<B>>(missing));
+    if constexpr (detail::JoinedSides<A, B>::have_keys) {
+        using Other = detail::ValueOfKey<B>;
+        detail::require_missing_fits<true>(Other{}, missing);
+        return detail::joined_collections(a, b, detail::scalar_node<Other>(missing));
+    }
 }
 
 // As their namesakes in `std`. An input that is not sorted by `less` fails the result.

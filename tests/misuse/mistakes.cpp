@@ -159,7 +159,7 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
 #elif defined(STRUCT_JOINED)     // or take its field
     join(zip(CLArray<Point>(3), a), zip(a, a));
 #elif defined(FLOAT_MISSING)     // the missing value has the type of the second collection's values
-    left_join(zip(a, a), zip(a, cast<int>(a)), 0.5);
+    left_join(zip(a, a), zip(a, zip(a, cast<int>(a))), CLScalar(std::pair{0.5F, 0.5F}));
 #elif defined(LOSSY_KEYS)        // the two sides are compared in a type that must hold every value of both
     a.is_in(cast<int>(a));
 #elif defined(STRUCT_AGGREGATE)  // an aggregate's function must give one number

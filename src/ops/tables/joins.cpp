@@ -3,6 +3,8 @@
 
 #include "exec/fusing/held_work.hpp"
 #include "graph/build.hpp"
+#include "ir/evaluate.hpp"
+#include "ir/types.hpp"
 #include "ops/in_parts.hpp"
 #include "ops/sorts/grouping.hpp"
 #include "ops/sorts/sorts.hpp"
@@ -17,6 +19,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace clcoll::detail {
 
@@ -112,7 +115,30 @@ NodePtr join_with_runs(const Join& join, NodePtr b) {
     }
 }
 
+long double exact_number(Type type, std::uint64_t bits) {
+    return ir::with_type(type, [bits]<class T>(T) -> long double { return +from_bits<T>(bits); });
+}
+
+bool holds(Type type, Value value) {
+    const long double given = exact_number(value.type, value.bits);
+    if (!ir::is_float(type)) {
+        return given == std::trunc(given) && given >= exact_number(type, ir::worst_bits(Op::max, type)) &&
+               given <= exact_number(type, ir::worst_bits(Op::min, type));
+    }
+    const long double kept = exact_number(type, ir::convert_bits(value.type, type, value.bits));
+    return ir::is_float(value.type) ? std::fpclassify(kept) == std::fpclassify(given) : kept == given;
+}
+
 } // namespace
+
+void require_missing_fits(Type type, Value missing) {
+    if (holds(type, missing)) return;
+    const long double given = exact_number(missing.type, missing.bits);
+    throw UsageError(
+        fmt::format("left_join: the type of the second collection's values cannot hold the missing value {}; "
+                    "cast them to one that can",
+                    ir::is_float(missing.type) ? fmt::format("{:g}", given) : fmt::format("{:.0f}", given)));
+}
 
 NodePtr join_rows(const Join& join) {
     graph::EnginePtr engine = join.a->engine;
