@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -166,4 +167,38 @@ TEST_CASE("sums of zeros have the sign that a plain loop gives", "[atomics][kern
         CHECK_RESULT(mapped(sums.to_vector(), is_negative), {0, 1, 1});
         CHECK_RESULT(mapped(wide_sums.to_vector(), is_negative), {0, 1, 1});
     }
+}
+
+namespace {
+
+/// What the two extremes make of a 5 and each of `values`.
+template <class T, class V>
+void check_clamping(const std::vector<V>& values, const std::vector<T>& least, const std::vector<T>& greatest) {
+    const CLArray<V> given(values);
+    CLArray<T> lows(given.size(), 5), highs(given.size(), 5);
+    parallel_for(given.size(), [&](auto i) {
+        atomic_min(lows, i, given[i]);
+        atomic_max(highs, i, given[i]);
+    });
+    CHECK_RESULT(lows, least);
+    CHECK_RESULT(highs, greatest);
+}
+
+} // namespace
+
+TEST_CASE("an extreme is not won by a value that wraps round", "[atomics]") {
+    constexpr int low = std::numeric_limits<int>::min(), high = std::numeric_limits<int>::max();
+    constexpr Long longest = std::numeric_limits<Long>::max();
+    check_clamping<int, Long>({Long{1} << 32, longest, -(Long{1} << 32) + 7, -3, 9}, {5, 5, low, -3, 5},
+                              {high, high, 5, 5, 9});
+    check_clamping<int, unsigned>({~0U, 3}, {5, 3}, {high, 5});
+    check_clamping<unsigned, int>({-1, 9}, {0, 5}, {5, 9});
+    check_clamping<Long, std::uint64_t>({~0ULL, 3}, {5, 3}, {longest, 5});
+    check_clamping<int, float>({infinity, -infinity, not_a_number, 0x1p31F, 4.5F}, {5, low, 5, 5, 4},
+                               {high, 5, 5, high, 5});
+    check_clamping<int, half>({half(infinity), half(-2)}, {5, -2}, {high, 5});
+
+    CLArray<int> least{5};
+    parallel_for(1, [&](auto i) { atomic_min(least, i, longest); });
+    CHECK_RESULT(least, {5});
 }

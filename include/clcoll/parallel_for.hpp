@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -40,6 +41,34 @@ void parallel_for(const detail::Extent (&extents)[Rank], const F& body) {
 
 namespace detail {
 
+/// The `T` nearest to `value`, since one that wrapped round could win an extreme. A NaN loses.
+template <Op extreme, std::integral T, Number V>
+Expr<T> clamped(const Expr<V>& value) {
+    using Limits = std::numeric_limits<T>;
+    Expr<T> result = cast<T>(value);
+    if constexpr (std::integral<V>) {
+        if constexpr (std::numeric_limits<V>::digits > Limits::digits)
+            result = select(value > V{Limits::max()}, Limits::max(), result);
+        if constexpr (std::is_signed_v<V> && (sizeof(V) > sizeof(T) || !Limits::is_signed))
+            result = select(value < V{Limits::min()}, Limits::min(), result);
+    } else {
+        using Float = decltype(+V{});
+        result = select(value >= static_cast<Float>(Limits::max()), Limits::max(), result);
+        result = select(value <= static_cast<Float>(Limits::min()), Limits::min(), result);
+        result = select(isnan(value), extreme == Op::atomic_min ? Limits::max() : Limits::min(), result);
+    }
+    return result;
+}
+
+template <Op op, Element T, class X>
+Traced<T> operand_of_atomic(const X& value) {
+    if constexpr (op != Op::atomic_add && std::integral<T> && Number<Plain<X>> && !FitsNumber<Plain<X>, T>) {
+        return clamped<op, T>(lift(value));
+    } else {
+        return lift_as<T>(value);
+    }
+}
+
 template <Op op, class C, IndexOperand I, class X>
 auto update_atomically(C& array, const I& index, const X& value) {
     using T = Plain<C>;
@@ -48,7 +77,7 @@ auto update_atomically(C& array, const I& index, const X& value) {
     static_assert(std::ranges::min(fiber_types<T>) >= Type::i32,
                   "clcoll: atomics need floats, or integers of 32 or 64 bits");
     static_assert(op == Op::atomic_add || part_count<T> == 0, "clcoll: atomic_min and atomic_max need single numbers");
-    const Traced<T> operand = lift_as<T>(value);
+    const Traced<T> operand = operand_of_atomic<op, T>(value);
     require_parallel_for();
     Traced<T> before{};
     const auto update = []<class Leaf>(Leaf& old, const Leaf& element, const Leaf& by) {
