@@ -96,7 +96,7 @@ TEST_CASE("a missing value must fit the type of the values", "[joins]") {
     };
     CHECK_ERROR(UsageError, "missing 1099511627776", joined(one, Long{1} << 40));
     CHECK_ERROR(UsageError, "missing 3000000000", joined(one, 3'000'000'000U));
-    CHECK_ERROR(UsageError, "missing 0.5", joined(one, 0.5));
+    CHECK_ERROR(UsageError, "missing 1.0000001", joined(one, 1.0000001));
     CHECK_ERROR(UsageError, "missing nan", joined(one, not_a_number));
     CHECK_ERROR(UsageError, "missing -1", joined(cast<unsigned>(one), -1));
     CHECK_RESULT(joined(one, Long{-5}), {-5, 2});
@@ -107,15 +107,16 @@ TEST_CASE("a missing value must fit the type of the values", "[joins]") {
     CHECK_ERROR(UsageError, "missing 16777217", joined(floats, (1 << 24) + 1));
     CHECK_ERROR(UsageError, "missing 9223372036854775807", joined(floats, std::numeric_limits<Long>::max()));
     CHECK_ERROR(UsageError, "missing 1e+300", joined(floats, 1e300));
-    CHECK_ERROR(UsageError, "missing 1e-300", joined(floats, 1e-300));
-    CHECK_ERROR(UsageError, "missing 100000", joined(cast<half>(floats), 1e5F));
+    CHECK_ERROR(UsageError, "missing 0.1", joined(floats, 0.1));
+    CHECK_ERROR(UsageError, "missing -9999", joined(cast<half>(floats), -9999.0));
     CHECK_RESULT(joined(floats, 1 << 24), {0x1p24F, 2});
-    CHECK_RESULT(joined(floats, 0.1), {0.1F, 2});
+    CHECK_RESULT(joined(floats, 0.5), {0.5F, 2});
     CHECK_RESULT(joined(floats, double{not_a_number}), {not_a_number, 2});
 
     const CLArray<std::pair<float, std::int8_t>> pairs{{2, 3}};
     CHECK_ERROR(UsageError, "missing 300", joined(pairs, std::pair{0.0, 300}));
     CHECK_RESULT(get<1>(joined(pairs, std::pair{0.0, -1})), {-1, 3});
+    CHECK_RESULT(get<1>(get<2>(left_join(zip(keys, keys), zip(one, pairs), {0, -1}))), {-1, 3});
     const CLArray<std::complex<float>> waves{{2, 3}};
     CHECK_ERROR(UsageError, "missing 1e+300", joined(waves, 1e300));
     CHECK_ERROR(UsageError, "missing 1e+300", joined(waves, std::complex<double>{0, 1e300}));

@@ -52,8 +52,9 @@ void require_missing_fits(const To& to, const From& from) {
     } else if constexpr (part_count<To> > 0) {
         for_each_part([](const auto&... parts) { require_missing_fits<IsOnHost>(parts...); }, to, from);
     } else if constexpr (!std::same_as<From, To> && !FitsNumber<From, To>) {
-        static_assert(IsOnHost,
-                      "clcoll: the missing value has the type of the second collection's values; cast it, or those");
+        static_assert(
+            IsOnHost,
+            "clcoll: the missing value must fit the type of the second collection's values; cast it, or those");
         require_missing_fits(type_of<To>, known(from));
     }
 }
@@ -75,7 +76,7 @@ template <detail::Collection A, detail::Collection B>
 }
 
 /// The same, and each element of `a` that has no match once, with `missing` for the value of `b`.
-template <detail::Collection A, detail::Collection B, detail::ValueOperand Missing>
+template <detail::Collection A, detail::Collection B, detail::ValueOperand Missing = detail::ValueOfKey<B>>
     requires(!detail::KeyedCollection<B> || detail::ValueOf<Missing, detail::ValueOfKey<B>>)
 [[nodiscard]] auto left_join(const A& a, const B& b, const Missing& missing) {
     if constexpr (detail::JoinedSides<A, B>::have_keys) {

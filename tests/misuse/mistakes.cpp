@@ -152,13 +152,13 @@ void mistake([[maybe_unused]] const CLArray<float>& a) {
     join(a, a);
 #elif defined(LEFT_WITHOUT_KEYS) // a join takes two collections of (key, value) pairs
     left_join(zip(a, a), a, 0);
-#elif defined(WIDE_MISSING)      // the missing value has the type of the second collection's values
+#elif defined(WIDE_MISSING)      // the missing value must fit the type of the second collection's values
     left_join(zip(a, a), zip(a, cast<int>(a)), a.count());
 #elif defined(STRUCT_AND_NUMBER) // or take its field
     CLArray<Point>(3).is_in(a);
 #elif defined(STRUCT_JOINED)     // or take its field
     join(zip(CLArray<Point>(3), a), zip(a, a));
-#elif defined(FLOAT_MISSING)     // the missing value has the type of the second collection's values
+#elif defined(FLOAT_MISSING)     // the missing value must fit the type of the second collection's values
     left_join(zip(a, a), zip(a, zip(a, cast<int>(a))), CLScalar(std::pair{0.5F, 0.5F}));
 #elif defined(LOSSY_KEYS)        // the two sides are compared in a type that must hold every value of both
     a.is_in(cast<int>(a));

@@ -121,23 +121,20 @@ long double exact_number(Type type, std::uint64_t bits) {
 
 bool holds(Type type, Value value) {
     const long double given = exact_number(value.type, value.bits);
-    if (!ir::is_float(type)) {
-        return given == std::trunc(given) && given >= exact_number(type, ir::worst_bits(Op::max, type)) &&
-               given <= exact_number(type, ir::worst_bits(Op::min, type));
-    }
-    const long double kept = exact_number(type, ir::convert_bits(value.type, type, value.bits));
-    return ir::is_float(value.type) ? std::fpclassify(kept) == std::fpclassify(given) : kept == given;
+    if (ir::is_float(type))
+        return std::isnan(given) || exact_number(type, ir::convert_bits(value.type, type, value.bits)) == given;
+    return given == std::trunc(given) && given >= exact_number(type, ir::worst_bits(Op::max, type)) &&
+           given <= exact_number(type, ir::worst_bits(Op::min, type));
 }
 
 } // namespace
 
 void require_missing_fits(Type type, Value missing) {
     if (holds(type, missing)) return;
-    const long double given = exact_number(missing.type, missing.bits);
-    throw UsageError(
-        fmt::format("left_join: the type of the second collection's values cannot hold the missing value {}; "
-                    "cast them to one that can",
-                    ir::is_float(missing.type) ? fmt::format("{:g}", given) : fmt::format("{:.0f}", given)));
+    const auto as_text = [&]<class T>(T) { return fmt::format("{}", +from_bits<T>(missing.bits)); };
+    throw UsageError(fmt::format("left_join: the type of the second collection's values cannot hold the missing value "
+                                 "{} exactly; cast it, or those",
+                                 ir::with_type(missing.type, as_text)));
 }
 
 NodePtr join_rows(const Join& join) {

@@ -19,7 +19,7 @@ struct Join {
 
 /// The key and the value of `a`, and the value of `b`, for each match.
 NodePtr join_rows(const Join& join);
-/// Throws unless a `type` holds the known `missing`. A float may be rounded, though not to zero or infinity.
+/// Throws unless a `type` holds the known `missing` exactly.
 void require_missing_fits(Type type, Value missing);
 NodePtr is_in(NodePtr a, NodePtr b);
 NodePtr distinct(NodePtr input);
