@@ -109,7 +109,7 @@ NodePtr join_with_runs(const Join& join, NodePtr b) {
             count_of(match.data(), count.data());
             return count;
         });
-        throw OutOfMemory(fmt::format("join: there is no room for the result's {} rows; {}",
+        throw OutOfMemory(fmt::format("join: a device has no room for {} rows of the result; {}",
                                       read_number(reduce(counts, Reduction::sum, std::array{Type::i64})),
                                       error.what()));
     }
