@@ -95,11 +95,14 @@ INLINE void store_pieces(PHASE_PARAMS) {
         FINISH_TALLY(piece)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-#else
-    // The first is the same at every step, so the compiler can work out its addresses once.
+#elif HAS_PTX
+    // The first is the same at every step, so the compiler can work out its addresses once. PoCL loses this store when
+    // a group has several work-items.
     const uint first = member * GROUP + get_local_id(0);
     if (first < n) store_at(&env, extents, first);
     for (uint i = first + members * GROUP; i < n; i += members * GROUP) store_at(&env, extents, i);
+#else
+    for (uint i = member * GROUP + get_local_id(0); i < n; i += members * GROUP) store_at(&env, extents, i);
 #endif
 }
 #endif
