@@ -327,6 +327,27 @@ TEST_CASE("eight processes share a cold disk cache", "[process]") {
     CHECK(output_of(sum_squares, cache_in(folder.path())) == "loaded 328350\n");
 }
 
+TEST_CASE("builds share a folder of PoCL's cache only if no binary is fetched from it", "[process][needs_pocl]") {
+    SKIP_UNLESS(contains(profile_device().platform(), "Portable"), "it needs PoCL");
+    const TemporaryFolder pocl;
+    const auto folders_added_with = [&](const fs::path& cache) {
+        const auto count = [&] {
+            return std::ranges::count(fs::recursive_directory_iterator(pocl.path()), "program.bc",
+                                      [](const fs::path& file) { return file.filename(); });
+        };
+        const auto before = count();
+        Environment environment = cache_in(cache);
+        environment["POCL_CACHE_DIR"] = pocl.path();
+        CHECK(output_of(sum_squares, environment) == "built 328350\n");
+        return count() - before;
+    };
+    CHECK(folders_added_with("") > 0);
+    CHECK(folders_added_with("") == 0);
+    CHECK(folders_added_with("/dev/null/unwritable") == 0);
+    CHECK(folders_added_with(TemporaryFolder().path()) > 0);
+    CHECK(folders_added_with(TemporaryFolder().path()) > 0);
+}
+
 TEST_CASE("a damaged cache entry is rebuilt and replaced", "[process]") {
     const TemporaryFolder folder;
     const Environment cache = cache_in(folder.path());

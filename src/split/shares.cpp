@@ -56,7 +56,7 @@ double bandwidth_of(const Device& device) {
     const runtime::DiskCache disk;
     if (const std::optional<std::string> saved = disk.load(key)) return bandwidth = std::stod(*saved);
     bandwidth = std::ceil(measure_bandwidth(device));
-    if (disk.is_enabled()) disk.save(key, std::to_string(static_cast<std::int64_t>(bandwidth)));
+    disk.save(key, std::to_string(static_cast<std::int64_t>(bandwidth)));
     return bandwidth;
 }
 

@@ -27,7 +27,8 @@ inline bool aborts_on_overlapping_grids(const DeviceInfo& device) { return is_po
 /// PoCL makes machine code only when it knows the group size, which takes about as long as the build.
 inline bool compiles_at_first_launch(const DeviceInfo& device) { return is_pocl(device); }
 
-/// PoCL 5 may fail a build, with no error in its log, while another process builds the same source, as MPI's ranks do.
+/// While another process or context builds the same source, as MPI's ranks do, PoCL 5 may fail a build with no error in
+/// its log, and PoCL 3.1 may crash as it packs the program's folder into a binary.
 inline bool races_in_its_cache(const DeviceInfo& device) { return is_pocl(device); }
 
 /// The host's thread still holds its core as it wakes PoCL's, so Linux often puts two of them on one. A launch of a

@@ -1,7 +1,12 @@
 #include "runtime/programs/binaries.hpp"
 
+#include "runtime/devices/quirks.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
+#include <random>
 #include <utility>
 
 namespace clcoll::detail::runtime {
@@ -63,8 +68,15 @@ bool Binaries::load(Program& program) {
     return take_kernel(shared, "run_" + suffix_in_shared_program(program));
 }
 
+std::string Binaries::options_for_source() const {
+    if (!races_in_its_cache(device_) || !disk_.is_writable()) return options_;
+    // The driver names a program's folder after the options too, so no other build will write in this one.
+    std::random_device random;
+    return fmt::format("{} -D THIS_BUILD={}_{}", options_, random(), random());
+}
+
 void Binaries::save_once_launched(const boost::compute::program& built, std::span<Program* const> kernels) const {
-    if (!disk_.is_enabled()) return;
+    if (!disk_.is_writable()) return;
     const auto unsaved = std::make_shared<UnsavedBinary>(UnsavedBinary{built, {kernels.begin(), kernels.end()}, {}});
     for (Program* kernel : kernels) kernel->unsaved = unsaved;
 }

@@ -30,6 +30,8 @@ public:
     /// Sets the program's kernel, if there is an entry that the driver accepts.
     bool load(Program& program);
 
+    /// What to build a source with, so that its binary can be fetched safely.
+    std::string options_for_source() const;
     /// PoCL compiles to machine code at a kernel's first launch, so a binary is worth saving only after all of those.
     void save_once_launched(const boost::compute::program& built, std::span<Program* const> kernels) const;
     void note_first_launch(Program& program, EventPtr launch);

@@ -116,9 +116,14 @@ std::optional<std::string> DiskCache::load(std::string_view key) const {
     return binary;
 }
 
+bool DiskCache::is_writable() const {
+    std::error_code ignored;
+    fs::create_directories(folder_, ignored);
+    return fs::is_directory(folder_, ignored) && faccessat(AT_FDCWD, folder_.c_str(), W_OK | X_OK, AT_EACCESS) == 0;
+}
+
 void DiskCache::save(std::string_view key, std::string_view binary) const {
-    std::error_code error;
-    fs::create_directories(folder_, error);
+    if (!is_writable()) return;
     std::string draft = (folder_ / draft_stem).string().append(extension);
     File file = file_of(mkostemps(draft.data(), static_cast<int>(extension.size()), O_CLOEXEC), "wb");
     if (!file) return;
@@ -126,6 +131,7 @@ void DiskCache::save(std::string_view key, std::string_view binary) const {
     const bool is_written =
         std::fwrite(entry.data(), 1, entry.size(), file.get()) == entry.size() && std::fclose(file.release()) == 0;
     // Renaming is atomic, so another process sees a whole entry or none.
+    std::error_code error;
     if (is_written) fs::rename(draft, path_of(key), error);
     if (!is_written || error) fs::remove(draft, error);
     trim();

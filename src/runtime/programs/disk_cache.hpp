@@ -28,6 +28,8 @@ public:
     DiskCache();
 
     bool is_enabled() const { return !folder_.empty(); }
+    /// Makes the folder if it is missing.
+    bool is_writable() const;
     const std::filesystem::path& folder() const { return folder_; }
     std::optional<std::string> load(std::string_view key) const;
     void save(std::string_view key, std::string_view binary) const;

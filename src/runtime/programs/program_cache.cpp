@@ -69,7 +69,7 @@ timeline::Span build_span(const Program& program) {
 
 ProgramCache::ProgramCache(boost::compute::context context, const DeviceInfo& device, Counters& counters)
     : context_(std::move(context)), device_(device), counters_(counters),
-      options_(build_options(device) + macro_options(device)), binaries_(context_, device, options_) {}
+      binaries_(context_, device, build_options(device) + macro_options(device)) {}
 
 Program* ProgramCache::find(const ProgramKey& key) {
     const std::lock_guard lock(mutex_);
@@ -146,7 +146,8 @@ void ProgramCache::build_as_one(std::span<Program* const> programs) {
             continue;
         source += is_shared ? scoped_text(own, suffix_in_shared_program(*program)) : own;
     }
-    const boost::compute::program built = compile(source, options_, "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
+    const boost::compute::program built =
+        compile(source, binaries_.options_for_source(), "a kernel (CLCOLL_SHOW_KERNELS=1 prints it)");
     for (Program* program : programs) {
         check(find_kernel(*program, built, is_shared ? "run_" + suffix_in_shared_program(*program) : "run"),
               "clCreateKernel");

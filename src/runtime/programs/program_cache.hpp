@@ -49,7 +49,6 @@ private:
     boost::compute::context context_;
     const DeviceInfo& device_;
     Counters& counters_;
-    std::string options_;
     Binaries binaries_;
     std::mutex mutex_;
     std::unordered_map<std::string, Program, KeyHash, std::equal_to<>> programs_;
