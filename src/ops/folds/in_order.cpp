@@ -157,7 +157,7 @@ private:
     NodePtr elements_;
 };
 
-/// Calls `take(first, totals)` for each stretch, and gives the last total.
+/// Calls `take(first, totals)` for each stretch, and gives the last total, which is not yet stored.
 NodePtr go_through(const Folding& folding, const Runs& runs, NodePtr carry,
                    const std::function<void(std::int64_t, const NodePtr&)>& take) {
     const graph::Node& all = *runs.elements;
@@ -166,9 +166,10 @@ NodePtr go_through(const Folding& folding, const Runs& runs, NodePtr carry,
     const std::int64_t size = std::clamp(all.engine->free_bytes() / (2 * bytes), shortest_stretch, longest_stretch);
     for (std::int64_t first = 0; first < all.length.bound; first += size) {
         const std::int64_t n = std::min(size, all.length.bound - first);
+        carry = store(std::move(carry));
         const NodePtr totals = Stretch(folding, runs, first, n, carry).totals();
         take(first, totals);
-        carry = store(make_element(totals, n - 1));
+        carry = make_element(totals, n - 1);
     }
     return carry;
 }
@@ -210,7 +211,7 @@ NodePtr total_in_order(const Folding& folding, NodePtr elements, const NodePtr& 
     graph::join_context(engine, *init);
     const ScopedContext use{Context(engine)};
     const Runs runs{with_known_length(std::move(elements)), [](Value /*position*/) { return calc.literal(false); }};
-    return go_through(folding, runs, store(init), [](std::int64_t /*first*/, const NodePtr& /*totals*/) {});
+    return store(go_through(folding, runs, init, [](std::int64_t /*first*/, const NodePtr& /*totals*/) {}));
 }
 
 } // namespace clcoll::detail::ops
