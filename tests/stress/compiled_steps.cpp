@@ -49,8 +49,7 @@ std::vector<Step> compiled_steps() {
         {"drop-ins on the device", words,
          [](Machine& m, const Value<Word>& a) {
              if (test::is_simulated()) return;
-             static const Context strict = test::new_context({.require_device = test::reads_code});
-             const ScopedContext use(strict);
+             const ScopedContext use(strict_context());
              const auto is_low = [limit = m.word()](Word x) { return x < limit; };
              const auto are_near = [distance = m.word()](Word x, Word y) { return x - y < distance; };
              std::vector<Word> own = a.host;

@@ -24,6 +24,7 @@ template <class Expected>
 bool strike(const Call& call, Index length, Fault fault, int spared) {
     Machine machine(length);
     if (fault == Fault::allocation) empty_pools();
+    const test::Meter meter;
     faulty_driver::arm(fault, spared);
     std::string outcome;
     try {
@@ -36,7 +37,10 @@ bool strike(const Call& call, Index length, Fault fault, int spared) {
     }
     const bool has_struck = faulty_driver::disarm();
     CAPTURE(call.step->name, call.seed, length, fault, spared);
-    CHECK(outcome == (has_struck ? "" : "nothing was thrown"));
+    // A function that reads host memory runs on the host if the device has no room.
+    const bool has_recovered =
+        std::same_as<Expected, OutOfMemory> && meter(&Stats::host_functions) > 0 && !outcome.empty();
+    CHECK(outcome == (has_struck && !has_recovered ? "" : "nothing was thrown"));
     CHECK_NOTHROW(machine.check_slots());
     return has_struck;
 }
@@ -64,6 +68,7 @@ void strike_everywhere(const Call& call, Index length) {
         strike_each<OutOfMemory>(call, length, Fault::late_allocation);
         strike_each<BuildError>(call, length, Fault::build);
     }
+    drop_strict_context();
     CAPTURE(call.step->name);
     CHECK(faulty_driver::references() == references);
 }

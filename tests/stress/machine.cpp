@@ -2,8 +2,23 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <mutex>
+#include <optional>
 
 namespace fuzz {
+namespace {
+
+struct Strict {
+    std::mutex mutex;
+    std::optional<Context> context;
+};
+
+Strict& kept_strict() {
+    static Strict strict;
+    return strict;
+}
+
+} // namespace
 
 Machine::Machine(Index length) : length(length) {
     for (Index k = 0; k < slot_count; ++k) {
@@ -32,6 +47,18 @@ const std::vector<Step>& all_steps() {
         return all;
     }();
     return steps;
+}
+
+Context strict_context() {
+    auto& [mutex, context] = kept_strict();
+    const std::lock_guard lock(mutex);
+    if (!context) context = test::new_context({.require_device = test::reads_code});
+    return *context;
+}
+
+void drop_strict_context() {
+    const std::lock_guard lock(kept_strict().mutex);
+    kept_strict().context.reset();
 }
 
 std::vector<Call> random_program(std::mt19937& random) {

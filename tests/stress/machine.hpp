@@ -206,6 +206,10 @@ std::vector<Step> writing_steps();
 std::vector<Step> reading_steps();
 const std::vector<Step>& all_steps();
 
+/// Where the drop-ins must use the device. It keeps its kernels and buffers until it is dropped.
+Context strict_context();
+void drop_strict_context();
+
 std::vector<Call> random_program(std::mt19937& random);
 /// Prints it too.
 unsigned first_seed();

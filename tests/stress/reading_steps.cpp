@@ -93,8 +93,7 @@ std::vector<Step> reading_steps() {
              const auto keep = [](auto x) { return bits(x) % 3U == 0U; };
              std::vector<T> v = tabulate(device_threshold + m.below(99), [&](Index i) { return a.host[i % a.size()]; });
              std::vector<T> expected = mapped(v, f);
-             static const Context strict = test::new_context({.require_device = test::reads_code});
-             const ScopedContext use(m.flip() ? strict : Context::current());
+             const ScopedContext use(m.flip() ? strict_context() : Context::current());
              clcoll::transform(v, v, f);
              if (m.flip()) {
                  expected = filtered(expected, keep);

@@ -37,7 +37,8 @@ TEST_CASE("eight threads keep memory, events and kernels flat", "[soak]") {
     const std::int64_t more_references = faulty_driver::references() - references;
     std::cerr << meter(&Stats::launches) << " launches added " << growth << " resident bytes, " << more_references
               << " references and " << meter(&Stats::live_events) << " events\n";
-    CHECK(meter.new_kernels() == 0);
+    // A grouping that tires of waiting for a busy device enqueues both of its methods, which takes a few more kernels.
+    CHECK(meter.new_kernels() < 16);
     CHECK(meter(&Stats::bytes_in_use) == 0);
     CHECK(meter(&Stats::live_events) < 64);
     // The pool keeps as many buffers as were ever busy at once, which varies.
