@@ -193,7 +193,7 @@ TEST_CASE("a failure in either side reaches the join", "[joins][parts]") {
 TEST_CASE("a borrowed table larger than the device streams through joins and groups", "[joins]") {
     const std::vector<Long> keys = tabulate(3'000'000, [](Long i) { return i % 1000; });
     // On several devices a join is stored at once.
-    const ScopedContext use(Context(std::vector{profile_device()}, {.memory_limit = 16 * mebibyte}));
+    const OneDevice device({.memory_limit = 16 * mebibyte});
     const auto rows = zip(borrow(keys), borrow(keys));
     const auto totals = join(rows, zip(iota(Long{500}) * 2, iota(500) % 2))
                             .group_by([](auto, auto, auto side) { return side; })

@@ -57,7 +57,7 @@ TEST_CASE("any, all and equal stop once the answer is known", "[small_calls]") {
 
 TEST_CASE("take after a filter needs no room for the other elements", "[small_calls]") {
     // Several devices compact their whole parts.
-    const ScopedContext use(Context(std::vector{profile_device()}, {.memory_limit = 8 << 20}));
+    const OneDevice device({.memory_limit = 8 << 20});
     const Meter meter;
     const CLArray<int> first = iota(100'000'000).filter([](auto i) { return i % 2 == 1; }).take(3);
     CHECK(meter(&Stats::host_waits) == 0);

@@ -56,7 +56,12 @@ private:
 
 /// For what differs by design on several devices, whatever the profile.
 class OneDevice {
-    clcoll::ScopedContext use_{clcoll::Context(std::vector{profile_device()})};
+public:
+    explicit OneDevice(const clcoll::ContextOptions& options = {})
+        : use_(clcoll::Context(std::vector{profile_device()}, options)) {}
+
+private:
+    clcoll::ScopedContext use_;
 };
 
 /// `n`, or as much of it as the simulator can do.
